@@ -1,0 +1,111 @@
+# make deps demo   installs the packages, builds, and renders a scene
+# make deps test   installs the packages, builds, and runs the tests
+#
+# NVCC=            builds without CUDA          CUDA_ARCHS="80 90"   chooses the GPUs to compile for
+# WERROR=1         makes warnings errors        BUILD=dir            builds elsewhere
+
+BUILD ?= build
+PYTHON ?= /usr/bin/python3
+CFLAGS ?= -O2 -g
+CUDA_ARCHS ?= 75 80 86 90
+.DEFAULT_GOAL := all
+
+# `deps` can install the compiler and nvcc, so the goals after it get a make of their own.
+ifneq ($(filter deps,$(MAKECMDGOALS)),)
+LATER_GOALS := $(filter-out deps,$(MAKECMDGOALS))
+.PHONY: deps $(LATER_GOALS)
+deps:
+	@scripts/install-deps
+$(LATER_GOALS): deps
+	@$(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc)) $@
+else
+
+ifeq ($(origin NVCC),undefined)
+NVCC := $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc))
+endif
+
+WARNINGS := -Wall -Wextra -Wshadow -Wdouble-promotion -Wfloat-conversion -Wformat=2 -Wvla $(if $(WERROR),-Werror)
+INCLUDES := -Isrc -D_GNU_SOURCE -isystem /usr/include/OpenEXR -isystem /usr/include/Imath
+# Without contraction the compiler cannot make two copies of one formula round differently.
+C_FLAGS := -std=c11 -pthread -fPIC -ffp-contract=off -fno-math-errno -Wstrict-prototypes $(WARNINGS) $(CFLAGS)
+CXX_FLAGS := -std=c++17 -fPIC -fno-exceptions -fno-rtti $(WARNINGS) $(CFLAGS)
+LIBS := -lyaml -ldeflate -lOpenEXRCore -lz -lzstd -lm -ldl -pthread
+
+SOURCES := $(filter-out src/cli/%,$(wildcard src/*/*.c src/*/*.cpp))
+
+ifneq ($(NVCC),)
+CUDA_HOME ?= $(abspath $(dir $(realpath $(NVCC)))..)
+SOURCES += $(wildcard cuda/*.c cuda/*.cu)
+INCLUDES += -DORBRAY_WITH_CUDA -Icuda $(addprefix -isystem ,$(filter-out /usr/include,$(CUDA_HOME)/include))
+LIBS += -L$(CUDA_HOME)/lib64 -lcudart_static -lrt
+NEWEST_ARCH := $(lastword $(CUDA_ARCHS))
+NVCC_FLAGS := -std=c++17 -O3 -lineinfo --use_fast_math --threads 0 \
+	-Xcompiler -fPIC,-fno-exceptions,-fno-threadsafe-statics,-Wall,-Wextra \
+	$(if $(WERROR),-Werror all-warnings -Xcompiler -Werror) \
+	$(foreach arch,$(CUDA_ARCHS),-gencode arch=compute_$(arch),code=sm_$(arch)) \
+	-gencode arch=compute_$(NEWEST_ARCH),code=compute_$(NEWEST_ARCH) $(NVCCFLAGS)
+endif
+
+objects = $(patsubst %,$(BUILD)/obj/%.o,$(1))
+LIBRARY := $(BUILD)/liborbray.a
+PROGRAM := $(BUILD)/orbray
+TESTS := $(patsubst tests/%.c,$(BUILD)/tests/%,$(wildcard tests/test_*.c))
+
+.PHONY: all demo test test-programs clean tidy-flags FORCE
+.SECONDARY:
+
+all: $(PROGRAM)
+ifeq ($(NVCC),)
+	@echo "Built for the CPU only: there is no nvcc. Install the CUDA Toolkit to use a GPU."
+endif
+
+demo: all
+	$(PROGRAM) scenes/fiftyone.yaml -o $(BUILD)/demo.png
+
+test-programs: all $(TESTS)
+
+test: test-programs
+	PYTHON=$(PYTHON) tests/run $(BUILD)
+
+clean:
+	rm -rf $(BUILD)
+
+tidy-flags:
+	@echo $(INCLUDES) -Itests
+
+$(LIBRARY): $(call objects,$(SOURCES))
+	@rm -f $@
+	$(AR) rcs $@ $^
+
+$(PROGRAM): $(call objects,$(wildcard src/cli/*.c)) $(LIBRARY)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
+
+$(BUILD)/tests/%: $(BUILD)/obj/tests/%.c.o $(call objects,$(wildcard tests/support/*.c)) $(LIBRARY)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -lcmocka -o $@
+
+$(BUILD)/obj/tests/%.o: LOCAL_FLAGS := -Itests
+
+$(BUILD)/obj/%.c.o: %.c $(BUILD)/flags
+	@mkdir -p $(@D)
+	@echo "CC   $<"
+	@$(CC) $(INCLUDES) $(C_FLAGS) $(LOCAL_FLAGS) -MMD -MP -c $< -o $@
+
+$(BUILD)/obj/%.cpp.o: %.cpp $(BUILD)/flags
+	@mkdir -p $(@D)
+	@echo "CXX  $<"
+	@$(CXX) $(INCLUDES) $(CXX_FLAGS) -MMD -MP -c $< -o $@
+
+$(BUILD)/obj/%.cu.o: %.cu $(BUILD)/flags
+	@mkdir -p $(@D)
+	@echo "NVCC $<"
+	@$(NVCC) -Isrc -Icuda $(NVCC_FLAGS) -MMD -MP -c $< -o $@
+
+# Rewritten only when the flags change, which then rebuilds everything.
+$(BUILD)/flags: FORCE
+	@mkdir -p $(@D)
+	@echo '$(CC) $(INCLUDES) $(C_FLAGS) $(NVCC_FLAGS)' > $@.new
+	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+
+-include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)
+endif

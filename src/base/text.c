@@ -1,0 +1,129 @@
+#include "base/text.h"
+
+#include <ctype.h>
+#include <locale.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/number.h"
+
+void text_append(Text *text, const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    int length = vsnprintf(NULL, 0, format, values);
+    va_end(values);
+    orbray_error unused;
+    text->failed = text->failed || length < 0 ||
+                   !array_reserve(&text->chars, &text->capacity, text->length + length + 1, 1, &unused);
+    if (!text->failed) {
+        va_start(values, format);
+        text->length += vsnprintf(text->chars + text->length, (size_t)length + 1, format, values);
+        va_end(values);
+    }
+}
+
+void text_append_item(Text *text, const char *word) {
+    text_append(text, "%s%s", text->length ? ", " : "", word);
+}
+
+/* The character at `bytes` and its length, or a length of 0 if it is not well formed (RFC 3629). */
+static int utf8_next(const unsigned char *bytes, uint32_t *character) {
+    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
+    int length = bytes[0] < 0x80 ? 1 : bytes[0] < 0xc0 ? 0 : bytes[0] < 0xe0 ? 2 : bytes[0] < 0xf0 ? 3 : 4;
+    uint32_t code = length == 1 ? bytes[0] : bytes[0] & (0xffU >> length);
+    for (int i = 1; i < length; i++) {
+        if ((bytes[i] & 0xc0) != 0x80) {
+            return 0;
+        }
+        code = code << 6 | (bytes[i] & 0x3f);
+    }
+    *character = code;
+    return code < least[length] || code > 0x10ffff || (code >= 0xd800 && code < 0xe000) ? 0 : length;
+}
+
+void text_append_quoted(Text *text, const char *string) {
+    text_append(text, "\"");
+    while (*string) {
+        uint32_t code = 0;
+        int length = utf8_next((const unsigned char *)string, &code);
+        bool breaks_yaml = (code >= 0x7f && code < 0xa0) || code == 0x2028 || code == 0x2029 ||
+                           code == 0xfeff || code == 0xfffe || code == 0xffff;
+        if (length == 0 || code < 0x20 || breaks_yaml) {
+            text_append(text, "\\u%04x", length ? code : 0xfffd);
+        } else {
+            text_append(text, "%s%.*s", code == '"' || code == '\\' ? "\\" : "", length, string);
+        }
+        string += length ? length : 1;
+    }
+    text_append(text, "\"");
+}
+
+void text_append_number(Text *text, double value) {
+    locale_t plain = newlocale(LC_NUMERIC_MASK, "C", (locale_t)0);
+    locale_t callers = uselocale(plain);
+    char digits[32];
+    for (int precision = 15; precision <= 17; precision++) {
+        int length = snprintf(digits, sizeof digits, "%.*g", precision, value);
+        double read;
+        if (number_parse(digits, digits + length, &read) && read == value) {
+            break;
+        }
+    }
+    uselocale(callers);
+    if (plain) {
+        freelocale(plain);
+    }
+    text_append(text, "%s", digits);
+}
+
+const char *text_chars(const Text *text) {
+    return text->chars ? text->chars : "";
+}
+
+void text_free(Text *text) {
+    free(text->chars);
+    *text = (Text){0};
+}
+
+enum { LONGEST_WORD = 63 };
+
+static size_t least_of(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
+/* Edits, counting a swap of neighbours as one, and letter case as none. */
+static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length) {
+    unsigned char cost[LONGEST_WORD + 1][LONGEST_WORD + 1];
+    for (size_t i = 0; i <= a_length; i++) {
+        for (size_t j = 0; j <= b_length; j++) {
+            size_t best = i + j;
+            if (i > 0 && j > 0) {
+                bool differ = tolower((unsigned char)a[i - 1]) != tolower((unsigned char)b[j - 1]);
+                best = least_of(cost[i - 1][j - 1] + differ, least_of(cost[i - 1][j], cost[i][j - 1]) + 1);
+            }
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
+                best = least_of(best, cost[i - 2][j - 2] + 1);
+            }
+            cost[i][j] = (unsigned char)best;
+        }
+    }
+    return cost[a_length][b_length];
+}
+
+void suggestion_offer(Suggestion *suggestion, const char *word) {
+    size_t typed_length = strlen(suggestion->typed);
+    size_t word_length = strlen(word);
+    if (typed_length > LONGEST_WORD || word_length > LONGEST_WORD) {
+        return;
+    }
+    size_t distance = edit_distance(suggestion->typed, typed_length, word, word_length);
+    size_t longer = typed_length > word_length ? typed_length : word_length;
+    bool near = distance <= (longer + 1) / 3 || (typed_length >= 3 && strstr(word, suggestion->typed));
+    if (near && (!suggestion->best || distance < suggestion->distance)) {
+        suggestion->best = word;
+        suggestion->distance = distance;
+    }
+}

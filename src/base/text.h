@@ -1,0 +1,41 @@
+/* A growing string, and the nearest word for a misspelt one. */
+#ifndef ORBRAY_BASE_TEXT_H
+#define ORBRAY_BASE_TEXT_H
+
+#include "base/error.h"
+
+/* Starts zeroed. After a failed allocation appends do nothing, so check `failed` once, at the end. */
+typedef struct Text {
+    char *chars;
+    size_t length;
+    size_t capacity;
+    bool failed;
+} Text;
+
+void text_append(Text *text, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Appends `word` to a comma-separated list. */
+void text_append_item(Text *text, const char *word);
+
+/* Appends a quoted JSON string, which is a double-quoted YAML scalar too. Bytes that are not UTF-8
+ * become U+FFFD. */
+void text_append_quoted(Text *text, const char *string);
+
+/* Appends the shortest decimal that reads back as `value`, with a point whatever the locale. */
+void text_append_number(Text *text, double value);
+
+/* Never NULL. */
+const char *text_chars(const Text *text);
+
+void text_free(Text *text);
+
+/* Looks for the word that `typed` was meant to be. Start with `typed` alone, then offer each word. */
+typedef struct Suggestion {
+    const char *typed;
+    const char *best; /* NULL while nothing is near */
+    size_t distance;
+} Suggestion;
+
+void suggestion_offer(Suggestion *suggestion, const char *word);
+
+#endif
