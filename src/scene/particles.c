@@ -9,21 +9,32 @@ size_t column_type_size(ColumnType type) {
     return type == COLUMN_F64 ? sizeof(double) : type == COLUMN_U8 ? sizeof(uint8_t) : sizeof(uint32_t);
 }
 
-Column *particles_add(Particles *particles, const char *name, ColumnType type, orbray_error *error) {
-    size_t capacity = particles->column_count;
-    if (!array_reserve(&particles->columns, &capacity, capacity + 1, sizeof(Column), error)) {
-        return NULL;
+void column_free(Column *column) {
+    for (size_t label = 0; label < column->label_count; label++) {
+        free(column->labels[label]);
     }
-    Column column = {.name = strdup(name), .type = type};
-    column.values = array_new(particles->count, column_type_size(type), error);
-    if (!column.name || !column.values) {
+    free(column->labels);
+    free(column->values);
+    free(column->name);
+    *column = (Column){0};
+}
+
+Column *particles_adopt(Particles *particles, const char *name, Column column, orbray_error *error) {
+    size_t capacity = particles->column_count;
+    column.name = strdup(name);
+    if (!column.name || !column.values ||
+        !array_reserve(&particles->columns, &capacity, capacity + 1, sizeof(Column), error)) {
         error_set(error, ORBRAY_ERROR_MEMORY, "out of memory for %zu particles", particles->count);
-        free(column.name);
-        free(column.values);
+        column_free(&column);
         return NULL;
     }
     particles->columns[particles->column_count] = column;
     return &particles->columns[particles->column_count++];
+}
+
+Column *particles_add(Particles *particles, const char *name, ColumnType type, orbray_error *error) {
+    Column column = {.type = type, .values = array_new(particles->count, column_type_size(type), error)};
+    return particles_adopt(particles, name, column, error);
 }
 
 const Column *particles_find(const Particles *particles, const char *name) {
@@ -37,13 +48,7 @@ const Column *particles_find(const Particles *particles, const char *name) {
 
 void particles_free(Particles *particles) {
     for (size_t i = 0; i < particles->column_count; i++) {
-        Column *column = &particles->columns[i];
-        for (size_t label = 0; label < column->label_count; label++) {
-            free(column->labels[label]);
-        }
-        free(column->labels);
-        free(column->values);
-        free(column->name);
+        column_free(&particles->columns[i]);
     }
     free(particles->columns);
     free(particles->bonds);

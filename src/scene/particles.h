@@ -8,6 +8,8 @@
  *   type id          a simulation's particle type (numbers or labels) and particle number
  *   name residue chain   labels: a biomolecule's atom name, residue name and chain
  *   resid            its residue number
+ * x, y, z and radius are finite numbers, and radius is not negative. Any other number may be NaN, where
+ * the file leaves it out, or infinite.
  */
 #ifndef ORBRAY_SCENE_PARTICLES_H
 #define ORBRAY_SCENE_PARTICLES_H
@@ -66,10 +68,15 @@ typedef struct Particles {
 /* Appends a column of `particles->count` uninitialised values. The pointer lasts until the next append. */
 Column *particles_add(Particles *particles, const char *name, ColumnType type, orbray_error *error);
 
+/* Appends a filled column under `name`. It takes the values and labels, even on failure. */
+Column *particles_adopt(Particles *particles, const char *name, Column column, orbray_error *error);
+
 /* The column of that name, or NULL. */
 const Column *particles_find(const Particles *particles, const char *name);
 
 void particles_free(Particles *particles);
+
+void column_free(Column *column);
 
 size_t column_type_size(ColumnType type);
 
