@@ -20,6 +20,19 @@ Source *source_open(const char *path, const SourceOptions *options, orbray_error
 /* Fills zeroed `particles` with a frame, counted from 0. On failure they are left empty. */
 bool source_read(Source *source, size_t frame, Particles *particles, orbray_error *error);
 
+/* As source_read, but a frame past the last is no failure: `*found` says whether there was one. This is
+ * how a pipe is read to its end. */
+bool source_try_read(Source *source, size_t frame, Particles *particles, bool *found, orbray_error *error);
+
+/* Passes over the frames not yet seen, without parsing their rows. It uses up a pipe. */
+bool source_count(Source *source, size_t *frames, orbray_error *error);
+
+/* False for a pipe, whose frames can be read only once, in rising order. */
+bool source_can_rewind(const Source *source);
+
+/* The name of the format, as the `format` option takes it. */
+const char *source_format(const Source *source);
+
 void source_close(Source *source);
 
 #endif

@@ -1,0 +1,87 @@
+/* The public calls on data files. */
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "base/threads.h"
+#include "formats/describe.h"
+#include "formats/source.h"
+
+struct orbray_data {
+    Source *source;
+    Text reports[2]; /* by style; both are written at once, because a pipe can be read only once */
+};
+
+void orbray_data_options_init(orbray_data_options *options, size_t size) {
+    const orbray_data_options defaults = {0};
+    sized_fill(options, size, &defaults, sizeof defaults);
+}
+
+static bool open_data(const char *path, const orbray_data_options *given, orbray_data **data,
+                      orbray_error *error) {
+    if (!path || !data) {
+        return fail(error, ORBRAY_ERROR_ARGUMENT, "orbray_data_open needs a path and a place for the handle");
+    }
+    orbray_data_options options = {0};
+    sized_copy(&options, sizeof options, given);
+    SourceOptions wanted = {.format = options.format,
+                            .columns = options.columns,
+                            .topology = options.topology,
+                            .threads = threads_resolve(options.threads),
+                            .notices = {options.notice, options.notice_context}};
+    Source *source = source_open(path, &wanted, error);
+    *data = source ? array_zeroed(1, sizeof **data, error) : NULL;
+    if (!*data) {
+        source_close(source);
+        return false;
+    }
+    (*data)->source = source;
+    return true;
+}
+
+orbray_status orbray_data_open(const char *path, const orbray_data_options *options, orbray_data **data,
+                               orbray_error *error) {
+    orbray_error failure;
+    return error_return(open_data(path, options, data, &failure), &failure, error);
+}
+
+static void free_reports(orbray_data *data) {
+    text_free(&data->reports[ORBRAY_REPORT_TEXT]);
+    text_free(&data->reports[ORBRAY_REPORT_JSON]);
+}
+
+void orbray_data_close(orbray_data *data) {
+    if (data) {
+        source_close(data->source);
+        free_reports(data);
+        free(data);
+    }
+}
+
+static bool describe_data(orbray_data *data, orbray_report_style style, const char **text,
+                          orbray_error *error) {
+    if (!data || !text || (style != ORBRAY_REPORT_TEXT && style != ORBRAY_REPORT_JSON)) {
+        return fail(error, ORBRAY_ERROR_ARGUMENT,
+                    "orbray_data_describe needs a handle, a style and a place for the text");
+    }
+    bool ok = true;
+    if (data->reports[style].length == 0) {
+        Particles first = {0};
+        Description description = {.format = source_format(data->source), .first = &first};
+        ok = source_read(data->source, 0, &first, error) &&
+             source_count(data->source, &description.frames, error) &&
+             describe(&description, &data->reports[ORBRAY_REPORT_TEXT], &data->reports[ORBRAY_REPORT_JSON],
+                      error);
+        particles_free(&first);
+    }
+    if (!ok) {
+        free_reports(data);
+    }
+    *text = text_chars(&data->reports[style]);
+    return ok;
+}
+
+orbray_status orbray_data_describe(orbray_data *data, orbray_report_style style, const char **text,
+                                   orbray_error *error) {
+    orbray_error failure;
+    return error_return(describe_data(data, style, text, &failure), &failure, error);
+}

@@ -1,0 +1,155 @@
+/* What holds for a frame of any format. Text readers apply the same rules value by value, through
+ * field_parse, while they still know the line; here the particle's number stands in for it. */
+#include <inttypes.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "base/threads.h"
+#include "formats/reader.h"
+
+enum { CHECK_GRAIN = 1 << 18 }; /* rows: enough to be worth a thread */
+
+bool frame_claim(Reader *reader, uint64_t count, size_t row_bytes, bool *fits, orbray_error *error) {
+    uint64_t left = stream_left(&reader->stream);
+    *fits = left == UNKNOWN_SIZE || row_bytes == 0 || count <= left / row_bytes;
+    if (*fits && count > MAX_PARTICLES) {
+        return fail_at(error, stream_place(&reader->stream),
+                       "%" PRIu64 " particles are more than the limit of %zu", count, MAX_PARTICLES);
+    }
+    return !*fits || left == UNKNOWN_SIZE || table_reserve(&reader->table, count, count, error);
+}
+
+typedef struct Check {
+    const Column *column;
+    Rule rule;
+    atomic_bool broken;
+} Check;
+
+static size_t first_fault(const Check *check, size_t row, size_t end) {
+    const Column column = *check->column;
+    const Rule rule = check->rule;
+    while (row < end && rule_allows(rule, column_value(&column, row))) {
+        row++;
+    }
+    return row;
+}
+
+static void check_rows(void *context, size_t begin, size_t end) {
+    Check *check = context;
+    if (first_fault(check, begin, end) < end) {
+        check->broken = true;
+    }
+}
+
+static bool check_column(const Reader *reader, const Column *column, size_t count, orbray_error *error) {
+    Check check = {.column = column, .rule = rule_for_name(column->name)};
+    if (check.rule != RULE_ANY) {
+        parallel_for(reader->threads, count, CHECK_GRAIN, check_rows, &check);
+    }
+    if (!check.broken) {
+        return true;
+    }
+    size_t row = first_fault(&check, 0, count);
+    return fail_at(error, (Place){.file = reader->stream.name},
+                   "%s of particle %zu in frame %zu is %g, but must be %s", column->name, row + 1,
+                   reader->frame, column_value(column, row), rule_wording(check.rule));
+}
+
+static bool derive_radius(Particles *particles, orbray_error *error) {
+    const Column *found = particles_find(particles, "diameter");
+    if (!found || particles_find(particles, "radius")) {
+        return true;
+    }
+    Column diameter = *found;
+    Column *radius = particles_add(particles, "radius", COLUMN_F64, error);
+    for (size_t row = 0; radius && row < particles->count; row++) {
+        ((double *)radius->values)[row] = column_value(&diameter, row) / 2;
+    }
+    return radius;
+}
+
+static void derive_color_coding(Particles *particles) {
+    static const char *const channels[] = {"red", "green", "blue"};
+    double most = 0;
+    bool whole = true;
+    for (size_t i = 0; i < COUNT_OF(channels) && particles->color_coding == COLOR_LINEAR; i++) {
+        const Column *column = particles_find(particles, channels[i]);
+        if (!column || column->type == COLUMN_LABEL) {
+            return;
+        }
+        if (column->type == COLUMN_U8) {
+            particles->color_coding = COLOR_SRGB_8BIT;
+            return;
+        }
+        for (size_t row = 0; row < particles->count; row++) {
+            double value = column_value(column, row);
+            most = value > most ? value : most;
+            whole = whole && !(value > floor(value));
+        }
+    }
+    /* Fractions a little over 1 are bright linear colours, not nearly black 8-bit ones. */
+    if (most > (whole ? 1 : 16)) {
+        particles->color_coding = most > UINT8_MAX ? COLOR_SRGB_16BIT : COLOR_SRGB_8BIT;
+    }
+}
+
+bool frame_complete(const Reader *reader, Particles *particles, orbray_error *error) {
+    for (char axis[] = "x"; axis[0] <= 'z'; axis[0]++) {
+        if (!particles_find(particles, axis)) {
+            return fail_at(error, (Place){.file = reader->stream.name},
+                           "no column is called %s; name the columns in order, as in --columns x,y,z", axis);
+        }
+    }
+    for (size_t i = 0; i < particles->column_count; i++) {
+        if (!check_column(reader, &particles->columns[i], particles->count, error)) {
+            return false;
+        }
+    }
+    derive_color_coding(particles);
+    return derive_radius(particles, error);
+}
+
+static bool copy_column(Particles *particles, const Column *from, orbray_error *error) {
+    Column *column = particles_add(particles, from->name, from->type, error);
+    if (!column) {
+        return false;
+    }
+    memcpy(column->values, from->values, particles->count * column_type_size(from->type));
+    Labels labels = {0};
+    bool ok = true;
+    for (uint32_t i = 0, index; ok && i < from->label_count; i++) {
+        ok = labels_intern(&labels, span_of(from->labels[i]), &index, error);
+    }
+    column->labels = labels_release(&labels, &column->label_count);
+    return ok;
+}
+
+bool frame_add_topology(const Reader *reader, Particles *particles, const Particles *topology,
+                        orbray_error *error) {
+    if (particles->count != topology->count) {
+        return fail_at(error, (Place){.file = reader->stream.name},
+                       "frame %zu has %zu particles, but the topology has %zu", reader->frame,
+                       particles->count, topology->count);
+    }
+    for (size_t i = 0; i < topology->column_count; i++) {
+        const Column *column = &topology->columns[i];
+        if (!particles_find(particles, column->name)) {
+            if (!copy_column(particles, column, error)) {
+                return false;
+            }
+            particles->color_coding =
+                strcmp(column->name, "red") ? particles->color_coding : topology->color_coding;
+        }
+    }
+    if (!particles->bonds && topology->bond_count > 0) {
+        particles->bonds = array_new(topology->bond_count, sizeof(Bond), error);
+        if (!particles->bonds) {
+            return false;
+        }
+        particles->bond_count = topology->bond_count;
+        memcpy(particles->bonds, topology->bonds, topology->bond_count * sizeof(Bond));
+    }
+    particles->kind = topology->kind;
+    return true;
+}

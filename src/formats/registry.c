@@ -1,0 +1,88 @@
+/* The list of formats, and the choice among them. The content decides, because dumps have any extension.
+ * Among equal matches the extension decides, and then the order here. */
+#include "base/text.h"
+#include "formats/reader.h"
+
+#define FORMATS(ROW)                                                                                         \
+    ROW(ply_format)                                                                                          \
+    ROW(pdb_format)                                                                                          \
+    ROW(xyz_format)
+
+#define DECLARE(format) extern const Format format;
+#define ADDRESS(format) &(format),
+FORMATS(DECLARE)
+static const Format *const formats[] = {FORMATS(ADDRESS) NULL};
+
+/* Without the dot, and looking past that of a compressor. */
+static Span extension_of(const char *path) {
+    Span name = span_of(path);
+    for (const char *dot; (dot = memrchr(name.begin, '.', span_length(name))); name.end = dot) {
+        Span extension = {dot + 1, name.end};
+        if (!span_among(extension, "gz zst zstd")) {
+            return extension;
+        }
+    }
+    return span_of("");
+}
+
+static Text list_formats(void) {
+    Text names = {0};
+    for (const Format *const *format = formats; *format; format++) {
+        text_append_item(&names, (*format)->name);
+    }
+    return names;
+}
+
+static const Format *find_named(const char *name, orbray_error *error) {
+    const Format *by_extension = NULL;
+    for (const Format *const *format = formats; *format; format++) {
+        if (span_is(span_of(name), (*format)->name)) {
+            return *format;
+        }
+        if (!by_extension && span_among(span_of(name), (*format)->extensions)) {
+            by_extension = *format;
+        }
+    }
+    if (!by_extension) {
+        Text names = list_formats();
+        error_set(error, ORBRAY_ERROR_ARGUMENT, "there is no format %s; the formats are %s",
+                  span_quote(span_of(name)).chars, text_chars(&names));
+        text_free(&names);
+    }
+    return by_extension;
+}
+
+const Format *registry_choose(const char *name, Stream *stream, orbray_error *error) {
+    if (name) {
+        return find_named(name, error);
+    }
+    if (!stream_fill(stream, HEAD_SIZE, error)) {
+        return NULL;
+    }
+    const Format *best = NULL;
+    const char *hint = NULL;
+    int best_score = 0;
+    for (const Format *const *format = formats; *format; format++) {
+        bool named = span_among(extension_of(stream->name), (*format)->extensions);
+        Match match = (*format)->detect(stream->window);
+        int score = 2 * (int)match + named;
+        if (match != MATCH_NO && score > best_score) {
+            best = *format;
+            best_score = score;
+        }
+        hint = named && !hint ? (*format)->signature : hint;
+    }
+    Place place = {.file = stream->name, .line = 1};
+    if (!best && decoder_was_cut(stream->decoder) && stream->ended) {
+        error_set_at(error, place, "truncated: the compressed data stops before its format shows");
+    } else if (span_length(stream->window) == 0) {
+        error_set_at(error, place, "the file is empty");
+        return NULL;
+    } else if (!best) {
+        Text names = list_formats();
+        error_set_at(error, place, "the content is in none of the known formats (%s); text must be UTF-8%s%s",
+                     text_chars(&names), hint ? ". " : "", hint ? hint : "");
+        text_free(&names);
+    }
+    return best;
+}

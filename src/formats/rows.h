@@ -1,0 +1,22 @@
+/* Delimited text rows, parsed into the reader's table. Empty lines and comments are not rows. */
+#ifndef ORBRAY_FORMATS_ROWS_H
+#define ORBRAY_FORMATS_ROWS_H
+
+#include "formats/dialect.h"
+#include "formats/reader.h"
+
+#define ROWS_TO_END UINT64_MAX
+
+/* Shows the next row without taking it, so it is line `stream.line + 1`. At the end `row->begin` is NULL. */
+bool rows_peek(Reader *reader, const Dialect *dialect, Span *row, orbray_error *error);
+
+/* Sets the dialect's separator and decimal mark from the `count` rows that come next, and peeks. */
+bool rows_detect(Reader *reader, Dialect *dialect, uint64_t count, Span *row, orbray_error *error);
+
+/* Reads `count` rows, or ROWS_TO_END, into an unfilled table that has one field for each value. */
+bool rows_read(Reader *reader, const Dialect *dialect, uint64_t count, orbray_error *error);
+
+/* Passes over rows by their line ends alone. The table's fields, if any, tell a cut last row. */
+bool rows_skip(Reader *reader, const Dialect *dialect, uint64_t count, orbray_error *error);
+
+#endif

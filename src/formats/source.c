@@ -1,0 +1,192 @@
+/* Frames are found as they are asked for. Each one passed leaves a mark, 16 bytes, so that any earlier
+ * frame is one seek away. This is also the one place that decides what an unfinished frame means. */
+#include "formats/source.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "formats/reader.h"
+
+struct Source {
+    const Format *format;
+    Reader reader;
+    Notices notices;
+    char *columns;
+    Mark *starts; /* of each of the `known` frames, and of what follows them */
+    size_t start_capacity;
+    size_t known;
+    bool counted; /* `known` is all there are */
+    bool has_topology;
+    Particles topology;
+};
+
+static bool mark_start(Source *source, orbray_error *error) {
+    if (!array_reserve(&source->starts, &source->start_capacity, source->known + 1, sizeof(Mark), error)) {
+        return false;
+    }
+    source->starts[source->known] = stream_mark(&source->reader.stream);
+    return true;
+}
+
+/* Runs the format on one frame, and turns every sign of an early end into FRAME_TRUNCATED. */
+static bool run_format(Source *source, Particles *particles, orbray_error *error) {
+    Reader *reader = &source->reader;
+    reader->outcome = FRAME_WHOLE;
+    bool ok = stream_seek(&reader->stream, source->starts[reader->frame], error) &&
+              source->format->read(reader, particles, error) && stream_fill(&reader->stream, 1, error);
+    table_free(&reader->table);
+    if (ok && stream_was_cut(&reader->stream)) {
+        return fail_truncated(reader, error, "the compressed data stops early");
+    }
+    if (ok && reader->outcome == FRAME_OPEN_LINE && source->format->ends_every_line && reader->frame > 0) {
+        return fail_truncated(reader, error, "the last line has no ending");
+    }
+    return ok;
+}
+
+/* Reads or passes over a known frame, or the one after them. */
+static bool visit(Source *source, size_t frame, Particles *particles, orbray_error *error) {
+    Reader *reader = &source->reader;
+    bool is_new = frame == source->known;
+    reader->frame = frame;
+    if (!run_format(source, particles, error)) {
+        if (reader->outcome != FRAME_TRUNCATED || frame == 0 || !is_new) {
+            return false;
+        }
+        notify_at(source->notices, stream_place(&reader->stream), "the unfinished last frame is dropped (%s)",
+                  error->message);
+        reader->outcome = FRAME_ABSENT;
+    }
+    if (reader->outcome == FRAME_ABSENT) {
+        if (frame == 0 || !is_new) {
+            return fail_at(error, stream_place(&reader->stream), "the file %s",
+                           is_new ? "holds no particles" : "changed while it was being read");
+        }
+        source->counted = true;
+        return true;
+    }
+    if (!is_new) {
+        return true;
+    }
+    /* A single frame with no final newline is how editors save; a trajectory's may be mid-write. */
+    if (reader->outcome == FRAME_OPEN_LINE && (frame > 0 || source->format->ends_every_line)) {
+        notify_at(source->notices, stream_place(&reader->stream),
+                  "the last line has no ending, so its last number may be cut short");
+    }
+    source->known++;
+    source->counted = source->format->single_frame;
+    return mark_start(source, error);
+}
+
+static bool pass_until(Source *source, size_t frame, orbray_error *error) {
+    while (source->known < frame && !source->counted) {
+        if (!visit(source, source->known, NULL, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool open_file(Source *source, const char *path, const SourceOptions *options, orbray_error *error) {
+    Reader *reader = &source->reader;
+    source->notices = reader->notices = options->notices;
+    reader->threads = options->threads;
+    reader->columns = source->columns = options->columns ? strdup(options->columns) : NULL;
+    if (options->columns && !source->columns) {
+        return fail_memory(error);
+    }
+    if (!stream_open(&reader->stream, path, error)) {
+        return false;
+    }
+    const Format *format = source->format = registry_choose(options->format, &reader->stream, error);
+    if (!format) {
+        return false;
+    }
+    if (options->columns && !format->takes_columns) {
+        return fail(error, ORBRAY_ERROR_ARGUMENT, "the columns of a %s file are fixed, and cannot be named",
+                    format->name);
+    }
+    reader->state = array_zeroed(1, format->state_size ? format->state_size : 1, error);
+    return reader->state && (!format->open || format->open(reader, error)) && mark_start(source, error);
+}
+
+static bool read_topology(Source *source, const SourceOptions *options, orbray_error *error) {
+    SourceOptions plain = {.threads = options->threads, .notices = options->notices};
+    Source *file = array_zeroed(1, sizeof *file, error);
+    source->has_topology =
+        file && open_file(file, options->topology, &plain, error) && visit(file, 0, &source->topology, error);
+    source_close(file);
+    return source->has_topology;
+}
+
+Source *source_open(const char *path, const SourceOptions *options, orbray_error *error) {
+    Source *source = array_zeroed(1, sizeof *source, error);
+    bool ok = source && open_file(source, path, options, error);
+    if (ok && source->format->topology_only) {
+        ok = fail_at(error, (Place){.file = path},
+                     "a %s file has no coordinates; give it as the topology of a trajectory",
+                     source->format->name);
+    }
+    if (!ok || (options->topology && !read_topology(source, options, error))) {
+        source_close(source);
+        return NULL;
+    }
+    return source;
+}
+
+bool source_try_read(Source *source, size_t frame, Particles *particles, bool *found, orbray_error *error) {
+    Reader *reader = &source->reader;
+    bool ok = pass_until(source, frame, error);
+    if (ok && (frame < source->known || !source->counted)) {
+        ok = visit(source, frame, particles, error);
+    }
+    *found = ok && frame < source->known;
+    if (*found) {
+        ok = *found =
+            frame_complete(reader, particles, error) &&
+            (!source->has_topology || frame_add_topology(reader, particles, &source->topology, error));
+        reader->notices = (Notices){0};
+    }
+    if (!*found) {
+        particles_free(particles);
+    }
+    return ok;
+}
+
+bool source_read(Source *source, size_t frame, Particles *particles, orbray_error *error) {
+    bool found;
+    if (!source_try_read(source, frame, particles, &found, error)) {
+        return false;
+    }
+    return found || fail_at(error, (Place){.file = source->reader.stream.name},
+                            "there is no frame %zu: the last is frame %zu", frame, source->known - 1);
+}
+
+bool source_count(Source *source, size_t *frames, orbray_error *error) {
+    bool ok = pass_until(source, SIZE_MAX, error);
+    *frames = source->known;
+    return ok;
+}
+
+bool source_can_rewind(const Source *source) {
+    return decoder_can_rewind(source->reader.stream.decoder);
+}
+
+const char *source_format(const Source *source) {
+    return source->format->name;
+}
+
+void source_close(Source *source) {
+    if (source) {
+        if (source->reader.state && source->format->close) {
+            source->format->close(source->reader.state);
+        }
+        free(source->reader.state);
+        table_free(&source->reader.table);
+        stream_close(&source->reader.stream);
+        particles_free(&source->topology);
+        free(source->starts);
+        free(source->columns);
+        free(source);
+    }
+}

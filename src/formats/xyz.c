@@ -1,0 +1,284 @@
+/* XYZ and extended XYZ. A frame is a count, a comment line, and a row for each atom. Without Properties in
+ * the comment, the first row shows the columns: a species, x, y and z, then any others. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "formats/atoms.h"
+#include "formats/rows.h"
+#include "formats/xyz_comment.h"
+
+enum { NUMBERS_A_ROW = 3 };
+
+/* The count line may go on with a word or two, or with a spreadsheet's empty cells, but with no number. */
+static bool parse_count(Span line, uint64_t *count) {
+    line = span_trim(line);
+    Span digits = {line.begin, line.begin};
+    while (digits.end < line.end && is_digit(*digits.end)) {
+        digits.end++;
+    }
+    if (digits.end < line.end && !strchr(" \t,;", *digits.end)) {
+        return false;
+    }
+    for (const char *at = digits.end; at < line.end && *at != '#'; at++) {
+        if (is_digit(*at)) {
+            return false;
+        }
+    }
+    return span_count(digits, count);
+}
+
+static bool starts_frame(Span line) {
+    uint64_t count;
+    return !is_letter(*line.begin) && parse_count(line, &count);
+}
+
+static const Dialect spaced = {.separator = ' ', .point = '.', .comment = '#', .starts_frame = starts_frame};
+
+/* How many of the values of `row` from `first` on are numbers, without a break. */
+static size_t numbers_from(const Dialect *dialect, Span row, size_t first) {
+    size_t seen = 0;
+    for (Span value;
+         dialect_value(dialect, &row, &value) && (seen < first || dialect_is_number(dialect, value));) {
+        seen++;
+    }
+    return seen > first ? seen - first : 0;
+}
+
+static bool has_species(const Dialect *dialect, Span row) {
+    Span first;
+    uint64_t number;
+    return dialect_value(dialect, &row, &first) &&
+           (!dialect_is_number(dialect, first) ||
+            (span_count(first, &number) && dialect_count(dialect, row) >= NUMBERS_A_ROW));
+}
+
+static bool next_row(Span *text, Span *row) {
+    while (span_line(text, row)) {
+        if (dialect_is_row(&spaced, *row)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static Match detect(Span head) {
+    Span line, comment, row, value;
+    uint64_t count;
+    if (!next_row(&head, &line) || !parse_count(line, &count)) {
+        return MATCH_NO;
+    }
+    span_line(&head, &comment);
+    if (xyz_comment_find(comment, "Properties", &value) || xyz_comment_find(comment, "Lattice", &value)) {
+        return MATCH_CERTAIN;
+    }
+    Dialect dialect = spaced;
+    dialect_detect(&dialect, head, count);
+    if (count == 0 || !next_row(&head, &row)) {
+        return MATCH_POSSIBLE;
+    }
+    /* A point list can start with a count too, but its second line is a row of numbers. */
+    if (numbers_from(&dialect, row, 0) > 0 &&
+        numbers_from(&dialect, comment, 0) == dialect_count(&dialect, row)) {
+        return has_species(&dialect, row) ? MATCH_POSSIBLE : MATCH_NO;
+    }
+    return numbers_from(&dialect, row, has_species(&dialect, row)) >= NUMBERS_A_ROW ? MATCH_LIKELY
+                                                                                    : MATCH_POSSIBLE;
+}
+
+static bool add_plain_fields(Reader *reader, const Dialect *dialect, Span row, bool announce,
+                             orbray_error *error) {
+    static const char *const names[] = {"element", "x", "y", "z"};
+    Place place = {.file = reader->stream.name, .line = reader->stream.line + 1};
+    size_t first = has_species(dialect, row) ? 0 : 1;
+    size_t count = dialect_count(dialect, row);
+    for (size_t i = 0; i < count || first + i < COUNT_OF(names); i++) {
+        char name[32];
+        snprintf(name, sizeof name, "column%zu", i + 1);
+        Span value = span_of("0");
+        dialect_value(dialect, &row, &value);
+        bool named = first + i < COUNT_OF(names);
+        FieldType type =
+            (named ? first + i > 0 : dialect_is_number(dialect, value)) ? FIELD_F64 : FIELD_LABEL;
+        if (!table_add(&reader->table, span_of(named ? names[first + i] : name), type, place, error)) {
+            return false;
+        }
+    }
+    if (announce && !reader->columns && first + count > COUNT_OF(names)) {
+        notify_at(reader->notices, place,
+                  "reading the %zu columns as %sx,y,z and unnamed ones; --columns names them", count,
+                  first ? "" : "element,");
+    }
+    return true;
+}
+
+/* Species are names, whatever Properties or the user's columns make them look like. */
+static void mark_species(Table *table) {
+    Field *species = table_find(table, "element");
+    if (!species && (species = table_find(table, "atomic_number"))) {
+        snprintf(species->name, sizeof species->name, "element");
+    }
+    if (species) {
+        species->type = FIELD_LABEL;
+    }
+}
+
+static const Element *element_of_species(const char *species, bool numbers_are_types) {
+    uint64_t number;
+    if (span_count(span_of(species), &number)) {
+        return numbers_are_types || number > 1000 ? NULL : element_by_number((int)number);
+    }
+    const Element *element = atom_element_of_symbol(span_of(species));
+    if (!element) {
+        element = atom_element_of_name(span_of(species), span_of(""), false);
+        return element == element_by_number(0) ? NULL : element;
+    }
+    return element;
+}
+
+/* Moves the species to a column that is still free. */
+static bool rename_species(Particles *particles, Column *species, orbray_error *error) {
+    char *name = strdup(particles_find(particles, "type") ? "species" : "type");
+    if (!name) {
+        return fail_memory(error);
+    }
+    free(species->name);
+    species->name = name;
+    return true;
+}
+
+static bool add_elements(Particles *particles, Column species, const uint32_t *indices, Labels *symbols,
+                         orbray_error *error) {
+    Column *column = particles_add(particles, "element", COLUMN_LABEL, error);
+    if (!column) {
+        return false;
+    }
+    for (size_t row = 0; row < particles->count; row++) {
+        ((uint32_t *)column->values)[row] = indices[((const uint32_t *)species.values)[row]];
+    }
+    column->labels = labels_release(symbols, &column->label_count);
+    return true;
+}
+
+/* Turns the species into elements. Names that say more than the symbol, as OW and C1 do, are kept as
+ * types. Where no more than half are elements, as with A and B, they are only types. */
+static bool resolve_species(Reader *reader, Particles *particles, bool numbers_are_types,
+                            orbray_error *error) {
+    Column *species = (Column *)particles_find(particles, "element");
+    if (!species) {
+        return true;
+    }
+    uint32_t *indices = array_new(species->label_count, sizeof *indices, error);
+    Labels symbols = {0};
+    size_t known = 0;
+    bool exact = true;
+    bool ok = indices;
+    for (size_t i = 0; ok && i < species->label_count; i++) {
+        const Element *element = element_of_species(species->labels[i], numbers_are_types);
+        known += element != NULL;
+        element = element ? element : element_by_number(0);
+        exact = exact && span_is(span_of(species->labels[i]), element->symbol);
+        ok = labels_intern(&symbols, span_of(element->symbol), &indices[i], error);
+    }
+    bool atoms = 2 * known > species->label_count || species->label_count == 0;
+    particles->kind = atoms ? PARTICLES_MOLECULE : PARTICLES_SIMULATION;
+    if (ok && exact) {
+        for (size_t row = 0; row < particles->count; row++) {
+            ((uint32_t *)species->values)[row] = indices[((uint32_t *)species->values)[row]];
+        }
+        Labels old = {.names = species->labels, .count = species->label_count};
+        labels_free(&old);
+        species->labels = labels_release(&symbols, &species->label_count);
+    } else if (ok) {
+        notify_at(reader->notices, (Place){.file = reader->stream.name}, "%s",
+                  !atoms ? "the species are read as particle types, not as elements"
+                  : is_digit(species->labels[0][0])
+                      ? "the species are read as atomic numbers; if they are types, say --columns type"
+                      : "the elements are inferred from the species, which are kept as types");
+        ok = rename_species(particles, species, error) &&
+             (!atoms || add_elements(particles, *species, indices, &symbols, error));
+    }
+    labels_free(&symbols);
+    free(indices);
+    return ok;
+}
+
+/* A row where the next count belongs means that this frame's count is too low. */
+static bool check_next(Reader *reader, const Dialect *dialect, uint64_t count, orbray_error *error) {
+    Span line;
+    if (!rows_peek(reader, dialect, &line, error)) {
+        return false;
+    }
+    Place place = {.file = reader->stream.name, .line = reader->stream.line + 1};
+    return !line.begin || starts_frame(line) || span_is(line, "\x1a") ||
+           fail_at(error, place,
+                   "the frame's count is %" PRIu64
+                   ", but %s follows its rows where the next count or the end belongs",
+                   count, span_quote(line).chars);
+}
+
+/* Reads the count and the comment. With no frame left it sets FRAME_ABSENT. */
+static bool read_heading(Reader *reader, uint64_t *count, Span *comment, orbray_error *error) {
+    Stream *stream = &reader->stream;
+    Span line;
+    if (!rows_peek(reader, &spaced, &line, error) || !stream_line(stream, &line, error)) {
+        return false;
+    }
+    if (!line.begin || span_is(line, "\x1a")) {
+        reader->outcome = FRAME_ABSENT;
+        return true;
+    }
+    if (!parse_count(line, count)) {
+        return fail_at(error, stream_place(stream), "expected the number of atoms, but found %s",
+                       span_quote(line).chars);
+    }
+    if (!stream_line(stream, comment, error)) {
+        return false;
+    }
+    return (comment->begin && (*count == 0 || !stream_line_is_open(stream, *comment))) ||
+           fail_truncated(reader, error, "the file ends before the first of %" PRIu64 " atoms", *count);
+}
+
+static bool read_xyz(Reader *reader, Particles *particles, orbray_error *error) {
+    Table *table = &reader->table;
+    uint64_t count = 0;
+    Span comment = {0};
+    Span row = span_of("X 0 0 0");
+    if (!read_heading(reader, &count, &comment, error) || reader->outcome == FRAME_ABSENT) {
+        return reader->outcome == FRAME_ABSENT;
+    }
+    Place place = stream_place(&reader->stream);
+    /* LAMMPS writes this comment, and its type numbers as the species. */
+    bool numbers_are_types = span_starts(span_trim(comment), "Atoms. Timestep");
+    Dialect dialect = spaced;
+    if (!xyz_comment_fields(comment, table, place, error) ||
+        (particles && !xyz_comment_cell(comment, &particles->cell, place, error)) ||
+        (count > 0 && !rows_detect(reader, &dialect, count, &row, error))) {
+        return false;
+    }
+    if (table->field_count == 0 && row.begin && !add_plain_fields(reader, &dialect, row, particles, error)) {
+        return false;
+    }
+    if (!particles || !row.begin) {
+        return rows_skip(reader, &dialect, count, error) && check_next(reader, &dialect, count, error);
+    }
+    if (!table_name(table, count > 0 ? reader->columns : NULL, place, error)) {
+        return false;
+    }
+    mark_species(table);
+    particles->kind =
+        table_find(table, "type") || particles->cell.present ? PARTICLES_SIMULATION : PARTICLES_POINTS;
+    return rows_read(reader, &dialect, count, error) && check_next(reader, &dialect, count, error) &&
+           table_finish(table, particles, error) &&
+           resolve_species(reader, particles, numbers_are_types, error);
+}
+
+const Format xyz_format = {
+    .name = "xyz",
+    .extensions = "xyz extxyz exyz",
+    .signature = "An XYZ file starts with the number of atoms, then a comment line, with no title above them",
+    .takes_columns = true,
+    .detect = detect,
+    .read = read_xyz,
+};
