@@ -7,6 +7,9 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 typedef struct Span {
     const char *begin;
@@ -37,18 +40,34 @@ static inline bool is_letter(char c) {
     return to_upper(c) >= 'A' && to_upper(c) <= 'Z';
 }
 
-/* The first LF or CR, or the end of the text. It looks at eight bytes a step. */
+/* The first byte is the lowest, on any machine. */
+static inline uint64_t eight_bytes(const char *at) {
+    uint64_t word;
+    memcpy(&word, at, sizeof word);
+    return __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? __builtin_bswap64(word) : word;
+}
+
+/* The first LF or CR, or the end of the text. It looks at sixteen or eight bytes a step. */
 static inline const char *line_end(Span text) {
     const uint64_t ones = 0x0101010101010101U;
     const char *at = text.begin;
-    for (uint64_t word; text.end - at >= 8; at += 8) {
-        memcpy(&word, at, sizeof word);
+#ifdef __SSE2__
+    for (; text.end - at >= 16; at += 16) {
+        __m128i bytes = _mm_loadu_si128((const __m128i *)at);
+        int found = _mm_movemask_epi8(_mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8('\n')),
+                                                   _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\r'))));
+        if (found) {
+            return at + __builtin_ctz((unsigned)found);
+        }
+    }
+#endif
+    for (; text.end - at >= 8; at += 8) {
+        uint64_t word = eight_bytes(at);
         uint64_t feeds = word ^ ones * '\n';
         uint64_t returns = word ^ ones * '\r';
         uint64_t found = (((feeds - ones) & ~feeds) | ((returns - ones) & ~returns)) & ones << 7;
         if (found) {
-            at += __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? __builtin_ctzll(found) / 8 : 0;
-            break;
+            return at + __builtin_ctzll(found) / 8;
         }
     }
     while (at < text.end && *at != '\n' && *at != '\r') {

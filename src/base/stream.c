@@ -9,7 +9,7 @@ enum { READ_AHEAD = 1 << 17 };
 
 static void empty_window(Stream *stream, uint64_t offset) {
     stream->window = (Span){stream->buffer, stream->buffer};
-    stream->buffer[0] = '\0';
+    memset(stream->buffer, 0, WINDOW_PADDING);
     stream->buffer_offset = offset;
 }
 
@@ -19,7 +19,7 @@ static uint64_t offset_of(const Stream *stream, const char *at) {
 
 bool stream_open(Stream *stream, const char *path, orbray_error *error) {
     bool piped = strcmp(path, "-") == 0;
-    *stream = (Stream){.name = strdup(piped ? "standard input" : path), .buffer = malloc(1)};
+    *stream = (Stream){.name = strdup(piped ? "standard input" : path), .buffer = malloc(WINDOW_PADDING)};
     if (!stream->name || !stream->buffer) {
         return fail_memory(error);
     }
@@ -47,14 +47,14 @@ bool stream_fill(Stream *stream, size_t wanted, orbray_error *error) {
     stream->buffer_offset = offset_of(stream, stream->window.begin);
     memmove(stream->buffer, stream->window.begin, held);
     size_t room = wanted + READ_AHEAD;
-    bool ok = array_reserve(&stream->buffer, &stream->capacity, room + 1, 1, error);
+    bool ok = array_reserve(&stream->buffer, &stream->capacity, room + WINDOW_PADDING, 1, error);
     while (ok && held < wanted && !stream->ended) {
         size_t got = 0;
         ok = decoder_read(stream->decoder, stream->buffer + held, room - held, &got, error);
         stream->ended = ok && got == 0;
         held += got;
     }
-    stream->buffer[held] = '\0';
+    memset(stream->buffer + held, 0, WINDOW_PADDING);
     stream->window = (Span){stream->buffer, stream->buffer + held};
     return ok;
 }

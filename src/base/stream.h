@@ -9,11 +9,14 @@
 #include "base/lines.h"
 #include "base/stream_decoder.h"
 
-enum { LONGEST_LINE = 1 << 20 }; /* bytes */
+enum {
+    LONGEST_LINE = 1 << 20, /* bytes */
+    WINDOW_PADDING = 24     /* zero bytes after the window, so that a parser can load whole words */
+};
 
 typedef struct Stream {
     char *name;   /* for messages */
-    Span window;  /* fetched and not yet taken; advance `begin` to take bytes. A NUL follows `end`. */
+    Span window;  /* fetched and not yet taken; advance `begin` to take bytes */
     int64_t line; /* the number of the last line taken */
     bool ended;   /* nothing follows the window */
     Decoder *decoder;

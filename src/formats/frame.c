@@ -35,8 +35,27 @@ static size_t first_fault(const Check *check, size_t row, size_t end) {
     return row;
 }
 
+/* Large binary files hold floats. With no branch and a fixed length, the inner loop becomes SIMD. */
+static size_t pass_good_floats(const float *values, Rule rule, size_t row, size_t end) {
+    enum { BLOCK = 64 };
+    const float least = rule == RULE_SIZE ? 0 : -FLT_MAX;
+    for (; row + BLOCK <= end; row += BLOCK) {
+        int good = 0;
+        for (size_t i = 0; i < BLOCK; i++) {
+            good += (values[row + i] >= least) & (values[row + i] <= FLT_MAX);
+        }
+        if (good < BLOCK) {
+            break;
+        }
+    }
+    return row;
+}
+
 static void check_rows(void *context, size_t begin, size_t end) {
     Check *check = context;
+    if (check->column->type == COLUMN_F32) {
+        begin = pass_good_floats(check->column->values, check->rule, begin, end);
+    }
     if (first_fault(check, begin, end) < end) {
         check->broken = true;
     }

@@ -80,9 +80,8 @@ typedef struct Frame {
 
 static Record record_of(Span line) {
     /* A six-digit serial runs into the record's name. */
-    if (span_starts(line, "ATOM")
-            ? span_length(line) == 4 || is_blank(line.begin[4]) || is_digit(line.begin[4])
-            : span_starts(line, "HETATM")) {
+    if (span_starts(line, "ATOM") ? span_length(line) == 4 || !is_letter(line.begin[4])
+                                  : span_starts(line, "HETATM")) {
         return RECORD_ATOM;
     }
     static const char *const names[] = {"MODEL", "ENDMDL", "END", "CRYST1", "CONECT", "HEADER"};
@@ -247,8 +246,10 @@ static bool read_record(Reader *reader, Frame *frame, Record record, Span line, 
     case RECORD_CONECT:
         return !keep || serials_add_conect(&frame->links, line, error);
     default:
-        /* Passing over it would lose an atom without a word. */
-        line = span_trim(line);
+        /* Blanks or a byte-order mark in front would hide an atom without a word. */
+        while (line.begin < line.end && (*line.begin <= ' ' || *line.begin > '~')) {
+            line.begin++;
+        }
         return span_length(line) < COORDINATES_END || record_of(line) != RECORD_ATOM ||
                fail_at(error, stream_place(&reader->stream), "an atom's line must start in column 1");
     }

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "base/number.h"
+#include "base/number_scan.h"
 #include "base/threads.h"
 
 enum {
@@ -52,36 +52,43 @@ static bool skip_list(const Dialect *dialect, Span *row, Span length, Place plac
     return true;
 }
 
-/* Takes a plain decimal and its separator off `row`. Anything else is left for the general path. */
-static inline bool take_plain_number(const Dialect *dialect, Span *row, const Field *field, size_t index) {
+/* Takes plain decimals off `row` for as many fields as it can, and returns the first that it leaves to
+ * the general path. Nearly all the time of a large file is spent here. */
+__attribute__((always_inline)) static inline Field *
+take_plain_numbers(const Dialect *dialect, Span *row, Field *field, const Field *last, size_t index) {
+    const char separator = dialect->separator;
+    const char also = (char)(separator == ' ' ? '\t' : separator);
+    const char point = dialect->point;
     const char *at = row->begin;
-    while (*at == ' ') {
-        at++;
+    const char *end = row->end;
+    for (; field < last && field->type <= FIELD_U8 && at < end; field++) {
+        while (*at == ' ') {
+            at++;
+        }
+        double value;
+        const char *stop = number_scan(at, point, &value);
+        if (!stop || (*stop != separator && *stop != also && stop != end) ||
+            !field_set(field, index, value)) {
+            break;
+        }
+        at = stop + 1;
     }
-    double value;
-    at = number_scan(at, dialect->point, &value);
-    if (!at || (*at != dialect->separator && at != row->end && (*at != '\t' || dialect->separator != ' ')) ||
-        !field_set(field, index, value)) {
-        return false;
-    }
-    row->begin = at + (at < row->end);
-    return true;
+    row->begin = at < end ? at : end;
+    return field;
 }
 
-static bool parse_row(const Batch *batch, Piece *piece, Span line, size_t index, Place place) {
+/* Reads the `row` that is left of `line`, from `field` on, whatever its values look like. */
+static bool finish_row(const Batch *batch, Piece *piece, Span line, Span row, Field *field, size_t index,
+                       int64_t line_number) {
+    const Place place = {.file = batch->reader->stream.name, .line = line_number};
     const Dialect *dialect = batch->dialect;
     const size_t field_count = batch->reader->table.field_count;
     orbray_error *error = &piece->error;
-    Span row = line;
-    size_t i = 0;
-    for (; i < field_count; i++) {
-        Field *field = &piece->fields[i];
-        if (field->type <= FIELD_U8 && take_plain_number(dialect, &row, field, index)) {
-            continue;
-        }
+    const Field *last = piece->fields + field_count;
+    for (; field < last; field = take_plain_numbers(dialect, &row, field + 1, last, index)) {
         Span value = {line.end, line.end};
         bool last_is_empty =
-            i + 1 == field_count && dialect->separator != ' ' && line.end[-1] == dialect->separator;
+            field + 1 == last && dialect->separator != ' ' && line.end[-1] == dialect->separator;
         if (!dialect_value(dialect, &row, &value) && !last_is_empty) {
             break;
         }
@@ -91,7 +98,7 @@ static bool parse_row(const Batch *batch, Piece *piece, Span line, size_t index,
             return false;
         }
     }
-    if (i < field_count || (row.begin < row.end && !dialect->ragged && dialect_is_row(dialect, row))) {
+    if (field < last || (row.begin < row.end && !dialect->ragged && dialect_is_row(dialect, row))) {
         return fail_at(error, place, "expected %zu values, but found %zu in %s", field_count,
                        dialect_count(dialect, line), span_quote(line).chars);
     }
@@ -108,12 +115,21 @@ static bool parse_piece(const Batch *batch, Piece *piece) {
         piece->fields[i] = table->fields[i];
         piece->fields[i].labels = (Labels){0};
     }
-    Place place = {.file = batch->reader->stream.name, .line = piece->lines_before};
+    int64_t line_number = piece->lines_before;
     size_t index = piece->first_row;
+    const Dialect dialect = *batch->dialect;
+    Field *fields = piece->fields;
+    const Field *last = fields + table->field_count;
     for (Span text = piece->text, line; span_line(&text, &line);) {
-        place.line++;
-        if (dialect_is_row(batch->dialect, line) && !parse_row(batch, piece, line, index++, place)) {
-            return false;
+        line_number++;
+        if (dialect_is_row(&dialect, line)) {
+            Span row = line;
+            Field *field = take_plain_numbers(&dialect, &row, fields, last, index);
+            if ((field < last || row.begin < row.end) &&
+                !finish_row(batch, piece, line, row, field, index, line_number)) {
+                return false;
+            }
+            index++;
         }
     }
     return true;

@@ -9,7 +9,7 @@
 #include "formats/rows.h"
 #include "formats/xyz_comment.h"
 
-enum { NUMBERS_A_ROW = 3 };
+enum { NUMBERS_A_ROW = 3, WIDEST_COUNT = 16 };
 
 /* The count line may go on with a word or two, or with a spreadsheet's empty cells, but with no number. */
 static bool parse_count(Span line, uint64_t *count) {
@@ -29,9 +29,10 @@ static bool parse_count(Span line, uint64_t *count) {
     return span_count(digits, count);
 }
 
+/* Asked of every row, so the usual one, long and ending in a digit, is turned away first. */
 static bool starts_frame(Span line) {
     uint64_t count;
-    return !is_letter(*line.begin) && parse_count(line, &count);
+    return (span_length(line) <= WIDEST_COUNT || !is_digit(line.end[-1])) && parse_count(line, &count);
 }
 
 static const Dialect spaced = {.separator = ' ', .point = '.', .comment = '#', .starts_frame = starts_frame};
@@ -211,7 +212,8 @@ static bool check_next(Reader *reader, const Dialect *dialect, uint64_t count, o
         return false;
     }
     Place place = {.file = reader->stream.name, .line = reader->stream.line + 1};
-    return !line.begin || starts_frame(line) || span_is(line, "\x1a") ||
+    uint64_t next;
+    return !line.begin || parse_count(line, &next) || span_is(line, "\x1a") ||
            fail_at(error, place,
                    "the frame's count is %" PRIu64
                    ", but %s follows its rows where the next count or the end belongs",
