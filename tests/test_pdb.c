@@ -1,0 +1,160 @@
+/* PDB files, and the rules for atoms that other molecular formats share. */
+#include "support/reading.h"
+
+#include "formats/atoms.h"
+
+/* `start` is columns 1 to 27, and `x` one digit. */
+#define ATOM(start, x) start "      " x ".000   0.000   0.000  1.00 20.00\n"
+#define PAIR(x) ATOM("HETATM    1  C   CMO A   1 ", x) ATOM("HETATM    2  O   CMO A   1 ", x)
+#define MODEL(x) "MODEL        " x "\n" PAIR(x) "ENDMDL\n"
+
+TEST(reads_every_field) {
+    const Reading *read =
+        read_text("HETATM   17 FE   HEM B -12A    -11.500   2.250 300.125  0.50 99.90      SEG1FE3+\r\n"
+                  "ATOM     18  D1  TIP3C12345      1.000   2.000   3.000                       D\r\n",
+                  0);
+    static const char *const columns[][2] = {
+        {"x", "-11.5 1"},         {"z", "300.125 3"},      {"id", "17 18"},        {"name", "FE D1"},
+        {"residue", "HEM TIP3"},  {"chain", "B C"},        {"resid", "-12 12345"}, {"insertion", "A "},
+        {"occupancy", "0.5 nan"}, {"bfactor", "99.9 nan"}, {"segment", "SEG1 "},   {"element", "Fe H"},
+        {"charge", "3 0"},        {"hetero", "1 0"}};
+    for (size_t i = 0; i < sizeof columns / sizeof *columns; i++) {
+        assert_column(read, columns[i][0], columns[i][1]);
+    }
+}
+
+TEST(splits_frames_at_end) {
+    const Reading *read = read_path("tests/data/pdb_end_frames.pdb", 1);
+    assert_int_equal(read->frames, 2);
+    assert_column(read, "x", "9.114 2.83 1.313");
+    assert_column(read, "element", "N C Ca");
+}
+
+TEST(gives_every_model_the_cell_and_the_bonds) {
+    for (size_t frame = 0; frame < 3; frame++) {
+        const Reading *read =
+            read_text("CRYST1   10.000   20.000   30.000  90.00  90.00 120.00 P 1\n" MODEL("0") MODEL("1")
+                          MODEL("2") "CONECT    1    2    2\nCONECT    2    1    9\nEND\n",
+                      frame);
+        assert_int_equal(read->frames, 3);
+        assert_near(column_value(column_of(read, "x"), 1), frame, 0);
+        assert_string_equal(bonds_text(read), "0-1");
+        assert_contains(read->notices, "1 CONECT links are left out");
+        assert_near(read->particles.cell.vectors[1][0], -10, 1e-12);
+        assert_near(read->particles.cell.vectors[1][1], 10 * sqrt(3), 1e-12);
+        assert_near(read->particles.cell.vectors[2][2], 30, 1e-12);
+    }
+    assert_false(read_text("CRYST1    1.000    1.000    1.000  90.00  90.00  90.00\n" PAIR("1"), 0)
+                     ->particles.cell.present);
+}
+
+TEST(keeps_the_first_alternate_location) {
+    const Reading *read =
+        read_text(ATOM("ATOM      1  CA BSER A   1 ", "1") ATOM("ATOM      2  CA CSER A   1 ", "2")
+                      ATOM("ATOM      3  OG CSER A   1 ", "3") ATOM("ATOM      4  CA AGLY A   2 ", "4")
+                          ATOM("ATOM      5  CB BALA A   2 ", "5")
+                              ATOM("ATOM      6  CA BGLY B   2 ", "6") "CONECT    3    1    2    6\n",
+                  0);
+    assert_column(read, "x", "1 3 4 6");
+    assert_string_equal(bonds_text(read), "0-1 1-3");
+    assert_string_equal(read->notices, "");
+}
+
+TEST(decodes_overflowed_numbers) {
+    const Reading *read = read_path("tests/data/pdb_overflow_numbers.pdb", 0);
+    assert_column(read, "id", "99999 100000 100001 nan");
+    assert_column(read, "resid", "9999 10000 10010 nan");
+    assert_column(read, "y", "-398.585 -227.337 -276.64 -356.054");
+    read = read_text(ATOM("ATOM  A0000  O   HOH AA00Z ", "1") ATOM("ATOM 100001  O   HOH Aa000 ", "1")
+                         ATOM("ATOM  A0002  O   HOH A   1 ", "1") "CONECTA0000A0002\n",
+                     0);
+    assert_column(read, "id", "100000 100001 100002");
+    assert_column(read, "resid", "10035 1223056 1");
+    assert_string_equal(bonds_text(read), "0-2");
+}
+
+TEST(drops_an_unfinished_model) {
+    const Reading *read =
+        read_text(MODEL("1") "MODEL        2\n" ATOM("HETATM    1  C   CMO A   1 ", "2"), 0);
+    assert_int_equal(read->frames, 1);
+    assert_contains(read->notices, "unfinished last frame");
+    assert_int_equal(read_text(PAIR("1") "END\n" PAIR("2"), 0)->frames, 2);
+    assert_contains(read_text("HEADER    GAS\n" PAIR("1"), 0)->notices, "may be truncated");
+}
+
+TEST(refuses_with_the_line) {
+    assert_contains(refusal_of(PAIR("1") ATOM("ATOM      3  O   HOH A   2 ", "?")), ":3:31: column \"x\"");
+    assert_contains(refusal_of(PAIR("1") "ATOM 3 O HOH A 2 1.0 2.0 3.0\n"), ":3: the line ends at column 28");
+    assert_contains(refusal_of(PAIR("1") "ATOM      3  O   HOH A   2       1.000   2.0"), ":3: truncated");
+    assert_contains(refusal_of(PAIR("1") " " PAIR("2")), ":3: an atom's line must start in column 1");
+    assert_contains(refusal_of("MODEL        1\n" PAIR("1")), "truncated");
+    assert_contains(refusal_of("REMARK nothing\nEND\n"), "holds no particles");
+}
+
+TEST(infers_elements_from_names) {
+    static const char *const cases[][3] = {
+        {"CA", "ALA", "C"},   {"CA", "CA", "Ca"},   {"HG", "SER", "H"},   {"HG", "HG", "Hg"},
+        {"1HB2", "ALA", "H"}, {"NE2", "HIS", "N"},  {"NA", "HEM", "N"},   {"NA+", "NA+", "Na"},
+        {"FE", "HEM", "Fe"},  {"SE", "MSE", "Se"},  {"SOD", "SOD", "Na"}, {"CLA", "CLA", "Cl"},
+        {"CL1", "LIG", "Cl"}, {"Co1", "LIG", "Co"}, {"O5'", "DA", "O"},   {"OW", "SOL", "O"},
+        {"MW", "SOL", "X"},   {"F12", "LIG", "F"},  {"", "", "X"}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        assert_string_equal(atom_element_of_name(span_of(cases[i][0]), span_of(cases[i][1]), false)->symbol,
+                            cases[i][2]);
+    }
+    const Reading *read =
+        read_text(ATOM("HETATM    1  CO  B12 A   1 ", "1") ATOM("HETATM    2 CO   B12 A   1 ", "1")
+                      ATOM("HETATM    3 HG11 B12 A   1 ", "1"),
+                  0);
+    assert_column(read, "element", "C Co H");
+}
+
+TEST(infers_a_whole_column) {
+    Reading named = {.particles.count = 2};
+    orbray_error error;
+    Labels names = {0};
+    uint32_t *values = calloc(2, sizeof *values);
+    assert_ok(labels_intern(&names, span_of("OW"), values, &error) &&
+                  labels_intern(&names, span_of("HW1"), values + 1, &error),
+              &error);
+    Column column = {.type = COLUMN_LABEL, .values = values};
+    column.labels = labels_release(&names, &column.label_count);
+    assert_ok(particles_adopt(&named.particles, "name", column, &error) &&
+                  atoms_infer_elements(&named.particles, &error),
+              &error);
+    assert_column(&named, "element", "O H");
+    particles_free(&named.particles);
+}
+
+TEST(knows_the_elements) {
+    assert_near(element_find("c")->vdw_radius, 1.70, 1e-6);
+    assert_near(element_find("C")->covalent_radius, 0.76, 1e-6);
+    assert_int_equal(element_find("O")->color, 0xff0d0d);
+    assert_int_equal(element_find("AU")->color, 0xffd123);
+    assert_string_equal(element_by_number(26)->symbol, "Fe");
+    assert_null(element_find("Qq"));
+    assert_null(element_find(""));
+    assert_null(element_by_number(-1));
+    assert_null(element_by_number(119));
+    for (int number = 0; number <= 118; number++) {
+        const Element *element = element_by_number(number);
+        assert_ptr_equal(element_find(element->symbol), element);
+        assert_true(element->vdw_radius > 1 && element->covalent_radius > 0.25F);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(reads_every_field),
+        cmocka_unit_test(splits_frames_at_end),
+        cmocka_unit_test(gives_every_model_the_cell_and_the_bonds),
+        cmocka_unit_test(keeps_the_first_alternate_location),
+        cmocka_unit_test(decodes_overflowed_numbers),
+        cmocka_unit_test(drops_an_unfinished_model),
+        cmocka_unit_test(refuses_with_the_line),
+        cmocka_unit_test(infers_elements_from_names),
+        cmocka_unit_test(infers_a_whole_column),
+        cmocka_unit_test(knows_the_elements),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

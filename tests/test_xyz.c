@@ -1,0 +1,135 @@
+/* XYZ and extended XYZ, and through them the ways that people write rows. */
+#include "support/reading.h"
+
+TEST(reads_each_frame) {
+    const Reading *read = read_path("tests/data/xyz_blank_lines.xyz", 1);
+    assert_int_equal(read->frames, 2);
+    assert_int_equal(read->particles.kind, PARTICLES_MOLECULE);
+    assert_column(read, "element", "O H N");
+    assert_column(read, "z", "-4.741 -6.78 -0.374");
+    assert_string_equal(read->notices, "");
+}
+
+TEST(reads_every_style_of_exponent) {
+    const Reading *read = read_path("tests/data/xyz_exponents.xyz", 0);
+    assert_column(read, "x", "0.0075 -1.5 -0.75");
+    assert_column(read, "y", "1.25 40 -3");
+    assert_column(read, "z", "-0.5 0.25 -0.0625");
+}
+
+TEST(reads_the_same_however_it_is_saved) {
+    static const char *const files[] = {
+        "2\nsalt\nNa 0.5 1 -2\nCl 3 4.25 5\n",
+        "\xef\xbb\xbf"
+        "2\r\nsalt\r\nNa 0.5 1 -2\r\nCl 3 4.25 5\r\n",
+        "2\rsalt\rNa 0.5 1 -2\rCl 3 4.25 5\r",
+        "\n# made by hand\n 2 atoms\n\n\n NA\t+.5  1. -2e0 \n\ncl 3 4.25 5 # last",
+        "2,,,\nsalt,,,\n\"Na\",0.5,1,-2\n,,,\nCl, 3, 4.25, \"5\",\n",
+        "2;;;\nsalt\nNa;0,5;1;-2\nCl;3;4,25;5\n",
+        "2\nsalt\nNa\t0,5\t1\t-2\nCl\t3\t4,25\t5\n\x1a",
+        "2\nBob's \"salt\n11 0.5 1 -2\n17 3 4.25 5\n",
+    };
+    for (size_t i = 0; i < sizeof files / sizeof *files; i++) {
+        const Reading *read = read_text(files[i], 0);
+        assert_int_equal(read->frames, 1);
+        assert_column(read, "element", "Na Cl");
+        assert_column(read, "x", "0.5 3");
+        assert_column(read, "y", "1 4.25");
+        assert_column(read, "z", "-2 5");
+    }
+}
+
+TEST(follows_properties) {
+    const Reading *read = read_path("tests/data/extxyz_column_order.extxyz", 1);
+    assert_column(read, "element", "O H N C S");
+    assert_column(read, "x", "-7.026 1.858 -5.931 -4.403 -3.2");
+    assert_column(read, "velo_z", "58.578 54.512 48.68 59.282 45.591");
+    assert_column(read, "radius", "0.6 0.6 0.6 0.6 0.6");
+    read = read_text(
+        "2\nnote=\"Properties=no\" properties = Z:I:1:pos:R:3:fixed:L:1:color:R:3:s:R:2:Diameter:R:1\n"
+        "79 0 0 1 T 1 0.5 0 7 8 3\n8 0 0 2 False 0 0 1 9 10 1\n",
+        0);
+    assert_column(read, "element", "Au O");
+    assert_column(read, "z", "1 2");
+    assert_column(read, "fixed", "1 0");
+    assert_column(read, "green", "0.5 0");
+    assert_column(read, "s_2", "8 10");
+    assert_column(read, "radius", "1.5 0.5");
+    assert_int_equal(read->particles.color_coding, COLOR_LINEAR);
+}
+
+TEST(reads_the_cell) {
+    const Cell *cell =
+        &read_text("1\nLattice=[[1, 0, 0], [2, 3, 0], [4, 5, 6]] pbc=\"T F T\" Origin='-1 0 7'\nH 0 0 0\n", 0)
+             ->particles.cell;
+    assert_true(cell->present && cell->periodic[0] && !cell->periodic[1] && cell->periodic[2]);
+    assert_near(cell->vectors[1][0], 2, 0);
+    assert_near(cell->vectors[2][1], 5, 0);
+    assert_near(cell->origin[2], 7, 0);
+}
+
+TEST(tells_elements_from_types) {
+    const Reading *read = read_text("3\n\nOW 0 0 0\nHW1 0 0 0\nFe2+ 0 0 0\n", 0);
+    assert_column(read, "element", "O H Fe");
+    assert_column(read, "type", "OW HW1 Fe2+");
+    read = read_text("2\n\nA 0 0 0\nB 0 0 0\n", 0);
+    assert_column(read, "type", "A B");
+    assert_int_equal(read->particles.kind, PARTICLES_SIMULATION);
+    read = read_text("2\nAtoms. Timestep: 0\n1 0 0 0\n2 0 0 0\n", 0);
+    assert_column(read, "type", "1 2");
+    assert_null(particles_find(&read->particles, "element"));
+}
+
+TEST(names_columns_as_told) {
+    const char *path = scratch_text("five.xyz", "1\n\nC 1 2 3 0.5 up\n");
+    const Reading *read = read_path(path, 0);
+    assert_column(read, "column6", "up");
+    assert_contains(read->notices, "--columns");
+    read = read_with(path, (SourceOptions){.columns = "-, Z,y,x,radius"}, 0);
+    assert_column(read, "x", "3");
+    assert_column(read, "radius", "0.5");
+    assert_int_equal(read->particles.column_count, 5);
+    assert_contains(refusal_with(path, (SourceOptions){.columns = "x,y,z"}), ":3: column \"x\" holds \"C\"");
+    assert_contains(refusal_with(path, (SourceOptions){.columns = "a,b,c,d,e,f,g"}), "has 6 columns");
+    assert_contains(refusal_with(path, (SourceOptions){.columns = "a,x,x"}), "two columns");
+    assert_contains(refusal_with(path, (SourceOptions){.columns = "a,b"}), "no column is called x");
+}
+
+TEST(refuses_with_the_line) {
+    static const char *const cases[][2] = {
+        {"2\n\nH 0 0 0\nH 0 nan 0\n", ":4: column \"y\" holds \"nan\", but must be a finite"},
+        {"2\n\nH 0 0 0\nH 0 1e999 0\n", ":4: column \"y\""},
+        {"2\n\nH 0 0 0\nH 0 1.5.2 0\n", ":4: column \"y\""},
+        {"2\n\nH,0,0,0\nH,0,,0\n", ":4: column \"y\" holds \"\""},
+        {"2\n\nH 0.5 0 0\nH 1,234 0 0\n", "one decimal mark"},
+        {"2\n\nH 0 0 0\nH 0 0\n", ":4: expected 4 values, but found 3"},
+        {"2\n\nH 0 0 0\nH 0 0 0 0\n", ":4: expected 4 values, but found 5"},
+        {"1\n\nH 0 0 0\nH 0 0 0\n", ":4: the frame's count is 1"},
+        {"2\n\nH 0 0 0\n1\n\nH 0 0 0\n", ":4: \"1\" starts a new frame"},
+        {"1\n\nH 0 0 0\n9\n\nH 0 0 0\n1\n\nH 0 0 0\n", ":7: \"1\" starts a new frame"},
+        {"999999999999999\n\nH 0 0 0\n", ":3: truncated"},
+        {"1\nProperties=pos:R:3:radius:R:1\n0 0 0 -1\n", ":3: column \"radius\" holds \"-1\""},
+        {"1\nProperties=pos:Q:3\n0 0 0\n", ":2: \"pos:Q:3\" in Properties"},
+        {"1\nProperties=pos:R:99999999\n0 0 0\n", "limit of 1024"},
+        {"1\nLattice=\"1 2 3\"\nH 0 0 0\n", ":2: Lattice must be nine"},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        assert_contains(refusal_of(cases[i][0]), cases[i][1]);
+    }
+    assert_contains(refusal_with("tests/data/refuse_bad_number.xyz", (SourceOptions){0}),
+                    "xyz:11: column \"y\"");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(reads_each_frame),
+        cmocka_unit_test(reads_every_style_of_exponent),
+        cmocka_unit_test(reads_the_same_however_it_is_saved),
+        cmocka_unit_test(follows_properties),
+        cmocka_unit_test(reads_the_cell),
+        cmocka_unit_test(tells_elements_from_types),
+        cmocka_unit_test(names_columns_as_told),
+        cmocka_unit_test(refuses_with_the_line),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
