@@ -20,8 +20,7 @@ TEST(reads_every_style_of_exponent) {
 TEST(reads_the_same_however_it_is_saved) {
     static const char *const files[] = {
         "2\nsalt\nNa 0.5 1 -2\nCl 3 4.25 5\n",
-        "\xef\xbb\xbf"
-        "2\r\nsalt\r\nNa 0.5 1 -2\r\nCl 3 4.25 5\r\n",
+        "\uFEFF2\r\nsalt\r\nNa 0.5 1 -2\r\nCl 3 4.25 5\r\n",
         "2\rsalt\rNa 0.5 1 -2\rCl 3 4.25 5\r",
         "\n# made by hand\n 2 atoms\n\n\n NA\t+.5  1. -2e0 \n\ncl 3 4.25 5 # last",
         "2,,,\nsalt,,,\n\"Na\",0.5,1,-2\n,,,\nCl, 3, 4.25, \"5\",\n",
