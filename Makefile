@@ -75,16 +75,24 @@ tidy-flags:
 
 $(LIBRARY): $(call objects,$(SOURCES))
 	@rm -f $@
-	$(AR) rcs $@ $^
+	@$(AR) rcs $@ $^
 
 $(PROGRAM): $(call objects,$(wildcard src/cli/*.c)) $(LIBRARY)
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
+	@echo "LINK $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
 
 $(BUILD)/tests/%: $(BUILD)/obj/tests/%.c.o $(call objects,$(wildcard tests/support/*.c)) $(LIBRARY)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -lcmocka -o $@
+	@echo "LINK $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -lcmocka -o $@
 
 $(BUILD)/obj/tests/%.o: LOCAL_FLAGS := -Itests
+# stb declares functions that its own options leave undefined.
+$(call objects,src/formats/sky_file.c src/image/png_encoder.c): LOCAL_FLAGS := -Wno-unused-function
+# Vectors are passed to inlined functions only, so the note on their calling convention does not apply.
+$(BUILD)/obj/src/cpu/%.o: LOCAL_FLAGS := -Wno-psabi
+$(BUILD)/obj/src/cpu/tracer_avx2.c.o: LOCAL_FLAGS := -Wno-psabi \
+	$(if $(filter x86_64%,$(shell $(CC) -dumpmachine)),-mavx2 -mfma -mbmi)
 
 $(BUILD)/obj/%.c.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)

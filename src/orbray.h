@@ -73,6 +73,143 @@ typedef enum orbray_report_style { ORBRAY_REPORT_TEXT = 0, ORBRAY_REPORT_JSON = 
 orbray_status orbray_data_describe(orbray_data *data, orbray_report_style style, const char **text,
                                    orbray_error *error);
 
+/* ---- Scenes ---- */
+
+/* What to draw and how: layers of spheres, a camera, light, and the settings of the picture. */
+typedef struct orbray_scene orbray_scene;
+
+/* An empty scene with every setting at its default. */
+orbray_status orbray_scene_create(orbray_scene **scene, orbray_error *error);
+
+/* Opens a scene file, or makes a scene with one layer from a data file. Data files are read when a
+ * renderer loads the scene. */
+orbray_status orbray_scene_open(const char *path, orbray_scene **scene, orbray_error *error);
+
+void orbray_scene_destroy(orbray_scene *scene);
+
+/* Changes one setting, named by its path in a scene file: "render.spp", "lights.0.angle". A list's length as
+ * the index appends to it, and "*" means every item. A value that begins with [ or { is YAML; any other is
+ * taken as it stands. On failure the scene is as it was. */
+orbray_status orbray_scene_set(orbray_scene *scene, const char *key, const char *value, orbray_error *error);
+
+typedef enum orbray_type {
+    ORBRAY_FLOAT32 = 0,
+    ORBRAY_FLOAT64 = 1,
+    ORBRAY_UINT8 = 2,
+    ORBRAY_INT32 = 3
+} orbray_type;
+
+/* One value for each sphere, in the caller's memory. */
+typedef struct orbray_column {
+    const char *name;
+    const void *values;
+    orbray_type type;
+    size_t stride; /* bytes from one value to the next; 0 where they are adjacent */
+} orbray_column;
+
+/* Appends a layer, copying the columns. "x", "y" and "z" are required. "radius" is used if present, and so
+ * are "red", "green" and "blue": sRGB as ORBRAY_UINT8, otherwise linear. Settings can name the others. */
+orbray_status orbray_scene_add_spheres(orbray_scene *scene, size_t count, const orbray_column *columns,
+                                       size_t column_count, orbray_error *error);
+
+/* One row of the table of settings. */
+typedef struct orbray_setting {
+    size_t size;
+    char key[96];         /* with * for an index */
+    const char *flag;     /* the program's flag, without dashes; or NULL */
+    const char *form;     /* of its value, such as "WxH" */
+    const char *fallback; /* the default as a scene file would give it; NULL where it depends on the scene */
+    const char *help;
+    bool is_switch; /* the flag takes no value and means true */
+} orbray_setting;
+
+/* Fills `setting`, whose size the caller passes, with row `index`. False past the last. */
+bool orbray_setting_at(size_t index, orbray_setting *setting, size_t size);
+
+/* ---- Rendering ---- */
+
+/* A device, the scene loaded into it, and the samples so far. */
+typedef struct orbray_renderer orbray_renderer;
+
+/* Whether a GPU's camera rays use the shared-memory sphere cache. The picture is the same either way. */
+typedef enum orbray_sphere_cache {
+    ORBRAY_SPHERE_CACHE_AUTO = 0,
+    ORBRAY_SPHERE_CACHE_ON = 1,
+    ORBRAY_SPHERE_CACHE_OFF = 2
+} orbray_sphere_cache;
+
+typedef struct orbray_renderer_options {
+    size_t size;
+    const char *device; /* "auto" (or NULL), "cpu", "cuda" or "cuda:N". "auto" falls back with a notice */
+    int threads;        /* 0 for every permitted core */
+    orbray_sphere_cache sphere_cache;
+    orbray_notice_fn notice;
+    void *notice_context;
+} orbray_renderer_options;
+
+void orbray_renderer_options_init(orbray_renderer_options *options, size_t size);
+
+/* `options` may be NULL. */
+orbray_status orbray_renderer_create(const orbray_renderer_options *options, orbray_renderer **renderer,
+                                     orbray_error *error);
+
+void orbray_renderer_destroy(orbray_renderer *renderer);
+
+/* Reads the scene's files, builds its tree and starts an empty picture. The renderer does not keep `scene`.
+ * After a failure it has no scene. */
+orbray_status orbray_renderer_load(orbray_renderer *renderer, const orbray_scene *scene, orbray_error *error);
+
+/* Adds `count` samples to every pixel. A count of 0 adds a fraction of a second's worth, and no more than the
+ * scene asks for: call it until the statistics say `finished`. How samples are divided among calls does not
+ * change the picture. */
+orbray_status orbray_renderer_add_samples(orbray_renderer *renderer, uint32_t count, orbray_error *error);
+
+typedef struct orbray_stats {
+    size_t size;
+    const char *device; /* belongs to the renderer */
+    uint32_t width, height;
+    uint32_t samples; /* a pixel, so far */
+    bool finished;
+    double progress; /* from 0 to 1 */
+    uint64_t spheres;
+    uint64_t rays; /* path segments, camera rays included */
+    uint64_t shadow_rays;
+    uint64_t device_bytes;
+    double load_ms, build_ms, trace_ms;
+} orbray_stats;
+
+/* Fills `stats`, whose size the caller passes. */
+void orbray_renderer_stats(const orbray_renderer *renderer, orbray_stats *stats, size_t size);
+
+typedef struct orbray_device_info {
+    char name[24]; /* as orbray_renderer_options takes it */
+    char description[360];
+} orbray_device_info;
+
+/* Describes device `index`: 0 is the CPU, then come the GPUs. Past the last it returns ORBRAY_ERROR_DEVICE,
+ * and for index 1 the error says why there is no GPU. */
+orbray_status orbray_device_at(size_t index, orbray_device_info *info, orbray_error *error);
+
+/* ---- Images ---- */
+
+typedef struct orbray_image orbray_image;
+
+/* The picture so far. It does not depend on the renderer afterwards. */
+orbray_status orbray_renderer_image(orbray_renderer *renderer, orbray_image **image, orbray_error *error);
+
+/* Red, green, blue and alpha of each pixel: linear, premultiplied, top row first. They belong to `image`.
+ * `width` and `height` may be NULL. */
+const float *orbray_image_pixels(const orbray_image *image, uint32_t *width, uint32_t *height);
+
+/* Writes .png, .exr or .npy, by the name's ending. The file appears whole or not at all, and a failure leaves
+ * an existing one as it was. */
+orbray_status orbray_image_write(const orbray_image *image, const char *path, orbray_error *error);
+
+/* Fails as orbray_image_write would for this name, and leaves no file. Call it before a long render. */
+orbray_status orbray_image_check_path(const char *path, orbray_error *error);
+
+void orbray_image_destroy(orbray_image *image);
+
 #ifdef __cplusplus
 }
 #endif

@@ -1,0 +1,32 @@
+/* What the renderer asks of a device. A back end's own state begins with a Backend. */
+#ifndef ORBRAY_BACKEND_BACKEND_H
+#define ORBRAY_BACKEND_BACKEND_H
+
+#include "base/error.h"
+#include "kernel/film.h"
+
+typedef struct Backend Backend;
+
+typedef struct BackendFunctions {
+    /* Builds the tree, over a copy of the spheres. */
+    bool (*set_spheres)(Backend *backend, const Sphere *spheres, size_t count, orbray_error *error);
+    /* Starts an empty film. The world's arrays must last until the next call of this. */
+    bool (*set_world)(Backend *backend, const World *world, orbray_error *error);
+    /* Adds samples [first, first + count) of every pixel. */
+    bool (*trace)(Backend *backend, uint32_t first, uint32_t count, orbray_error *error);
+    bool (*resolve)(Backend *backend, uint32_t samples, Rgba backdrop, Rgba *pixels, orbray_error *error);
+    /* The index of the sphere that each ray hits first, or NO_SPHERE. */
+    bool (*cast)(Backend *backend, const Ray *rays, size_t count, uint32_t *indices, orbray_error *error);
+    void (*destroy)(Backend *backend);
+} BackendFunctions;
+
+struct Backend {
+    const BackendFunctions *functions;
+    char name[24];  /* as --device takes it */
+    uint32_t batch; /* the fewest samples that one call of `trace` handles at full speed */
+    uint64_t rays;  /* since the film was started */
+    uint64_t shadow_rays;
+    uint64_t bytes; /* held on the device */
+};
+
+#endif

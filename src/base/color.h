@@ -1,0 +1,20 @@
+/* Colours as people write them. Inside the library every colour is linear, with sRGB's primaries. */
+#ifndef ORBRAY_BASE_COLOR_H
+#define ORBRAY_BASE_COLOR_H
+
+#include <stdint.h>
+
+#include "base/text.h"
+#include "base/triple.h"
+
+/* Both from 0 to 1. */
+double srgb_decode(double coded);
+double srgb_encode(double linear);
+
+/* From 0xRRGGBB. */
+Triple color_from_hex(uint32_t hex);
+
+/* Reads a name, #rgb or #rrggbb, in any letter case. Offers the names to `suggestion` on failure. */
+bool color_parse(const char *text, Triple *color, Suggestion *suggestion);
+
+#endif

@@ -1,0 +1,12 @@
+/* The program's commands. */
+#ifndef ORBRAY_CLI_COMMANDS_H
+#define ORBRAY_CLI_COMMANDS_H
+
+#include "cli/options.h"
+
+ExitStatus command_render(const Options *options);
+ExitStatus command_info(const Options *options);
+ExitStatus command_devices(const Options *options);
+ExitStatus command_help(void);
+
+#endif

@@ -1,0 +1,48 @@
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/commands.h"
+
+enum { HELP_COLUMN = 30 };
+
+static void print_flag(char letter, const char *name, const char *form, const char *help,
+                       const char *fallback) {
+    int width = letter ? printf("  -%c, ", letter) : printf("  ");
+    width += printf("--%s %s", name, form ? form : "");
+    if (width >= HELP_COLUMN) {
+        putchar('\n');
+        width = 0;
+    }
+    printf("%*s%s", HELP_COLUMN - width, "", help);
+    if (fallback) {
+        printf(" [%s]", fallback);
+    }
+    putchar('\n');
+}
+
+ExitStatus command_help(void) {
+    puts("orbray INPUT [options] -o OUT    renders a scene file (.yaml) or a data file\n"
+         "orbray info INPUT [--json]       describes a data file\n"
+         "orbray devices                   lists the devices\n"
+         "\n"
+         "Layers need a scene file. A flag for spheres applies to every layer.\n"
+         "\n"
+         "Run");
+    for (const RunFlagInfo *flag = RUN_FLAGS; flag < RUN_FLAGS + RUN_FLAG_COUNT; flag++) {
+        print_flag(flag->letter, flag->name, flag->form, flag->help, NULL);
+    }
+    const char *heading = NULL;
+    orbray_setting setting;
+    for (size_t i = 0; orbray_setting_at(i, &setting, sizeof setting); i++) {
+        heading = setting.form ? heading : setting.help;
+        if (setting.flag) {
+            if (heading) {
+                printf("\n%s\n", heading);
+                heading = NULL;
+            }
+            print_flag(0, setting.flag, setting.is_switch ? NULL : setting.form, setting.help,
+                       setting.is_switch ? NULL : setting.fallback);
+        }
+    }
+    return EXIT_DONE;
+}

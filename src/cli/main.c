@@ -1,0 +1,33 @@
+#include <signal.h>
+#include <stdio.h>
+
+#include "cli/commands.h"
+#include "cli/messages.h"
+
+static ExitStatus run(const Options *options) {
+    if (options->run[RUN_HELP]) {
+        return command_help();
+    }
+    switch (options->command) {
+    case COMMAND_INFO:
+        return command_info(options);
+    case COMMAND_DEVICES:
+        return command_devices(options);
+    default:
+        return command_render(options);
+    }
+}
+
+int main(int count, char **arguments) {
+    /* So that a size limit or a closed pipe is an error to report and clean up after. */
+    signal(SIGXFSZ, SIG_IGN);
+    signal(SIGPIPE, SIG_IGN);
+    Options options;
+    ExitStatus status = options_parse(&options, count, arguments);
+    status = status == EXIT_DONE ? run(&options) : status;
+    options_free(&options);
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        status = complain(EXIT_FAILED, "cannot write to standard output");
+    }
+    return status;
+}

@@ -1,0 +1,161 @@
+#include "cli/options.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "cli/messages.h"
+
+const RunFlagInfo RUN_FLAGS[RUN_FLAG_COUNT] = {
+    [RUN_OUTPUT] = {"output", 'o', "OUT", "the picture: .png, .exr or .npy"},
+    [RUN_DEVICE] = {"device", 0, "auto|cpu|cuda[:N]", "auto takes the first GPU, or else the CPU"},
+    [RUN_THREADS] = {"threads", 0, "N", "every permitted core unless given"},
+    [RUN_SPHERE_CACHE] = {"sphere-cache", 0, "auto|on|off",
+                          "the GPU's shared-memory cache; it never changes the picture"},
+    [RUN_JSON] = {"json", 0, NULL, "prints one line of JSON on standard output"},
+    [RUN_SET] = {"set", 0, "KEY=VALUE", "any key of a scene file, such as lights.0.angle=5"},
+    [RUN_HELP] = {"help", 'h', NULL, "prints this"},
+};
+
+typedef struct Parser {
+    char **next, **end;
+    const char *flag;  /* without its dashes */
+    size_t length;     /* of its name */
+    const char *value; /* after an equals sign, or NULL */
+} Parser;
+
+static bool is_flag(const Parser *parser, const char *name) {
+    return name && strlen(name) == parser->length && strncmp(parser->flag, name, parser->length) == 0;
+}
+
+/* A value may begin with one dash, as negative numbers do. */
+static ExitStatus take_value(Parser *parser, const char *name, const char *form) {
+    if (!parser->value && parser->next < parser->end && strncmp(*parser->next, "--", 2) != 0) {
+        parser->value = *parser->next++;
+    }
+    return parser->value ? EXIT_DONE : complain(EXIT_USAGE, "--%s needs a value: %s", name, form);
+}
+
+static void add_change(Options *options, const char *flag, const char *key, size_t key_length,
+                       const char *value) {
+    Change *change = &options->changes[options->change_count++];
+    *change = (Change){.flag = flag, .value = value};
+    snprintf(change->key, sizeof change->key, "%.*s", (int)key_length, key);
+}
+
+static ExitStatus take_run_flag(Options *options, Parser *parser, RunFlag flag) {
+    const RunFlagInfo *info = &RUN_FLAGS[flag];
+    if (!info->form) {
+        options->run[flag] = info->name;
+        return parser->value ? complain(EXIT_USAGE, "--%s takes no value", info->name) : EXIT_DONE;
+    }
+    if (take_value(parser, info->name, info->form) != EXIT_DONE) {
+        return EXIT_USAGE;
+    }
+    options->run[flag] = parser->value;
+    if (flag == RUN_SET) {
+        const char *equals = strchr(parser->value, '=');
+        if (!equals) {
+            return complain(EXIT_USAGE, "--set needs KEY=VALUE, not '%s'", parser->value);
+        }
+        add_change(options, info->name, parser->value, (size_t)(equals - parser->value), equals + 1);
+    }
+    return EXIT_DONE;
+}
+
+static ExitStatus refuse_flag(const Parser *parser, const char *argument) {
+    char typed[64];
+    orbray_setting setting;
+    Suggestion suggestion = {.typed = typed};
+    snprintf(typed, sizeof typed, "%.*s", (int)parser->length, parser->flag);
+    for (int flag = 0; flag < RUN_FLAG_COUNT; flag++) {
+        suggestion_offer(&suggestion, RUN_FLAGS[flag].name);
+    }
+    for (size_t i = 0; orbray_setting_at(i, &setting, sizeof setting); i++) {
+        if (setting.flag) {
+            suggestion_offer(&suggestion, setting.flag);
+        }
+    }
+    return suggestion.best
+               ? complain(EXIT_USAGE, "unknown option %s; did you mean --%s?", argument, suggestion.best)
+               : complain(EXIT_USAGE, "unknown option %s; see orbray --help", argument);
+}
+
+static ExitStatus take_flag(Options *options, Parser *parser, const char *argument) {
+    bool is_long = argument[1] == '-';
+    parser->flag = argument + 1 + is_long;
+    parser->length = strcspn(parser->flag, "=");
+    parser->value = parser->flag[parser->length] ? parser->flag + parser->length + 1 : NULL;
+    for (int flag = 0; flag < RUN_FLAG_COUNT; flag++) {
+        if (is_flag(parser, is_long ? RUN_FLAGS[flag].name : (char[]){RUN_FLAGS[flag].letter, 0})) {
+            return take_run_flag(options, parser, flag);
+        }
+    }
+    orbray_setting setting;
+    for (size_t i = 0; is_long && orbray_setting_at(i, &setting, sizeof setting); i++) {
+        if (is_flag(parser, setting.flag)) {
+            parser->value = setting.is_switch && !parser->value ? "true" : parser->value;
+            ExitStatus status = take_value(parser, setting.flag, setting.form);
+            add_change(options, setting.flag, setting.key, strlen(setting.key), parser->value);
+            return status;
+        }
+    }
+    return refuse_flag(parser, argument);
+}
+
+static ExitStatus read_run_values(Options *options) {
+    static const char *const caches[] = {[ORBRAY_SPHERE_CACHE_AUTO] = "auto",
+                                         [ORBRAY_SPHERE_CACHE_ON] = "on",
+                                         [ORBRAY_SPHERE_CACHE_OFF] = "off"};
+    const char *threads = options->run[RUN_THREADS];
+    const char *cache = options->run[RUN_SPHERE_CACHE];
+    if (threads) {
+        char *end;
+        long number = strtol(threads, &end, 10);
+        if (*end || number < 1 || number > 1024) {
+            return complain(EXIT_USAGE, "--threads must be from 1 to 1024, not '%s'", threads);
+        }
+        options->threads = (int)number;
+    }
+    while (cache && strcasecmp(cache, caches[options->sphere_cache]) != 0) {
+        if (++options->sphere_cache == COUNT_OF(caches)) {
+            return complain(EXIT_USAGE, "--sphere-cache must be auto, on or off, not '%s'", cache);
+        }
+    }
+    return EXIT_DONE;
+}
+
+ExitStatus options_parse(Options *options, int count, char **arguments) {
+    static const char *const commands[] = {[COMMAND_INFO] = "info", [COMMAND_DEVICES] = "devices"};
+    Parser parser = {.next = arguments + 1, .end = arguments + count};
+    *options = (Options){.inputs = calloc((size_t)count + 1, sizeof(char *)),
+                         .changes = calloc((size_t)count + 1, sizeof(Change))};
+    if (!options->inputs || !options->changes) {
+        return complain(EXIT_FAILED, "out of memory");
+    }
+    for (Command command = COMMAND_INFO; count > 1 && command < COUNT_OF(commands); command++) {
+        if (strcmp(arguments[1], commands[command]) == 0) {
+            options->command = command;
+            parser.next++;
+        }
+    }
+    for (bool flags_ended = false; parser.next < parser.end;) {
+        const char *argument = *parser.next++;
+        if (flags_ended || argument[0] != '-' || !argument[1]) {
+            options->inputs[options->input_count++] = argument;
+        } else if (strcmp(argument, "--") == 0) {
+            flags_ended = true;
+        } else if (take_flag(options, &parser, argument) != EXIT_DONE) {
+            return EXIT_USAGE;
+        }
+    }
+    return read_run_values(options);
+}
+
+void options_free(Options *options) {
+    free(options->inputs);
+    free(options->changes);
+}

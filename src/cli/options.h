@@ -1,0 +1,55 @@
+/* The command line. Flags of settings come from the library's table; those of the run are listed here. */
+#ifndef ORBRAY_CLI_OPTIONS_H
+#define ORBRAY_CLI_OPTIONS_H
+
+#include "orbray.h"
+
+typedef enum ExitStatus { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_USAGE = 2 } ExitStatus;
+
+typedef enum Command { COMMAND_RENDER, COMMAND_INFO, COMMAND_DEVICES } Command;
+
+typedef enum RunFlag {
+    RUN_OUTPUT,
+    RUN_DEVICE,
+    RUN_THREADS,
+    RUN_SPHERE_CACHE,
+    RUN_JSON,
+    RUN_SET,
+    RUN_HELP,
+    RUN_FLAG_COUNT
+} RunFlag;
+
+typedef struct RunFlagInfo {
+    const char *name;
+    char letter;
+    const char *form; /* NULL if it takes no value */
+    const char *help;
+} RunFlagInfo;
+
+extern const RunFlagInfo RUN_FLAGS[RUN_FLAG_COUNT];
+
+/* One setting given on the command line. */
+typedef struct Change {
+    char key[128];
+    const char *flag;
+    const char *value;
+} Change;
+
+/* The strings point into the arguments. */
+typedef struct Options {
+    Command command;
+    const char **inputs;
+    size_t input_count;
+    Change *changes; /* in the order given */
+    size_t change_count;
+    const char *run[RUN_FLAG_COUNT]; /* NULL where not given */
+    int threads;
+    orbray_sphere_cache sphere_cache;
+} Options;
+
+/* Reports what is wrong itself. Free the options even after a failure. */
+ExitStatus options_parse(Options *options, int count, char **arguments);
+
+void options_free(Options *options);
+
+#endif

@@ -1,0 +1,109 @@
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "base/threads.h"
+#include "cli/commands.h"
+#include "cli/messages.h"
+
+static ExitStatus open_scene(const Options *options, orbray_scene **scene) {
+    orbray_error error;
+    if (orbray_scene_open(options->inputs[0], scene, &error)) {
+        return report(&error);
+    }
+    for (const Change *change = options->changes; change < options->changes + options->change_count;
+         change++) {
+        if (orbray_scene_set(*scene, change->key, change->value, &error)) {
+            bool by_key = strcmp(change->flag, "set") == 0;
+            return complain(error.status == ORBRAY_ERROR_ARGUMENT ? EXIT_USAGE : EXIT_FAILED, "--%s%s%s: %s",
+                            change->flag, by_key ? " " : "", by_key ? change->key : "", error.message);
+        }
+    }
+    return EXIT_DONE;
+}
+
+static orbray_status create_renderer(const Options *options, orbray_renderer **renderer,
+                                     orbray_error *error) {
+    orbray_renderer_options wanted;
+    orbray_renderer_options_init(&wanted, sizeof wanted);
+    wanted.device = options->run[RUN_DEVICE];
+    wanted.threads = options->threads;
+    wanted.sphere_cache = options->sphere_cache;
+    wanted.notice = print_notice;
+    return orbray_renderer_create(&wanted, renderer, error);
+}
+
+static orbray_status add_all_samples(orbray_renderer *renderer, orbray_stats *stats, orbray_error *error) {
+    orbray_status status;
+    do {
+        status = orbray_renderer_add_samples(renderer, 0, error);
+        orbray_renderer_stats(renderer, stats, sizeof *stats);
+        progress_show(stats->progress, stats->trace_ms);
+    } while (status == ORBRAY_OK && !stats->finished);
+    progress_clear();
+    return status;
+}
+
+static orbray_status write_image(orbray_renderer *renderer, const char *path, orbray_error *error) {
+    orbray_image *image;
+    orbray_status status = orbray_renderer_image(renderer, &image, error);
+    status = status ? status : orbray_image_write(image, path, error);
+    orbray_image_destroy(image);
+    return status;
+}
+
+static ExitStatus print_json(const char *path, const orbray_stats *stats, double write_ms, double total_ms) {
+    Text output = {0};
+    text_append_quoted(&output, path);
+    if (output.failed) {
+        text_free(&output);
+        return complain(EXIT_FAILED, "out of memory");
+    }
+    printf(
+        "{\"output\": %s, \"device\": \"%s\", \"width\": %" PRIu32 ", \"height\": %" PRIu32
+        ", \"spp\": %" PRIu32 ", \"spheres\": %" PRIu64 ", \"rays\": %" PRIu64 ", \"shadow_rays\": %" PRIu64
+        ", \"load_ms\": %.3f, \"build_ms\": %.3f, \"trace_ms\": %.3f, \"write_ms\": %.3f, \"total_ms\": %.3f"
+        ", \"device_bytes\": %" PRIu64 "}\n",
+        text_chars(&output), stats->device, stats->width, stats->height, stats->samples, stats->spheres,
+        stats->rays, stats->shadow_rays, stats->load_ms, stats->build_ms, stats->trace_ms, write_ms, total_ms,
+        stats->device_bytes);
+    text_free(&output);
+    return EXIT_DONE;
+}
+
+static ExitStatus render_scene(const Options *options, const orbray_scene *scene, double started) {
+    const char *path = options->run[RUN_OUTPUT];
+    orbray_error error;
+    orbray_renderer *renderer = NULL;
+    orbray_stats stats;
+    ExitStatus status = EXIT_DONE;
+    if (orbray_image_check_path(path, &error) || create_renderer(options, &renderer, &error) ||
+        orbray_renderer_load(renderer, scene, &error) || add_all_samples(renderer, &stats, &error)) {
+        status = report(&error);
+    } else {
+        double traced = clock_ms();
+        if (write_image(renderer, path, &error)) {
+            status = report(&error);
+        } else if (options->run[RUN_JSON]) {
+            status = print_json(path, &stats, clock_ms() - traced, clock_ms() - started);
+        }
+    }
+    orbray_renderer_destroy(renderer);
+    return status;
+}
+
+ExitStatus command_render(const Options *options) {
+    double started = clock_ms();
+    if (options->input_count != 1) {
+        return complain(EXIT_USAGE, "give one scene file or data file; see orbray --help");
+    }
+    if (!options->run[RUN_OUTPUT]) {
+        return complain(EXIT_USAGE, "name the picture with -o, such as -o out.png");
+    }
+    orbray_scene *scene = NULL;
+    ExitStatus status = open_scene(options, &scene);
+    status = status == EXIT_DONE ? render_scene(options, scene, started) : status;
+    orbray_scene_destroy(scene);
+    return status;
+}

@@ -1,0 +1,35 @@
+/* The part of the CPU back end that is compiled once for each instruction set. */
+#ifndef ORBRAY_CPU_TRACER_H
+#define ORBRAY_CPU_TRACER_H
+
+#include <stdatomic.h>
+
+#include "base/threads.h"
+#include "cpu/wide_tree.h"
+#include "kernel/film.h"
+
+/* The side of the squares of pixels that threads take in turn: small, so that rays stay in one part of the
+ * tree. */
+enum { CPU_TILE = 8 };
+
+static inline size_t tiles_along(uint32_t pixels) {
+    return (pixels + CPU_TILE - 1) / CPU_TILE;
+}
+
+typedef struct TraceJob {
+    const World *world;
+    const WideTree *tree;
+    FilmPixel *film;
+    uint32_t first_sample, sample_count;
+    atomic_uint_fast64_t rays, shadow_rays;
+} TraceJob;
+
+typedef struct Tracer {
+    ParallelWork trace_tiles; /* its context is a TraceJob */
+    uint32_t (*cast)(const WideTree *tree, const Ray *ray);
+} Tracer;
+
+extern const Tracer TRACER_BASELINE;
+extern const Tracer TRACER_AVX2; /* a second baseline on other processors than x86-64 */
+
+#endif

@@ -1,0 +1,57 @@
+#include "formats/sky_file.h"
+
+#include <stdio.h>
+
+#define STB_IMAGE_STATIC
+#define STBI_ONLY_HDR
+#define STBI_NO_STDIO
+#define STBI_MAX_DIMENSIONS 16384
+#define STB_IMAGE_IMPLEMENTATION
+#include <stb/stb_image.h>
+
+typedef struct Input {
+    FILE *file;
+    bool ran_out;
+} Input;
+
+/* stb reads zeros past the end of a file, on which its run-length decoder never ends. So it gets bytes that
+ * do end it, and the file is refused afterwards. It reads ahead, except for single pixels. */
+static int read_bytes(void *user, char *bytes, int size) {
+    Input *input = user;
+    int got = (int)fread(bytes, 1, (size_t)size, input->file);
+    if (got == 0 || (got < size && size <= 4)) {
+        input->ran_out = true;
+        memset(bytes, 0xff, (size_t)size);
+        return size;
+    }
+    return got;
+}
+
+static void skip_bytes(void *user, int count) {
+    fseek(((Input *)user)->file, count, SEEK_CUR);
+}
+
+static int at_end(void *user) {
+    return ((Input *)user)->ran_out;
+}
+
+bool sky_file_read(const char *path, SkyImage *image, orbray_error *error) {
+    static const stbi_io_callbacks callbacks = {read_bytes, skip_bytes, at_end};
+    Input input = {fopen(path, "rbe"), false};
+    if (!input.file) {
+        return fail_system(error, path, "cannot open");
+    }
+    int width = 0;
+    int height = 0;
+    float *texels = stbi_loadf_from_callbacks(&callbacks, &input, &width, &height, NULL, 3);
+    fclose(input.file);
+    if (!texels || input.ran_out || width < 1 || height < 1) {
+        stbi_image_free(texels);
+        return fail_at(error, (Place){.file = path}, "cannot read it as a Radiance .hdr picture: %s",
+                       input.ran_out ? "it is truncated"
+                       : texels      ? "it is empty"
+                                     : stbi_failure_reason());
+    }
+    *image = (SkyImage){(Vec3 *)texels, (uint32_t)width, (uint32_t)height};
+    return true;
+}

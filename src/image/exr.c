@@ -1,0 +1,100 @@
+/* OpenEXR: 32-bit floats, linear and premultiplied, in ZIP-compressed scan lines. */
+#include <openexr.h>
+
+#include "base/memory.h"
+#include "image/image.h"
+
+/* In the order of a pixel's floats. */
+static const char *const CHANNELS[] = {"R", "G", "B", "A"};
+
+typedef struct Sink {
+    Output *output;
+    orbray_error *error;
+    bool failed;
+} Sink;
+
+static int64_t sink_write(exr_const_context_t context, void *user, const void *bytes, uint64_t size,
+                          uint64_t offset, exr_stream_error_func_ptr_t report) {
+    (void)context;
+    (void)report;
+    Sink *sink = user;
+    sink->failed = sink->failed || !output_write_at(sink->output, offset, bytes, size, sink->error);
+    return sink->failed ? -1 : (int64_t)size;
+}
+
+/* In place of the default, which prints. */
+static void stay_silent(exr_const_context_t context, exr_result_t code, const char *message) {
+    (void)context;
+    (void)code;
+    (void)message;
+}
+
+static exr_result_t write_header(exr_context_t context, const orbray_image *image) {
+    int part = 0;
+    exr_result_t result = exr_add_part(context, NULL, EXR_STORAGE_SCANLINE, &part);
+    if (!result) {
+        result = exr_initialize_required_attr_simple(context, part, (int32_t)image->width,
+                                                     (int32_t)image->height, EXR_COMPRESSION_ZIP);
+    }
+    for (size_t i = 0; !result && i < COUNT_OF(CHANNELS); i++) {
+        result =
+            exr_add_channel(context, part, CHANNELS[i], EXR_PIXEL_FLOAT, EXR_PERCEPTUALLY_LOGARITHMIC, 1, 1);
+    }
+    return result ? result : exr_write_header(context);
+}
+
+/* The file keeps its channels in alphabetical order. */
+static void point_at_rows(exr_encode_pipeline_t *encoder, const orbray_image *image, int y) {
+    for (int i = 0; i < encoder->channel_count; i++) {
+        exr_coding_channel_info_t *channel = &encoder->channels[i];
+        size_t place = 0;
+        while (place + 1 < COUNT_OF(CHANNELS) && strcmp(CHANNELS[place], channel->channel_name) != 0) {
+            place++;
+        }
+        channel->encode_from_ptr =
+            (const uint8_t *)&image->pixels[(size_t)y * image->width] + place * sizeof(float);
+        channel->user_pixel_stride = sizeof(Rgba);
+        channel->user_line_stride = (int32_t)(image->width * sizeof(Rgba));
+        channel->user_bytes_per_element = sizeof(float);
+        channel->user_data_type = EXR_PIXEL_FLOAT;
+    }
+}
+
+static exr_result_t write_chunk(exr_context_t context, const orbray_image *image, int y) {
+    exr_chunk_info_t chunk;
+    exr_encode_pipeline_t encoder = {0};
+    exr_result_t result = exr_write_scanline_chunk_info(context, 0, y, &chunk);
+    result = result ? result : exr_encoding_initialize(context, 0, &chunk, &encoder);
+    if (result) {
+        return result;
+    }
+    point_at_rows(&encoder, image, y);
+    result = exr_encoding_choose_default_routines(context, 0, &encoder);
+    result = result ? result : exr_encoding_run(context, 0, &encoder);
+    exr_encoding_destroy(context, &encoder);
+    return result;
+}
+
+bool exr_write(const orbray_image *image, Output *output, orbray_error *error) {
+    Sink sink = {output, error, false};
+    exr_context_initializer_t setup = EXR_DEFAULT_CONTEXT_INITIALIZER;
+    setup.user_data = &sink;
+    setup.write_fn = sink_write;
+    setup.error_handler_fn = stay_silent;
+    exr_context_t context = NULL;
+    int32_t rows = 1;
+    exr_result_t result = exr_start_write(&context, output->temporary, EXR_WRITE_FILE_DIRECTLY, &setup);
+    result = result ? result : write_header(context, image);
+    result = result ? result : exr_get_scanlines_per_chunk(context, 0, &rows);
+    for (int y = 0; !result && y < (int)image->height; y += rows) {
+        result = write_chunk(context, image, y);
+    }
+    exr_result_t finished = exr_finish(&context);
+    result = result ? result : finished;
+    if (result && !sink.failed) {
+        error_set_at(error, (Place){.file = output->path}, "cannot write: %s",
+                     exr_get_default_error_message(result));
+        error->status = ORBRAY_ERROR_IO;
+    }
+    return !result && !sink.failed;
+}

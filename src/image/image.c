@@ -1,0 +1,72 @@
+#include "image/image.h"
+
+#include <stdlib.h>
+#include <strings.h>
+
+#include "base/memory.h"
+
+typedef struct ImageFormat {
+    const char *ending;
+    bool (*write)(const orbray_image *image, Output *output, orbray_error *error);
+} ImageFormat;
+
+static const ImageFormat FORMATS[] = {{".png", png_write}, {".exr", exr_write}, {".npy", npy_write}};
+
+static const ImageFormat *format_of(const char *path, orbray_error *error) {
+    const char *ending = strrchr(path, '.');
+    for (size_t i = 0; ending && i < COUNT_OF(FORMATS); i++) {
+        if (strcasecmp(ending, FORMATS[i].ending) == 0) {
+            return &FORMATS[i];
+        }
+    }
+    error_set_at(error, (Place){.file = path}, "an image's name must end in .png, .exr or .npy");
+    error->status = ORBRAY_ERROR_ARGUMENT;
+    return NULL;
+}
+
+orbray_image *image_create(uint32_t width, uint32_t height, int threads, orbray_error *error) {
+    orbray_image *image = array_new(1, sizeof *image, error);
+    Rgba *pixels = array_new((size_t)width * height, sizeof *pixels, error);
+    if (!image || !pixels) {
+        free(image);
+        free(pixels);
+        return NULL;
+    }
+    *image = (orbray_image){width, height, pixels, threads};
+    return image;
+}
+
+const float *orbray_image_pixels(const orbray_image *image, uint32_t *width, uint32_t *height) {
+    if (width) {
+        *width = image->width;
+    }
+    if (height) {
+        *height = image->height;
+    }
+    return (const float *)image->pixels;
+}
+
+orbray_status orbray_image_write(const orbray_image *image, const char *path, orbray_error *error) {
+    orbray_error failure;
+    Output output = {0};
+    const ImageFormat *format = format_of(path, &failure);
+    bool ok = format && output_open(&output, path, &failure) && format->write(image, &output, &failure) &&
+              output_commit(&output, &failure);
+    output_discard(&output);
+    return error_return(ok, &failure, error);
+}
+
+orbray_status orbray_image_check_path(const char *path, orbray_error *error) {
+    orbray_error failure;
+    Output output = {0};
+    bool ok = format_of(path, &failure) && output_open(&output, path, &failure);
+    output_discard(&output);
+    return error_return(ok, &failure, error);
+}
+
+void orbray_image_destroy(orbray_image *image) {
+    if (image) {
+        free(image->pixels);
+        free(image);
+    }
+}

@@ -1,0 +1,102 @@
+#include "image/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/text.h"
+
+/* In the target's folder, since a rename cannot cross file systems. Not mkstemp, which ignores the umask. */
+static bool create_temporary(Output *output, orbray_error *error) {
+    const char *slash = strrchr(output->target, '/');
+    uint64_t unique;
+    if (getrandom(&unique, sizeof unique, 0) != sizeof unique) {
+        return fail_system(error, output->path, "cannot choose a temporary name");
+    }
+    Text name = {0};
+    text_append(&name, "%.*s.orbray-%016" PRIx64 ".tmp", slash ? (int)(slash + 1 - output->target) : 0,
+                output->target, unique);
+    if (name.failed) {
+        return fail_memory(error);
+    }
+    output->descriptor = open(name.chars, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (output->descriptor < 0) {
+        error_set_system(error, output->path, "cannot write");
+        text_free(&name);
+        return false;
+    }
+    output->temporary = name.chars;
+    return true;
+}
+
+bool output_open(Output *output, const char *path, orbray_error *error) {
+    struct stat old;
+    bool exists = stat(path, &old) == 0;
+    *output = (Output){.path = path, .descriptor = -1};
+    if (exists ? access(path, W_OK) != 0 : errno != ENOENT) {
+        return fail_system(error, path, "cannot write");
+    }
+    if (exists && !S_ISREG(old.st_mode)) {
+        error_set_at(error, (Place){.file = path}, "cannot write: it is %s",
+                     S_ISDIR(old.st_mode) ? "a folder" : "not a plain file");
+        error->status = ORBRAY_ERROR_IO;
+        return false;
+    }
+    output->target = exists ? realpath(path, NULL) : strdup(path);
+    if (!output->target) {
+        return fail_system(error, path, "cannot write");
+    }
+    if (!create_temporary(output, error)) {
+        return false;
+    }
+    if (exists) {
+        fchmod(output->descriptor, old.st_mode & 0777); /* where the file system has modes */
+    }
+    return true;
+}
+
+bool output_write_at(Output *output, uint64_t offset, const void *bytes, size_t size, orbray_error *error) {
+    for (size_t done = 0; done < size;) {
+        ssize_t written =
+            pwrite(output->descriptor, (const char *)bytes + done, size - done, (off_t)(offset + done));
+        if (written < 0 && errno != EINTR) {
+            return fail_system(error, output->path, "cannot write");
+        }
+        done += written > 0 ? (size_t)written : 0;
+    }
+    output->size = offset + size > output->size ? offset + size : output->size;
+    return true;
+}
+
+bool output_append(Output *output, const void *bytes, size_t size, orbray_error *error) {
+    return output_write_at(output, output->size, bytes, size, error);
+}
+
+bool output_commit(Output *output, orbray_error *error) {
+    int closed = close(output->descriptor); /* a network file system reports a full disk only here */
+    output->descriptor = -1;
+    if (closed != 0 || rename(output->temporary, output->target) != 0) {
+        return fail_system(error, output->path, "cannot write");
+    }
+    free(output->temporary);
+    output->temporary = NULL;
+    return true;
+}
+
+void output_discard(Output *output) {
+    if (output->temporary) {
+        if (output->descriptor >= 0) {
+            close(output->descriptor);
+        }
+        unlink(output->temporary);
+    }
+    free(output->temporary);
+    free(output->target);
+    *output = (Output){0};
+}

@@ -1,0 +1,24 @@
+/* A file that appears whole or not at all: it is written under a temporary name, then renamed. */
+#ifndef ORBRAY_IMAGE_OUTPUT_H
+#define ORBRAY_IMAGE_OUTPUT_H
+
+#include "base/error.h"
+
+/* Starts zeroed. */
+typedef struct Output {
+    const char *path; /* as the user gave it */
+    char *target;     /* with a symbolic link followed, so that the link survives */
+    char *temporary;  /* NULL unless that file exists */
+    int descriptor;
+    uint64_t size;
+} Output;
+
+bool output_open(Output *output, const char *path, orbray_error *error);
+bool output_write_at(Output *output, uint64_t offset, const void *bytes, size_t size, orbray_error *error);
+bool output_append(Output *output, const void *bytes, size_t size, orbray_error *error);
+bool output_commit(Output *output, orbray_error *error);
+
+/* Always called last. It removes the temporary file, unless that was committed. */
+void output_discard(Output *output);
+
+#endif

@@ -1,0 +1,195 @@
+/* How surfaces scatter light. A white one of any material returns all that it receives: what single
+ * microfacet bounces lose is scaled back in (Turquin 2019, "Practical multiple scattering compensation for
+ * microfacet models"), and a coat's base gets what the coat leaves.
+ *
+ * Radiance is not scaled by the index squared on refraction: the factors cancel on the way through. */
+#ifndef ORBRAY_KERNEL_MATERIAL_H
+#define ORBRAY_KERNEL_MATERIAL_H
+
+#include "kernel/microfacet.h"
+#include "kernel/world.h"
+
+/* A point being shaded. */
+typedef struct Surface {
+    const Material *material;
+    Vec3 color;
+    Vec3 normal; /* on the viewer's side */
+    Vec3 view;   /* toward the viewer */
+    bool from_inside;
+} Surface;
+
+typedef struct Response {
+    Vec3 value;    /* the BSDF times the cosine */
+    float density; /* of material_sample() choosing that direction */
+} Response;
+
+typedef struct Scatter {
+    Vec3 direction;
+    Vec3 weight;   /* value over density; black if the path ends */
+    float density; /* 0 for a mirror's one direction */
+    bool through;
+} Scatter;
+
+KERNEL bool material_is(uint32_t features, uint32_t feature, const Material *material, MaterialType type) {
+    return (features & feature) && material->type == type;
+}
+
+KERNEL bool material_is_diffuse(uint32_t features, const Material *material) {
+    return !(features & (FEATURE_GLOSSY | FEATURE_METAL | FEATURE_GLASS)) ||
+           material->type == MATERIAL_DIFFUSE;
+}
+
+/* Smooth metal and glass, which sampling a light cannot help. */
+KERNEL bool material_is_mirror(uint32_t features, const Material *material) {
+    return (features & (FEATURE_METAL | FEATURE_GLASS)) && material->type != MATERIAL_DIFFUSE &&
+           material->alpha == 0.0f;
+}
+
+KERNEL float facet_albedo(const Material *material, bool from_inside, float cosine) {
+    float place = lesser(sqrtf(cosine), 0.99999f) * (ALBEDO_STEPS - 1);
+    const float *pair = &material->albedo[from_inside][(int)place];
+    return mad(pair[1] - pair[0], place - floorf(place), pair[0]);
+}
+
+KERNEL Vec3 local_view(const Surface *surface, Frame frame) {
+    Vec3 view = to_frame(frame, surface->view);
+    view.z = greater(view.z, 1e-4f);
+    return view;
+}
+
+/* ---- Glossy: a diffuse base under a clear rough coat ---- */
+
+/* The coat gets more samples than its share of the energy, because that share lands in a small highlight. */
+KERNEL float coat_chance(float coat_albedo) {
+    return mad(0.9f, coat_albedo, 0.1f);
+}
+
+KERNEL Response glossy_response(const Surface *surface, Vec3 view, Vec3 light) {
+    const Material *material = surface->material;
+    Facets facets = ggx_reflection(view, light, material->alpha);
+    float albedo = facet_albedo(material, false, view.z);
+    float coat = fresnel(facets.cosine, material->ior) * facets.density * facets.unmasked;
+    float base = light.z * (1.0f / PI);
+    Response response = {along(splat(coat), surface->color, (1.0f - albedo) * base),
+                         mad(facets.density - base, coat_chance(albedo), base)};
+    return response;
+}
+
+/* ---- Metal: its colour is what it reflects head on ---- */
+
+KERNEL Vec3 metal_fresnel(Vec3 color, float cosine) {
+    float grazing = 1.0f - clamped(cosine, 0.0f, 1.0f);
+    return blend(color, splat(1.0f), squared(squared(grazing)) * grazing);
+}
+
+KERNEL Response metal_response(const Surface *surface, Vec3 view, Vec3 light) {
+    Facets facets = ggx_reflection(view, light, surface->material->alpha);
+    float lost = 1.0f / facet_albedo(surface->material, false, view.z) - 1.0f;
+    Vec3 color = mul(metal_fresnel(surface->color, facets.cosine), along(splat(1.0f), surface->color, lost));
+    Response response = {scale(color, facets.density * facets.unmasked), facets.density};
+    return response;
+}
+
+/* ---- Glass: its colour is what is left after going in and coming out ---- */
+
+KERNEL float glass_ratio(const Surface *surface) {
+    return surface->from_inside ? 1.0f / surface->material->ior : surface->material->ior;
+}
+
+KERNEL Vec3 glass_tint(const Surface *surface, bool through) {
+    Vec3 color = surface->color;
+    return through ? vec3(sqrtf(color.x), sqrtf(color.y), sqrtf(color.z)) : splat(1.0f);
+}
+
+KERNEL Response glass_response(const Surface *surface, Vec3 view, Vec3 light) {
+    bool through = light.z < 0.0f;
+    float alpha = surface->material->alpha;
+    float ratio = glass_ratio(surface);
+    Facets facets = through ? ggx_refraction(view, light, alpha, ratio) : ggx_reflection(view, light, alpha);
+    float reflected = fresnel(facets.cosine, ratio);
+    float density = facets.density > 0.0f ? facets.density * (through ? 1.0f - reflected : reflected) : 0.0f;
+    float kept = facets.unmasked / facet_albedo(surface->material, surface->from_inside, view.z);
+    Response response = {scale(glass_tint(surface, through), density * kept), density};
+    return response;
+}
+
+/* ---- Any material ---- */
+
+KERNEL Response facet_response(uint32_t features, const Surface *surface, Vec3 view, Vec3 light) {
+    Response none = {splat(0.0f), 0.0f};
+    if (material_is(features, FEATURE_GLASS, surface->material, MATERIAL_GLASS)) {
+        return glass_response(surface, view, light);
+    }
+    if (!(light.z > 0.0f)) {
+        return none;
+    }
+    if (material_is(features, FEATURE_METAL, surface->material, MATERIAL_METAL)) {
+        return metal_response(surface, view, light);
+    }
+    return glossy_response(surface, view, light);
+}
+
+/* To light that arrives from `direction`. Not for mirrors. */
+KERNEL Response material_response(uint32_t features, const Surface *surface, Vec3 direction) {
+    if (material_is_diffuse(features, surface->material)) {
+        float density = greater(dot(surface->normal, direction), 0.0f) * (1.0f / PI);
+        Response response = {scale(surface->color, density), density};
+        return response;
+    }
+    Frame frame = frame_around(surface->normal);
+    return facet_response(features, surface, local_view(surface, frame), to_frame(frame, direction));
+}
+
+KERNEL Scatter facet_sample(uint32_t features, const Surface *surface, Vec3 view, Vec2 u, float choice) {
+    const Material *material = surface->material;
+    bool mirror = material_is_mirror(features, material);
+    bool glass = material_is(features, FEATURE_GLASS, material, MATERIAL_GLASS);
+    Vec3 up = vec3(0.0f, 0.0f, 1.0f);
+    Scatter scatter = {up, splat(0.0f), 0.0f, false};
+    if (material->type == MATERIAL_GLOSSY && choice >= coat_chance(facet_albedo(material, false, view.z))) {
+        scatter.direction = on_circle(sqrtf(u.x), u.y, sqrtf(1.0f - u.x));
+    } else {
+        Vec3 normal = mirror ? up : ggx_sample_normal(view, material->alpha, u);
+        scatter.through = glass && choice >= fresnel(dot(view, normal), glass_ratio(surface));
+        scatter.direction =
+            scatter.through ? refract(view, normal, glass_ratio(surface)) : reflect(view, normal);
+    }
+    if (mirror) {
+        scatter.weight = glass ? glass_tint(surface, scatter.through) : metal_fresnel(surface->color, view.z);
+    } else if (scatter.through == (scatter.direction.z < 0.0f)) {
+        Response response = facet_response(features, surface, view, scatter.direction);
+        if (response.density > 0.0f) {
+            scatter.weight = scale(response.value, 1.0f / response.density);
+            scatter.density = response.density;
+        }
+    }
+    return scatter;
+}
+
+/* `u` picks the direction and `choice` the lobe. */
+KERNEL Scatter material_sample(uint32_t features, const Surface *surface, Vec2 u, float choice) {
+    if (material_is_diffuse(features, surface->material)) {
+        Vec3 direction = cosine_around(surface->normal, u);
+        Scatter scatter = {direction, surface->color, dot(direction, surface->normal) * (1.0f / PI), false};
+        return scatter;
+    }
+    Frame frame = frame_around(surface->normal);
+    Scatter scatter = facet_sample(features, surface, local_view(surface, frame), u, choice);
+    scatter.direction = normalize(from_frame(frame, scatter.direction));
+    return scatter;
+}
+
+KERNEL const Material *sphere_material(const World *world, uint32_t index) {
+    return &world->materials[world->paints ? world->paints[index].material : 0];
+}
+
+KERNEL Vec3 sphere_color(const World *world, uint32_t index) {
+    if (!world->paints) {
+        return world->materials[0].color;
+    }
+    Paint paint = world->paints[index];
+    Vec3 tint = vec3(half_float(paint.tint[0]), half_float(paint.tint[1]), half_float(paint.tint[2]));
+    return mul(world->materials[paint.material].color, tint);
+}
+
+#endif

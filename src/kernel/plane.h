@@ -1,0 +1,47 @@
+/* Infinite planes. They are few, so the integrator tests them itself and no tree knows of them. */
+#ifndef ORBRAY_KERNEL_PLANE_H
+#define ORBRAY_KERNEL_PLANE_H
+
+#include "kernel/sphere.h"
+
+/* Past this, float32 no longer tells a plane's points apart, and the ray counts as level with it. */
+#define PLANE_HORIZON 1e12f
+
+KERNEL float plane_distance(const Plane *plane, Ray ray) {
+    float distance = dot(sub(plane->point, ray.origin), plane->frame.z) / dot(ray.direction, plane->frame.z);
+    return distance > 0.0f && distance < PLANE_HORIZON ? distance : FAR_AWAY;
+}
+
+/* The first plane nearer than `*distance`, which it lowers; or NULL. */
+KERNEL const Plane *planes_nearest(const World *world, Ray ray, float *distance) {
+    const Plane *nearest = NULL;
+    for (uint32_t i = 0; i < world->plane_count; i++) {
+        float found = plane_distance(&world->planes[i], ray);
+        if (found < *distance) {
+            *distance = found;
+            nearest = &world->planes[i];
+        }
+    }
+    return nearest;
+}
+
+KERNEL Contact plane_contact(const Plane *plane, Ray ray, float distance) {
+    Contact contact;
+    Vec3 point = along(ray.origin, ray.direction, distance);
+    Vec3 normal = plane->frame.z;
+    float height = dot(sub(point, plane->point), normal);
+    contact.point = along(point, normal, -height);
+    contact.normal = normal;
+    contact.distance = distance;
+    contact.slack = 0x1p-21f * (dot(add(absolute(point), absolute(plane->point)), absolute(normal)) + 1e-3f);
+    contact.from_inside = dot(ray.direction, normal) > 0.0f;
+    return contact;
+}
+
+KERNEL Vec3 plane_color(const Plane *plane, Vec3 point) {
+    Vec3 local = scale(to_frame(plane->frame, sub(point, plane->point)), plane->squares_per_unit);
+    float pairs = 0.5f * (floorf(local.x) + floorf(local.y));
+    return plane->colors[pairs != floorf(pairs)];
+}
+
+#endif

@@ -1,0 +1,78 @@
+/* Rays against spheres, by the perpendicular-distance form (Haines et al. 2019, "Precision Improvements
+ * for Ray/Sphere Intersection"), which holds at distances where the textbook discriminant is noise. */
+#ifndef ORBRAY_KERNEL_SPHERE_H
+#define ORBRAY_KERNEL_SPHERE_H
+
+#include "kernel/world.h"
+
+#define NO_SPHERE 0xffffffffU
+
+/* What a back end finds along a ray or at a point. */
+typedef struct Hit {
+    Sphere sphere;
+    uint32_t index; /* the sphere's index in the scene, or NO_SPHERE */
+} Hit;
+
+/* The ray's line passes the centre at distance `middle`, where `gap` leads on to the centre. */
+typedef struct Chord {
+    Vec3 gap;
+    float middle;
+    float half_squared; /* of the chord's length; not positive for a miss */
+} Chord;
+
+/* Where a ray meets a surface. */
+typedef struct Contact {
+    Vec3 point;
+    Vec3 normal; /* outward */
+    float distance;
+    float slack; /* a step along the normal that is sure to clear the surface */
+    bool from_inside;
+} Contact;
+
+KERNEL Chord sphere_chord(Sphere sphere, Ray ray) {
+    Vec3 to_center = sub(sphere.center, ray.origin);
+    Chord chord;
+    chord.middle = dot(to_center, ray.direction);
+    chord.gap = along(to_center, ray.direction, -chord.middle);
+    chord.half_squared = mad(sphere.radius, sphere.radius, -dot(chord.gap, chord.gap));
+    return chord;
+}
+
+KERNEL bool sphere_contains(Sphere sphere, Vec3 point) {
+    Vec3 to_center = sub(sphere.center, point);
+    return dot(to_center, to_center) < sphere.radius * sphere.radius;
+}
+
+/* The distance to the surface, or FAR_AWAY. Where the ray starts picks the root, since that is known more
+ * exactly than the sign of a root near zero. */
+KERNEL float sphere_distance(Sphere sphere, Ray ray) {
+    Chord chord = sphere_chord(sphere, ray);
+    if (!(chord.half_squared > 0.0f)) {
+        return FAR_AWAY;
+    }
+    float half = sqrtf(chord.half_squared);
+    float distance = chord.middle + (sphere_contains(sphere, ray.origin) ? half : -half);
+    return distance > 0.0f ? distance : FAR_AWAY;
+}
+
+/* For a ray that hits. The point is rebuilt from the normal, so its error depends on the sphere and not on
+ * how far the ray came; the slack is twice that error. */
+KERNEL Contact sphere_contact(Sphere sphere, Ray ray) {
+    Chord chord = sphere_chord(sphere, ray);
+    Contact contact;
+    contact.from_inside = sphere_contains(sphere, ray.origin);
+    float half = safe_sqrt(chord.half_squared);
+    half = contact.from_inside ? half : -half;
+    contact.distance = chord.middle + half;
+    contact.normal = normalize(along(negate(chord.gap), ray.direction, half));
+    contact.point = along(sphere.center, contact.normal, sphere.radius);
+    contact.slack = mad(sphere.radius, 0x1p-21f, largest(absolute(contact.point)) * 0x1p-22f);
+    return contact;
+}
+
+/* The origin for a ray that leaves on the outer or the inner side. */
+KERNEL Vec3 contact_leave(Contact contact, bool outward) {
+    return along(contact.point, contact.normal, outward ? contact.slack : -contact.slack);
+}
+
+#endif

@@ -1,0 +1,63 @@
+#include "render/devices.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#include "base/threads.h"
+#include "cpu/cpu.h"
+
+#ifdef ORBRAY_WITH_CUDA
+#include "gpu.h"
+#else
+#define NO_CUDA(error) fail(error, ORBRAY_ERROR_DEVICE, "this build has no CUDA")
+#define gpu_count(count, error) (*(count) = 0, NO_CUDA(error))
+#define gpu_describe(device, text, capacity, error) NO_CUDA(error)
+#define gpu_create(device, threads, cache, error) (NO_CUDA(error) ? NULL : (Backend *)0)
+#endif
+
+/* The N of "cuda:N", or -1 for any other name. */
+static int gpu_number(const char *name) {
+    if (strcasecmp(name, "cuda") == 0) {
+        return 0;
+    }
+    size_t digits = strncasecmp(name, "cuda:", 5) == 0 ? strspn(name + 5, "0123456789") : 0;
+    return digits > 0 && digits < 6 && !name[5 + digits] ? (int)strtol(name + 5, NULL, 10) : -1;
+}
+
+Backend *device_open(const orbray_renderer_options *options, orbray_error *error) {
+    const char *name = options->device ? options->device : "auto";
+    bool automatic = strcasecmp(name, "auto") == 0;
+    if (strcasecmp(name, "cpu") != 0) {
+        int number = automatic ? 0 : gpu_number(name);
+        if (number < 0) {
+            error_set(error, ORBRAY_ERROR_ARGUMENT,
+                      "the device must be auto, cpu, cuda or cuda:N, not '%.60s'", name);
+            return NULL;
+        }
+        Backend *gpu = gpu_create(number, options->threads, options->sphere_cache, error);
+        if (gpu || !automatic) {
+            return gpu;
+        }
+        notify((Notices){options->notice, options->notice_context}, "rendering on the CPU: %s",
+               error->message);
+    }
+    return cpu_create(options->threads, cpu_instruction_set(), error);
+}
+
+orbray_status orbray_device_at(size_t index, orbray_device_info *info, orbray_error *error) {
+    if (index == 0) {
+        int threads = threads_resolve(0);
+        snprintf(info->name, sizeof info->name, "cpu");
+        snprintf(info->description, sizeof info->description, "%d %s, %s", threads,
+                 threads > 1 ? "threads" : "thread", instruction_set_name(cpu_instruction_set()));
+        return ORBRAY_OK;
+    }
+    orbray_error failure;
+    int count;
+    bool ok = gpu_count(&count, &failure) &&
+              (index <= (size_t)count || fail(&failure, ORBRAY_ERROR_DEVICE, "there are no more GPUs")) &&
+              gpu_describe((int)index - 1, info->description, sizeof info->description, &failure);
+    snprintf(info->name, sizeof info->name, "cuda:%d", (int)index - 1);
+    return error_return(ok, &failure, error);
+}

@@ -1,0 +1,134 @@
+#include "render/scene.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/memory.h"
+
+static bool scene_create(orbray_scene **scene, orbray_error *error) {
+    *scene = array_zeroed(1, sizeof **scene, error);
+    return *scene && settings_init(&(*scene)->settings, error);
+}
+
+static orbray_status scene_return(bool ok, orbray_scene **scene, const orbray_error *failure,
+                                  orbray_error *error) {
+    if (!ok) {
+        orbray_scene_destroy(*scene);
+        *scene = NULL;
+    }
+    return error_return(ok, failure, error);
+}
+
+orbray_status orbray_scene_create(orbray_scene **scene, orbray_error *error) {
+    orbray_error failure;
+    return scene_return(scene_create(scene, &failure), scene, &failure, error);
+}
+
+static bool scene_read(orbray_scene *scene, const char *path, orbray_error *error) {
+    const char *ending = strrchr(path, '.');
+    if (!ending || (strcasecmp(ending, ".yaml") != 0 && strcasecmp(ending, ".yml") != 0)) {
+        return settings_set(&scene->settings, "layers.0.file", path, error);
+    }
+    scene->path = strdup(path);
+    return scene->path ? settings_read(&scene->settings, scene->path, error) : fail_memory(error);
+}
+
+orbray_status orbray_scene_open(const char *path, orbray_scene **scene, orbray_error *error) {
+    orbray_error failure;
+    return scene_return(scene_create(scene, &failure) && scene_read(*scene, path, &failure), scene, &failure,
+                        error);
+}
+
+void orbray_scene_destroy(orbray_scene *scene) {
+    if (scene) {
+        for (size_t i = 0; i < scene->array_count; i++) {
+            particles_free(&scene->arrays[i]);
+        }
+        settings_free(&scene->settings);
+        free(scene->arrays);
+        free(scene->path);
+        free(scene);
+    }
+}
+
+orbray_status orbray_scene_set(orbray_scene *scene, const char *key, const char *value, orbray_error *error) {
+    orbray_error failure;
+    Settings changed;
+    bool ok =
+        settings_copy(&changed, &scene->settings, &failure) && settings_set(&changed, key, value, &failure);
+    settings_free(ok ? &scene->settings : &changed);
+    if (ok) {
+        scene->settings = changed;
+    }
+    return error_return(ok, &failure, error);
+}
+
+static bool copy_column(Particles *particles, const orbray_column *given, orbray_error *error) {
+    static const size_t sizes[] = {
+        [ORBRAY_FLOAT32] = 4, [ORBRAY_FLOAT64] = 8, [ORBRAY_UINT8] = 1, [ORBRAY_INT32] = 4};
+    static const ColumnType types[] = {[ORBRAY_FLOAT32] = COLUMN_F32,
+                                       [ORBRAY_FLOAT64] = COLUMN_F64,
+                                       [ORBRAY_UINT8] = COLUMN_U8,
+                                       [ORBRAY_INT32] = COLUMN_F64};
+    if (!given->name || (!given->values && particles->count) || (size_t)given->type >= COUNT_OF(types) ||
+        particles_find(particles, given->name)) {
+        return fail(error, ORBRAY_ERROR_ARGUMENT, "each column needs a name of its own, values and a type");
+    }
+    Column *column = particles_add(particles, given->name, types[given->type], error);
+    size_t size = sizes[given->type];
+    for (size_t row = 0; column && row < particles->count; row++) {
+        const char *value = (const char *)given->values + row * (given->stride ? given->stride : size);
+        if (given->type == ORBRAY_INT32) {
+            int32_t whole;
+            memcpy(&whole, value, sizeof whole);
+            ((double *)column->values)[row] = whole;
+        } else {
+            memcpy((char *)column->values + row * size, value, size);
+        }
+    }
+    return column != NULL;
+}
+
+static bool check_centers(const Particles *particles, orbray_error *error) {
+    for (const char *const *name = (const char *const[]){"x", "y", "z", NULL}; *name; name++) {
+        const Column *column = particles_find(particles, *name);
+        if (!column) {
+            return fail(error, ORBRAY_ERROR_ARGUMENT, "the spheres lack a column '%s'", *name);
+        }
+        for (size_t row = 0; row < particles->count; row++) {
+            if (!isfinite(column_value(column, row))) {
+                return fail(error, ORBRAY_ERROR_INPUT, "%s[%zu] is not finite", *name, row);
+            }
+        }
+    }
+    return true;
+}
+
+orbray_status orbray_scene_add_spheres(orbray_scene *scene, size_t count, const orbray_column *columns,
+                                       size_t column_count, orbray_error *error) {
+    orbray_error failure;
+    Particles particles = {.count = count};
+    Settings *settings = &scene->settings;
+    char key[32];
+    snprintf(key, sizeof key, "layers.%zu", settings->layers.count);
+    bool ok = count <= MAX_PARTICLES ||
+              fail(&failure, ORBRAY_ERROR_ARGUMENT, "a scene can have at most %zu spheres", MAX_PARTICLES);
+    for (size_t i = 0; ok && i < column_count; i++) {
+        ok = copy_column(&particles, &columns[i], &failure);
+    }
+    ok = ok && check_centers(&particles, &failure) &&
+         array_reserve(&scene->arrays, &scene->array_capacity, scene->array_count + 1, sizeof particles,
+                       &failure) &&
+         settings_set(settings, key, "{}", &failure);
+    if (ok) {
+        const Column *red = particles_find(&particles, "red");
+        particles.color_coding = red && red->type == COLUMN_U8 ? COLOR_SRGB_8BIT : COLOR_LINEAR;
+        scene->arrays[scene->array_count++] = particles;
+        settings->layers.items[settings->layers.count - 1].given_arrays = scene->array_count;
+    } else {
+        particles_free(&particles);
+    }
+    return error_return(ok, &failure, error);
+}

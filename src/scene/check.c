@@ -1,0 +1,99 @@
+/* Settings that are each valid, and cannot hold together. */
+#include "scene/stage.h"
+
+static bool check_material(const MaterialSettings *material, MaterialType fallback, orbray_error *error) {
+    MaterialType type = material->type == UNSET ? fallback : (MaterialType)material->type;
+    if (is_set(material->roughness) && (type == MATERIAL_DIFFUSE || type == MATERIAL_EMISSIVE)) {
+        return fail_at(error, material->place, "roughness applies to glossy, metal and glass only");
+    }
+    if (is_set(material->ior) && type != MATERIAL_GLOSSY && type != MATERIAL_GLASS) {
+        return fail_at(error, material->place, "ior applies to glossy and glass only");
+    }
+    return !is_set(material->strength) || type == MATERIAL_EMISSIVE ||
+           fail_at(error, material->place, "strength applies to an emissive material only");
+}
+
+static bool check_spheres(const LayerSettings *layer, orbray_error *error) {
+    MaterialType type = layer->material.type == UNSET ? MATERIAL_GLOSSY : (MaterialType)layer->material.type;
+    for (size_t i = 0; i < layer->spheres.count; i++) {
+        const SphereSettings *sphere = &layer->spheres.items[i];
+        if (!is_set(sphere->center.x) || !(is_set(sphere->radius) || is_set(layer->radius.number))) {
+            return fail_at(error, sphere->place, "a sphere needs a center and a radius");
+        }
+        if (!check_material(&sphere->material, type, error)) {
+            return false;
+        }
+    }
+    return check_material(&layer->material, type, error);
+}
+
+static bool check_layer(const LayerSettings *layer, orbray_error *error) {
+    int sources = (layer->file != NULL) + layer->spheres.given + (layer->given_arrays != 0);
+    if (sources != 1) {
+        return fail_at(error, layer->place, "a layer needs either a 'file' or 'spheres'");
+    }
+    if (!layer->file && (layer->format || layer->columns || layer->topology)) {
+        return fail_at(error, layer->place, "format, columns and topology apply to a layer with a file only");
+    }
+    if (is_set(layer->color.x) && layer->color_by) {
+        return fail_at(error, layer->place, "give a color or color_by, not both");
+    }
+    if ((layer->material_by != NULL) != (layer->materials.count > 0)) {
+        return fail_at(error, layer->place, "materials and material_by go together");
+    }
+    for (size_t i = 0; i < layer->materials.count; i++) {
+        if (!check_material(&layer->materials.items[i], MATERIAL_GLOSSY, error)) {
+            return false;
+        }
+    }
+    return check_spheres(layer, error);
+}
+
+static bool check_camera(const CameraSettings *camera, orbray_error *error) {
+    if (is_set(camera->position.x) && is_set(camera->view[0])) {
+        return fail_at(error, camera->place,
+                       "give the camera a position or a view, not both; 'auto' clears either");
+    }
+    if (camera->orthographic && is_set(camera->fov)) {
+        return fail_at(error, camera->place,
+                       "an orthographic camera has a height, not a fov; 'auto' clears it");
+    }
+    return camera->orthographic || !is_set(camera->height) ||
+           fail_at(error, camera->place, "height applies to an orthographic camera only");
+}
+
+static bool check_surroundings(const Settings *settings, orbray_error *error) {
+    const GradientSettings *gradient = &settings->environment.gradient;
+    bool has_lower = is_set(gradient->horizon.x) || is_set(gradient->bottom.x);
+    if (is_set(gradient->top.x) != has_lower) {
+        return fail_at(error, gradient->place, "a gradient needs a top, and a horizon or a bottom");
+    }
+    if (has_lower && settings->environment.file) {
+        return fail_at(error, settings->environment.place,
+                       "give the environment a gradient or a file, not both");
+    }
+    for (size_t i = 0; i < settings->lights.count; i++) {
+        if (!is_set(settings->lights.items[i].direction.x)) {
+            return fail_at(error, settings->lights.items[i].place, "a sun needs a direction");
+        }
+    }
+    for (size_t i = 0; i < settings->planes.count; i++) {
+        const MaterialSettings *material = &settings->planes.items[i].material;
+        if (material->type == MATERIAL_GLASS) {
+            return fail_at(error, material->place, "a plane cannot be glass, since it has no inside");
+        }
+        if (!check_material(material, MATERIAL_DIFFUSE, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool settings_check(const Settings *settings, orbray_error *error) {
+    for (size_t i = 0; i < settings->layers.count; i++) {
+        if (!check_layer(&settings->layers.items[i], error)) {
+            return false;
+        }
+    }
+    return check_camera(&settings->camera, error) && check_surroundings(settings, error);
+}

@@ -1,0 +1,25 @@
+/* The scene's distinct materials. */
+#ifndef ORBRAY_SCENE_MATERIALS_H
+#define ORBRAY_SCENE_MATERIALS_H
+
+#include "kernel/world.h"
+#include "settings/settings.h"
+
+/* Starts zeroed. */
+typedef struct Materials {
+    Material *items;
+    size_t count, capacity;
+    uint32_t *table; /* open addressing; indices from 1 */
+} Materials;
+
+/* The index of that material with that colour, which is added if it is new. */
+bool materials_find(Materials *materials, const MaterialSettings *settings, MaterialType fallback,
+                    Triple color, uint32_t *index, orbray_error *error);
+
+/* Tabulates their albedos and hands them to the world, with the features that they need. */
+void materials_finish(Materials *materials, World *world, int threads);
+
+/* Fills the albedo table from the type, alpha and ior. */
+void material_tabulate(Material *material);
+
+#endif

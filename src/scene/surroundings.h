@@ -1,0 +1,22 @@
+/* What a scene has beside its spheres. */
+#ifndef ORBRAY_SCENE_SURROUNDINGS_H
+#define ORBRAY_SCENE_SURROUNDINGS_H
+
+#include "scene/materials.h"
+#include "scene/sky_map.h"
+#include "scene/subject.h"
+
+/* The scene's planes and its floor. */
+bool planes_add(World *world, const Settings *settings, const Space *space, const Subject *subject,
+                Materials *materials, orbray_error *error);
+
+/* Takes over `image`, if it has texels. */
+bool sky_add(World *world, const Settings *settings, SkyImage *image, orbray_error *error);
+
+/* After the camera is placed. */
+bool suns_add(World *world, const Settings *settings, orbray_error *error);
+
+/* Last: sets the chance of each light to be the one that a bounce samples. */
+void lights_share_samples(World *world);
+
+#endif

@@ -1,0 +1,110 @@
+/* The life of settings: defaults, copies and release, all by walking the table. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "settings/table.h"
+#include "settings/values.h"
+
+/* The string that a field owns, or NULL if its type has none. */
+static char **owned_string(const Setting *setting, void *field) {
+    if (setting->type == VALUE_AMOUNT) {
+        return &((Amount *)field)->column;
+    }
+    return setting->type == VALUE_TEXT || setting->type == VALUE_PATH ? field : NULL;
+}
+
+static void group_clear(const Table *table, void *group) {
+    for (size_t i = 0; i < table->count; i++) {
+        setting_clear(&table->rows[i], setting_field(&table->rows[i], group));
+    }
+}
+
+void setting_clear(const Setting *setting, void *field) {
+    char **string = owned_string(setting, field);
+    if (setting->type == VALUE_GROUP) {
+        group_clear(setting->table, field);
+    } else if (setting->type == VALUE_LIST) {
+        AnyList *list = field;
+        for (size_t i = 0; i < list->count; i++) {
+            group_clear(setting->table, list_item(setting, list, i));
+        }
+        free(list->items);
+        *list = (AnyList){0};
+    } else {
+        free(string ? *string : NULL);
+        value_unset(setting->type, field);
+    }
+}
+
+bool group_init(const Table *table, void *group, orbray_error *error) {
+    for (const Setting *row = table->rows; row < table->rows + table->count; row++) {
+        void *field = setting_field(row, group);
+        setting_clear(row, field);
+        Node fallback = {.kind = NODE_SCALAR, .text = (char *)row->fallback};
+        if ((row->type == VALUE_GROUP && !group_init(row->table, field, error)) ||
+            (row->fallback && !value_read(row, row->key, &fallback, NULL, field, error))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void *list_append(const Setting *setting, AnyList *list, Place place, orbray_error *error) {
+    if ((double)list->count >= setting->range.most) {
+        error_set_at(error, place, "a scene can have at most %.0f %s", setting->range.most, setting->key);
+        return NULL;
+    }
+    if (!array_reserve(&list->items, &list->capacity, list->count + 1, setting->table->size, error)) {
+        return NULL;
+    }
+    void *item = memset(list_item(setting, list, list->count++), 0, setting->table->size);
+    list->given = true;
+    *(Place *)item = place;
+    return group_init(setting->table, item, error) ? item : NULL;
+}
+
+/* Replaces what a bitwise copy shares with its original. After a failure it only lets go, so that the copy
+ * can be freed. */
+static void group_detach(const Table *table, void *group, bool *ok) {
+    for (const Setting *row = table->rows; row < table->rows + table->count; row++) {
+        void *field = setting_field(row, group);
+        char **string = owned_string(row, field);
+        if (string && *string) {
+            *string = *ok ? strdup(*string) : NULL;
+            *ok = *string != NULL;
+        } else if (row->type == VALUE_GROUP) {
+            group_detach(row->table, field, ok);
+        } else if (row->type == VALUE_LIST) {
+            AnyList *list = field;
+            size_t bytes = list->count * row->table->size;
+            char *items = *ok && bytes ? malloc(bytes) : NULL;
+            *ok = *ok && (items || !bytes);
+            list->items = items ? memcpy(items, list->items, bytes) : NULL;
+            list->count = list->capacity = items ? list->count : 0;
+            for (size_t i = 0; i < list->count; i++) {
+                group_detach(row->table, list_item(row, list, i), ok);
+            }
+        }
+    }
+}
+
+bool settings_init(Settings *settings, orbray_error *error) {
+    *settings = (Settings){0};
+    return group_init(&SCENE_TABLE, settings, error);
+}
+
+bool settings_copy(Settings *copy, const Settings *settings, orbray_error *error) {
+    bool ok = true;
+    *copy = *settings;
+    group_detach(&SCENE_TABLE, copy, &ok);
+    if (!ok) {
+        settings_free(copy);
+        return fail_memory(error);
+    }
+    return true;
+}
+
+void settings_free(Settings *settings) {
+    group_clear(&SCENE_TABLE, settings);
+}

@@ -1,0 +1,160 @@
+/* A scene as its user describes it, in the user's units. table.c gives each field its key, flag and default.
+ *
+ * A field that has no fixed default is "unset" until the user or the default look fills it: a NaN number or
+ * triple, a NULL string, or UNSET. Each struct begins with the place where it stands in the scene file. */
+#ifndef ORBRAY_SETTINGS_SETTINGS_H
+#define ORBRAY_SETTINGS_SETTINGS_H
+
+#include "base/error.h"
+#include "base/triple.h"
+
+enum { UNSET = -1, FORMAT_VERSION = 1 };
+
+static inline bool is_set(double value) {
+    return !isnan(value);
+}
+
+static inline double or_else(double value, double fallback) {
+    return is_set(value) ? value : fallback;
+}
+
+/* Every list has this layout. */
+#define LIST_OF(Item)                                                                                        \
+    struct {                                                                                                 \
+        Item *items;                                                                                         \
+        size_t count, capacity;                                                                              \
+        bool given; /* even if empty */                                                                      \
+    }
+
+typedef struct MaterialSettings {
+    Place place;
+    int type; /* a MaterialType */
+    double roughness, ior, strength;
+} MaterialSettings;
+
+typedef struct SphereSettings {
+    Place place;
+    Triple center;
+    double radius;
+    Triple color;
+    MaterialSettings material;
+} SphereSettings;
+
+/* One number, or the name of a column of them. */
+typedef struct Amount {
+    double number;
+    char *column;
+} Amount;
+
+typedef struct LayerSettings {
+    Place place;
+    char *file, *format, *columns, *topology;
+    LIST_OF(SphereSettings) spheres;
+    size_t given_arrays; /* from 1, which of the scene's orbray_scene_add_spheres() calls; not a setting */
+    Amount radius;
+    double radius_scale;
+    Triple color;
+    char *color_by;
+    MaterialSettings material;
+    LIST_OF(MaterialSettings) materials;
+    char *material_by;
+} LayerSettings;
+
+typedef struct CameraSettings {
+    Place place;
+    Triple position, look_at, up;
+    double view[2]; /* azimuth and elevation */
+    double fov;
+    int orthographic;
+    double height, zoom, aperture, focus;
+} CameraSettings;
+
+typedef struct GradientSettings {
+    Place place;
+    Triple top, horizon, bottom;
+} GradientSettings;
+
+typedef struct EnvironmentSettings {
+    Place place;
+    Triple color;
+    GradientSettings gradient;
+    char *file;
+    double strength, rotation;
+} EnvironmentSettings;
+
+typedef enum LightFrame { LIGHT_IN_WORLD, LIGHT_WITH_CAMERA } LightFrame;
+
+typedef struct LightSettings {
+    Place place;
+    int type;
+    Triple direction;
+    int frame; /* a LightFrame */
+    Triple color;
+    double strength, angle;
+} LightSettings;
+
+typedef struct CheckerSettings {
+    Place place;
+    Triple color;
+    double size;
+} CheckerSettings;
+
+typedef struct PlaneSettings {
+    Place place;
+    Triple point, normal, color;
+    CheckerSettings checker;
+    MaterialSettings material;
+} PlaneSettings;
+
+typedef struct RenderSettings {
+    Place place;
+    int size[2];
+    int spp, seed, max_bounces, roulette;
+    double clamp; /* infinite for none */
+    int filter;   /* a Filter */
+    double exposure;
+} RenderSettings;
+
+typedef enum BackgroundKind {
+    BACKGROUND_TRANSPARENT,
+    BACKGROUND_ENVIRONMENT,
+    BACKGROUND_COLOR
+} BackgroundKind;
+
+typedef struct Background {
+    int kind;
+    Triple color;
+} Background;
+
+typedef enum FloorKind { FLOOR_NONE, FLOOR_SOLID } FloorKind;
+
+typedef struct Settings {
+    Place place;
+    int version;
+    Triple up;
+    CameraSettings camera;
+    EnvironmentSettings environment;
+    LIST_OF(LightSettings) lights;
+    Background background;
+    int floor; /* a FloorKind */
+    Triple floor_color;
+    LIST_OF(LayerSettings) layers;
+    LIST_OF(PlaneSettings) planes;
+    RenderSettings render;
+} Settings;
+
+/* With every default. */
+bool settings_init(Settings *settings, orbray_error *error);
+
+/* On failure `copy` is left empty. Places still point to the original's file name. */
+bool settings_copy(Settings *copy, const Settings *settings, orbray_error *error);
+
+void settings_free(Settings *settings);
+
+/* Reads a scene file over the defaults. `path` must last as long as the settings. */
+bool settings_read(Settings *settings, const char *path, orbray_error *error);
+
+/* As orbray_scene_set, but a failure can leave the change half made. */
+bool settings_set(Settings *settings, const char *key, const char *value, orbray_error *error);
+
+#endif

@@ -1,0 +1,79 @@
+/* The one table of settings, which drives the scene file, the flags, --set and --help. */
+#ifndef ORBRAY_SETTINGS_TABLE_H
+#define ORBRAY_SETTINGS_TABLE_H
+
+#include "settings/settings.h"
+
+typedef enum ValueType {
+    VALUE_GROUP, /* a struct with a table of its own */
+    VALUE_LIST,  /* a LIST_OF such structs */
+    VALUE_NUMBER,
+    VALUE_LIMIT, /* a number, or false for infinity */
+    VALUE_INTEGER,
+    VALUE_BOOLEAN, /* an int */
+    VALUE_WORD,    /* an int: the index of one of the words in `form` */
+    VALUE_TEXT,
+    VALUE_PATH, /* in a scene file, relative to it */
+    VALUE_POINT,
+    VALUE_DIRECTION,
+    VALUE_COLOR,
+    VALUE_SIZE,
+    VALUE_VIEW,
+    VALUE_AMOUNT,
+    VALUE_BACKGROUND
+} ValueType;
+
+typedef struct Table Table;
+
+typedef struct Range {
+    double least, most;
+} Range;
+
+typedef struct Setting {
+    const char *key;
+    size_t offset;
+    ValueType type;
+    const char *form;
+    const char *fallback; /* NULL leaves it unset, and lets it take the value "auto" */
+    const char *help;
+    const char *flag;
+    Range range; /* of a number; a list's `most` is its longest */
+    const Table *table;
+} Setting;
+
+/* How a group may be written in place of a mapping. */
+typedef enum Shorthand {
+    SHORTHAND_NONE,
+    SHORTHAND_FIRST_KEY, /* the value of its first key alone */
+    SHORTHAND_SPHERE     /* [x, y, z, radius] or [x, y, z, radius, r, g, b] */
+} Shorthand;
+
+struct Table {
+    const Setting *rows;
+    size_t count;
+    size_t size; /* of the struct */
+    Shorthand shorthand;
+};
+
+extern const Table SCENE_TABLE;
+
+typedef LIST_OF(char) AnyList;
+
+static inline void *setting_field(const Setting *setting, const void *group) {
+    return (char *)group + setting->offset;
+}
+
+static inline void *list_item(const Setting *setting, const AnyList *list, size_t index) {
+    return list->items + index * setting->table->size;
+}
+
+/* Gives a zeroed struct its defaults. */
+bool group_init(const Table *table, void *group, orbray_error *error);
+
+/* Appends an item with its defaults. */
+void *list_append(const Setting *setting, AnyList *list, Place place, orbray_error *error);
+
+/* Frees what a field owns, and leaves it unset or empty. A group's fields are all left so. */
+void setting_clear(const Setting *setting, void *field);
+
+#endif

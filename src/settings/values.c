@@ -1,0 +1,283 @@
+#include "settings/values.h"
+
+#include <float.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/color.h"
+#include "base/memory.h"
+#include "base/number.h"
+
+static const Range ANY_COORDINATE = {-1e100, 1e100};
+static const Range ANY_RADIANCE = {0, 65504}; /* the largest half float */
+
+/* A value being read. */
+typedef struct Value {
+    const Setting *setting;
+    const char *name;
+    const Node *node;
+    const char *file;
+    orbray_error *error;
+} Value;
+
+#define refuse(value, format, ...)                                                                           \
+    fail_at((value)->error, node_place((value)->node, (value)->file), "%s " format, (value)->name,           \
+            __VA_ARGS__)
+
+static bool refuse_as(const Value *value, const char *wanted, const char *suggestion) {
+    const Node *node = value->node;
+    if (node->kind == NODE_SCALAR && suggestion) {
+        return refuse(value, "must be %s, not '%.60s'; did you mean '%s'?", wanted, node->text, suggestion);
+    }
+    if (node->kind == NODE_SCALAR) {
+        return refuse(value, "must be %s, not '%.60s'", wanted, node->text);
+    }
+    return node->kind == NODE_LIST ? refuse(value, "must be %s, not a list of %zu", wanted, node->count)
+                                   : refuse(value, "must be %s, not a mapping", wanted);
+}
+
+static bool is_word(const Value *value, const char *word) {
+    return value->node->kind == NODE_SCALAR && strcasecmp(value->node->text, word) == 0;
+}
+
+static bool check_number(const Value *value, double number, Range range) {
+    if (!isfinite(number)) {
+        return refuse(value, "must be finite, not %s", isnan(number) ? "NaN" : "infinite");
+    }
+    if (number < range.least && range.least == 0) {
+        return refuse(value, "cannot be negative, and is %g", number);
+    }
+    if (number < range.least && range.least == DBL_MIN) {
+        return refuse(value, "must be positive, not %g", number);
+    }
+    return (number >= range.least && number <= range.most) ||
+           refuse(value, "must be from %.10g to %.10g, not %.10g", range.least, range.most, number);
+}
+
+/* Also YAML's .nan and .inf, so that they are refused for what they are. */
+static bool parse_number(const char *begin, const char *end, double *number) {
+    begin += strspn(begin, " ");
+    while (end > begin && end[-1] == ' ') {
+        end--;
+    }
+    bool named =
+        end - begin == 4 && (strncasecmp(begin, ".nan", 4) == 0 || strncasecmp(begin, ".inf", 4) == 0);
+    return begin < end && number_parse(begin + named, end, number);
+}
+
+static bool read_number(const Value *value, Range range, double *number) {
+    const char *text = value->node->text;
+    if (value->node->kind != NODE_SCALAR || !parse_number(text, text + strlen(text), number)) {
+        return refuse_as(value, "a number", NULL);
+    }
+    return check_number(value, *number, range);
+}
+
+/* `count` numbers, as a list or as one scalar. */
+static bool read_numbers(const Value *value, size_t count, const char *separators, Range range,
+                         const char *wanted, double *numbers) {
+    const Node *node = value->node;
+    if (node->kind == NODE_MAPPING || (node->kind == NODE_LIST && node->count != count)) {
+        return refuse_as(value, wanted, NULL);
+    }
+    const char *text = node->text;
+    for (size_t i = 0; i < count; i++) {
+        if (node->kind == NODE_LIST) {
+            Value item = *value;
+            item.node = &node->items[i];
+            if (!read_number(&item, range, &numbers[i])) {
+                return false;
+            }
+            continue;
+        }
+        const char *end = text + strcspn(text, separators);
+        if (!parse_number(text, end, &numbers[i]) || (*end == '\0') != (i + 1 == count)) {
+            return refuse_as(value, wanted, NULL);
+        }
+        if (!check_number(value, numbers[i], range)) {
+            return false;
+        }
+        text = end + 1;
+    }
+    return true;
+}
+
+static bool whole(const Value *value, double number, int *integer) {
+    *integer = (int)number;
+    return *integer == number || refuse(value, "must be whole, not %g", number);
+}
+
+static bool read_boolean(const Value *value, int *truth) {
+    *truth = is_word(value, "true") || is_word(value, "yes") || is_word(value, "on");
+    return *truth || is_word(value, "false") || is_word(value, "no") || is_word(value, "off") ||
+           refuse_as(value, "true or false", NULL);
+}
+
+static bool read_word(const Value *value, const char *form, int *index) {
+    char words[256];
+    char wanted[sizeof words + 16];
+    char *rest = words;
+    snprintf(words, sizeof words, "%s", form);
+    Suggestion suggestion = {.typed = value->node->kind == NODE_SCALAR ? value->node->text : ""};
+    *index = 0;
+    for (const char *word; (word = strsep(&rest, "|")); ++*index) {
+        if (is_word(value, word)) {
+            return true;
+        }
+        suggestion_offer(&suggestion, word);
+    }
+    snprintf(wanted, sizeof wanted, "%s%s", *index > 1 ? "one of " : "", form);
+    return refuse_as(value, wanted, suggestion.best);
+}
+
+/* A list of words reads as if they stood between commas. */
+static bool read_text(const Value *value, char **text) {
+    const Node *node = value->node;
+    const char *slash = value->setting->type == VALUE_PATH && value->file ? strrchr(value->file, '/') : NULL;
+    bool is_list = node->kind == NODE_LIST && strchr(value->setting->form, ',') && node->count > 0;
+    Text joined = {0};
+    for (size_t i = 0; i < (is_list ? node->count : 1); i++) {
+        const Node *part = is_list ? &node->items[i] : node;
+        if (part->kind != NODE_SCALAR) {
+            text_free(&joined);
+            return refuse_as(value, "text", NULL);
+        }
+        bool relative = slash && part->text[0] != '/' && strcmp(part->text, "-") != 0;
+        text_append(&joined, "%s%.*s%s", i ? "," : "", relative ? (int)(slash + 1 - value->file) : 0,
+                    relative ? value->file : "", part->text);
+    }
+    *text = joined.chars;
+    return !joined.failed || fail_memory(value->error);
+}
+
+static bool read_direction(const Value *value, Triple *direction) {
+    static const char *const axes[] = {"x", "y", "z", "+x", "+y", "+z", "-x", "-y", "-z"};
+    for (size_t i = 0; i < COUNT_OF(axes); i++) {
+        if (is_word(value, axes[i])) {
+            *direction = triple(0, 0, 0);
+            direction->at[i % 3] = i < 6 ? 1 : -1;
+            return true;
+        }
+    }
+    return read_numbers(value, 3, ",", ANY_COORDINATE, "an axis such as z or -y, or three numbers",
+                        direction->at) &&
+           (triple_length(*direction) > 0 || refuse(value, "cannot be %s", "zero, which has no direction"));
+}
+
+static bool read_color(const Value *value, const char *wanted, Suggestion *suggestion, Triple *color) {
+    const char *text = value->node->text;
+    if (value->node->kind != NODE_SCALAR || strchr(text, ',')) {
+        return read_numbers(value, 3, ",", ANY_RADIANCE, wanted, color->at);
+    }
+    return color_parse(text, color, suggestion) || refuse_as(value, wanted, suggestion->best);
+}
+
+static bool read_background(const Value *value, Suggestion *suggestion, Background *background) {
+    suggestion_offer(suggestion, "transparent");
+    suggestion_offer(suggestion, "environment");
+    background->kind = is_word(value, "transparent")   ? BACKGROUND_TRANSPARENT
+                       : is_word(value, "environment") ? BACKGROUND_ENVIRONMENT
+                                                       : BACKGROUND_COLOR;
+    return background->kind != BACKGROUND_COLOR ||
+           read_color(value, "transparent, environment or a colour", suggestion, &background->color);
+}
+
+static bool read_size(const Value *value, int size[2]) {
+    double numbers[2] = {0, 0};
+    return read_numbers(value, 2, "xX,", value->setting->range, "a width and a height, such as 1920x1080",
+                        numbers) &&
+           whole(value, numbers[0], &size[0]) && whole(value, numbers[1], &size[1]);
+}
+
+static bool read_view(const Value *value, double view[2]) {
+    static const char *const names = "front|right|back|left|top|bottom";
+    static const double angles[][2] = {{0, 0}, {90, 0}, {180, 0}, {-90, 0}, {0, 90}, {0, -90}};
+    int name;
+    if (value->node->kind != NODE_SCALAR || strpbrk(value->node->text, "0123456789")) {
+        return read_numbers(value, 2, ",", (Range){-1e6, 1e6}, "an azimuth and an elevation, such as 30,25",
+                            view);
+    }
+    return read_word(value, names, &name) && memcpy(view, angles[name], sizeof angles[name]);
+}
+
+static bool read_amount(const Value *value, Amount *amount) {
+    const char *text = value->node->text;
+    if (value->node->kind == NODE_SCALAR && !parse_number(text, text + strlen(text), &amount->number)) {
+        amount->number = NAN;
+        return read_text(value, &amount->column);
+    }
+    return read_number(value, value->setting->range, &amount->number);
+}
+
+static bool read_typed(const Value *value, void *field) {
+    const Setting *setting = value->setting;
+    Suggestion suggestion = {.typed = value->node->kind == NODE_SCALAR ? value->node->text : ""};
+    double number = 0;
+    switch (setting->type) {
+    case VALUE_LIMIT:
+        *(double *)field = INFINITY;
+        return is_word(value, "false") || is_word(value, "off") || read_number(value, setting->range, field);
+    case VALUE_INTEGER:
+        return read_number(value, setting->range, &number) && whole(value, number, field);
+    case VALUE_BOOLEAN:
+        return read_boolean(value, field);
+    case VALUE_WORD:
+        return read_word(value, setting->form, field);
+    case VALUE_TEXT:
+    case VALUE_PATH:
+        return read_text(value, field);
+    case VALUE_POINT:
+        return read_numbers(value, 3, ",", ANY_COORDINATE, "three numbers", field);
+    case VALUE_DIRECTION:
+        return read_direction(value, field);
+    case VALUE_COLOR:
+        return read_color(value, "a colour: a name, \"#rrggbb\" or three numbers", &suggestion, field);
+    case VALUE_SIZE:
+        return read_size(value, field);
+    case VALUE_VIEW:
+        return read_view(value, field);
+    case VALUE_AMOUNT:
+        return read_amount(value, field);
+    case VALUE_BACKGROUND:
+        return read_background(value, &suggestion, field);
+    default:
+        return read_number(value, setting->range, field);
+    }
+}
+
+bool value_read(const Setting *setting, const char *name, const Node *node, const char *file, void *field,
+                orbray_error *error) {
+    Value value = {setting, name, node, file, error};
+    value_unset(setting->type, field);
+    if (is_word(&value, "")) {
+        bool is_color = setting->type == VALUE_COLOR || setting->type == VALUE_BACKGROUND;
+        return refuse(&value, "has no value%s",
+                      is_color && file ? "; # starts a comment, so put a colour such as \"#ff0000\" in quotes"
+                                       : "");
+    }
+    return (!setting->fallback && setting->type != VALUE_PATH && is_word(&value, "auto")) ||
+           read_typed(&value, field);
+}
+
+void value_unset(ValueType type, void *field) {
+    switch (type) {
+    case VALUE_INTEGER:
+    case VALUE_BOOLEAN:
+    case VALUE_WORD:
+    case VALUE_SIZE:
+    case VALUE_BACKGROUND:
+        *(int *)field = UNSET;
+        break;
+    case VALUE_TEXT:
+    case VALUE_PATH:
+        *(char **)field = NULL;
+        break;
+    case VALUE_AMOUNT:
+        *(Amount *)field = (Amount){NAN, NULL};
+        break;
+    default: /* a number, or the first of several */
+        *(double *)field = NAN;
+    }
+}

@@ -1,0 +1,198 @@
+/* Each back end's tree against testing every sphere in double precision. */
+#include "backend/binary_tree.h"
+#include "base/memory.h"
+#include "cpu/cpu.h"
+#include "kernel/sphere.h"
+#include "render/devices.h"
+#include "scene/space.h"
+#include "support/render.h"
+
+#ifdef ORBRAY_WITH_CUDA
+#include "runtime.h"
+#endif
+
+enum { RAYS = 1500 };
+
+typedef enum Shape {
+    SHAPE_CLOUD,
+    SHAPE_ON_GROUND,
+    SHAPE_LATTICE,
+    SHAPE_COINCIDENT,
+    SHAPE_OUTLIERS,
+    SHAPE_COUNT
+} Shape;
+
+static Backend *backend_on(const char *device) {
+    orbray_error error;
+    orbray_renderer_options options = {.device = device, .threads = 2};
+    Backend *backend = strcmp(device, "baseline") == 0 ? cpu_create(2, INSTRUCTIONS_BASELINE, &error)
+                                                       : device_open(&options, &error);
+    assert_ok(backend != NULL, &error);
+    return backend;
+}
+
+static Vec3 random_point(uint64_t *seed, double reach) {
+    Triple point;
+    for (int axis = 0; axis < 3; axis++) {
+        point.at[axis] = uniform(seed, -reach, reach);
+    }
+    return narrow(point);
+}
+
+static Sphere *random_spheres(Shape shape, size_t count, uint64_t *seed) {
+    orbray_error error;
+    Sphere *spheres = array_new(count, sizeof *spheres, &error);
+    for (size_t i = 0; i < count; i++) {
+        Vec3 center = random_point(seed, 10);
+        Sphere sphere = {center, (float)pow(10, uniform(seed, -2, 0))};
+        if (shape == SHAPE_ON_GROUND && i == count / 2) {
+            sphere = (Sphere){{0.0f, 0.0f, -1008.0f}, 1000.0f};
+        } else if (shape == SHAPE_LATTICE) {
+            sphere = (Sphere){{roundf(center.x), roundf(center.y), roundf(center.z)}, i % 7 ? 0.5f : 0.0f};
+        } else if (shape == SHAPE_COINCIDENT) {
+            sphere = (Sphere){{1.0f, 2.0f, 3.0f}, (float)(1 + i % 3)};
+        } else if (shape == SHAPE_OUTLIERS && i < 900) {
+            sphere.center = scale(center, powf(1.035f, (float)i));
+        }
+        spheres[i] = sphere;
+    }
+    return spheres;
+}
+
+/* With the radius grown by `margin`, which stands for float's rounding. */
+static double exact_distance(Sphere sphere, Ray ray, double margin) {
+    Triple to_center = triple_sub(widen(sphere.center), widen(ray.origin));
+    Triple direction =
+        triple_scale(widen(ray.direction), 1 / sqrt(triple_dot(widen(ray.direction), widen(ray.direction))));
+    double middle = triple_dot(to_center, direction);
+    Triple gap = triple_along(to_center, direction, -middle);
+    double radius = (double)sphere.radius + margin * sqrt(triple_dot(to_center, to_center));
+    double half = sqrt(radius * radius - triple_dot(gap, gap));
+    return radius > 0 && middle + half > 0 ? middle + (middle > half ? -half : half) : HUGE_VAL;
+}
+
+static uint32_t brute_force(const Sphere *spheres, size_t count, Ray ray, double margin) {
+    uint32_t nearest = NO_SPHERE;
+    double least = HUGE_VAL;
+    for (uint32_t i = 0; i < count; i++) {
+        double distance = exact_distance(spheres[i], ray, margin);
+        nearest = distance < least ? i : nearest;
+        least = fmin(distance, least);
+    }
+    return nearest;
+}
+
+/* Only a ray that grazes a sphere within rounding may differ. */
+static void assert_finds_the_same(Backend *backend, const Sphere *spheres, size_t count, const Ray *rays) {
+    orbray_error error;
+    uint32_t found[RAYS];
+    assert_ok(backend->functions->set_spheres(backend, spheres, count, &error), &error);
+    assert_ok(backend->functions->cast(backend, rays, RAYS, found, &error), &error);
+    for (int i = 0; i < RAYS; i++) {
+        if (found[i] != brute_force(spheres, count, rays[i], 0) &&
+            found[i] != brute_force(spheres, count, rays[i], 3e-7)) {
+            assert_int_equal(found[i], brute_force(spheres, count, rays[i], -3e-7));
+        }
+    }
+}
+
+DEVICE_TEST(trees_find_what_brute_force_finds) {
+    static const size_t counts[] = {0, 1, 2, 5, 9, 64, 1000, 20000};
+    Backend *backend = backend_on(device);
+    uint64_t seed = 1;
+    for (Shape shape = 0; shape < SHAPE_COUNT; shape++) {
+        for (size_t size = 0; size < COUNT_OF(counts) - (shape != SHAPE_CLOUD); size++) {
+            Sphere *spheres = random_spheres(shape, counts[size], &seed);
+            Ray rays[RAYS];
+            for (int i = 0; i < RAYS; i++) {
+                Vec3 origin = random_point(&seed, 14);
+                Vec3 target = counts[size] ? spheres[i % counts[size]].center : splat(0.0f);
+                Vec3 toward = sub(add(target, random_point(&seed, 0.5)), origin);
+                rays[i] = (Ray){
+                    origin,
+                    normalize(i % 10 ? toward : vec3(0.0f, i % 20 ? -0.0f : 1.0f, i % 20 ? -1.0f : 0.0f))};
+            }
+            assert_finds_the_same(backend, spheres, counts[size], rays);
+            free(spheres);
+        }
+    }
+    backend->functions->destroy(backend);
+}
+
+/* The textbook discriminant gets most of these wrong. */
+DEVICE_TEST(spheres_are_found_from_ten_thousand_radii) {
+    Backend *backend = backend_on(device);
+    Sphere sphere = {{0.0f, 0.0f, 0.0f}, 1.0f};
+    Ray rays[RAYS];
+    uint64_t seed = 4;
+    for (int i = 0; i < RAYS; i++) {
+        Vec3 origin = scale(normalize(random_point(&seed, 1)), 1e4f);
+        rays[i] = (Ray){origin, normalize(sub(random_point(&seed, 1.2), origin))};
+    }
+    assert_finds_the_same(backend, &sphere, 1, rays);
+    backend->functions->destroy(backend);
+}
+
+static int depth_below(const BinaryTree *tree, uint32_t node, size_t *spheres) {
+    const BinaryNode *at = &tree->nodes[node];
+    if (at->count) {
+        assert_true(at->count <= 4);
+        *spheres += at->count;
+        return 0;
+    }
+    int first = depth_below(tree, at->first, spheres);
+    int second = depth_below(tree, at->first + 1, spheres);
+    return 1 + (first > second ? first : second);
+}
+
+TEST(the_builder_bounds_depth_and_ignores_the_thread_count) {
+    enum { COUNT = 100000 };
+    uint64_t seed = 6;
+    for (Shape shape = 0; shape < SHAPE_COUNT; shape++) {
+        Sphere *spheres = random_spheres(shape, COUNT, &seed);
+        BinaryTree trees[2];
+        orbray_error error;
+        for (int i = 0; i < 2; i++) {
+            assert_ok(
+                binary_tree_build(&trees[i], spheres, COUNT, (TreeCosts){4, 0, 0.5f}, 1 + 4 * i, &error),
+                &error);
+        }
+        size_t held = 0;
+        assert_true(depth_below(&trees[0], 0, &held) <= MAX_TREE_DEPTH);
+        assert_int_equal(held, COUNT);
+        assert_int_equal(trees[0].node_count, trees[1].node_count);
+        assert_memory_equal(trees[0].nodes, trees[1].nodes, trees[0].node_count * sizeof(BinaryNode));
+        assert_memory_equal(trees[0].indices, trees[1].indices, COUNT * sizeof(uint32_t));
+        binary_tree_free(&trees[0]);
+        binary_tree_free(&trees[1]);
+        free(spheres);
+    }
+}
+
+#ifdef ORBRAY_WITH_CUDA
+TEST(running_out_of_gpu_memory_gives_the_bytes) {
+    require_device("cuda");
+    orbray_error error;
+    DeviceBuffer buffer = {0};
+    assert_false(buffer_reserve(&buffer, 1000000000000000, &error));
+    assert_int_equal(error.status, ORBRAY_ERROR_MEMORY);
+    assert_contains(error.message, "1000000000000000 more bytes are needed");
+    assert_contains(error.message, "are free");
+    assert_ok(buffer_reserve(&buffer, 1000, &error), &error);
+    buffer_free(&buffer);
+}
+#endif
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        ON_BOTH(trees_find_what_brute_force_finds),
+        ON_DEVICE(trees_find_what_brute_force_finds, "baseline"),
+        ON_BOTH(spheres_are_found_from_ten_thousand_radii),
+        ON_DEVICE(spheres_are_found_from_ten_thousand_radii, "baseline"),
+        cmocka_unit_test(the_builder_bounds_depth_and_ignores_the_thread_count),
+#ifdef ORBRAY_WITH_CUDA
+        cmocka_unit_test(running_out_of_gpu_memory_gives_the_bytes),
+#endif
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
