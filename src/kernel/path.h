@@ -77,6 +77,11 @@ KERNEL Vec3 path_escape(uint32_t features, const World *world, const Path *path)
     return bounces > 0 || world->sky_is_background ? path_carry(world, path, radiance, bounces) : splat(0.0f);
 }
 
+/* True if every camera ray that misses the spheres gives the same: nothing, or the sky's one colour. */
+KERNEL bool misses_look_alike(const World *world) {
+    return world->plane_count == 0 && !(world->sky_is_background && (world->sky.graded || world->sky.texels));
+}
+
 /* Finds what the ray meets first: the back end's sphere, a plane (which clears `hit`) or nothing. */
 KERNEL bool path_meet(uint32_t features, const World *world, Ray ray, Hit *hit, Contact *contact,
                       Surface *surface) {

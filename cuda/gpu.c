@@ -1,0 +1,204 @@
+/* The host's side of the CUDA back end. Each has a stream of its own, and selects its device on every call,
+ * since the caller's thread may change. */
+#include "gpu.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "kernels.h"
+
+typedef enum BufferName {
+    BUFFER_FILM,
+    BUFFER_PIXELS,
+    BUFFER_TALLY,
+    BUFFER_MATERIALS,
+    BUFFER_PAINTS,
+    BUFFER_PLANES,
+    BUFFER_SUNS,
+    BUFFER_SKY_TEXELS,
+    BUFFER_SKY_ROWS,
+    BUFFER_SKY_WITHIN,
+    BUFFER_LAMP_NODES,
+    BUFFER_LAMP_OF_SPHERE,
+    BUFFER_COUNT
+} BufferName;
+
+typedef struct Gpu {
+    Backend backend;
+    int device;
+    int threads;
+    cudaStream_t stream;
+    TreeBuffers tree;
+    DeviceBuffer buffers[BUFFER_COUNT];
+    TracePlan plan;
+    TraceWork work; /* with device pointers */
+    size_t pixel_count;
+} Gpu;
+
+static bool select_device(const Gpu *gpu, orbray_error *error) {
+    return cuda_ok(cudaSetDevice(gpu->device), "open the GPU", error);
+}
+
+static bool set_spheres(Backend *backend, const Sphere *spheres, size_t count, orbray_error *error) {
+    Gpu *gpu = (Gpu *)backend;
+    bool ok = select_device(gpu, error) &&
+              gpu_tree_build(&gpu->tree, spheres, count, gpu->threads, gpu->stream, error);
+    gpu->work.tree = (Tree){gpu->tree.nodes.data, gpu->tree.spheres.data, gpu->tree.indices.data};
+    return ok;
+}
+
+/* Copies the array whose pointer is at `field`, if there is one, and points the field at the copy. */
+static bool move_to_device(Gpu *gpu, BufferName name, void *field, size_t bytes, orbray_error *error) {
+    const void *array;
+    memcpy(&array, field, sizeof array);
+    if (!array) {
+        return true;
+    }
+    bool ok = buffer_upload(&gpu->buffers[name], array, bytes, gpu->stream, error);
+    memcpy(field, &gpu->buffers[name].data, sizeof array);
+    return ok;
+}
+
+static bool move_world_to_device(Gpu *gpu, World *world, orbray_error *error) {
+    Sky *sky = &world->sky;
+    size_t rows = sky->height;
+    size_t spheres = world->sphere_count;
+    return move_to_device(gpu, BUFFER_MATERIALS, &world->materials, world->material_count * sizeof(Material),
+                          error) &&
+           move_to_device(gpu, BUFFER_PAINTS, &world->paints, spheres * sizeof(Paint), error) &&
+           move_to_device(gpu, BUFFER_PLANES, &world->planes, world->plane_count * sizeof(Plane), error) &&
+           move_to_device(gpu, BUFFER_SUNS, &world->suns, world->sun_count * sizeof(Sun), error) &&
+           move_to_device(gpu, BUFFER_SKY_TEXELS, &sky->texels, rows * sky->width * sizeof(Vec3), error) &&
+           move_to_device(gpu, BUFFER_SKY_ROWS, &sky->rows, (rows + 1) * sizeof(float), error) &&
+           move_to_device(gpu, BUFFER_SKY_WITHIN, &sky->within, rows * (sky->width + 1) * sizeof(float),
+                          error) &&
+           move_to_device(gpu, BUFFER_LAMP_NODES, &world->lamps.nodes,
+                          (2 * (size_t)world->lamps.count - 1) * sizeof(LampNode), error) &&
+           move_to_device(gpu, BUFFER_LAMP_OF_SPHERE, &world->lamps.of_sphere, spheres * sizeof(uint32_t),
+                          error);
+}
+
+static bool clear(Gpu *gpu, BufferName name, size_t bytes, orbray_error *error) {
+    return buffer_reserve(&gpu->buffers[name], bytes, error) &&
+           cuda_ok(cudaMemsetAsync(gpu->buffers[name].data, 0, bytes, gpu->stream), "clear memory", error);
+}
+
+static bool set_world(Backend *backend, const World *world, orbray_error *error) {
+    Gpu *gpu = (Gpu *)backend;
+    gpu->work.world = *world;
+    gpu->pixel_count = (size_t)world->camera.width * world->camera.height;
+    /* The resolved pixels are reserved now, so that a finished render cannot fail for want of memory. */
+    bool ok = select_device(gpu, error) && trace_plan(&gpu->plan, world->features, gpu->device, error) &&
+              clear(gpu, BUFFER_FILM, gpu->pixel_count * sizeof(FilmPixel), error) &&
+              buffer_reserve(&gpu->buffers[BUFFER_PIXELS], gpu->pixel_count * sizeof(Rgba), error) &&
+              buffer_reserve(&gpu->buffers[BUFFER_TALLY], sizeof(Tally), error) &&
+              move_world_to_device(gpu, &gpu->work.world, error);
+    gpu->work.film = gpu->buffers[BUFFER_FILM].data;
+    gpu->work.tally = gpu->buffers[BUFFER_TALLY].data;
+    backend->rays = 0;
+    backend->shadow_rays = 0;
+    backend->bytes = gpu->tree.nodes.bytes + gpu->tree.spheres.bytes + gpu->tree.indices.bytes;
+    for (int name = 0; name < BUFFER_COUNT; name++) {
+        backend->bytes += gpu->buffers[name].bytes;
+    }
+    return ok;
+}
+
+/* Launches until one ends without running out of time. */
+static bool trace_pass(Gpu *gpu, orbray_error *error) {
+    Tally tally = {0};
+    uint32_t interruptions;
+    if (!clear(gpu, BUFFER_TALLY, sizeof tally, error)) {
+        return false;
+    }
+    do {
+        interruptions = tally.interruptions;
+        if (!trace_launch(&gpu->plan, &gpu->work, gpu->stream, error) ||
+            !buffer_download(&gpu->buffers[BUFFER_TALLY], &tally, offsetof(Tally, queues), gpu->stream,
+                             error)) {
+            return false;
+        }
+    } while (tally.interruptions != interruptions);
+    gpu->backend.rays += tally.rays;
+    gpu->backend.shadow_rays += tally.shadow_rays;
+    return true;
+}
+
+static bool trace(Backend *backend, uint32_t first, uint32_t count, orbray_error *error) {
+    Gpu *gpu = (Gpu *)backend;
+    bool ok = select_device(gpu, error);
+    for (uint32_t done = 0; ok && done < count; done += LAUNCH_SAMPLES) {
+        gpu->work.first_sample = first + done;
+        gpu->work.sample_count = count - done < LAUNCH_SAMPLES ? count - done : LAUNCH_SAMPLES;
+        ok = trace_pass(gpu, error);
+    }
+    return ok;
+}
+
+static bool resolve(Backend *backend, uint32_t samples, Rgba backdrop, Rgba *pixels, orbray_error *error) {
+    Gpu *gpu = (Gpu *)backend;
+    DeviceBuffer *resolved = &gpu->buffers[BUFFER_PIXELS];
+    return select_device(gpu, error) &&
+           resolve_launch(gpu->work.film, gpu->pixel_count, samples, gpu->work.world.sky_is_background,
+                          backdrop, resolved->data, gpu->stream, error) &&
+           buffer_download(resolved, pixels, gpu->pixel_count * sizeof *pixels, gpu->stream, error);
+}
+
+static bool cast(Backend *backend, const Ray *rays, size_t count, uint32_t *indices, orbray_error *error) {
+    Gpu *gpu = (Gpu *)backend;
+    DeviceBuffer in = {0};
+    DeviceBuffer out = {0};
+    bool ok = select_device(gpu, error) &&
+              buffer_upload(&in, rays, count * sizeof *rays, gpu->stream, error) &&
+              buffer_reserve(&out, count * sizeof *indices, error) &&
+              cast_launch(gpu->work.tree, in.data, count, out.data, gpu->stream, error) &&
+              buffer_download(&out, indices, count * sizeof *indices, gpu->stream, error);
+    buffer_free(&in);
+    buffer_free(&out);
+    return ok;
+}
+
+static void destroy(Backend *backend) {
+    Gpu *gpu = (Gpu *)backend;
+    orbray_error unused;
+    if (gpu->stream && select_device(gpu, &unused)) {
+        for (int name = 0; name < BUFFER_COUNT; name++) {
+            buffer_free(&gpu->buffers[name]);
+        }
+        buffer_free(&gpu->tree.nodes);
+        buffer_free(&gpu->tree.spheres);
+        buffer_free(&gpu->tree.indices);
+        cuda_ok(cudaStreamDestroy(gpu->stream), "close its stream", &unused);
+    }
+    free(gpu);
+}
+
+Backend *gpu_create(int device, int threads, orbray_sphere_cache cache, orbray_error *error) {
+    static const BackendFunctions functions = {set_spheres, set_world, trace, resolve, cast, destroy};
+    int count;
+    if (!gpu_count(&count, error)) {
+        return NULL;
+    }
+    if (device >= count) {
+        error_set(error, ORBRAY_ERROR_DEVICE, "there is no cuda:%d; the last GPU is cuda:%d", device,
+                  count - 1);
+        return NULL;
+    }
+    Gpu *gpu = array_zeroed(1, sizeof *gpu, error);
+    if (!gpu) {
+        return NULL;
+    }
+    *gpu = (Gpu){.backend = {.functions = &functions, .batch = LAUNCH_SAMPLES},
+                 .device = device,
+                 .threads = threads,
+                 .work = {.cache = cache}};
+    snprintf(gpu->backend.name, sizeof gpu->backend.name, "cuda:%d", device);
+    if (!select_device(gpu, error) ||
+        !cuda_ok(cudaStreamCreateWithFlags(&gpu->stream, cudaStreamNonBlocking), "make a stream", error) ||
+        !trace_plan(&gpu->plan, FEATURES_MATTE, device, error)) {
+        destroy(&gpu->backend);
+        return NULL;
+    }
+    return &gpu->backend;
+}

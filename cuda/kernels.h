@@ -1,0 +1,63 @@
+/* The kernels, as the host sees them. */
+#ifndef ORBRAY_CUDA_KERNELS_H
+#define ORBRAY_CUDA_KERNELS_H
+
+#include "gpu_tree.h"
+#include "kernel/film.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum {
+    WARP = 32,
+    LAUNCH_SAMPLES = 64, /* the most samples a pixel that one launch takes */
+    MAX_QUEUES = 256
+};
+
+/* The next ticket of one queue of tiles, in a cache sector of its own. */
+typedef struct ALIGNED(32) TileQueue {
+    uint32_t ticket;
+} TileQueue;
+
+/* What the warps of a pass share with each other and with the host. Starts zeroed. */
+typedef struct Tally {
+    unsigned long long rays, shadow_rays;
+    uint32_t interruptions; /* warps that stopped for time, perhaps with tiles left */
+    TileQueue queues[MAX_QUEUES];
+} Tally;
+
+/* How the trace kernel fits this device. */
+typedef struct TracePlan {
+    const void *kernel;
+    uint32_t blocks, warps;
+    uint32_t warp_bytes;     /* of shared memory */
+    uint32_t cache_capacity; /* spheres in a warp's slice of the cache */
+} TracePlan;
+
+typedef struct TraceWork {
+    World world;
+    Tree tree;
+    FilmPixel *film;
+    Tally *tally;
+    uint32_t first_sample, sample_count;
+    orbray_sphere_cache cache;
+} TraceWork;
+
+/* Also loads the kernel, so it fails on a GPU that this build has no code for. */
+bool trace_plan(TracePlan *plan, uint32_t features, int device, orbray_error *error);
+
+/* Takes tiles from the tally's queues until they are empty or a tenth of a second has passed. */
+bool trace_launch(const TracePlan *plan, const TraceWork *work, cudaStream_t stream, orbray_error *error);
+
+bool resolve_launch(const FilmPixel *film, size_t count, uint32_t samples, bool opaque, Rgba backdrop,
+                    Rgba *pixels, cudaStream_t stream, orbray_error *error);
+
+bool cast_launch(Tree tree, const Ray *rays, size_t count, uint32_t *indices, cudaStream_t stream,
+                 orbray_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,39 @@
+/* Checked calls of the CUDA runtime, and device memory. */
+#ifndef ORBRAY_CUDA_RUNTIME_H
+#define ORBRAY_CUDA_RUNTIME_H
+
+#include <cuda_runtime_api.h>
+
+#include "base/error.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* False, with an error that says what could not be done, unless `result` is success. */
+bool cuda_ok(cudaError_t result, const char *action, orbray_error *error);
+
+/* Starts zeroed. */
+typedef struct DeviceBuffer {
+    void *data;
+    size_t bytes;
+} DeviceBuffer;
+
+/* Makes the buffer at least that large. What it held is lost. */
+bool buffer_reserve(DeviceBuffer *buffer, size_t bytes, orbray_error *error);
+
+/* Returns once `data` may be freed. */
+bool buffer_upload(DeviceBuffer *buffer, const void *data, size_t bytes, cudaStream_t stream,
+                   orbray_error *error);
+
+/* Waits for the stream. */
+bool buffer_download(const DeviceBuffer *buffer, void *data, size_t bytes, cudaStream_t stream,
+                     orbray_error *error);
+
+void buffer_free(DeviceBuffer *buffer);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,178 @@
+// One ray against the tree. A Walk is resumable, so that the trace kernel can interleave many.
+#ifndef ORBRAY_CUDA_TRAVERSE_CUH
+#define ORBRAY_CUDA_TRAVERSE_CUH
+
+#include "backend/slabs.h"
+#include "gpu_tree.h"
+#include "kernel/material.h"
+#include "kernel/sphere.h"
+
+// Links below those of any leaf.
+constexpr int32_t WALK_ENDED = INT32_MIN + 1;
+constexpr int32_t WALK_NONE = INT32_MIN;
+
+constexpr int STACK_SIZE = MAX_TREE_DEPTH + 2;
+constexpr int FAR_SLACK_ULPS = 16; // BOX_FAR_SLACK, on a float's bits
+
+struct Nearest {
+    float distance;
+    uint32_t slot; // or NO_SPHERE
+};
+
+struct Walk {
+    Nearest nearest;
+    int32_t link; // what to visit next
+    int32_t *top; // of the stack of links put off, whose bottom holds WALK_ENDED
+};
+
+KERNEL Walk walk_start(int32_t *stack, float limit) {
+    return {{limit, NO_SPHERE}, 0, stack + 1};
+}
+
+KERNEL bool at_node(const Walk &walk) {
+    return walk.link >= 0;
+}
+
+KERNEL bool at_leaf(const Walk &walk) {
+    return walk.link < 0 && walk.link > WALK_ENDED;
+}
+
+KERNEL GpuNode node_load(const Tree &tree, int32_t link) {
+    const float4 *words = reinterpret_cast<const float4 *>(tree.nodes + link);
+    float4 a = __ldg(words), b = __ldg(words + 1), c = __ldg(words + 2);
+    int2 children = __ldg(reinterpret_cast<const int2 *>(words + 3));
+    return {{{{a.x, a.y, a.z}, {a.w, b.x, b.y}}, {{b.z, b.w, c.x}, {c.y, c.z, c.w}}},
+            {children.x, children.y}};
+}
+
+// With its radius as stored. Intersection only squares it.
+KERNEL Sphere sphere_load(const Tree &tree, uint32_t slot) {
+    float4 words = __ldg(reinterpret_cast<const float4 *>(tree.spheres + slot));
+    return {{words.x, words.y, words.z}, words.w};
+}
+
+KERNEL bool ends_leaf(Sphere stored) {
+    return __float_as_int(stored.radius) < 0;
+}
+
+KERNEL Hit hit_of(const Tree &tree, const World &world, uint32_t slot) {
+    Hit hit = {{}, slot};
+    if (slot != NO_SPHERE) {
+        hit.sphere = sphere_load(tree, slot);
+        hit.sphere.radius = fabsf(hit.sphere.radius);
+        // Where spheres all look alike, nothing reads the index.
+        hit.index = world.paints || world.lamps.count ? __ldg(tree.indices + slot) : 0;
+    }
+    return hit;
+}
+
+// Toolkits before CUDA 12 lack Hopper's three-way comparisons.
+#if CUDART_VERSION < 12000
+#define __vimax3_s32_relu(a, b, c) max(max(a, b), max(c, 0))
+#define __vimin3_s32(a, b, c) min(min(a, b), c)
+#define __viaddmin_s32(a, b, c) min((a) + (b), c)
+#endif
+
+// Distances compare as integers, which Hopper does three at a time. That holds for those that are not
+// negative, and any negative one loses to them as it should.
+KERNEL bool box_entered(GpuBox box, const Slabs &slabs, float limit, int &entry) {
+    Vec3 middle = vec3(mad(box.center.x, slabs.inverse.x, slabs.offset.x),
+                       mad(box.center.y, slabs.inverse.y, slabs.offset.y),
+                       mad(box.center.z, slabs.inverse.z, slabs.offset.z));
+    Vec3 step = absolute(slabs.inverse);
+    entry = __vimax3_s32_relu(__float_as_int(mad(-box.half.x, step.x, middle.x)),
+                              __float_as_int(mad(-box.half.y, step.y, middle.y)),
+                              __float_as_int(mad(-box.half.z, step.z, middle.z)));
+    int leave = __vimin3_s32(__float_as_int(mad(box.half.x, step.x, middle.x)),
+                             __float_as_int(mad(box.half.y, step.y, middle.y)),
+                             __float_as_int(mad(box.half.z, step.z, middle.z)));
+    return entry <= __viaddmin_s32(leave, FAR_SLACK_ULPS, __float_as_int(limit) + FAR_SLACK_ULPS);
+}
+
+KERNEL void walk_node(const Tree &tree, const Slabs &slabs, Walk &walk) {
+    GpuNode node = node_load(tree, walk.link);
+    int entries[2];
+    bool first = box_entered(node.boxes[0], slabs, walk.nearest.distance, entries[0]);
+    bool second = box_entered(node.boxes[1], slabs, walk.nearest.distance, entries[1]);
+    bool second_leads = second && (!first || entries[1] < entries[0]);
+    walk.link = second_leads ? node.children[1] : node.children[0];
+    if (first && second) {
+        *walk.top++ = second_leads ? node.children[0] : node.children[1];
+    }
+    if (!first && !second) {
+        walk.link = *--walk.top;
+    }
+}
+
+// Of two spheres at one distance, the one that comes first in the scene wins.
+KERNEL void nearest_offer(const Tree &tree, Nearest &nearest, Sphere sphere, uint32_t slot, const Ray &ray) {
+    if (sphere_chord(sphere, ray).half_squared > 0.0f) {
+        float distance = sphere_distance(sphere, ray);
+        if (distance < nearest.distance || (distance == nearest.distance && nearest.slot != NO_SPHERE &&
+                                            tree.indices[slot] < tree.indices[nearest.slot])) {
+            nearest = {distance, slot};
+        }
+    }
+}
+
+KERNEL void walk_leaf(const Tree &tree, const Ray &ray, Walk &walk) {
+    uint32_t slot = ~walk.link;
+    Sphere sphere;
+    walk.link = *--walk.top;
+    do {
+        sphere = sphere_load(tree, slot);
+        nearest_offer(tree, walk.nearest, sphere, slot++, ray);
+    } while (!ends_leaf(sphere));
+}
+
+// A whole walk, for rays that go much the same way as their neighbours in the warp. Returns the slot of
+// the nearest sphere before `limit` or, if `any`, of the first found.
+KERNEL uint32_t tree_walk(const Tree &tree, const Ray &ray, float limit, bool any) {
+    int32_t stack[STACK_SIZE];
+    stack[0] = WALK_ENDED;
+    Slabs slabs = slabs_of(ray);
+    Walk walk = walk_start(stack, limit);
+    do {
+        while (at_node(walk)) {
+            walk_node(tree, slabs, walk);
+        }
+        if (at_leaf(walk)) {
+            walk_leaf(tree, ray, walk);
+        }
+    } while (walk.link != WALK_ENDED && !(any && walk.nearest.slot != NO_SPHERE));
+    return walk.nearest.slot;
+}
+
+KERNEL bool box_around(GpuBox box, Vec3 point) {
+    return largest(sub(absolute(sub(point, box.center)), box.half)) <= 0.0f;
+}
+
+KERNEL bool tree_in_glass(const Tree *tree, const World *world, Vec3 point) {
+    int32_t stack[STACK_SIZE];
+    stack[0] = 0;
+    for (int size = 1; size > 0;) {
+        int32_t link = stack[--size];
+        if (link >= 0) {
+            GpuNode node = node_load(*tree, link);
+            for (int side = 0; side < 2; side++) {
+                if (box_around(node.boxes[side], point)) {
+                    stack[size++] = node.children[side];
+                }
+            }
+            continue;
+        }
+        Sphere sphere;
+        uint32_t slot = ~link;
+        do {
+            sphere = sphere_load(*tree, slot);
+            if (sphere_contains(sphere, point) &&
+                sphere_material(world, tree->indices[slot])->type == MATERIAL_GLASS) {
+                return true;
+            }
+            slot++;
+        } while (!ends_leaf(sphere));
+    }
+    return false;
+}
+
+#endif

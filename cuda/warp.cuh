@@ -1,0 +1,39 @@
+// Lanes working together. All 32 lanes of a warp must call these.
+#ifndef ORBRAY_CUDA_WARP_CUH
+#define ORBRAY_CUDA_WARP_CUH
+
+#include "kernels.h"
+
+constexpr uint32_t ALL_LANES = 0xffffffffU;
+
+KERNEL uint32_t lane_index() {
+    return threadIdx.x % WARP;
+}
+
+KERNEL uint32_t lanes_where(bool condition) {
+    return __ballot_sync(ALL_LANES, condition);
+}
+
+// How many of `lanes` come before this one.
+KERNEL uint32_t rank_among(uint32_t lanes) {
+    uint32_t before;
+    asm("mov.u32 %0, %%lanemask_lt;" : "=r"(before));
+    return __popc(lanes & before);
+}
+
+KERNEL uint32_t from_first_of(uint32_t lanes, uint32_t value) {
+    return __shfl_sync(ALL_LANES, value, __ffs(lanes) - 1);
+}
+
+KERNEL uint32_t warp_sum(uint32_t value) {
+#if __CUDA_ARCH__ >= 800
+    return __reduce_add_sync(ALL_LANES, value);
+#else
+    for (int apart = WARP / 2; apart > 0; apart /= 2) {
+        value += __shfl_xor_sync(ALL_LANES, value, apart);
+    }
+    return value;
+#endif
+}
+
+#endif
