@@ -3,7 +3,7 @@
 version: 1
 camera: {position: [1.5, -11.5, 2.4], look_at: [0, 0, 0.65], fov: 21, aperture: 0.22, focus: 11.3}
 environment: {gradient: {top: [0.25, 0.42, 0.8], horizon: [0.85, 0.85, 0.88]}}
-lights: [{direction: [-0.7, -0.35, 0.62], color: [1, 0.88, 0.7], strength: 0.95, angle: 9}]
+lights: [{direction: [-0.7, -0.35, 0.62], color: [1, 0.88, 0.7], strength: 0.9, angle: 24}]
 background: environment
 planes: [{color: [0.62, 0.6, 0.56], checker: {color: [0.5, 0.48, 0.45], size: 1.5}}]
 render: {size: [1280, 720], spp: 1024, max_bounces: 16}

@@ -70,7 +70,7 @@ def field() -> str:
 {NOTE}version: 1
 camera: {{position: [1.5, -11.5, 2.4], look_at: [0, 0, 0.65], fov: 21, aperture: 0.22, focus: 11.3}}
 environment: {{gradient: {{top: [0.25, 0.42, 0.8], horizon: [0.85, 0.85, 0.88]}}}}
-lights: [{{direction: [-0.7, -0.35, 0.62], color: [1, 0.88, 0.7], strength: 0.95, angle: 9}}]
+lights: [{{direction: [-0.7, -0.35, 0.62], color: [1, 0.88, 0.7], strength: 0.9, angle: 24}}]
 background: environment
 planes: [{{color: [0.62, 0.6, 0.56], checker: {{color: [0.5, 0.48, 0.45], size: 1.5}}}}]
 render: {{size: [1280, 720], spp: 1024, max_bounces: 16}}
@@ -182,7 +182,9 @@ def studio() -> bytes:
         side = np.cross(axis, (0, 0, 1))
         side /= np.linalg.norm(side)
         depth = np.maximum(rays @ axis, 1e-6)
-        outside = np.maximum(abs(rays @ side) / depth - half_width, abs(rays @ np.cross(side, axis)) / depth - half_height)
+        outside = np.maximum(
+            abs(rays @ side) / depth - half_width, abs(rays @ np.cross(side, axis)) / depth - half_height
+        )
         sky += np.clip(0.5 - outside / 0.05, 0, 1)[..., None] * radiance
     exponent = np.frexp(sky.max(axis=-1, keepdims=True))[1]
     texels = np.concatenate([np.ldexp(sky, 8 - exponent), exponent + 128], axis=-1).astype(np.uint8)

@@ -107,6 +107,10 @@ DEVICE_TEST(the_sphere_cache_gives_the_same_bytes) {
     }
     for (size_t i = 0; i < COUNT_OF(cameras) * COUNT_OF(renders) * COUNT_OF(clouds); i++) {
         orbray_scene *scene = cloud_scene(clouds[i / COUNT_OF(cameras) / COUNT_OF(renders)]);
+        if (i % 7 < 3) { /* where empty tiles are not traced */
+            set(scene, "environment.gradient", "{top: auto, bottom: auto}");
+            set(scene, "floor", "none");
+        }
         set(scene, "camera", cameras[i % COUNT_OF(cameras)]);
         set(scene, "render", renders[i / COUNT_OF(cameras) % COUNT_OF(renders)]);
         assert_same_bytes(

@@ -1,0 +1,32 @@
+// Lets clang-tidy read kernels as plain C++, since Debian's clang cannot parse a current CUDA Toolkit.
+#include <cuda_runtime.h>
+#include <device_launch_parameters.h>
+
+#include <algorithm>
+#include <cstdint>
+
+#undef __launch_bounds__
+#undef __grid_constant__
+#undef __shared__
+#define __launch_bounds__(...)
+#define __grid_constant__
+#define __shared__
+
+template <typename T> T __ldg(const T *);
+template <typename T> T __ldcg(const T *);
+template <typename T> T __shfl_sync(unsigned, T, int);
+template <typename T> T __shfl_xor_sync(unsigned, T, int);
+template <typename T, typename U> T atomicAdd(T *, U);
+template <typename T, typename U> T min(T, U);
+template <typename T, typename U> T max(T, U);
+unsigned __ballot_sync(unsigned, bool);
+unsigned __float_as_uint(float);
+float __uint_as_float(unsigned);
+int __float_as_int(float);
+int __popc(unsigned);
+int __ffs(unsigned);
+int __vimax3_s32_relu(int, int, int);
+int __vimin3_s32(int, int, int);
+int __viaddmin_s32(int, int, int);
+void __syncwarp();
+void __syncthreads();
