@@ -57,6 +57,7 @@ typedef struct orbray_data_options {
     int threads;          /* 0 for every permitted core */
     orbray_notice_fn notice;
     void *notice_context;
+    const char *assembly; /* the name of the biological assembly to build, such as "1"; or NULL */
 } orbray_data_options;
 
 void orbray_data_options_init(orbray_data_options *options, size_t size);
@@ -120,7 +121,7 @@ typedef struct orbray_setting {
     const char *form;     /* of its value, such as "WxH" */
     const char *fallback; /* the default as a scene file would give it; NULL where it depends on the scene */
     const char *help;
-    bool is_switch; /* the flag takes no value and means true */
+    const char *bare; /* what the flag means on its own, taking a value only after =; or NULL */
 } orbray_setting;
 
 /* Fills `setting`, whose size the caller passes, with row `index`. False past the last. */

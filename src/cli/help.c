@@ -8,7 +8,7 @@ enum { HELP_COLUMN = 30 };
 static void print_flag(char letter, const char *name, const char *form, const char *help,
                        const char *fallback) {
     int width = letter ? printf("  -%c, ", letter) : printf("  ");
-    width += printf("--%s %s", name, form ? form : "");
+    width += printf("--%s%s", name, form);
     if (width >= HELP_COLUMN) {
         putchar('\n');
         width = 0;
@@ -29,7 +29,9 @@ ExitStatus command_help(void) {
          "\n"
          "Run");
     for (const RunFlagInfo *flag = RUN_FLAGS; flag < RUN_FLAGS + RUN_FLAG_COUNT; flag++) {
-        print_flag(flag->letter, flag->name, flag->form, flag->help, NULL);
+        char form[64];
+        snprintf(form, sizeof form, " %s", flag->form ? flag->form : "");
+        print_flag(flag->letter, flag->name, form, flag->help, NULL);
     }
     const char *heading = NULL;
     orbray_setting setting;
@@ -40,8 +42,11 @@ ExitStatus command_help(void) {
                 printf("\n%s\n", heading);
                 heading = NULL;
             }
-            print_flag(0, setting.flag, setting.is_switch ? NULL : setting.form, setting.help,
-                       setting.is_switch ? NULL : setting.fallback);
+            bool is_switch = setting.bare && strcmp(setting.bare, "true") == 0;
+            char form[64];
+            snprintf(form, sizeof form, setting.bare ? "[=%s]" : " %s", setting.form);
+            print_flag(0, setting.flag, is_switch ? "" : form, setting.help,
+                       is_switch ? NULL : setting.fallback);
         }
     }
     return EXIT_DONE;

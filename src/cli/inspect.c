@@ -17,6 +17,8 @@ static ExitStatus read_data_options(const Options *options, orbray_data_options 
             data->columns = change->value;
         } else if (strcmp(change->flag, "topology") == 0) {
             data->topology = change->value;
+        } else if (strcmp(change->flag, "assembly") == 0) {
+            data->assembly = change->value;
         } else {
             return complain(EXIT_USAGE, "--%s does not apply to info", change->flag);
         }

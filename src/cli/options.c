@@ -97,7 +97,7 @@ static ExitStatus take_flag(Options *options, Parser *parser, const char *argume
     orbray_setting setting;
     for (size_t i = 0; is_long && orbray_setting_at(i, &setting, sizeof setting); i++) {
         if (is_flag(parser, setting.flag)) {
-            parser->value = setting.is_switch && !parser->value ? "true" : parser->value;
+            parser->value = parser->value ? parser->value : setting.bare;
             ExitStatus status = take_value(parser, setting.flag, setting.form);
             add_change(options, setting.flag, setting.key, strlen(setting.key), parser->value);
             return status;

@@ -26,6 +26,7 @@ static bool open_data(const char *path, const orbray_data_options *given, orbray
     SourceOptions wanted = {.format = options.format,
                             .columns = options.columns,
                             .topology = options.topology,
+                            .assembly = options.assembly,
                             .threads = threads_resolve(options.threads),
                             .notices = {options.notice, options.notice_context}};
     Source *source = source_open(path, &wanted, error);

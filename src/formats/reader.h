@@ -20,12 +20,13 @@ typedef enum Outcome {
 typedef struct Reader {
     Stream stream;
     int threads;
-    const char *columns; /* the user's names, for table_name; may be NULL */
-    Notices notices;     /* silent once a frame has been delivered, so that a choice is announced once */
-    void *state;         /* the format's own: `state_size` bytes, zeroed */
-    size_t frame;        /* from 0. A frame is first visited after all before it, and then in any order. */
-    Table table;         /* empty before each frame, and freed after it */
-    Outcome outcome;     /* FRAME_WHOLE before each frame */
+    const char *columns;  /* the user's names, for table_name; may be NULL */
+    const char *assembly; /* the assembly to build, for a format that `has_assemblies`; may be NULL */
+    Notices notices;      /* silent once a frame has been delivered, so that a choice is announced once */
+    void *state;          /* the format's own: `state_size` bytes, zeroed */
+    size_t frame;         /* from 0. A frame is first visited after all before it, and then in any order. */
+    Table table;          /* empty before each frame, and freed after it */
+    Outcome outcome;      /* FRAME_WHOLE before each frame */
 } Reader;
 
 typedef enum Match {
@@ -42,6 +43,7 @@ typedef struct Format {
     const char *extensions; /* blank-separated; they break ties between equal matches */
     const char *signature;  /* a sentence on how such a file starts, for one that has only its extension */
     bool takes_columns;     /* it passes the user's names to table_name */
+    bool has_assemblies;
     bool single_frame;
     bool ends_every_line; /* its writers do, so FRAME_OPEN_LINE means unfinished */
     bool topology_only;   /* it has no coordinates */

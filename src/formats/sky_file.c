@@ -6,7 +6,9 @@
 #define STBI_ONLY_HDR
 #define STBI_NO_STDIO
 #define STBI_MAX_DIMENSIONS 16384
+#ifndef __clang_analyzer__ /* which would report on stb's own code */
 #define STB_IMAGE_IMPLEMENTATION
+#endif
 #include <stb/stb_image.h>
 
 typedef struct Input {

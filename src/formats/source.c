@@ -11,7 +11,7 @@ struct Source {
     const Format *format;
     Reader reader;
     Notices notices;
-    char *columns;
+    char *columns, *assembly;
     Mark *starts; /* of each of the `known` frames, and of what follows them */
     size_t start_capacity;
     size_t known;
@@ -92,7 +92,8 @@ static bool open_file(Source *source, const char *path, const SourceOptions *opt
     source->notices = reader->notices = options->notices;
     reader->threads = options->threads;
     reader->columns = source->columns = options->columns ? strdup(options->columns) : NULL;
-    if (options->columns && !source->columns) {
+    reader->assembly = source->assembly = options->assembly ? strdup(options->assembly) : NULL;
+    if ((options->columns && !source->columns) || (options->assembly && !source->assembly)) {
         return fail_memory(error);
     }
     if (!stream_open(&reader->stream, path, error)) {
@@ -105,6 +106,10 @@ static bool open_file(Source *source, const char *path, const SourceOptions *opt
     if (options->columns && !format->takes_columns) {
         return fail(error, ORBRAY_ERROR_ARGUMENT, "the columns of a %s file are fixed, and cannot be named",
                     format->name);
+    }
+    if (options->assembly && !format->has_assemblies) {
+        return fail_at(error, (Place){.file = path}, "a %s file has no assemblies; PDB and mmCIF files do",
+                       format->name);
     }
     reader->state = array_zeroed(1, format->state_size ? format->state_size : 1, error);
     return reader->state && (!format->open || format->open(reader, error)) && mark_start(source, error);
@@ -187,6 +192,7 @@ void source_close(Source *source) {
         particles_free(&source->topology);
         free(source->starts);
         free(source->columns);
+        free(source->assembly);
         free(source);
     }
 }

@@ -13,6 +13,7 @@ typedef struct SourceOptions {
     const char *topology;
     int threads; /* at least 1 */
     Notices notices;
+    const char *assembly; /* the name of the biological assembly to build, or NULL */
 } SourceOptions;
 
 Source *source_open(const char *path, const SourceOptions *options, orbray_error *error);

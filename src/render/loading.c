@@ -17,7 +17,8 @@ static bool blame_scene(Place place, orbray_error *error) {
 
 static bool read_layer(const LayerSettings *layer, const StageInput *input, Particles *particles,
                        orbray_error *error) {
-    SourceOptions options = {layer->format, layer->columns, layer->topology, input->threads, input->notices};
+    SourceOptions options = {layer->format,  layer->columns, layer->topology,
+                             input->threads, input->notices, layer->assembly};
     Source *source = source_open(layer->file, &options, error);
     bool ok = source && source_read(source, 0, particles, error);
     if (source) {

@@ -72,7 +72,7 @@ static bool copy_column(Particles *particles, const orbray_column *given, orbray
                                        [ORBRAY_FLOAT64] = COLUMN_F64,
                                        [ORBRAY_UINT8] = COLUMN_U8,
                                        [ORBRAY_INT32] = COLUMN_F64};
-    if (!given->name || (!given->values && particles->count) || (size_t)given->type >= COUNT_OF(types) ||
+    if (!given->name || !given->values || (size_t)given->type >= COUNT_OF(types) ||
         particles_find(particles, given->name)) {
         return fail(error, ORBRAY_ERROR_ARGUMENT, "each column needs a name of its own, values and a type");
     }

@@ -32,8 +32,9 @@ static bool check_layer(const LayerSettings *layer, orbray_error *error) {
     if (sources != 1) {
         return fail_at(error, layer->place, "a layer needs either a 'file' or 'spheres'");
     }
-    if (!layer->file && (layer->format || layer->columns || layer->topology)) {
-        return fail_at(error, layer->place, "format, columns and topology apply to a layer with a file only");
+    if (!layer->file && (layer->format || layer->columns || layer->topology || layer->assembly)) {
+        return fail_at(error, layer->place,
+                       "format, columns, topology and assembly apply to a layer with a file only");
     }
     if (is_set(layer->color.x) && layer->color_by) {
         return fail_at(error, layer->place, "give a color or color_by, not both");

@@ -60,6 +60,9 @@ typedef struct Particles {
     size_t column_count;
     ParticleKind kind;
     ColorCoding color_coding;
+    bool has_step, has_time;
+    double step; /* the simulation's step number */
+    double time; /* in the file's unit */
     Cell cell;
     Bond *bonds;
     size_t bond_count;

@@ -48,7 +48,7 @@ typedef struct Amount {
 
 typedef struct LayerSettings {
     Place place;
-    char *file, *format, *columns, *topology;
+    char *file, *format, *columns, *topology, *assembly;
     LIST_OF(SphereSettings) spheres;
     size_t given_arrays; /* from 1, which of the scene's orbray_scene_add_spheres() calls; not a setting */
     Amount radius;

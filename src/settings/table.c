@@ -44,6 +44,7 @@ static const Setting LAYER_ROWS[] = {
     {KEY(format), VALUE_TEXT, "NAME", NULL, "the file's format, where its content does not tell", .flag = "format"},
     {KEY(columns), VALUE_TEXT, "x,y,z,...", NULL, "names for the file's columns", .flag = "columns"},
     {KEY(topology), VALUE_PATH, "FILE", NULL, "the file that names a bare trajectory's atoms", .flag = "topology"},
+    {KEY(assembly), VALUE_TEXT, "NAME", NULL, "builds a biological assembly: 1 unless named", "assembly", .bare = "1"},
     {KEY(radius), VALUE_AMOUNT, "R|COLUMN", NULL, "the file's radius, else by element, else from the spacing",
      "radius", ANY_LENGTH},
     {KEY(radius_scale), VALUE_NUMBER, "F", "1", "multiplies every radius", "radius-scale", .range = {0, 1e12}},
@@ -170,7 +171,7 @@ static bool find_row(const Table *table, const char *prefix, bool has_flags, siz
                                       .form = row->form,
                                       .fallback = row->fallback,
                                       .help = row->help,
-                                      .is_switch = row->type == VALUE_BOOLEAN};
+                                      .bare = row->type == VALUE_BOOLEAN ? "true" : row->bare};
             memcpy(found->key, key, sizeof key);
             return true;
         }

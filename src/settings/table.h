@@ -39,6 +39,7 @@ typedef struct Setting {
     const char *flag;
     Range range; /* of a number; a list's `most` is its longest */
     const Table *table;
+    const char *bare; /* what the flag means without a value; a boolean's is true */
 } Setting;
 
 /* How a group may be written in place of a mapping. */
