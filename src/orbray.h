@@ -62,9 +62,15 @@ typedef struct orbray_data_options {
 
 void orbray_data_options_init(orbray_data_options *options, size_t size);
 
-/* Opens a data file. `options` may be NULL. */
+/* Opens a data file; "-" is standard input, and a name with a * is a numbered series. `options` may be NULL.
+ */
 orbray_status orbray_data_open(const char *path, const orbray_data_options *options, orbray_data **data,
                                orbray_error *error);
+
+/* Opens several files as consecutive frames. */
+orbray_status orbray_data_open_series(const char *const *paths, size_t count,
+                                      const orbray_data_options *options, orbray_data **data,
+                                      orbray_error *error);
 
 void orbray_data_close(orbray_data *data);
 
@@ -86,11 +92,15 @@ orbray_status orbray_scene_create(orbray_scene **scene, orbray_error *error);
  * renderer loads the scene. */
 orbray_status orbray_scene_open(const char *path, orbray_scene **scene, orbray_error *error);
 
+/* As orbray_scene_open, or for several data files one layer with them as consecutive frames. */
+orbray_status orbray_scene_open_series(const char *const *paths, size_t count, orbray_scene **scene,
+                                       orbray_error *error);
+
 void orbray_scene_destroy(orbray_scene *scene);
 
-/* Changes one setting, named by its path in a scene file: "render.spp", "lights.0.angle". A list's length as
- * the index appends to it, and "*" means every item. A value that begins with [ or { is YAML; any other is
- * taken as it stands. On failure the scene is as it was. */
+/* Changes one setting, named by its path in a scene file: "render.spp", "lights.0.angle". As an index, "+"
+ * appends an item and "*" means every item. A value that begins with [ or { is YAML; any other is taken as it
+ * stands. On failure the scene is as it was. */
 orbray_status orbray_scene_set(orbray_scene *scene, const char *key, const char *value, orbray_error *error);
 
 typedef enum orbray_type {

@@ -21,10 +21,11 @@ static void print_flag(char letter, const char *name, const char *form, const ch
 }
 
 ExitStatus command_help(void) {
-    puts("orbray INPUT [options] -o OUT    renders a scene file (.yaml) or a data file\n"
-         "orbray info INPUT [--json]       describes a data file\n"
+    puts("orbray INPUT... [options] -o OUT renders a scene file (.yaml) or a data file\n"
+         "orbray info INPUT... [--json]    describes a data file\n"
          "orbray devices                   lists the devices\n"
          "\n"
+         "Several inputs are consecutive frames, and so is a quoted pattern such as 'dump.*.txt'.\n"
          "Layers need a scene file. A flag for spheres applies to every layer.\n"
          "\n"
          "Run");

@@ -26,7 +26,7 @@ static ExitStatus read_data_options(const Options *options, orbray_data_options 
     if (options->run[RUN_OUTPUT]) {
         return complain(EXIT_USAGE, "info prints on standard output, and takes no -o");
     }
-    return options->input_count == 1 ? EXIT_DONE : complain(EXIT_USAGE, "info takes one data file");
+    return options->input_count > 0 ? EXIT_DONE : complain(EXIT_USAGE, "info needs a data file");
 }
 
 ExitStatus command_info(const Options *options) {
@@ -37,7 +37,7 @@ ExitStatus command_info(const Options *options) {
     orbray_error error;
     orbray_data *data;
     const char *text;
-    if (orbray_data_open(options->inputs[0], &data_options, &data, &error)) {
+    if (orbray_data_open_series(options->inputs, options->input_count, &data_options, &data, &error)) {
         return report(&error);
     }
     orbray_status status = orbray_data_describe(

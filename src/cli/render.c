@@ -9,7 +9,7 @@
 
 static ExitStatus open_scene(const Options *options, orbray_scene **scene) {
     orbray_error error;
-    if (orbray_scene_open(options->inputs[0], scene, &error)) {
+    if (orbray_scene_open_series(options->inputs, options->input_count, scene, &error)) {
         return report(&error);
     }
     for (const Change *change = options->changes; change < options->changes + options->change_count;
@@ -95,8 +95,8 @@ static ExitStatus render_scene(const Options *options, const orbray_scene *scene
 
 ExitStatus command_render(const Options *options) {
     double started = clock_ms();
-    if (options->input_count != 1) {
-        return complain(EXIT_USAGE, "give one scene file or data file; see orbray --help");
+    if (options->input_count == 0) {
+        return complain(EXIT_USAGE, "give a scene file or a data file; see orbray --help");
     }
     if (!options->run[RUN_OUTPUT]) {
         return complain(EXIT_USAGE, "name the picture with -o, such as -o out.png");

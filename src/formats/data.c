@@ -4,10 +4,10 @@
 #include "base/memory.h"
 #include "base/threads.h"
 #include "formats/describe.h"
-#include "formats/source.h"
+#include "formats/trajectory.h"
 
 struct orbray_data {
-    Source *source;
+    Trajectory *trajectory;
     Text reports[2]; /* by style; both are written at once, because a pipe can be read only once */
 };
 
@@ -16,9 +16,9 @@ void orbray_data_options_init(orbray_data_options *options, size_t size) {
     sized_fill(options, size, &defaults, sizeof defaults);
 }
 
-static bool open_data(const char *path, const orbray_data_options *given, orbray_data **data,
-                      orbray_error *error) {
-    if (!path || !data) {
+static bool open_data(const char *const *paths, size_t count, const orbray_data_options *given,
+                      orbray_data **data, orbray_error *error) {
+    if (count == 0 || !paths[0] || !data) {
         return fail(error, ORBRAY_ERROR_ARGUMENT, "orbray_data_open needs a path and a place for the handle");
     }
     orbray_data_options options = {0};
@@ -29,20 +29,26 @@ static bool open_data(const char *path, const orbray_data_options *given, orbray
                             .assembly = options.assembly,
                             .threads = threads_resolve(options.threads),
                             .notices = {options.notice, options.notice_context}};
-    Source *source = source_open(path, &wanted, error);
-    *data = source ? array_zeroed(1, sizeof **data, error) : NULL;
+    Trajectory *trajectory = trajectory_open(paths, count, &wanted, error);
+    *data = trajectory ? array_zeroed(1, sizeof **data, error) : NULL;
     if (!*data) {
-        source_close(source);
+        trajectory_close(trajectory);
         return false;
     }
-    (*data)->source = source;
+    (*data)->trajectory = trajectory;
     return true;
 }
 
 orbray_status orbray_data_open(const char *path, const orbray_data_options *options, orbray_data **data,
                                orbray_error *error) {
+    return orbray_data_open_series(&path, 1, options, data, error);
+}
+
+orbray_status orbray_data_open_series(const char *const *paths, size_t count,
+                                      const orbray_data_options *options, orbray_data **data,
+                                      orbray_error *error) {
     orbray_error failure;
-    return error_return(open_data(path, options, data, &failure), &failure, error);
+    return error_return(open_data(paths, count, options, data, &failure), &failure, error);
 }
 
 static void free_reports(orbray_data *data) {
@@ -52,7 +58,7 @@ static void free_reports(orbray_data *data) {
 
 void orbray_data_close(orbray_data *data) {
     if (data) {
-        source_close(data->source);
+        trajectory_close(data->trajectory);
         free_reports(data);
         free(data);
     }
@@ -67,9 +73,10 @@ static bool describe_data(orbray_data *data, orbray_report_style style, const ch
     bool ok = true;
     if (data->reports[style].length == 0) {
         Particles first = {0};
-        Description description = {.format = source_format(data->source), .first = &first};
-        ok = source_read(data->source, 0, &first, error) &&
-             source_count(data->source, &description.frames, error) &&
+        Description description = {.format = trajectory_format(data->trajectory), .first = &first};
+        bool found;
+        ok = trajectory_read(data->trajectory, 0, &first, &found, error) &&
+             trajectory_count(data->trajectory, &description.frames, error) &&
              describe(&description, &data->reports[ORBRAY_REPORT_TEXT], &data->reports[ORBRAY_REPORT_JSON],
                       error);
         particles_free(&first);

@@ -89,7 +89,8 @@ static bool pass_until(Source *source, size_t frame, orbray_error *error) {
 
 static bool open_file(Source *source, const char *path, const SourceOptions *options, orbray_error *error) {
     Reader *reader = &source->reader;
-    source->notices = reader->notices = options->notices;
+    source->notices = options->notices;
+    reader->notices = options->continues ? (Notices){0} : options->notices;
     reader->threads = options->threads;
     reader->columns = source->columns = options->columns ? strdup(options->columns) : NULL;
     reader->assembly = source->assembly = options->assembly ? strdup(options->assembly) : NULL;
@@ -171,6 +172,10 @@ bool source_count(Source *source, size_t *frames, orbray_error *error) {
     bool ok = pass_until(source, SIZE_MAX, error);
     *frames = source->known;
     return ok;
+}
+
+bool source_was_truncated(const Source *source) {
+    return source->known == 0 && source->reader.outcome == FRAME_TRUNCATED;
 }
 
 bool source_can_rewind(const Source *source) {

@@ -14,6 +14,7 @@ typedef struct SourceOptions {
     int threads; /* at least 1 */
     Notices notices;
     const char *assembly; /* the name of the biological assembly to build, or NULL */
+    bool continues;       /* an earlier file, whose choices have been announced */
 } SourceOptions;
 
 Source *source_open(const char *path, const SourceOptions *options, orbray_error *error);
@@ -27,6 +28,9 @@ bool source_try_read(Source *source, size_t frame, Particles *particles, bool *f
 
 /* Passes over the frames not yet seen, without parsing their rows. It uses up a pipe. */
 bool source_count(Source *source, size_t *frames, orbray_error *error);
+
+/* After a failure: whether the file ends inside its first frame. */
+bool source_was_truncated(const Source *source);
 
 /* False for a pipe, whose frames can be read only once, in rising order. */
 bool source_can_rewind(const Source *source);

@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 #include "formats/sky_file.h"
-#include "formats/source.h"
+#include "formats/trajectory.h"
 
 /* A file that cannot be opened is the fault of the line that names it. */
 static bool blame_scene(Place place, orbray_error *error) {
@@ -15,15 +15,48 @@ static bool blame_scene(Place place, orbray_error *error) {
     return false;
 }
 
-static bool read_layer(const LayerSettings *layer, const StageInput *input, Particles *particles,
-                       orbray_error *error) {
-    SourceOptions options = {layer->format,  layer->columns, layer->topology,
-                             input->threads, input->notices, layer->assembly};
-    Source *source = source_open(layer->file, &options, error);
-    bool ok = source && source_read(source, 0, particles, error);
-    if (source) {
-        source_close(source);
+static Trajectory *open_layer(const LayerSettings *layer, const StageInput *input, orbray_error *error) {
+    SourceOptions options = {layer->format,   layer->columns, layer->topology, input->threads, input->notices,
+                             layer->assembly, false};
+    size_t count = layer->file ? 1 : layer->files.count;
+    const char **names = array_new(count, sizeof *names, error);
+    for (size_t i = 0; names && i < count; i++) {
+        names[i] = layer->file ? layer->file : layer->files.items[i].file;
     }
+    Trajectory *trajectory = names ? trajectory_open(names, count, &options, error) : NULL;
+    free(names);
+    return trajectory;
+}
+
+/* Counts a negative `*frame` from the end. Beside other layers, one with a single frame stands still. */
+static bool read_frame(Trajectory *trajectory, int *frame, bool may_stand, Particles *particles,
+                       orbray_error *error) {
+    size_t frames = 0;
+    bool found = false;
+    if (*frame < 0 && !trajectory_count(trajectory, &frames, error)) {
+        return false;
+    }
+    int64_t wanted = *frame + (int64_t)frames;
+    if ((wanted >= 0 && !trajectory_read(trajectory, (size_t)wanted, particles, &found, error)) ||
+        (!found && !trajectory_count(trajectory, &frames, error))) {
+        return false;
+    }
+    if (found) {
+        *frame = frames == 1 && may_stand ? *frame : (int)wanted;
+        return true;
+    }
+    return frames == 1 && may_stand
+               ? trajectory_read(trajectory, 0, particles, &found, error)
+               : fail(error, ORBRAY_ERROR_INPUT, "there is no frame %d: there %s %zu %s, counted from 0",
+                      *frame, frames > 1 ? "are" : "is", frames, frames > 1 ? "frames" : "frame");
+}
+
+static bool read_layer(Settings *settings, const LayerSettings *layer, const StageInput *input,
+                       Particles *particles, orbray_error *error) {
+    Trajectory *trajectory = open_layer(layer, input, error);
+    bool ok =
+        trajectory && read_frame(trajectory, &settings->frame, settings->layers.count > 1, particles, error);
+    trajectory_close(trajectory);
     return ok || blame_scene(layer->place, error);
 }
 
@@ -40,9 +73,9 @@ bool stage_load(Stage *stage, Settings *settings, const orbray_scene *scene, int
                blame_scene(environment->place, error));
     for (size_t i = 0; ok && i < count; i++) {
         const LayerSettings *layer = &settings->layers.items[i];
-        if (layer->file) {
+        if (layer->file || layer->files.count) {
             particles[i] = &read[i];
-            ok = read_layer(layer, &input, &read[i], error);
+            ok = read_layer(settings, layer, &input, &read[i], error);
         } else if (layer->given_arrays) {
             particles[i] = &scene->arrays[layer->given_arrays - 1];
         }

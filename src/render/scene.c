@@ -26,19 +26,38 @@ orbray_status orbray_scene_create(orbray_scene **scene, orbray_error *error) {
     return scene_return(scene_create(scene, &failure), scene, &failure, error);
 }
 
-static bool scene_read(orbray_scene *scene, const char *path, orbray_error *error) {
+static bool is_scene_file(const char *path) {
     const char *ending = strrchr(path, '.');
-    if (!ending || (strcasecmp(ending, ".yaml") != 0 && strcasecmp(ending, ".yml") != 0)) {
-        return settings_set(&scene->settings, "layers.0.file", path, error);
+    return ending && (strcasecmp(ending, ".yaml") == 0 || strcasecmp(ending, ".yml") == 0);
+}
+
+static bool scene_read(orbray_scene *scene, const char *const *paths, size_t count, orbray_error *error) {
+    if (count == 1 && is_scene_file(paths[0])) {
+        scene->path = strdup(paths[0]);
+        return scene->path ? settings_read(&scene->settings, scene->path, error) : fail_memory(error);
     }
-    scene->path = strdup(path);
-    return scene->path ? settings_read(&scene->settings, scene->path, error) : fail_memory(error);
+    for (size_t i = 0; i < count; i++) {
+        if (is_scene_file(paths[i])) {
+            return fail(error, ORBRAY_ERROR_ARGUMENT, "%s is a scene file, which must be the only input",
+                        paths[i]);
+        }
+        if (!settings_set(&scene->settings, count > 1 ? "layers.0.files.+.file" : "layers.0.file", paths[i],
+                          error)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 orbray_status orbray_scene_open(const char *path, orbray_scene **scene, orbray_error *error) {
+    return orbray_scene_open_series(&path, 1, scene, error);
+}
+
+orbray_status orbray_scene_open_series(const char *const *paths, size_t count, orbray_scene **scene,
+                                       orbray_error *error) {
     orbray_error failure;
-    return scene_return(scene_create(scene, &failure) && scene_read(*scene, path, &failure), scene, &failure,
-                        error);
+    return scene_return(scene_create(scene, &failure) && scene_read(*scene, paths, count, &failure), scene,
+                        &failure, error);
 }
 
 void orbray_scene_destroy(orbray_scene *scene) {
@@ -111,8 +130,6 @@ orbray_status orbray_scene_add_spheres(orbray_scene *scene, size_t count, const 
     orbray_error failure;
     Particles particles = {.count = count};
     Settings *settings = &scene->settings;
-    char key[32];
-    snprintf(key, sizeof key, "layers.%zu", settings->layers.count);
     bool ok = count <= MAX_PARTICLES ||
               fail(&failure, ORBRAY_ERROR_ARGUMENT, "a scene can have at most %zu spheres", MAX_PARTICLES);
     for (size_t i = 0; ok && i < column_count; i++) {
@@ -121,7 +138,7 @@ orbray_status orbray_scene_add_spheres(orbray_scene *scene, size_t count, const 
     ok = ok && check_centers(&particles, &failure) &&
          array_reserve(&scene->arrays, &scene->array_capacity, scene->array_count + 1, sizeof particles,
                        &failure) &&
-         settings_set(settings, key, "{}", &failure);
+         settings_set(settings, "layers.+", "{}", &failure);
     if (ok) {
         const Column *red = particles_find(&particles, "red");
         particles.color_coding = red && red->type == COLUMN_U8 ? COLOR_SRGB_8BIT : COLOR_LINEAR;

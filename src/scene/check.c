@@ -28,11 +28,12 @@ static bool check_spheres(const LayerSettings *layer, orbray_error *error) {
 }
 
 static bool check_layer(const LayerSettings *layer, orbray_error *error) {
-    int sources = (layer->file != NULL) + layer->spheres.given + (layer->given_arrays != 0);
+    int files = (layer->file != NULL) + (layer->files.count > 0);
+    int sources = files + layer->spheres.given + (layer->given_arrays != 0);
     if (sources != 1) {
         return fail_at(error, layer->place, "a layer needs either a 'file' or 'spheres'");
     }
-    if (!layer->file && (layer->format || layer->columns || layer->topology || layer->assembly)) {
+    if (!files && (layer->format || layer->columns || layer->topology || layer->assembly)) {
         return fail_at(error, layer->place,
                        "format, columns, topology and assembly apply to a layer with a file only");
     }

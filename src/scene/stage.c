@@ -32,7 +32,7 @@ static bool bind_layers(Layers *layers, Settings *settings, const StageInput *in
 static void set_rendering(Stage *stage, const Settings *settings) {
     const RenderSettings *render = &settings->render;
     World *world = &stage->world;
-    world->frame_key = hash((uint32_t)render->seed + GOLDEN_STEP);
+    world->frame_key = hash(hash((uint32_t)render->seed + GOLDEN_STEP) + (uint32_t)settings->frame);
     world->max_bounces = (uint32_t)render->max_bounces;
     world->roulette = render->roulette;
     world->exposure = (float)exp2(render->exposure);

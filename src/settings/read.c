@@ -163,23 +163,24 @@ bool settings_read(Settings *settings, const char *path, orbray_error *error) {
 static bool set_in_group(const Reading *reading, const Table *table, void *group, const char *path,
                          const Node *node);
 
-/* `path` begins with an index or a star. */
+/* `path` begins with an index, a star or a plus. */
 static bool set_in_list(const Reading *reading, const Setting *setting, AnyList *list, const char *path,
                         const Node *node) {
     size_t digits = strspn(path, "0123456789");
-    size_t length = path[0] == '*' ? 1 : digits;
-    size_t first = digits ? strtoul(path, NULL, 10) : 0;
+    bool every = path[0] == '*';
+    size_t length = every || path[0] == '+' ? 1 : digits;
+    size_t first = digits ? strtoul(path, NULL, 10) : every ? 0 : list->count;
     if (length == 0 || (path[length] && path[length] != '.') || first > list->count) {
-        return fail_at(reading->error, (Place){0}, "after '%s.' comes * or an index from 0 to %zu",
+        return fail_at(reading->error, (Place){0}, "after '%s.' comes *, + or an index from 0 to %zu",
                        setting->key, list->count);
     }
-    if (!digits && list->count == 0) {
+    if (every && list->count == 0) {
         return fail_at(reading->error, (Place){0}, "the scene has no %s", setting->key);
     }
     if (first == list->count && !list_append(setting, list, (Place){0}, reading->error)) {
         return false;
     }
-    for (size_t i = first; i < (digits ? first + 1 : list->count); i++) {
+    for (size_t i = first; i < (every ? list->count : first + 1); i++) {
         void *item = list_item(setting, list, i);
         if (!(path[length] ? set_in_group(reading, setting->table, item, path + length + 1, node)
                            : read_item(reading, setting, node, item))) {

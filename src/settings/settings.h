@@ -46,9 +46,15 @@ typedef struct Amount {
     char *column;
 } Amount;
 
+typedef struct FileSettings {
+    Place place;
+    char *file;
+} FileSettings;
+
 typedef struct LayerSettings {
     Place place;
     char *file, *format, *columns, *topology, *assembly;
+    LIST_OF(FileSettings) files;
     LIST_OF(SphereSettings) spheres;
     size_t given_arrays; /* from 1, which of the scene's orbray_scene_add_spheres() calls; not a setting */
     Amount radius;
@@ -131,6 +137,7 @@ typedef enum FloorKind { FLOOR_NONE, FLOOR_SOLID } FloorKind;
 typedef struct Settings {
     Place place;
     int version;
+    int frame;
     Triple up;
     CameraSettings camera;
     EnvironmentSettings environment;

@@ -38,9 +38,17 @@ static const Setting SPHERE_ROWS[] = {
 static const Table SPHERE = TABLE(GROUP, SPHERE_ROWS, SHORTHAND_SPHERE);
 #undef GROUP
 
+#define GROUP FileSettings
+static const Setting FILE_ROWS[] = {
+    {KEY(file), VALUE_PATH, "FILE", NULL, "a data file", .flag = NULL},
+};
+static const Table ONE_FILE = TABLE(GROUP, FILE_ROWS, SHORTHAND_FIRST_KEY);
+#undef GROUP
+
 #define GROUP LayerSettings
 static const Setting LAYER_ROWS[] = {
     {KEY(file), VALUE_PATH, "FILE", NULL, "a data file", .flag = NULL},
+    {KEY(files), VALUE_LIST, "[FILE...]", NULL, "in place of a file: consecutive frames", .range = {0, 1e6}, .table = &ONE_FILE},
     {KEY(format), VALUE_TEXT, "NAME", NULL, "the file's format, where its content does not tell", .flag = "format"},
     {KEY(columns), VALUE_TEXT, "x,y,z,...", NULL, "names for the file's columns", .flag = "columns"},
     {KEY(topology), VALUE_PATH, "FILE", NULL, "the file that names a bare trajectory's atoms", .flag = "topology"},
@@ -146,6 +154,7 @@ static const Setting SCENE_ROWS[] = {
     {KEY(version), VALUE_INTEGER, "N", "1", "of the scene format", .range = {1, INT32_MAX}},
     {KEY(render), VALUE_GROUP, NULL, NULL, "Picture", .table = &RENDER},
     {KEY(layers), VALUE_LIST, NULL, NULL, "Spheres", .range = {0, 10000}, .table = &LAYER},
+    {KEY(frame), VALUE_INTEGER, "N", "0", "of a trajectory, from 0; -1 is the last", "frame", .range = {-INT32_MAX, INT32_MAX}},
     {KEY(camera), VALUE_GROUP, NULL, NULL, "Camera", .table = &CAMERA},
     {KEY(up), VALUE_DIRECTION, "AXIS", NULL, "x, -y and so on, or X,Y,Z; z unless given", .flag = "up"},
     {KEY(environment), VALUE_GROUP, NULL, NULL, "Surroundings", .table = &ENVIRONMENT},

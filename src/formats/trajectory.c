@@ -1,0 +1,136 @@
+#include "formats/trajectory.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/memory.h"
+#include "formats/series.h"
+
+struct Trajectory {
+    Series series;
+    SourceOptions options;
+    char *strings[4]; /* of the options */
+    const char *format;
+    size_t *starts; /* the first frame of each file, known for the first `passed` + 1 */
+    size_t passed;
+    Source *source;
+    size_t open_file;
+};
+
+static bool open_file(Trajectory *trajectory, size_t file, orbray_error *error) {
+    if (!trajectory->source || trajectory->open_file != file) {
+        source_close(trajectory->source);
+        trajectory->options.continues = trajectory->format != NULL;
+        trajectory->source = source_open(trajectory->series.paths[file], &trajectory->options, error);
+        trajectory->open_file = file;
+    }
+    return trajectory->source != NULL;
+}
+
+/* After a failure: the last file of several may be one that a running simulation has only begun. */
+static bool drop_unfinished(Trajectory *trajectory, size_t file) {
+    const char *path = trajectory->series.paths[file];
+    struct stat status;
+    if (file == 0 || file + 1 < trajectory->series.count ||
+        !(trajectory->source ? source_was_truncated(trajectory->source)
+                             : stat(path, &status) == 0 && status.st_size == 0)) {
+        return false;
+    }
+    notify_at(trajectory->options.notices, (Place){.file = path}, "the unfinished last file is dropped");
+    trajectory->passed = trajectory->series.count;
+    trajectory->starts[file + 1] = trajectory->starts[file];
+    return true;
+}
+
+static bool pass_file(Trajectory *trajectory, orbray_error *error) {
+    size_t file = trajectory->passed;
+    size_t frames;
+    if (!open_file(trajectory, file, error) || !source_count(trajectory->source, &frames, error)) {
+        return drop_unfinished(trajectory, file);
+    }
+    trajectory->starts[++trajectory->passed] = trajectory->starts[file] + frames;
+    return true;
+}
+
+Trajectory *trajectory_open(const char *const *names, size_t count, const SourceOptions *options,
+                            orbray_error *error) {
+    Trajectory *trajectory = array_zeroed(1, sizeof *trajectory, error);
+    if (!trajectory) {
+        return NULL;
+    }
+    SourceOptions *own = &trajectory->options;
+    *own = *options;
+    const char **strings[] = {&own->format, &own->columns, &own->topology, &own->assembly};
+    bool ok = series_list(&trajectory->series, names, count, options->notices, error);
+    for (size_t i = 0; ok && i < COUNT_OF(strings); i++) {
+        if (*strings[i]) {
+            *strings[i] = trajectory->strings[i] = strdup(*strings[i]);
+            ok = *strings[i] || fail_memory(error);
+        }
+    }
+    trajectory->starts = ok ? array_zeroed(trajectory->series.count + 1, sizeof(size_t), error) : NULL;
+    if (!trajectory->starts || !open_file(trajectory, 0, error)) {
+        trajectory_close(trajectory);
+        return NULL;
+    }
+    trajectory->format = source_format(trajectory->source);
+    return trajectory;
+}
+
+/* Among the files passed and the next, the last that starts at or before the frame. */
+static size_t file_of(const Trajectory *trajectory, size_t frame) {
+    size_t file = 0;
+    for (size_t span = trajectory->passed + 1; span > 1; span -= span / 2) {
+        file += trajectory->starts[file + span / 2] <= frame ? span / 2 : 0;
+    }
+    return file;
+}
+
+bool trajectory_read(Trajectory *trajectory, size_t frame, Particles *particles, bool *found,
+                     orbray_error *error) {
+    *found = false;
+    for (size_t file; (file = file_of(trajectory, frame)) < trajectory->series.count;) {
+        if (!open_file(trajectory, file, error) ||
+            !source_try_read(trajectory->source, frame - trajectory->starts[file], particles, found, error)) {
+            return drop_unfinished(trajectory, file);
+        }
+        if (*found) {
+            return true;
+        }
+        if (file < trajectory->passed) {
+            return fail_at(error, (Place){.file = trajectory->series.paths[file]},
+                           "the file changed while it was being read");
+        }
+        if (!pass_file(trajectory, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool trajectory_count(Trajectory *trajectory, size_t *frames, orbray_error *error) {
+    while (trajectory->passed < trajectory->series.count) {
+        if (!pass_file(trajectory, error)) {
+            return false;
+        }
+    }
+    *frames = trajectory->starts[trajectory->passed];
+    return true;
+}
+
+const char *trajectory_format(const Trajectory *trajectory) {
+    return trajectory->format;
+}
+
+void trajectory_close(Trajectory *trajectory) {
+    if (trajectory) {
+        for (size_t i = 0; i < COUNT_OF(trajectory->strings); i++) {
+            free(trajectory->strings[i]);
+        }
+        source_close(trajectory->source);
+        series_free(&trajectory->series);
+        free(trajectory->starts);
+        free(trajectory);
+    }
+}

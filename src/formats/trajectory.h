@@ -1,0 +1,25 @@
+/* The frames of one file or of a series, one after another. One file is open at a time. */
+#ifndef ORBRAY_FORMATS_TRAJECTORY_H
+#define ORBRAY_FORMATS_TRAJECTORY_H
+
+#include "formats/source.h"
+
+typedef struct Trajectory Trajectory;
+
+/* The names are as series_list takes them, and there is at least one. The options are copied. */
+Trajectory *trajectory_open(const char *const *names, size_t count, const SourceOptions *options,
+                            orbray_error *error);
+
+/* As source_try_read. */
+bool trajectory_read(Trajectory *trajectory, size_t frame, Particles *particles, bool *found,
+                     orbray_error *error);
+
+/* As source_count. */
+bool trajectory_count(Trajectory *trajectory, size_t *frames, orbray_error *error);
+
+/* Of the first file. */
+const char *trajectory_format(const Trajectory *trajectory);
+
+void trajectory_close(Trajectory *trajectory);
+
+#endif
