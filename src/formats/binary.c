@@ -3,6 +3,7 @@
 #include "formats/binary.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "base/threads.h"
 
@@ -21,12 +22,17 @@ FieldType scalar_field_type(Scalar scalar) {
                                                               : FIELD_F64;
 }
 
-double scalar_value(Scalar scalar, const char *bytes, bool big_endian) {
+uint64_t scalar_bits(Scalar scalar, const char *bytes, bool big_endian) {
     size_t size = scalar_size(scalar);
     uint64_t bits = 0;
     for (size_t i = 0; i < size; i++) {
         bits = bits << 8 | (unsigned char)bytes[big_endian ? i : size - 1 - i];
     }
+    return bits;
+}
+
+double scalar_value(Scalar scalar, const char *bytes, bool big_endian) {
+    uint64_t bits = scalar_bits(scalar, bytes, big_endian);
     union {
         uint32_t bits;
         float value;
@@ -51,6 +57,43 @@ double scalar_value(Scalar scalar, const char *bytes, bool big_endian) {
     default:
         return (double)bits;
     }
+}
+
+bool scalar_values(Scalar scalar, const char *bytes, bool big_endian, size_t count, double *values) {
+    bool finite = true;
+    for (size_t i = 0; i < count; i++) {
+        values[i] = scalar_value(scalar, bytes + i * scalar_size(scalar), big_endian);
+        finite = finite && isfinite(values[i]);
+    }
+    return finite;
+}
+
+bool binary_begin_frame(Reader *reader, FrameName *name, orbray_error *error) {
+    snprintf(name->chars, sizeof name->chars, "frame %zu", reader->frame);
+    if (!stream_fill(&reader->stream, 1, error)) {
+        return false;
+    }
+    reader->outcome = span_length(reader->stream.window) > 0 ? FRAME_WHOLE : FRAME_ABSENT;
+    return true;
+}
+
+bool binary_take(Reader *reader, uint64_t size, const char *what, const char **bytes, orbray_error *error) {
+    Stream *stream = &reader->stream;
+    /* Where the file's size is unknown, the window doubles as the bytes arrive. */
+    while (bytes && size > span_length(stream->window) && size <= stream_left(stream) && !stream->ended) {
+        uint64_t most = stream_left(stream) == UNKNOWN_SIZE ? 2 * span_length(stream->window) + 1 : size;
+        if (!stream_fill(stream, size < most ? size : most, error)) {
+            return false;
+        }
+    }
+    bool whole = size <= stream_left(stream);
+    if (bytes) {
+        *bytes = stream->window.begin;
+    }
+    if (whole && !stream_skip(stream, size, &whole, error)) {
+        return false;
+    }
+    return whole || fail_truncated(reader, error, "the file ends inside %s", what);
 }
 
 typedef struct Records {
@@ -130,4 +173,20 @@ bool binary_read(Reader *reader, const Scalar *scalars, bool big_endian, uint64_
         table->rows += rows;
     }
     return true;
+}
+
+bool binary_read_columns(Reader *reader, const char *const *names, size_t width, Scalar scalar,
+                         bool big_endian, uint64_t count, Particles *particles, orbray_error *error) {
+    Table *table = &reader->table;
+    Scalar scalars[MAX_FIELDS] = {0};
+    for (size_t i = 0; i < width; i++) {
+        if (!table_add(table, span_of(names[i]), scalar_field_type(scalar), stream_place(&reader->stream),
+                       error)) {
+            return false;
+        }
+        scalars[i] = scalar;
+    }
+    bool ok = binary_read(reader, scalars, big_endian, count, error) && table_finish(table, particles, error);
+    table_free(table);
+    return ok;
 }
