@@ -1,46 +1,88 @@
 /* A comma can separate values or mark decimals. It marks decimals only where something else separates
- * the values, every comma stands between two digits, and no point does. Whatever is chosen holds for the
- * whole frame, so a row written the other way is refused and never misread. */
+ * the values, or quotes surround them, and no number has a point. Whatever is chosen holds for the whole
+ * frame, so a row written the other way is refused and never misread. */
 #include "formats/dialect.h"
 
 #include "base/number.h"
 
 enum { SAMPLE_ROWS = 64 };
 
-typedef struct Signs {
-    bool semicolon;
-    bool inner_comma; /* between two digits */
-    bool other_comma;
-    bool point;
-} Signs;
-
-static void gather_signs(Signs *signs, Span row, char comment) {
-    for (const char *at = row.begin; at < row.end && *at != comment; at++) {
-        bool inner = at > row.begin && at + 1 < row.end && is_digit(at[-1]) && is_digit(at[1]);
-        signs->semicolon |= *at == ';';
-        signs->inner_comma |= *at == ',' && inner;
-        signs->other_comma |= *at == ',' && !inner;
-        signs->point |= *at == '.' && inner;
-    }
-}
-
-void dialect_detect(Dialect *dialect, Span text, uint64_t rows) {
-    Signs signs = {0};
-    size_t words = 0;
-    dialect->separator = ' ';
-    Span line;
-    for (uint64_t seen = 0; seen < rows && seen < SAMPLE_ROWS && span_line(&text, &line);) {
-        if (dialect_is_row(dialect, line)) {
-            gather_signs(&signs, line, dialect->comment);
-            words = seen++ ? words : dialect_count(dialect, line);
+bool dialect_next_row(const Dialect *dialect, Span *text, Span *row) {
+    while (span_line(text, row)) {
+        if (dialect_is_row(dialect, *row)) {
+            return true;
         }
     }
-    if (signs.semicolon) {
-        dialect->separator = ';';
-    } else if (words < 3 ? signs.inner_comma || signs.other_comma : signs.other_comma) {
-        dialect->separator = ',';
+    return false;
+}
+
+static bool holds(Span text, char c) {
+    return memchr(text.begin, c, span_length(text));
+}
+
+static bool has_mark(Span value, char mark) {
+    double number;
+    return holds(value, mark) && number_parse_data(value.begin, value.end, mark, &number);
+}
+
+/* What separates the values of one row. Quoted text has no say. */
+static char separator_of(const Dialect *spaced, Span row) {
+    bool quoted = false;
+    bool comma = false;
+    for (const char *at = row.begin; at < row.end && (quoted || *at != spaced->comment); at++) {
+        quoted ^= *at == '"';
+        comma |= !quoted && *at == ',';
+        if (!quoted && *at == ';') {
+            return ';';
+        }
     }
-    dialect->point = dialect->separator != ',' && signs.inner_comma && !signs.point ? ',' : '.';
+    size_t words = 0;
+    for (Span word; comma && dialect_value(spaced, &row, &word); words++) {
+        if (holds(word, ',') && !(has_mark(word, ',') && is_digit(word.end[-1]) && *word.begin != ',')) {
+            return ',';
+        }
+    }
+    return words == 1 ? ',' : ' ';
+}
+
+/* As in 1,234, but not in 0,234 or 1,23. */
+static bool could_group_thousands(Span value) {
+    value.begin += *value.begin == '-';
+    return *value.begin != '0' && span_length(value) > 4 && span_length(value) < 8 && value.end[-4] == ',';
+}
+
+void dialect_detect_point(Dialect *dialect, Span text, uint64_t rows) {
+    bool comma = false;
+    dialect->point = '.';
+    Span row, value;
+    for (uint64_t seen = 0; seen < rows && !(comma && seen >= SAMPLE_ROWS); seen++) {
+        if (!dialect_next_row(dialect, &text, &row)) {
+            break;
+        }
+        while (dialect_value(dialect, &row, &value)) {
+            if (has_mark(value, '.')) {
+                return;
+            }
+            comma |= has_mark(value, ',') && !(dialect->separator == ',' && could_group_thousands(value));
+        }
+    }
+    dialect->point = comma ? ',' : '.';
+}
+
+/* The rows vote, so that a fault is reported in the row that differs from the others. */
+void dialect_detect(Dialect *dialect, Span text, uint64_t rows) {
+    size_t seen = 0, semicolons = 0, commas = 0;
+    dialect->separator = ' ';
+    Span rest = text;
+    for (Span row; seen < rows && seen < SAMPLE_ROWS && dialect_next_row(dialect, &rest, &row); seen++) {
+        char separator = separator_of(dialect, row);
+        semicolons += separator == ';';
+        commas += separator == ',';
+    }
+    if (2 * (semicolons + commas) > seen) {
+        dialect->separator = semicolons > commas ? ';' : ',';
+    }
+    dialect_detect_point(dialect, text, rows);
 }
 
 /* The closing quote of the value that opens at `at`, or NULL. Two quotes together stand for one. */

@@ -14,10 +14,19 @@ typedef struct Dialect {
     bool (*starts_frame)(Span line);
 } Dialect;
 
+/* How R, spreadsheets, SQL and Python write a value that is missing. */
+#define MISSING_WORDS "NA N/A #N/A null None"
+
 #define PLAIN_DIALECT ((Dialect){.separator = ' ', .point = '.'})
 
 /* Sets the separator and the decimal mark from the first `rows` rows of `text`, or a sample of them. */
 void dialect_detect(Dialect *dialect, Span text, uint64_t rows);
+
+/* Sets the decimal mark alone, for a separator that is known. */
+void dialect_detect_point(Dialect *dialect, Span text, uint64_t rows);
+
+/* Takes lines off the front of `text`, up to and with the next row. False when none is left. */
+bool dialect_next_row(const Dialect *dialect, Span *text, Span *row);
 
 /* Takes one value off the front of `row`, without blanks or double quotes around it. False when none is
  * left. Between two separators it is empty. */

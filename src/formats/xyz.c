@@ -2,14 +2,13 @@
  * the comment, the first row shows the columns: a species, x, y and z, then any others. */
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "base/memory.h"
-#include "formats/atoms.h"
 #include "formats/rows.h"
+#include "formats/species.h"
 #include "formats/xyz_comment.h"
 
-enum { NUMBERS_A_ROW = 3, WIDEST_COUNT = 16 };
+enum { NUMBERS_A_ROW = 3, WIDEST_COUNT = 16, PTS_VALUES = 7 };
 
 /* The count line may go on with a word or two, or with a spreadsheet's empty cells, but with no number. */
 static bool parse_count(Span line, uint64_t *count) {
@@ -55,19 +54,28 @@ static bool has_species(const Dialect *dialect, Span row) {
             (span_count(first, &number) && dialect_count(dialect, row) >= NUMBERS_A_ROW));
 }
 
-static bool next_row(Span *text, Span *row) {
-    while (span_line(text, row)) {
-        if (dialect_is_row(&spaced, *row)) {
+/* A point list can start with a count too, but its second line is the first of its rows. */
+static bool is_point_list(const Dialect *dialect, Span second, Span rest, uint64_t count) {
+    size_t width = numbers_from(dialect, second, 0);
+    if (width < 2 || width != dialect_count(dialect, second)) {
+        return false;
+    }
+    uint64_t rows = 1;
+    for (Span row; dialect_next_row(&spaced, &rest, &row) && !starts_frame(row); rows++) {
+        if (numbers_from(dialect, row, 0) != width) {
+            return false;
+        }
+        if (!has_species(dialect, row)) {
             return true;
         }
     }
-    return false;
+    return rows == count && width >= NUMBERS_A_ROW;
 }
 
 static Match detect(Span head) {
     Span line, comment, row, value;
     uint64_t count;
-    if (!next_row(&head, &line) || !parse_count(line, &count)) {
+    if (!dialect_next_row(&spaced, &head, &line) || !parse_count(line, &count)) {
         return MATCH_NO;
     }
     span_line(&head, &comment);
@@ -76,13 +84,17 @@ static Match detect(Span head) {
     }
     Dialect dialect = spaced;
     dialect_detect(&dialect, head, count);
-    if (count == 0 || !next_row(&head, &row)) {
+    if (is_point_list(&dialect, comment, head, count)) {
+        return MATCH_NO;
+    }
+    if (count == 0 || !dialect_next_row(&spaced, &head, &row)) {
         return MATCH_POSSIBLE;
     }
-    /* A point list can start with a count too, but its second line is a row of numbers. */
-    if (numbers_from(&dialect, row, 0) > 0 &&
-        numbers_from(&dialect, comment, 0) == dialect_count(&dialect, row)) {
-        return has_species(&dialect, row) ? MATCH_POSSIBLE : MATCH_NO;
+    /* Either could still be a point list: one of whole numbers, or a PTS file with an empty line. */
+    size_t numbers = numbers_from(&dialect, row, 0);
+    if (numbers > 0 && (numbers_from(&dialect, comment, 0) == dialect_count(&dialect, row) ||
+                        (numbers == PTS_VALUES && !dialect_is_row(&dialect, comment)))) {
+        return MATCH_POSSIBLE;
     }
     return numbers_from(&dialect, row, has_species(&dialect, row)) >= NUMBERS_A_ROW ? MATCH_LIKELY
                                                                                     : MATCH_POSSIBLE;
@@ -112,97 +124,6 @@ static bool add_plain_fields(Reader *reader, const Dialect *dialect, Span row, b
                   first ? "" : "element,");
     }
     return true;
-}
-
-/* Species are names, whatever Properties or the user's columns make them look like. */
-static void mark_species(Table *table) {
-    Field *species = table_find(table, "element");
-    if (!species && (species = table_find(table, "atomic_number"))) {
-        snprintf(species->name, sizeof species->name, "element");
-    }
-    if (species) {
-        species->type = FIELD_LABEL;
-    }
-}
-
-static const Element *element_of_species(const char *species, bool numbers_are_types) {
-    uint64_t number;
-    if (span_count(span_of(species), &number)) {
-        return numbers_are_types || number > 1000 ? NULL : element_by_number((int)number);
-    }
-    const Element *element = atom_element_of_symbol(span_of(species));
-    if (!element) {
-        element = atom_element_of_name(span_of(species), span_of(""), false);
-        return element == element_by_number(0) ? NULL : element;
-    }
-    return element;
-}
-
-/* Moves the species to a column that is still free. */
-static bool rename_species(Particles *particles, Column *species, orbray_error *error) {
-    char *name = strdup(particles_find(particles, "type") ? "species" : "type");
-    if (!name) {
-        return fail_memory(error);
-    }
-    free(species->name);
-    species->name = name;
-    return true;
-}
-
-static bool add_elements(Particles *particles, Column species, const uint32_t *indices, Labels *symbols,
-                         orbray_error *error) {
-    Column *column = particles_add(particles, "element", COLUMN_LABEL, error);
-    if (!column) {
-        return false;
-    }
-    for (size_t row = 0; row < particles->count; row++) {
-        ((uint32_t *)column->values)[row] = indices[((const uint32_t *)species.values)[row]];
-    }
-    column->labels = labels_release(symbols, &column->label_count);
-    return true;
-}
-
-/* Turns the species into elements. Names that say more than the symbol, as OW and C1 do, are kept as
- * types. Where no more than half are elements, as with A and B, they are only types. */
-static bool resolve_species(Reader *reader, Particles *particles, bool numbers_are_types,
-                            orbray_error *error) {
-    Column *species = (Column *)particles_find(particles, "element");
-    if (!species) {
-        return true;
-    }
-    uint32_t *indices = array_new(species->label_count, sizeof *indices, error);
-    Labels symbols = {0};
-    size_t known = 0;
-    bool exact = true;
-    bool ok = indices;
-    for (size_t i = 0; ok && i < species->label_count; i++) {
-        const Element *element = element_of_species(species->labels[i], numbers_are_types);
-        known += element != NULL;
-        element = element ? element : element_by_number(0);
-        exact = exact && span_is(span_of(species->labels[i]), element->symbol);
-        ok = labels_intern(&symbols, span_of(element->symbol), &indices[i], error);
-    }
-    bool atoms = 2 * known > species->label_count || species->label_count == 0;
-    particles->kind = atoms ? PARTICLES_MOLECULE : PARTICLES_SIMULATION;
-    if (ok && exact) {
-        for (size_t row = 0; row < particles->count; row++) {
-            ((uint32_t *)species->values)[row] = indices[((uint32_t *)species->values)[row]];
-        }
-        Labels old = {.names = species->labels, .count = species->label_count};
-        labels_free(&old);
-        species->labels = labels_release(&symbols, &species->label_count);
-    } else if (ok) {
-        notify_at(reader->notices, (Place){.file = reader->stream.name}, "%s",
-                  !atoms ? "the species are read as particle types, not as elements"
-                  : is_digit(species->labels[0][0])
-                      ? "the species are read as atomic numbers; if they are types, say --columns type"
-                      : "the elements are inferred from the species, which are kept as types");
-        ok = rename_species(particles, species, error) &&
-             (!atoms || add_elements(particles, *species, indices, &symbols, error));
-    }
-    labels_free(&symbols);
-    free(indices);
-    return ok;
 }
 
 /* A row where the next count belongs means that this frame's count is too low. */
@@ -268,12 +189,12 @@ static bool read_xyz(Reader *reader, Particles *particles, orbray_error *error) 
     if (!table_name(table, count > 0 ? reader->columns : NULL, place, error)) {
         return false;
     }
-    mark_species(table);
+    species_mark(table);
     particles->kind =
         table_find(table, "type") || particles->cell.present ? PARTICLES_SIMULATION : PARTICLES_POINTS;
     return rows_read(reader, &dialect, count, error) && check_next(reader, &dialect, count, error) &&
            table_finish(table, particles, error) &&
-           resolve_species(reader, particles, numbers_are_types, error);
+           species_resolve(reader, particles, numbers_are_types, error);
 }
 
 const Format xyz_format = {
