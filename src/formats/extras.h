@@ -1,0 +1,23 @@
+/* What unnamed columns after the centre hold, judged by their values. */
+#ifndef ORBRAY_FORMATS_EXTRAS_H
+#define ORBRAY_FORMATS_EXTRAS_H
+
+#include "formats/reader.h"
+
+/* Names for table_name, as the user would give them. */
+typedef struct Naming {
+    char columns[128];
+} Naming;
+
+/* Names the fields of the reader's filled table: the centre first, then what the others look like. A notice
+ * gives the flag that makes the same choice. In a `scan`, a lone column is the intensity. */
+Naming extras_choose(const Reader *reader, bool scan);
+
+/* Whether the values of `field` could be the radii of spheres at the filled table's centres, of which
+ * `centre[2]` may be NULL. */
+bool extras_fit_radius(const Table *table, const Field *const centre[3], const Field *field);
+
+/* Whether every value of a filled field is a whole number. */
+bool extras_are_whole(const Table *table, const Field *field);
+
+#endif
