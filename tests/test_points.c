@@ -24,6 +24,7 @@ TEST(reads_the_same_however_it_is_saved) {
         "//X Y Z\n2\n0.5 1 -2\n3 4.25 5\n",
         "# z y x\n-2 1 0.5\n5 4.25 3\n",
         "# columns: mass x y z\n7 0.5 1 -2\n7 3 4.25 5\n",
+        "x, y, z, a, b\n0.5, 1, -2, , \n3,4.25,5,,",
         ",x,y,z\n0,0.5,1,-2\n1,3,4.25,5\n",
         ",0,1,2\n0,0.5,1,-2\n1,3,4.25,5\n",
         "\"x\" \"y\" \"z\"\n\"1\" 0.5 1 -2\n\"2\" 3 4.25 5\n",
@@ -62,6 +63,8 @@ TEST(keeps_labels_and_empty_cells) {
         assert_column(read, "mass", "nan 0.5");
         assert_column(read, "tint", "#f00 #0f0");
     }
+    assert_contains(read_text("n,x,y,z\na,1,2,3\nTotal,1,2,3\n", 0)->notices,
+                    "\"Total\", is read as a point");
     const Reading *read = read_text("Element,x,y,z\nNA,0,0,0\ncl,1,1,1\n", 0);
     assert_column(read, "element", "Na Cl");
     assert_int_equal(read->particles.kind, PARTICLES_MOLECULE);
@@ -135,6 +138,7 @@ TEST(refuses_damage_and_other_formats) {
     static const char *const cases[][2] = {
         {"1 2.x 3\n4 5 6\n7 8 9\n", ":1: column \"y\""},
         {"1.x 2 3\n4 5 6\n", ":1: column \"x\""},
+        {"#DIV/0!,2,3\n4,5,6\n", ":1: column \"x\""},
         {"x,y,z\n1,,3\n", ":2: column \"y\""},
         {"x,y,z\n#N/A,2,3\n4,5,6\n", ":2: column \"x\""},
         {"x\ty\tz\tm\n1\t\t3\t4\n", ":2: column \"y\""},

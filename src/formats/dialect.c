@@ -127,6 +127,18 @@ size_t dialect_count(const Dialect *dialect, Span row) {
     return count;
 }
 
+size_t dialect_cells(const Dialect *dialect, Span row) {
+    const char *end = row.end;
+    while (end > row.begin && end[-1] == ' ') {
+        end--;
+    }
+    size_t count = end > row.begin && end[-1] == dialect->separator;
+    for (Span value; dialect_value(dialect, &row, &value);) {
+        count++;
+    }
+    return count;
+}
+
 bool dialect_is_number(const Dialect *dialect, Span value) {
     double number;
     return number_parse_data(value.begin, value.end, dialect->point, &number);

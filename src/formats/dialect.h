@@ -35,6 +35,9 @@ bool dialect_value(const Dialect *dialect, Span *row, Span *value);
 /* The values in `row`, up to the last that is not empty. */
 size_t dialect_count(const Dialect *dialect, Span row);
 
+/* The values in `row`, with the empty ones at its end. */
+size_t dialect_cells(const Dialect *dialect, Span row);
+
 bool dialect_is_number(const Dialect *dialect, Span value);
 
 /* False for a line of nothing but blanks, separators and a comment. */

@@ -73,22 +73,18 @@ static bool add_fields(Reader *reader, const Layout *layout, Place place, orbray
     Dialect dialect = layout->dialect;
     dialect.separator = (char)(named ? layout->header_separator : dialect.separator);
     Span line = named ? layout->header : row, name;
-    size_t filled = dialect_count(&dialect, line);
-    bool open_end = dialect.separator != ' ' && line.begin < line.end && line.end[-1] == dialect.separator;
+    size_t filled = named ? layout_name_count(dialect.separator, line) : dialect_count(&dialect, line);
+    size_t cells = dialect.separator == ' ' ? filled : dialect_cells(&dialect, line);
     /* R heads its quoted row names with nothing at all. */
     if (named && filled + 1 == widest && span_starts(row, "\"") && span_starts(line, "\"") &&
         !table_add(table, span_of("index"), type_of(tallies[0]), place, error)) {
         return false;
     }
-    for (size_t i = table->field_count; i < filled || i < widest; i++) {
-        if (!(named ? layout_name(dialect.separator, &line, &name) : dialect_value(&dialect, &line, &name))) {
-            if (!open_end) {
-                break;
-            }
-            open_end = false;
+    for (size_t i = table->field_count, cell = 0; cell < cells && (i < widest || cell < filled);
+         i++, cell++) {
+        if (!named || !layout_name(dialect.separator, &line, &name)) {
             name = span_of("");
         }
-        name = named ? name : span_of("");
         name = named && i == 0 && name.begin == name.end ? span_of("index") : name;
         if (name.begin < name.end ? !table_add(table, name, type_of(tallies[i]), place, error)
                                   : !column_names_add_unnamed(table, type_of(tallies[i]), place, error)) {
@@ -101,7 +97,7 @@ static bool add_fields(Reader *reader, const Layout *layout, Place place, orbray
 /* Names the first columns x, y and z, until the values can tell about the others. */
 static bool name_bare_fields(Reader *reader, const Layout *layout, Place place, orbray_error *error) {
     Table *table = &reader->table;
-    if (layout->numbered && !reader->columns && *layout->header.begin == layout->dialect.separator) {
+    if (layout->indexed && !reader->columns) {
         const char *columns = table->field_count > 3 ? "index,x,y,z" : "index,x,y";
         notify_at(reader->notices, place, "the numbered columns are read as --columns %s", columns);
         return table_name(table, columns, place, error);
@@ -235,6 +231,19 @@ static bool name_by_values(Reader *reader, const Layout *layout, Place place, or
     return table_name(table, extras_choose(reader, layout->counted).columns, place, error);
 }
 
+/* A spreadsheet's last row can sum up the others, and then looks like one more point. */
+static void warn_of_total(const Reader *reader) {
+    const Field *first = reader->table.fields;
+    if (first->type == FIELD_LABEL && reader->table.rows > 1) {
+        Span label = span_of(first->labels.names[((const uint32_t *)first->values)[reader->table.rows - 1]]);
+        if (span_among(label, "total totals sum mean average")) {
+            notify_at(reader->notices, (Place){.file = reader->stream.name},
+                      "the last row, %s, is read as a point; delete it if it is none",
+                      span_quote(label).chars);
+        }
+    }
+}
+
 static bool read_points(Reader *reader, Particles *particles, orbray_error *error) {
     Stream *stream = &reader->stream;
     Layout layout;
@@ -264,9 +273,12 @@ static bool read_points(Reader *reader, Particles *particles, orbray_error *erro
     }
     species_mark(&reader->table);
     particles->kind = table_find(&reader->table, "type") ? PARTICLES_SIMULATION : PARTICLES_POINTS;
-    return (layout.counted ? read_blocks(reader, layout.dialect, error)
-                           : rows_read(reader, &layout.dialect, ROWS_TO_END, error)) &&
-           (reader->columns || name_by_values(reader, &layout, place, error)) &&
+    if (layout.counted ? !read_blocks(reader, layout.dialect, error)
+                       : !rows_read(reader, &layout.dialect, ROWS_TO_END, error)) {
+        return false;
+    }
+    warn_of_total(reader);
+    return (reader->columns || name_by_values(reader, &layout, place, error)) &&
            column_names_finish(reader, particles, error) && species_resolve(reader, particles, false, error);
 }
 

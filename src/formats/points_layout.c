@@ -18,6 +18,7 @@ enum {
 #define FOREIGN_WORDS "end_header property OFF COFF NOFF ITEM: Atoms Velocities Direct Cartesian"
 /* Words that tell a header from a title. */
 #define COLUMN_WORDS "id index type mass radius diameter t vx vy vz lat lon latitude longitude ra dec"
+#define CELL_ERRORS "#N/A #DIV/0! #VALUE! #REF! #NAME? #NUM! #NULL!"
 #define UNIT_WORDS "- m km cm mm um nm ft px s kg g K"
 
 typedef struct Words {
@@ -154,7 +155,7 @@ static bool find_rows(Layout *layout, bool titles_allowed, Span *above, bool *co
     for (Span line; span_line(&text, &line);) {
         Span bare = line;
         uint64_t count;
-        bool comment = strip_comment_mark(&bare) && !span_starts(line, "#N/A");
+        bool comment = strip_comment_mark(&bare) && !span_among(words_of(line).first, CELL_ERRORS);
         Words words = words_of(bare);
         if (words.count == 0 || (comment && layout->counted)) {
             continue;
@@ -196,7 +197,15 @@ static size_t count_tabs(Span line) {
 static bool tabs_separate(const Layout *layout) {
     const Dialect tabbed = {.separator = '\t', .point = '.', .comment = '#'};
     Span text = layout->rows, row, cell;
-    size_t tabs = count_tabs((Span){text.begin, line_end(text)});
+    if (layout->header_separator == '\t') {
+        Span names = span_trim(layout->header);
+        size_t tabs = count_tabs(layout->header);
+        bool fits = false;
+        while (!fits && dialect_next_row(&tabbed, &text, &row)) {
+            fits = count_tabs(row) == tabs;
+        }
+        return fits && !memmem(names.begin, span_length(names), "\t\t", 2);
+    }
     bool padded = true;
     while (dialect_next_row(&tabbed, &text, &row)) {
         size_t empty = 0;
@@ -215,10 +224,7 @@ static bool tabs_separate(const Layout *layout) {
         }
         padded = padded && gap;
     }
-    Span header = layout->header;
-    bool header_fits = layout->header_separator == '\t' && count_tabs(header) == tabs &&
-                       !memmem(span_trim(header).begin, span_length(span_trim(header)), "\t\t", 2);
-    return header_fits || (!padded && layout->dialect.separator == ' ' && layout->header_separator != '\t');
+    return !padded && layout->dialect.separator == ' ';
 }
 
 /* In a spreadsheet's cells # starts colours and errors, so a comment has to show that it is one. */
@@ -253,7 +259,7 @@ static void find_dialect(Layout *layout) {
     dialect_detect_point(dialect, *rows, UINT64_MAX);
 }
 
-static size_t count_names(char separator, Span header) {
+size_t layout_name_count(char separator, Span header) {
     size_t count = 0;
     Span name;
     for (size_t seen = 1; layout_name(separator, &header, &name); seen++) {
@@ -289,6 +295,7 @@ static void find_numbered_header(Layout *layout) {
     }
     if (rows >= (indexed ? 1 : FEWEST_UNDER_NUMBERS)) {
         layout->numbered = true;
+        layout->indexed = indexed;
         layout->header = line;
         layout->body.begin = layout->rows.begin = body.begin;
     }
@@ -305,7 +312,7 @@ static bool find_bare(Span head, Layout *layout) {
     find_dialect(layout);
     char separator = layout->header_separator = layout->dialect.separator;
     Words words = words_of(above);
-    bool fits = above.begin && count_names(separator, above) == first_width(layout);
+    bool fits = above.begin && layout_name_count(separator, above) == first_width(layout);
     if (!commented && words.count > 0 && span_among(words.first, FOREIGN_WORDS)) {
         return false;
     }
@@ -344,7 +351,7 @@ bool layout_find(Span head, Layout *layout) {
     size_t width = first_width(layout);
     char separator = layout->header_separator;
     bool is_prose = commented && (separator == ' ' || separator != layout->dialect.separator) &&
-                    count_names(separator, layout->header) != width;
+                    layout_name_count(separator, layout->header) != width;
     centre_separator(layout->header, &x_at);
     return is_prose && (x_at == 0 || width <= 3) ? find_bare(head, layout) : true;
 }
