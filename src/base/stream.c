@@ -68,6 +68,14 @@ bool stream_was_cut(const Stream *stream) {
     return stream_left(stream) == 0 && decoder_was_cut(stream->decoder);
 }
 
+bool stream_is_plain(const Stream *stream) {
+    return decoder_size(stream->decoder) != UNKNOWN_SIZE;
+}
+
+bool stream_copy(const Stream *stream, uint64_t offset, char *bytes, size_t count) {
+    return decoder_copy(stream->decoder, offset, bytes, count);
+}
+
 Mark stream_mark(const Stream *stream) {
     return (Mark){offset_of(stream, stream->window.begin), stream->line};
 }

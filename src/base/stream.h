@@ -47,6 +47,13 @@ uint64_t stream_left(const Stream *stream);
 /* Whether every byte is taken and they stop inside a compressed member. */
 bool stream_was_cut(const Stream *stream);
 
+/* Whether it is an uncompressed file, and no pipe. */
+bool stream_is_plain(const Stream *stream);
+
+/* Copies bytes from anywhere in a plain file, on any thread, and leaves the stream where it stands. False
+ * unless all arrive; reading them through the window then gives the reason. */
+bool stream_copy(const Stream *stream, uint64_t offset, char *bytes, size_t count);
+
 Mark stream_mark(const Stream *stream);
 
 /* A plain file jumps. A compressed one is decoded up to the mark, from its start if the mark lies behind

@@ -152,6 +152,10 @@ bool decoder_read(Decoder *decoder, char *bytes, size_t capacity, size_t *got, o
     return true;
 }
 
+bool decoder_copy(const Decoder *decoder, uint64_t offset, char *bytes, size_t count) {
+    return pread(decoder->file, bytes, count, (off_t)offset) == (ssize_t)count;
+}
+
 bool decoder_seek(Decoder *decoder, uint64_t offset, orbray_error *error) {
     if (lseek(decoder->file, (off_t)offset, SEEK_SET) < 0) {
         return fail_system(error, decoder->name, "cannot seek");

@@ -14,6 +14,9 @@ Decoder *decoder_open(const char *path, const char *name, orbray_error *error);
 /* Reads up to `capacity` bytes. `*got` is 0 only at the end. */
 bool decoder_read(Decoder *decoder, char *bytes, size_t capacity, size_t *got, orbray_error *error);
 
+/* Reads at `offset` in a plain file, without moving. False unless all `count` bytes arrive. */
+bool decoder_copy(const Decoder *decoder, uint64_t offset, char *bytes, size_t count);
+
 /* Goes to `offset` in a plain file. A compressed one can only go to 0, and a pipe nowhere. */
 bool decoder_seek(Decoder *decoder, uint64_t offset, orbray_error *error);
 

@@ -1,159 +1,26 @@
 /* Rows go in batches of one window. One thread finds the line ends and cuts the batch into pieces, each of
- * which then knows its first row and line; all threads parse pieces straight into the columns. A piece
- * numbers its labels by itself, and they are merged in file order, so the result and the first error are
- * the same for any thread count. Skipping is the first step alone. */
-#include "formats/rows.h"
-
+ * which then knows its first row and line, and all threads parse them. Skipping is the first step alone.
+ * In a plain file the batches are small, and rows_direct.c takes the long stretches between them. */
 #include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "base/number_scan.h"
 #include "base/threads.h"
+#include "formats/rows_batch.h"
 
 enum {
     PIECE_BYTES = 1 << 16, /* small enough to balance the threads, large enough to hide its set-up */
     PIECES_A_THREAD = 16,
     MAX_PIECES = 256,
+    PLAIN_FILE_PIECES = 2,
     SAMPLE_BYTES = 1 << 14
 };
-
-typedef struct Piece {
-    Span text;
-    int64_t lines_before;
-    size_t first_row;
-    size_t end_row;
-    Field *fields; /* the table's, with labels of its own */
-    bool failed;
-    orbray_error error;
-} Piece;
-
-typedef struct Batch {
-    Reader *reader;
-    const Dialect *dialect;
-    uint64_t count; /* rows wanted, over all batches */
-    size_t rows;    /* rows found, over all batches */
-    Piece *pieces;  /* NULL when skipping */
-    size_t piece_count;
-    size_t piece_limit;
-} Batch;
-
-static bool skip_list(const Dialect *dialect, Span *row, Span length, Place place, orbray_error *error) {
-    uint64_t left;
-    if (!span_count(length, &left)) {
-        return fail_at(error, place, "the length of a list is %s, not a whole number",
-                       span_quote(length).chars);
-    }
-    for (Span item; left > 0; left--) {
-        if (!dialect_value(dialect, row, &item)) {
-            return fail_at(error, place, "the row ends inside a list");
-        }
-    }
-    return true;
-}
-
-/* Takes plain decimals off `row` for as many fields as it can, and returns the first that it leaves to
- * the general path. Nearly all the time of a large file is spent here. */
-__attribute__((always_inline)) static inline Field *
-take_plain_numbers(const Dialect *dialect, Span *row, Field *field, const Field *last, size_t index) {
-    const char separator = dialect->separator;
-    const char also = (char)(separator == ' ' ? '\t' : separator);
-    const char point = dialect->point;
-    const char *at = row->begin;
-    const char *end = row->end;
-    for (; field < last && field->type <= FIELD_U8 && at < end; field++) {
-        while (*at == ' ') {
-            at++;
-        }
-        double value;
-        const char *stop = number_scan(at, point, &value);
-        if (!stop || (*stop != separator && *stop != also && stop != end) ||
-            !field_set(field, index, value)) {
-            break;
-        }
-        at = stop + 1;
-    }
-    row->begin = at < end ? at : end;
-    return field;
-}
-
-/* Reads the `row` that is left of `line`, from `field` on, whatever its values look like. */
-static bool finish_row(const Batch *batch, Piece *piece, Span line, Span row, Field *field, size_t index,
-                       int64_t line_number) {
-    const Place place = {.file = batch->reader->stream.name, .line = line_number};
-    const Dialect *dialect = batch->dialect;
-    const size_t field_count = batch->reader->table.field_count;
-    orbray_error *error = &piece->error;
-    const Field *last = piece->fields + field_count;
-    for (; field < last; field = take_plain_numbers(dialect, &row, field + 1, last, index)) {
-        Span value = {line.end, line.end};
-        bool last_is_empty =
-            field + 1 == last && dialect->separator != ' ' && line.end[-1] == dialect->separator;
-        if (!dialect_value(dialect, &row, &value) && !last_is_empty) {
-            break;
-        }
-        if (field->type == FIELD_LIST
-                ? !skip_list(dialect, &row, value, place, error)
-                : field_is_kept(field) && !field_parse(field, index, value, dialect->point, place, error)) {
-            return false;
-        }
-    }
-    if (field < last || (row.begin < row.end && !dialect->ragged && dialect_is_row(dialect, row))) {
-        return fail_at(error, place, "expected %zu values, but found %zu in %s", field_count,
-                       dialect_count(dialect, line), span_quote(line).chars);
-    }
-    return true;
-}
-
-static bool parse_piece(const Batch *batch, Piece *piece) {
-    const Table *table = &batch->reader->table;
-    piece->fields = array_new(table->field_count, sizeof(Field), &piece->error);
-    if (!piece->fields) {
-        return false;
-    }
-    for (size_t i = 0; i < table->field_count; i++) {
-        piece->fields[i] = table->fields[i];
-        piece->fields[i].labels = (Labels){0};
-    }
-    int64_t line_number = piece->lines_before;
-    size_t index = piece->first_row;
-    const Dialect dialect = *batch->dialect;
-    Field *fields = piece->fields;
-    const Field *last = fields + table->field_count;
-    for (Span text = piece->text, line; span_line(&text, &line);) {
-        line_number++;
-        if (dialect_is_row(&dialect, line)) {
-            Span row = line;
-            Field *field = take_plain_numbers(&dialect, &row, fields, last, index);
-            if ((field < last || row.begin < row.end) &&
-                !finish_row(batch, piece, line, row, field, index, line_number)) {
-                return false;
-            }
-            index++;
-        }
-    }
-    return true;
-}
 
 static void parse_pieces(void *context, size_t begin, size_t end) {
     const Batch *batch = context;
     for (size_t i = begin; i < end; i++) {
-        batch->pieces[i].failed = !parse_piece(batch, &batch->pieces[i]);
+        piece_parse(batch, &batch->pieces[i]);
     }
-}
-
-static bool merge_labels(Field *field, const Labels *own, const Piece *piece, orbray_error *error) {
-    uint32_t *merged = array_new(own->count, sizeof *merged, error);
-    bool ok = merged;
-    for (size_t i = 0; ok && i < own->count; i++) {
-        ok = labels_intern(&field->labels, span_of(own->names[i]), &merged[i], error);
-    }
-    uint32_t *values = field->values;
-    for (size_t row = piece->first_row; ok && row < piece->end_row; row++) {
-        values[row] = merged[values[row]];
-    }
-    free(merged);
-    return ok;
 }
 
 static bool parse_batch(Batch *batch, orbray_error *error) {
@@ -163,20 +30,7 @@ static bool parse_batch(Batch *batch, orbray_error *error) {
     }
     table->rows = batch->rows;
     parallel_for(batch->reader->threads, batch->piece_count, 1, parse_pieces, batch);
-    bool ok = true;
-    for (Piece *piece = batch->pieces; piece < batch->pieces + batch->piece_count; piece++) {
-        if (ok && piece->failed) {
-            *error = piece->error;
-            ok = false;
-        }
-        for (size_t i = 0; piece->fields && i < table->field_count; i++) {
-            Labels *own = &piece->fields[i].labels;
-            ok = ok && (own->count == 0 || merge_labels(&table->fields[i], own, piece, error));
-            labels_free(own);
-        }
-        free(piece->fields);
-    }
-    return ok;
+    return pieces_gather(table, batch->pieces, batch->piece_count, error);
 }
 
 /* Whether the last line of the input lacks values, or stops inside a number, as in "1.5e". */
@@ -198,8 +52,9 @@ static bool count_row(Batch *batch, Span line, orbray_error *error) {
         reader->outcome = is_blank(line.end[-1]) ? FRAME_WHOLE : FRAME_OPEN_LINE;
     } else if (batch->dialect->starts_frame && batch->dialect->starts_frame(line)) {
         return fail_at(error, stream_place(&reader->stream),
-                       "%s starts a new frame, but this one has only %zu of its %" PRIu64 " rows",
-                       span_quote(line).chars, batch->rows, batch->count);
+                       "%s starts a new %s, but this one has only %zu of its %" PRIu64 " rows",
+                       span_quote(line).chars, batch->is_section ? "section" : "frame", batch->rows,
+                       batch->count);
     }
     batch->rows++;
     return true;
@@ -219,7 +74,9 @@ static bool cut_batch(Batch *batch, orbray_error *error) {
                 return false;
             }
         }
-        if (batch->pieces && batch->rows > first_row) {
+        if (!batch->pieces) {
+            batch->piece_count++;
+        } else if (batch->rows > first_row) {
             batch->pieces[batch->piece_count++] = (Piece){.text = {begin, stream->window.begin},
                                                           .lines_before = lines_before,
                                                           .first_row = first_row,
@@ -231,8 +88,12 @@ static bool cut_batch(Batch *batch, orbray_error *error) {
 
 static bool run_batches(Batch *batch, orbray_error *error) {
     Reader *reader = batch->reader;
+    const uint64_t start = stream_mark(&reader->stream).offset;
     while (batch->rows < batch->count) {
-
+        uint64_t taken = stream_mark(&reader->stream).offset - start;
+        if (batch->rows > 0 && !rows_take_direct(batch, (double)taken / (double)batch->rows, error)) {
+            return false;
+        }
         size_t wanted = batch->pieces ? (batch->piece_limit - 1) * PIECE_BYTES : 0;
         Span row;
         if (!stream_fill(&reader->stream, wanted, error) || !rows_peek(reader, batch->dialect, &row, error)) {
@@ -255,7 +116,10 @@ bool rows_skip(Reader *reader, const Dialect *dialect, uint64_t count, orbray_er
     return run_batches(&batch, error);
 }
 
-bool rows_read(Reader *reader, const Dialect *dialect, uint64_t count, orbray_error *error) {
+static bool read_batches(Batch batch, orbray_error *error) {
+    Reader *reader = batch.reader;
+    const Dialect *dialect = batch.dialect;
+    const uint64_t count = batch.count;
     size_t field_count = reader->table.field_count;
     if (dialect->point == ',') {
         notify_at(reader->notices, (Place){.file = reader->stream.name}, "commas are read as decimal marks");
@@ -270,21 +134,29 @@ bool rows_read(Reader *reader, const Dialect *dialect, uint64_t count, orbray_er
     /* Passing over the rows finds which is at fault: the end of the file, or a frame that starts early. */
     if (!fits) {
         Place place = stream_place(&reader->stream);
-        return rows_skip(reader, dialect, count, error) &&
+        batch.piece_limit = 1;
+        return run_batches(&batch, error) &&
                fail_at(error, place, "the rows below have fewer than %zu values", field_count);
     }
     /* About four bytes of window for each value, so that it stays smaller than the columns. */
-    size_t limit = (size_t)reader->threads * PIECES_A_THREAD;
+    size_t limit =
+        stream_is_plain(&reader->stream) ? PLAIN_FILE_PIECES : (size_t)reader->threads * PIECES_A_THREAD;
     size_t needed = count == ROWS_TO_END ? limit : 1 + count / (PIECE_BYTES / 4) * field_count;
     limit = limit < needed ? limit : needed;
-    Batch batch = {.reader = reader,
-                   .dialect = dialect,
-                   .count = count,
-                   .piece_limit = limit < MAX_PIECES ? limit : MAX_PIECES};
+    batch.piece_limit = limit < MAX_PIECES ? limit : MAX_PIECES;
     batch.pieces = array_new(batch.piece_limit, sizeof(Piece), error);
     bool ok = batch.pieces && run_batches(&batch, error);
     free(batch.pieces);
     return ok;
+}
+
+bool rows_read(Reader *reader, const Dialect *dialect, uint64_t count, orbray_error *error) {
+    return read_batches((Batch){.reader = reader, .dialect = dialect, .count = count}, error);
+}
+
+bool rows_read_section(Reader *reader, const Dialect *dialect, uint64_t count, orbray_error *error) {
+    return read_batches((Batch){.reader = reader, .dialect = dialect, .is_section = true, .count = count},
+                        error);
 }
 
 bool rows_peek(Reader *reader, const Dialect *dialect, Span *row, orbray_error *error) {

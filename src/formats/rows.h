@@ -16,6 +16,9 @@ bool rows_detect(Reader *reader, Dialect *dialect, uint64_t count, Span *row, or
 /* Reads `count` rows, or ROWS_TO_END, into an unfilled table that has one field for each value. */
 bool rows_read(Reader *reader, const Dialect *dialect, uint64_t count, orbray_error *error);
 
+/* As rows_read, for one of several tables in a frame. The dialect's `starts_frame` knows their headings. */
+bool rows_read_section(Reader *reader, const Dialect *dialect, uint64_t count, orbray_error *error);
+
 /* Passes over rows by their line ends alone. The table's fields, if any, tell a cut last row. */
 bool rows_skip(Reader *reader, const Dialect *dialect, uint64_t count, orbray_error *error);
 

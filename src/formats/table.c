@@ -5,6 +5,9 @@
 
 #include "base/memory.h"
 #include "base/number.h"
+#include "base/threads.h"
+
+enum { TOUCH_GRAIN = 1 << 18, ROWS_A_PAGE = 512 }; /* doubles in a huge page, and in a small one */
 
 /* The names that styling understands, each with the spellings that files use, in any letter case. */
 static const char *const spellings[][2] = {
@@ -174,6 +177,25 @@ bool table_reserve(Table *table, size_t needed, size_t most, orbray_error *error
     size_t grown = table->row_capacity + table->row_capacity / 2 + 64;
     grown = grown < most ? grown : most;
     return resize(table, needed > grown ? needed : grown, error);
+}
+
+static void touch_rows(void *context, size_t begin, size_t end) {
+    const Table *table = context;
+    begin = begin > table->rows ? begin : table->rows;
+    for (const Field *field = table->fields; field < table->fields + table->field_count; field++) {
+        size_t size = column_type_size(column_type(field));
+        for (size_t row = begin; field->values && row < end; row += ROWS_A_PAGE) {
+            ((char *)field->values)[row * size] = 0;
+        }
+    }
+}
+
+void table_touch(Table *table, size_t count, int threads) {
+    if (threads > 1 && count > TOUCH_GRAIN) {
+        size_t end = table->rows + count;
+        parallel_for(threads, end < table->row_capacity ? end : table->row_capacity, TOUCH_GRAIN, touch_rows,
+                     table);
+    }
 }
 
 bool table_finish(Table *table, Particles *particles, orbray_error *error) {

@@ -58,6 +58,10 @@ Field *table_find(const Table *table, const char *name);
 /* Makes room for `needed` rows, growing by half but not past `most`. */
 bool table_reserve(Table *table, size_t needed, size_t most, orbray_error *error);
 
+/* Has the threads fault in the pages of the next `count` unfilled rows, each its own. Threads that fill
+ * neighbouring rows would otherwise all wait for the same huge page. */
+void table_touch(Table *table, size_t count, int threads);
+
 /* Moves the kept fields into `particles`, and sets their count. */
 bool table_finish(Table *table, Particles *particles, orbray_error *error);
 

@@ -1,0 +1,39 @@
+/* What the files behind rows.h share. */
+#ifndef ORBRAY_FORMATS_ROWS_BATCH_H
+#define ORBRAY_FORMATS_ROWS_BATCH_H
+
+#include "formats/rows.h"
+
+/* Whole lines that one thread parses. */
+typedef struct Piece {
+    Span text;
+    int64_t lines_before;
+    size_t first_row;
+    size_t end_row;
+    Field *fields; /* the table's, with labels of its own */
+    bool failed;
+    orbray_error error;
+} Piece;
+
+typedef struct Batch {
+    Reader *reader;
+    const Dialect *dialect;
+    bool is_section; /* of a frame, and not all of it */
+    uint64_t count;  /* rows wanted, over all batches */
+    size_t rows;     /* rows found, over all batches */
+    Piece *pieces;   /* NULL when skipping */
+    size_t piece_count;
+    size_t piece_limit;
+} Batch;
+
+/* Parses a piece into the table, which has room for it. Threads may do so at once. */
+void piece_parse(const Batch *batch, Piece *piece);
+
+/* Merges the labels of parsed pieces into the table's, frees them, and gives the first one's error. */
+bool pieces_gather(Table *table, Piece *pieces, size_t count, orbray_error *error);
+
+/* Takes the rows that come next in a plain file, of about `row_bytes` each, with every thread reading for
+ * itself. It may take none, and always leaves the last line of the file. */
+bool rows_take_direct(Batch *batch, double row_bytes, orbray_error *error);
+
+#endif
