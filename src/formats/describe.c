@@ -5,64 +5,16 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "base/memory.h"
+#include "formats/summary.h"
 
-enum { MOST_LISTED = 128, MOST_SHOWN = 12, LABEL_WIDTH = 8 };
-
-typedef struct Range {
-    double ends[2]; /* of the finite values; NaN if there are none */
-    size_t missing; /* values that are not finite */
-} Range;
-
-/* How many particles have each of the first MOST_LISTED distinct values of a column. */
-typedef struct Tally {
-    double values[MOST_LISTED];
-    size_t counts[MOST_LISTED];
-    size_t length;
-    bool more;
-} Tally;
+enum { MOST_SHOWN = 12, LABEL_WIDTH = 8 };
 
 typedef struct Report {
     Text *text;
     bool json;
     const Particles *particles;
-    Range *ranges; /* for each column */
+    const Summary *summary;
 } Report;
-
-static Range range_of(const Column *column, size_t count) {
-    double least = HUGE_VAL;
-    double most = -HUGE_VAL;
-    size_t missing = 0;
-    for (size_t row = 0; row < count; row++) {
-        double value = column_value(column, row);
-        if (isfinite(value)) {
-            least = value < least ? value : least;
-            most = value > most ? value : most;
-        } else {
-            missing++;
-        }
-    }
-    return missing < count ? (Range){{least, most}, missing} : (Range){{(double)NAN, (double)NAN}, missing};
-}
-
-static Tally tally_of(const Column *column, size_t count) {
-    Tally tally = {0};
-    for (size_t row = 0; row < count; row++) {
-        double value = column_value(column, row);
-        size_t i = 0;
-        while (i < tally.length && tally.values[i] != value) {
-            i++;
-        }
-        if (i == MOST_LISTED) {
-            tally.more = true;
-        } else if (isfinite(value)) {
-            tally.length += i == tally.length;
-            tally.values[i] = value;
-            tally.counts[i]++;
-        }
-    }
-    return tally;
-}
 
 /* JSON keeps every digit. Text keeps ten, and seven of a float, whose later ones are noise. */
 static void put_number(const Report *report, double value, bool is_float) {
@@ -121,7 +73,7 @@ static void put_bounds(const Report *report) {
         bool is_float = true;
         for (int axis = 0; axis < 3; axis++) {
             const Column *column = particles_find(report->particles, (char[]){(char)('x' + axis), '\0'});
-            corner[axis] = report->ranges[column - report->particles->columns].ends[end];
+            corner[axis] = report->summary->ranges[column - report->particles->columns].ends[end];
             is_float = is_float && column->type == COLUMN_F32;
         }
         put(report, end ? " to " : "", end ? ", \"max\": " : "{\"min\": ");
@@ -153,9 +105,8 @@ static void put_cell(const Report *report) {
 }
 
 static void put_types(const Report *report) {
-    const Column *column = particles_find(report->particles, "type");
-    column = column ? column : particles_find(report->particles, "element");
-    Tally tally = column ? tally_of(column, report->particles->count) : (Tally){0};
+    const Column *column = report->summary->types;
+    const Tally tally = report->summary->tally;
     put_key(report, "types");
     put(report, tally.length ? "" : "none", "{");
     for (size_t i = 0; column && i < tally.length; i++) {
@@ -215,7 +166,7 @@ static void put_columns(const Report *report) {
         if (column->type == COLUMN_LABEL) {
             put_labels(report, column);
         } else {
-            put_range(report, column, report->ranges[i]);
+            put_range(report, column, report->summary->ranges[i]);
         }
     }
     put(report, "\n", "}}\n");
@@ -228,6 +179,14 @@ static void put_report(const Report *report, const Description *description) {
     text_append(report->text, "%zu", description->frames);
     put_key(report, "count");
     text_append(report->text, "%zu", report->particles->count);
+    if (report->particles->has_step) {
+        put_key(report, "step");
+        put_number(report, report->particles->step, false);
+    }
+    if (report->particles->has_time) {
+        put_key(report, "time");
+        put_number(report, report->particles->time, false);
+    }
     put_bounds(report);
     put_cell(report);
     put_key(report, "bonds");
@@ -238,15 +197,12 @@ static void put_report(const Report *report, const Description *description) {
 
 bool describe(const Description *description, Text *text, Text *json, orbray_error *error) {
     const Particles *particles = description->first;
-    Range *ranges = array_zeroed(particles->column_count, sizeof *ranges, error);
-    if (!ranges) {
+    Summary summary;
+    if (!summarize(particles, description->threads, &summary, error)) {
         return false;
     }
-    for (size_t i = 0; i < particles->column_count; i++) {
-        ranges[i] = range_of(&particles->columns[i], particles->count);
-    }
-    put_report(&(Report){text, false, particles, ranges}, description);
-    put_report(&(Report){json, true, particles, ranges}, description);
-    free(ranges);
+    put_report(&(Report){text, false, particles, &summary}, description);
+    put_report(&(Report){json, true, particles, &summary}, description);
+    free(summary.ranges);
     return (!text->failed && !json->failed) || fail_memory(error);
 }

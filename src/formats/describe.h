@@ -9,6 +9,7 @@ typedef struct Description {
     const char *format;
     size_t frames;
     const Particles *first;
+    int threads;
 } Description;
 
 /* Appends lines for people to `text`, and one line to `json`. Each ends with a newline. */
