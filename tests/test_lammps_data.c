@@ -96,6 +96,7 @@ TEST(takes_a_type_by_number_or_label) {
 }
 
 TEST(refuses_with_the_line) {
+    assert_contains(refusal_of(HEADER "1\u00a0bonds\n" ATOMS), "no-break space");
     assert_contains(refusal_of(BONDED), "truncated: the file ends without the section Bonds");
     assert_contains(refusal_of(BONDED "Bonds\n1 1 1 3\n"), ":12: row 1 of this section names the atom 3");
     assert_contains(refusal_of(HEADER ATOMS "3 1 0 0 0\n"), ":11: the header declares 2 atoms");

@@ -81,6 +81,7 @@ TEST(drops_a_last_frame_cut_anywhere) {
 
 TEST(refuses_with_the_line) {
     assert_contains(refusal_with("tests/data/refuse_short_frame.lammpstrj", (SourceOptions){0}), ":13: ");
+    assert_contains(refusal_of(START(1) "ITEM: BOX\u00a0BOUNDS\n0 1\n"), "no-break space");
     assert_contains(refusal_of(ONE_ATOM "2 0 0 0\n"), ":11: the frame declares 1 atoms");
     assert_contains(refusal_of(START(1) BOX "ITEM: ATOMS xs ys zs\n0 nan 0\n"), ":10: column \"ys\"");
     assert_contains(refusal_of(START(1) BOX "ITEM: ATOMS x y z vx\n0 0 0 fast\n"), ":10: column \"vx\"");

@@ -51,6 +51,16 @@ bool lammps_take_words(Span *text, const char *words) {
     return true;
 }
 
+bool lammps_check_keyword(Span keyword, Place place, orbray_error *error) {
+    for (const char *at = keyword.begin; at < keyword.end; at++) {
+        if (*at & 0x80) {
+            return fail_at(error, place, "%s holds a character that is not ASCII, such as a no-break space",
+                           span_quote(span_trim(keyword)).chars);
+        }
+    }
+    return true;
+}
+
 bool lammps_add_unnamed(Table *table, size_t count, Place place, orbray_error *error) {
     bool ok = true;
     while (ok && table->field_count < count) {

@@ -27,6 +27,9 @@ bool lammps_take_words(Span *text, const char *words);
 /* Adds fields of numbers, each named for its position, until the table has `count`. */
 bool lammps_add_unnamed(Table *table, size_t count, Place place, orbray_error *error);
 
+/* Refuses a keyword that is not ASCII, so that one with a no-break space is not passed over as unknown. */
+bool lammps_check_keyword(Span keyword, Place place, orbray_error *error);
+
 /* The line that the stream is about to give. */
 static inline Place lammps_next_place(const Reader *reader) {
     return (Place){.file = reader->stream.name, .line = reader->stream.line + 1};

@@ -78,9 +78,10 @@ static void place_rows(void *context, size_t begin, size_t end) {
                                                 : 0;
         }
         for (int edge = 0; to && scaled && edge < 3; edge++) {
+            const double *from = coordinates->from[edge];
             const double part = coordinates->cell->vectors[edge][axis];
-            for (size_t row = begin; part != 0 && row < end; row++) {
-                to[row] += coordinates->from[edge][row] * part;
+            for (size_t row = begin; from && part != 0 && row < end; row++) {
+                to[row] += from[row] * part;
             }
         }
     }

@@ -119,7 +119,7 @@ static bool read_keyword(DataFile *file, Span line, orbray_error *error) {
         return lammps_numbers(values, keywords[i].numbers, keywords[i].length, keywords[i].words, place,
                               error);
     }
-    return true;
+    return !file->has_count || lammps_check_keyword(line, place, error);
 }
 
 /* Leaves the first heading in `line`. */
@@ -268,6 +268,10 @@ static bool read_to_heading(DataFile *file, TypeRow take, Span *line, orbray_err
     for (uint64_t seen = 0; lammps_line(file->reader, line, error); seen++) {
         if (!line->begin || is_heading(*line)) {
             return true;
+        }
+        if (!take && is_letter(*line->begin) &&
+            !lammps_check_keyword(without_comment(*line), stream_place(&file->reader->stream), error)) {
+            break;
         }
         if (take && (file->clues.types == 0 || seen < file->clues.types) &&
             !take(&file->types, *line, stream_place(&file->reader->stream), error)) {

@@ -133,6 +133,14 @@ static bool read_item(Reader *reader, Span words, Heading *heading, orbray_error
         return fail_at(error, stream_place(&reader->stream),
                        "this dump holds no atoms; write one with dump atom or dump custom");
     }
+    Place place = stream_place(&reader->stream);
+    if (!lammps_check_keyword(words, place, error)) {
+        return false;
+    }
+    if (reader->frame == 0 && !lammps_take_words(&words, "UNITS")) {
+        notify_at(reader->notices, place, "the item %s is unknown, and is passed over",
+                  span_quote(span_trim(words)).chars);
+    }
     return skip_to_item(reader, error);
 }
 
