@@ -29,7 +29,8 @@ static inline uint64_t word_value(uint64_t word, size_t length) {
 /* Reads a decimal of at most 15 digits and returns where it stops, or NULL if it is anything else. The 24
  * bytes at `at` must be readable. The digits and the power of ten are both exact, so the one division
  * rounds correctly. */
-static inline const char *number_scan(const char *at, char point, double *value) {
+__attribute__((always_inline)) static inline const char *number_scan(const char *at, char point,
+                                                                     double *value) {
     static const double tens[] = {1,   1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                   1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
     static const double signs[] = {1, -1};
