@@ -8,6 +8,7 @@
 
 struct orbray_data {
     Trajectory *trajectory;
+    int threads;
     Text reports[2]; /* by style; both are written at once, because a pipe can be read only once */
 };
 
@@ -36,6 +37,7 @@ static bool open_data(const char *const *paths, size_t count, const orbray_data_
         return false;
     }
     (*data)->trajectory = trajectory;
+    (*data)->threads = wanted.threads;
     return true;
 }
 
@@ -73,7 +75,8 @@ static bool describe_data(orbray_data *data, orbray_report_style style, const ch
     bool ok = true;
     if (data->reports[style].length == 0) {
         Particles first = {0};
-        Description description = {.format = trajectory_format(data->trajectory), .first = &first};
+        Description description = {
+            .format = trajectory_format(data->trajectory), .first = &first, .threads = data->threads};
         bool found;
         ok = trajectory_read(data->trajectory, 0, &first, &found, error) &&
              trajectory_count(data->trajectory, &description.frames, error) &&

@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 #include "base/threads.h"
+#include "formats/ids.h"
 #include "formats/reader.h"
 
 enum { CHECK_GRAIN = 1 << 18 }; /* rows: enough to be worth a thread */
@@ -29,6 +30,11 @@ typedef struct Check {
 static size_t first_fault(const Check *check, size_t row, size_t end) {
     const Column column = *check->column;
     const Rule rule = check->rule;
+    const double least = rule == RULE_SIZE ? 0 : -DBL_MAX;
+    for (const double *values = column.values;
+         column.type == COLUMN_F64 && row < end && values[row] >= least && values[row] <= DBL_MAX;) {
+        row++;
+    }
     while (row < end && rule_allows(rule, column_value(&column, row))) {
         row++;
     }
@@ -150,6 +156,11 @@ bool frame_add_topology(const Reader *reader, Particles *particles, const Partic
         return fail_at(error, (Place){.file = reader->stream.name},
                        "frame %zu has %zu particles, but the topology has %zu", reader->frame,
                        particles->count, topology->count);
+    }
+    /* A simulation writes its rows in any order, and its topology is in order of id. */
+    if (particles->kind == PARTICLES_SIMULATION && !particles->bonds &&
+        !ids_sort(particles, (Place){.file = reader->stream.name}, error)) {
+        return false;
     }
     for (size_t i = 0; i < topology->column_count; i++) {
         const Column *column = &topology->columns[i];

@@ -47,6 +47,7 @@ typedef struct Format {
     bool single_frame;
     bool ends_every_line; /* its writers do, so FRAME_OPEN_LINE means unfinished */
     bool topology_only;   /* it has no coordinates */
+    bool needs_topology;  /* it has nothing but coordinates */
     size_t state_size;
 
     /* Judges the first HEAD_SIZE bytes or more, or the whole of a shorter file. */

@@ -37,7 +37,7 @@ static bool parse_batch(Batch *batch, orbray_error *error) {
 static bool is_cut(const Batch *batch, Span line) {
     const Table *table = &batch->reader->table;
     if (table->field_count == 0 || line.end[-1] == batch->dialect->separator) {
-        return dialect_count(batch->dialect, line) + (batch->dialect->separator != ' ') < table->field_count;
+        return dialect_cells(batch->dialect, line) < table->field_count;
     }
     return dialect_count(batch->dialect, line) < table->field_count ||
            (table->fields[table->field_count - 1].type <= FIELD_U8 && strchr("+-eE", line.end[-1]));

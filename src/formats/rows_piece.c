@@ -26,7 +26,8 @@ __attribute__((always_inline)) static inline Field *
 take_plain_numbers(const Dialect *dialect, Span *row, Field *field, const Field *last, size_t index) {
     const char separator = dialect->separator;
     const char also = (char)(separator == ' ' ? '\t' : separator);
-    const char point = dialect->point;
+    /* A decimal comma between commas is in quotes. */
+    const char point = (char)(separator == ',' ? '.' : dialect->point);
     const char *at = row->begin;
     const char *end = row->end;
     for (; field < last && field->type <= FIELD_U8 && at < end; field++) {
@@ -55,9 +56,8 @@ static bool finish_row(const Batch *batch, Piece *piece, Span line, Span row, Fi
     const Field *last = piece->fields + field_count;
     for (; field < last; field = take_plain_numbers(dialect, &row, field + 1, last, index)) {
         Span value = {line.end, line.end};
-        bool last_is_empty =
-            field + 1 == last && dialect->separator != ' ' && line.end[-1] == dialect->separator;
-        if (!dialect_value(dialect, &row, &value) && !last_is_empty) {
+        if (!dialect_value(dialect, &row, &value) &&
+            (field + 1 < last || dialect->separator == ' ' || dialect_cells(dialect, line) != field_count)) {
             break;
         }
         if (field->type == FIELD_LIST

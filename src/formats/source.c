@@ -137,6 +137,11 @@ Source *source_open(const char *path, const SourceOptions *options, orbray_error
         source_close(source);
         return NULL;
     }
+    if (source->format->needs_topology && !options->topology) {
+        notify_at(source->notices, (Place){.file = source->reader.stream.name},
+                  "the file holds only coordinates; for elements, names and bonds add --topology FILE, "
+                  "such as a PDB, GRO or PSF file of the same atoms");
+    }
     return source;
 }
 

@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/threads.h"
+#include "formats/dialect.h"
 
 enum { TOUCH_GRAIN = 1 << 18, ROWS_A_PAGE = 512 }; /* doubles in a huge page, and in a small one */
 
@@ -239,7 +240,8 @@ bool field_parse(Field *field, size_t row, Span text, char point, Place place, o
         }
         wanted = "T or F";
     } else {
-        bool parsed = text.begin == text.end || number_parse_data(text.begin, text.end, point, &value);
+        bool parsed = text.begin == text.end || number_parse_data(text.begin, text.end, point, &value) ||
+                      span_among(text, MISSING_WORDS);
         if (parsed && field_set(field, row, value)) {
             return true;
         }
