@@ -91,6 +91,17 @@ TEST(refuses_with_the_line) {
     assert_contains(refusal_of("REMARK nothing\nEND\n"), "holds no particles");
 }
 
+TEST(lets_no_stray_bytes_hide_an_atom) {
+    assert_contains(refusal_of(PAIR("1") "\033[0m" PAIR("2")), ":3: the line holds a terminal's escape code");
+    assert_contains(refusal_of(PAIR("1") "\033[1mEND\n" PAIR("2")), ":3: the line holds a terminal's");
+    assert_contains(refusal_of(PAIR("1") "12:" PAIR("2")), ":3: an atom's line must start in column 1");
+    assert_contains(refusal_of(PAIR("1") "TER" PAIR("2")), "but \"TER\" comes before it");
+    assert_contains(
+        refusal_of("ATOM      1  C   CMO A   1       0.000   0.000   0.000  1.00 20.00" PAIR("2")),
+        ":1: an atom's line must start in column 1");
+    assert_int_equal(read_text("REMARK   1 " PAIR("1"), 0)->particles.count, 1);
+}
+
 TEST(infers_elements_from_names) {
     static const char *const cases[][3] = {
         {"CA", "ALA", "C"},   {"CA", "CA", "Ca"},   {"HG", "SER", "H"},   {"HG", "HG", "Hg"},
@@ -152,6 +163,7 @@ int main(void) {
         cmocka_unit_test(decodes_overflowed_numbers),
         cmocka_unit_test(drops_an_unfinished_model),
         cmocka_unit_test(refuses_with_the_line),
+        cmocka_unit_test(lets_no_stray_bytes_hide_an_atom),
         cmocka_unit_test(infers_elements_from_names),
         cmocka_unit_test(infers_a_whole_column),
         cmocka_unit_test(knows_the_elements),

@@ -181,3 +181,8 @@ Cell cell_from_angles(const double lengths[3], const double degrees[3]) {
                               {lengths[1] * cosines[2], lengths[1] * sine, 0},
                               {lengths[2] * cosines[1], lengths[2] * lean, lengths[2] * height}}};
 }
+
+Cell cell_of_crystal(const double values[6]) {
+    bool placeholder = values[0] == 1 && values[1] == 1 && values[2] == 1;
+    return placeholder ? (Cell){0} : cell_from_angles(values, values + 3);
+}

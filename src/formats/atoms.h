@@ -44,4 +44,7 @@ void bonds_tidy(Particles *particles);
  * gamma in degrees. It is not `present` if they enclose no volume. */
 Cell cell_from_angles(const double lengths[3], const double degrees[3]);
 
+/* The same from a, b, c, alpha, beta and gamma, where edges of 1 angstrom mark what is no crystal. */
+Cell cell_of_crystal(const double values[6]);
+
 #endif

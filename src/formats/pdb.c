@@ -6,23 +6,11 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "base/number.h"
 #include "formats/atoms.h"
+#include "formats/pdb_biomt.h"
+#include "formats/pdb_records.h"
 #include "formats/pdb_serials.h"
 #include "formats/reader.h"
-
-enum { COORDINATES_END = 54 }; /* column */
-
-typedef enum Record {
-    RECORD_OTHER,
-    RECORD_ATOM,
-    RECORD_MODEL,
-    RECORD_ENDMDL,
-    RECORD_END,
-    RECORD_CRYST1,
-    RECORD_CONECT,
-    RECORD_HEADER
-} Record;
 
 enum {
     X,
@@ -60,6 +48,7 @@ typedef struct File {
     size_t first_atoms; /* atom records in the first frame */
     bool links_sought;
     Serials links; /* the CONECT records after the last model */
+    Biomt biomt;   /* from the first frame's header */
 } File;
 
 typedef struct Frame {
@@ -78,34 +67,10 @@ typedef struct Frame {
     Serials links;
 } Frame;
 
-static Record record_of(Span line) {
-    /* A six-digit serial runs into the record's name. */
-    if (span_starts(line, "ATOM") ? span_length(line) == 4 || !is_letter(line.begin[4])
-                                  : span_starts(line, "HETATM")) {
-        return RECORD_ATOM;
-    }
-    static const char *const names[] = {"MODEL", "ENDMDL", "END", "CRYST1", "CONECT", "HEADER"};
-    Span name = span_columns(line, 1, 6);
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        if (span_is(name, names[i])) {
-            return (Record)(RECORD_MODEL + i);
-        }
-    }
-    return RECORD_OTHER;
-}
-
-static bool number_at(Span line, size_t first, size_t last, double *value) {
-    Span text = span_columns(line, first, last);
-    return number_parse(text.begin, text.end, value);
-}
-
 static Match detect(Span head) {
     size_t records = 0;
     for (Span line; span_line(&head, &line);) {
-        double value;
-        Record record = record_of(line);
-        if (record == RECORD_ATOM && number_at(line, 31, 38, &value) && number_at(line, 39, 46, &value) &&
-            number_at(line, 47, 54, &value)) {
+        if (record_has_coordinates(line)) {
             return MATCH_LIKELY;
         }
         records += span_among(span_columns(line, 1, 6), "HEADER COMPND REMARK SEQRES CRYST1");
@@ -209,7 +174,7 @@ static bool read_cell(Reader *reader, Frame *frame, Span line, orbray_error *err
     static const size_t starts[] = {7, 16, 25, 34, 41, 48, 55};
     double values[6];
     for (size_t i = 0; i < COUNT_OF(values); i++) {
-        if (!number_at(line, starts[i], starts[i + 1] - 1, &values[i])) {
+        if (!record_number(line, starts[i], starts[i + 1] - 1, &values[i])) {
             return stream_line_is_open(&reader->stream, line)
                        ? fail_truncated(reader, error, "the file ends inside CRYST1")
                        : fail_at(error, stream_place(&reader->stream),
@@ -217,9 +182,7 @@ static bool read_cell(Reader *reader, Frame *frame, Span line, orbray_error *err
                                  starts[i + 1] - 1);
         }
     }
-    /* A structure that is no crystal has a cell of 1 angstrom. */
-    bool placeholder = values[0] == 1 && values[1] == 1 && values[2] == 1;
-    frame->cell = placeholder ? (Cell){0} : cell_from_angles(values, values + 3);
+    frame->cell = cell_of_crystal(values);
     frame->has_cell = true;
     return true;
 }
@@ -246,12 +209,8 @@ static bool read_record(Reader *reader, Frame *frame, Record record, Span line, 
     case RECORD_CONECT:
         return !keep || serials_add_conect(&frame->links, line, error);
     default:
-        /* Blanks or a byte-order mark in front would hide an atom without a word. */
-        while (line.begin < line.end && (*line.begin <= ' ' || *line.begin > '~')) {
-            line.begin++;
-        }
-        return span_length(line) < COORDINATES_END || record_of(line) != RECORD_ATOM ||
-               fail_at(error, stream_place(&reader->stream), "an atom's line must start in column 1");
+        return !reader->assembly || reader->frame > 0 || frame->closed ||
+               biomt_read(&((File *)reader->state)->biomt, reader, line, error);
     }
 }
 
@@ -269,7 +228,8 @@ static bool read_records(Reader *reader, Frame *frame, bool keep, bool *last, or
             stream_unread(&reader->stream, line);
             return true;
         }
-        if (!read_record(reader, frame, record, line, keep, error)) {
+        if (!record_check(line, record, stream_place(&reader->stream), error) ||
+            !read_record(reader, frame, record, line, keep, error)) {
             return false;
         }
     }
@@ -325,7 +285,7 @@ static bool deliver(Reader *reader, Frame *frame, bool last, Particles *particle
     }
     particles->kind = PARTICLES_MOLECULE;
     particles->cell = frame->has_cell ? frame->cell : file->cell;
-    return true;
+    return !reader->assembly || assembly_build(&file->biomt.assembly, reader, "chain", particles, error);
 }
 
 static bool read_frame(Reader *reader, Frame *frame, Particles *particles, orbray_error *error) {
@@ -335,8 +295,11 @@ static bool read_frame(Reader *reader, Frame *frame, Particles *particles, orbra
             return false;
         }
     }
+    if (reader->frame == 0) {
+        biomt_free(&file->biomt);
+    }
     bool last = false;
-    if (!read_records(reader, frame, particles, &last, error)) {
+    if (!read_records(reader, frame, particles, &last, error) || !biomt_finish(&file->biomt, error)) {
         return false;
     }
     if (!frame->in_model && frame->atom_records == 0) {
@@ -367,13 +330,16 @@ static bool read_pdb(Reader *reader, Particles *particles, orbray_error *error) 
 }
 
 static void close_pdb(void *state) {
-    free(((File *)state)->links.pairs);
+    File *file = state;
+    free(file->links.pairs);
+    biomt_free(&file->biomt);
 }
 
 const Format pdb_format = {
     .name = "pdb",
     .extensions = "pdb ent pdb1",
     .signature = "A PDB file has ATOM or HETATM lines, with x, y and z in columns 31 to 54",
+    .has_assemblies = true,
     .state_size = sizeof(File),
     .detect = detect,
     .read = read_pdb,
