@@ -155,7 +155,7 @@ TEST(lets_the_content_decide) {
     const char *path = scratch_text("really-xyz.pdb", FRAME("1"));
     assert_column(read_path(path, 0), "x", "1 0");
     assert_contains(refusal_with(path, (SourceOptions){.format = "PLY"}), "end_header");
-    assert_contains(refusal_with(path, (SourceOptions){.format = "doc"}), "the formats are ply, pdb");
+    assert_contains(refusal_with(path, (SourceOptions){.format = "doc"}), "the formats are ply, mmcif");
     assert_contains(refusal_with(scratch_file("wide.xyz",
                                               "\xff\xfe"
                                               "1\0\n\0",

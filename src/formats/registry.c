@@ -5,8 +5,18 @@
 
 #define FORMATS(ROW)                                                                                         \
     ROW(ply_format)                                                                                          \
+    ROW(mmcif_format)                                                                                        \
+    ROW(psf_format)                                                                                          \
+    ROW(gro_format)                                                                                          \
     ROW(pdb_format)                                                                                          \
-    ROW(xyz_format)
+    ROW(lammps_dump_format)                                                                                  \
+    ROW(lammps_data_format)                                                                                  \
+    ROW(dcd_format)                                                                                          \
+    ROW(xtc_format)                                                                                          \
+    ROW(gsd_format)                                                                                          \
+    ROW(npy_format)                                                                                          \
+    ROW(xyz_format)                                                                                          \
+    ROW(points_format)
 
 #define DECLARE(format) extern const Format format;
 #define ADDRESS(format) &(format),
