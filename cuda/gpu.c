@@ -11,7 +11,12 @@
 typedef enum BufferName {
     BUFFER_FILM,
     BUFFER_PIXELS,
+    BUFFER_SHOWN,
+    BUFFER_STOPPED,
+    BUFFER_NOISE,
     BUFFER_TALLY,
+    BUFFER_CAPSULES,
+    BUFFER_CUTS,
     BUFFER_MATERIALS,
     BUFFER_PAINTS,
     BUFFER_PLANES,
@@ -63,10 +68,13 @@ static bool move_to_device(Gpu *gpu, BufferName name, void *field, size_t bytes,
 static bool move_world_to_device(Gpu *gpu, World *world, orbray_error *error) {
     Sky *sky = &world->sky;
     size_t rows = sky->height;
-    size_t spheres = world->sphere_count;
+    size_t spheres = world->item_count;
     return move_to_device(gpu, BUFFER_MATERIALS, &world->materials, world->material_count * sizeof(Material),
                           error) &&
            move_to_device(gpu, BUFFER_PAINTS, &world->paints, spheres * sizeof(Paint), error) &&
+           move_to_device(gpu, BUFFER_CAPSULES, &world->capsules,
+                          (spheres - world->first_capsule) * sizeof(Capsule), error) &&
+           move_to_device(gpu, BUFFER_CUTS, &world->cuts, world->cut_count * sizeof(Cut), error) &&
            move_to_device(gpu, BUFFER_PLANES, &world->planes, world->plane_count * sizeof(Plane), error) &&
            move_to_device(gpu, BUFFER_SUNS, &world->suns, world->sun_count * sizeof(Sun), error) &&
            move_to_device(gpu, BUFFER_SKY_TEXELS, &sky->texels, rows * sky->width * sizeof(Vec3), error) &&
@@ -88,13 +96,16 @@ static bool set_world(Backend *backend, const World *world, orbray_error *error)
     Gpu *gpu = (Gpu *)backend;
     gpu->work.world = *world;
     gpu->pixel_count = (size_t)world->camera.width * world->camera.height;
+    size_t patches = (size_t)patches_along(world->camera.width) * patches_along(world->camera.height);
     /* The resolved pixels are reserved now, so that a finished render cannot fail for want of memory. */
     bool ok = select_device(gpu, error) && trace_plan(&gpu->plan, world->features, gpu->device, error) &&
               clear(gpu, BUFFER_FILM, gpu->pixel_count * sizeof(FilmPixel), error) &&
               buffer_reserve(&gpu->buffers[BUFFER_PIXELS], gpu->pixel_count * sizeof(Rgba), error) &&
+              clear(gpu, BUFFER_STOPPED, patches * sizeof(uint32_t), error) &&
               buffer_reserve(&gpu->buffers[BUFFER_TALLY], sizeof(Tally), error) &&
               move_world_to_device(gpu, &gpu->work.world, error);
     gpu->work.film = gpu->buffers[BUFFER_FILM].data;
+    gpu->work.stopped = gpu->buffers[BUFFER_STOPPED].data;
     gpu->work.tally = gpu->buffers[BUFFER_TALLY].data;
     backend->rays = 0;
     backend->shadow_rays = 0;
@@ -136,13 +147,51 @@ static bool trace(Backend *backend, uint32_t first, uint32_t count, orbray_error
     return ok;
 }
 
-static bool resolve(Backend *backend, uint32_t samples, Rgba backdrop, Rgba *pixels, orbray_error *error) {
+static bool resolve(Backend *backend, uint32_t samples, Rgba *pixels, orbray_error *error) {
     Gpu *gpu = (Gpu *)backend;
     DeviceBuffer *resolved = &gpu->buffers[BUFFER_PIXELS];
     return select_device(gpu, error) &&
-           resolve_launch(gpu->work.film, gpu->pixel_count, samples, gpu->work.world.sky_is_background,
-                          backdrop, resolved->data, gpu->stream, error) &&
+           resolve_launch(&gpu->work, samples, resolved->data, gpu->stream, error) &&
            buffer_download(resolved, pixels, gpu->pixel_count * sizeof *pixels, gpu->stream, error);
+}
+
+static bool check_noise(Backend *backend, NoiseCheck check, NoiseLeft *left, orbray_error *error) {
+    Gpu *gpu = (Gpu *)backend;
+    DeviceBuffer *shown = &gpu->buffers[BUFFER_SHOWN];
+    DeviceBuffer *total = &gpu->buffers[BUFFER_NOISE];
+    return select_device(gpu, error) && buffer_reserve(shown, gpu->pixel_count * sizeof(float), error) &&
+           clear(gpu, BUFFER_NOISE, sizeof *left, error) &&
+           noise_launch(&gpu->work, check, shown->data, total->data, gpu->stream, error) &&
+           buffer_download(total, left, sizeof *left, gpu->stream, error);
+}
+
+static bool guides(Backend *backend, Guide *found, orbray_error *error) {
+    Gpu *gpu = (Gpu *)backend;
+    DeviceBuffer buffer = {0};
+    bool ok = select_device(gpu, error) && buffer_reserve(&buffer, gpu->pixel_count * sizeof *found, error);
+    for (uint32_t number = 0; ok && number <= GUIDE_SAMPLES; number++) {
+        ok = guides_launch(&gpu->work, number, buffer.data, gpu->stream, error);
+    }
+    ok = ok && buffer_download(&buffer, found, gpu->pixel_count * sizeof *found, gpu->stream, error);
+    buffer_free(&buffer);
+    return ok;
+}
+
+static bool outline(Backend *backend, float width, float *ink, orbray_error *error) {
+    Gpu *gpu = (Gpu *)backend;
+    const Camera *camera = &gpu->work.world.camera;
+    size_t border = 2 * (size_t)ceilf(width);
+    DeviceBuffer glimpses = {0};
+    DeviceBuffer *sums = &gpu->buffers[BUFFER_PIXELS];
+    bool ok = select_device(gpu, error) && clear(gpu, BUFFER_PIXELS, gpu->pixel_count * sizeof *ink, error) &&
+              buffer_reserve(&glimpses,
+                             (camera->width + border) * (camera->height + border) * sizeof(Glimpse), error);
+    for (uint32_t round = 0; ok && round < OUTLINE_ROUNDS; round++) {
+        ok = outline_launch(&gpu->work, width, round, glimpses.data, sums->data, gpu->stream, error);
+    }
+    ok = ok && buffer_download(sums, ink, gpu->pixel_count * sizeof *ink, gpu->stream, error);
+    buffer_free(&glimpses);
+    return ok;
 }
 
 static bool cast(Backend *backend, const Ray *rays, size_t count, uint32_t *indices, orbray_error *error) {
@@ -152,7 +201,7 @@ static bool cast(Backend *backend, const Ray *rays, size_t count, uint32_t *indi
     bool ok = select_device(gpu, error) &&
               buffer_upload(&in, rays, count * sizeof *rays, gpu->stream, error) &&
               buffer_reserve(&out, count * sizeof *indices, error) &&
-              cast_launch(gpu->work.tree, in.data, count, out.data, gpu->stream, error) &&
+              cast_launch(&gpu->work, in.data, count, out.data, gpu->stream, error) &&
               buffer_download(&out, indices, count * sizeof *indices, gpu->stream, error);
     buffer_free(&in);
     buffer_free(&out);
@@ -175,7 +224,8 @@ static void destroy(Backend *backend) {
 }
 
 Backend *gpu_create(int device, int threads, orbray_sphere_cache cache, orbray_error *error) {
-    static const BackendFunctions functions = {set_spheres, set_world, trace, resolve, cast, destroy};
+    static const BackendFunctions functions = {set_spheres, set_world, trace, check_noise, resolve,
+                                               guides,      outline,   cast,  destroy};
     int count;
     if (!gpu_count(&count, error)) {
         return NULL;

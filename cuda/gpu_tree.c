@@ -60,8 +60,10 @@ bool gpu_tree_build(TreeBuffers *buffers, const Sphere *spheres, size_t count, i
         }
         parallel_for(threads, pairs, 1 << 14, lay_out, &layout);
         ok = buffer_upload(&buffers->nodes, layout.nodes, node_count * sizeof(GpuNode), stream, error) &&
-             buffer_upload(&buffers->spheres, binary.spheres, count * sizeof(Sphere), stream, error) &&
-             buffer_upload(&buffers->indices, binary.indices, count * sizeof(uint32_t), stream, error);
+             buffer_upload(&buffers->spheres, binary.spheres, binary.sphere_count * sizeof(Sphere), stream,
+                           error) &&
+             buffer_upload(&buffers->indices, binary.indices, binary.sphere_count * sizeof(uint32_t), stream,
+                           error);
     }
     free(layout.nodes);
     binary_tree_free(&binary);

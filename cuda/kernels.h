@@ -2,8 +2,8 @@
 #ifndef ORBRAY_CUDA_KERNELS_H
 #define ORBRAY_CUDA_KERNELS_H
 
+#include "backend/backend.h"
 #include "gpu_tree.h"
-#include "kernel/film.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -39,6 +39,7 @@ typedef struct TraceWork {
     World world;
     Tree tree;
     FilmPixel *film;
+    uint32_t *stopped; /* by patch */
     Tally *tally;
     uint32_t first_sample, sample_count;
     orbray_sphere_cache cache;
@@ -50,10 +51,22 @@ bool trace_plan(TracePlan *plan, uint32_t features, int device, orbray_error *er
 /* Takes tiles from the tally's queues until they are empty or a tenth of a second has passed. */
 bool trace_launch(const TracePlan *plan, const TraceWork *work, cudaStream_t stream, orbray_error *error);
 
-bool resolve_launch(const FilmPixel *film, size_t count, uint32_t samples, bool opaque, Rgba backdrop,
-                    Rgba *pixels, cudaStream_t stream, orbray_error *error);
+/* A block to a patch. `left` starts zeroed. */
+bool noise_launch(const TraceWork *work, NoiseCheck check, float *shown, NoiseLeft *left, cudaStream_t stream,
+                  orbray_error *error);
 
-bool cast_launch(Tree tree, const Ray *rays, size_t count, uint32_t *indices, cudaStream_t stream,
+bool resolve_launch(const TraceWork *work, uint32_t samples, Rgba *pixels, cudaStream_t stream,
+                    orbray_error *error);
+
+/* Adds ray `number` of every pixel. */
+bool guides_launch(const TraceWork *work, uint32_t number, Guide *guides, cudaStream_t stream,
+                   orbray_error *error);
+
+/* Adds one round to `ink`. `glimpses` is room for the picture and a halo of ceil(width) on every side. */
+bool outline_launch(const TraceWork *work, float width, uint32_t round, Glimpse *glimpses, float *ink,
+                    cudaStream_t stream, orbray_error *error);
+
+bool cast_launch(const TraceWork *work, const Ray *rays, size_t count, uint32_t *indices, cudaStream_t stream,
                  orbray_error *error);
 
 #ifdef __cplusplus

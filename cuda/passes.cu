@@ -1,44 +1,152 @@
-// Kernels with one thread to an item.
-#include "kernels.h"
+// Kernels with a thread to a pixel, in square blocks.
 #include "traverse.cuh"
+#include "warp.cuh"
 
-constexpr uint32_t BLOCK = 256;
+constexpr uint32_t SIDE = NOISE_PATCH;
+constexpr uint32_t BLOCK = SIDE * SIDE;
 
 template <typename... Arguments>
-static bool launch_over(size_t count, cudaStream_t stream, orbray_error *error, void (*kernel)(Arguments...),
-                        Arguments... arguments) {
+static bool launch_over(size_t width, size_t height, size_t shared_bytes, cudaStream_t stream,
+                        orbray_error *error, void (*kernel)(Arguments...), Arguments... arguments) {
     void *pointers[] = {&arguments...};
-    return cuda_ok(
-        cudaLaunchKernel((const void *)kernel, (uint32_t)(count / BLOCK + 1), BLOCK, pointers, 0, stream),
-        "start a kernel", error);
+    dim3 blocks((uint32_t)((width + SIDE - 1) / SIDE), (uint32_t)((height + SIDE - 1) / SIDE));
+    return cuda_ok(cudaLaunchKernel((const void *)kernel, blocks, BLOCK, pointers, shared_bytes, stream),
+                   "start a kernel", error);
 }
 
-KERNEL size_t item_index() {
-    return (size_t)blockIdx.x * BLOCK + threadIdx.x;
+struct Pixel {
+    uint32_t x, y, index;
+    bool exists;
+};
+
+KERNEL Pixel own_pixel(uint32_t width, uint32_t height) {
+    uint32_t x = blockIdx.x * SIDE + threadIdx.x % SIDE;
+    uint32_t y = blockIdx.y * SIDE + threadIdx.x / SIDE;
+    return {x, y, y * width + x, x < width && y < height};
 }
 
-static __global__ void resolve(const FilmPixel *film, size_t count, uint32_t samples, bool opaque,
-                               Rgba backdrop, Rgba *pixels) {
-    size_t i = item_index();
-    if (i < count) {
-        pixels[i] = film_resolve(&film[i], samples, opaque, backdrop);
+KERNEL Hit camera_hit(const TraceWork &work, Ray ray) {
+    uint32_t slot = tree_walk({FEATURES_ALL, work.world, work.tree, ray, true}, FAR_AWAY, false);
+    Hit hit = hit_of(work.tree, work.world, slot);
+    hit.index = slot == NO_SPHERE ? NO_SPHERE : work.tree.indices[slot];
+    return hit;
+}
+
+// Lanes sum within warps, and warps through shared memory. One thread then adds the patch to the total.
+static __global__ void check_noise(const __grid_constant__ TraceWork work, NoiseCheck check, float *shown,
+                                   NoiseLeft *left) {
+    __shared__ NoiseSum of_warp[BLOCK / WARP];
+    Pixel pixel = own_pixel(work.world.camera.width, work.world.camera.height);
+    uint32_t &stopped = work.stopped[blockIdx.y * gridDim.x + blockIdx.x];
+    bool goes_on = stopped == 0;
+    NoiseSum sum = pixel.exists && goes_on
+                       ? noise_of_pixel(&work.film[pixel.index], check, &shown[pixel.index])
+                       : NoiseSum{};
+    sum = {warp_sum(sum.squares), warp_sum(sum.changed)};
+    if (lane_index() == 0) {
+        of_warp[threadIdx.x / WARP] = sum;
+    }
+    __syncthreads();
+    if (threadIdx.x == 0 && goes_on) {
+        for (uint32_t warp = 1; warp < BLOCK / WARP; warp++) {
+            sum = {sum.squares + of_warp[warp].squares, sum.changed + of_warp[warp].changed};
+        }
+        unsigned long long samples = noise_samples_left(sum, check);
+        if (samples) {
+            atomicAdd(&left->patches, 1ULL);
+            atomicAdd(&left->samples, samples);
+        } else {
+            stopped = check.samples;
+        }
     }
 }
 
-bool resolve_launch(const FilmPixel *film, size_t count, uint32_t samples, bool opaque, Rgba backdrop,
-                    Rgba *pixels, cudaStream_t stream, orbray_error *error) {
-    return launch_over(count, stream, error, resolve, film, count, samples, opaque, backdrop, pixels);
+bool noise_launch(const TraceWork *work, NoiseCheck check, float *shown, NoiseLeft *left, cudaStream_t stream,
+                  orbray_error *error) {
+    const Camera &camera = work->world.camera;
+    return launch_over(camera.width, camera.height, 0, stream, error, check_noise, *work, check, shown, left);
 }
 
-static __global__ void cast(Tree tree, const Ray *rays, size_t count, uint32_t *indices) {
-    size_t i = item_index();
-    if (i < count) {
-        uint32_t slot = tree_walk(tree, rays[i], FAR_AWAY, false);
-        indices[i] = slot == NO_SPHERE ? NO_SPHERE : tree.indices[slot];
+static __global__ void resolve(const __grid_constant__ TraceWork work, uint32_t samples, Rgba *pixels) {
+    Pixel pixel = own_pixel(work.world.camera.width, work.world.camera.height);
+    if (pixel.exists) {
+        samples = samples_at(&work.world.camera, work.stopped, pixel.index, samples);
+        pixels[pixel.index] = film_resolve(&work.film[pixel.index], samples, work.world.sky_is_background);
     }
 }
 
-bool cast_launch(Tree tree, const Ray *rays, size_t count, uint32_t *indices, cudaStream_t stream,
+bool resolve_launch(const TraceWork *work, uint32_t samples, Rgba *pixels, cudaStream_t stream,
+                    orbray_error *error) {
+    const Camera &camera = work->world.camera;
+    return launch_over(camera.width, camera.height, 0, stream, error, resolve, *work, samples, pixels);
+}
+
+static __global__ void add_guides(const __grid_constant__ TraceWork work, uint32_t number, Guide *guides) {
+    Pixel pixel = own_pixel(work.world.camera.width, work.world.camera.height);
+    if (pixel.exists) {
+        Ray ray = guide_sample_ray(&work.world, pixel.x, pixel.y, number);
+        guide_add(&guides[pixel.index], &work.world, number, ray, camera_hit(work, ray));
+    }
+}
+
+bool guides_launch(const TraceWork *work, uint32_t number, Guide *guides, cudaStream_t stream,
+                   orbray_error *error) {
+    const Camera &camera = work->world.camera;
+    return launch_over(camera.width, camera.height, 0, stream, error, add_guides, *work, number, guides);
+}
+
+static __global__ void glimpse(const __grid_constant__ TraceWork work, uint32_t halo, uint32_t round,
+                               Glimpse *glimpses) {
+    const Camera &camera = work.world.camera;
+    Pixel pixel = own_pixel(camera.width + 2 * halo, camera.height + 2 * halo);
+    if (pixel.exists) {
+        Ray ray = outline_ray(&camera, (int)(pixel.x - halo), (int)(pixel.y - halo), round);
+        glimpses[pixel.index] = glimpse_of(&work.world, ray, camera_hit(work, ray));
+    }
+}
+
+// The block's threads load its pixels and their halo into shared memory together, then each reads its
+// neighbours from there.
+static __global__ void add_ink(const __grid_constant__ TraceWork work, float width, uint32_t halo,
+                               uint32_t round, const Glimpse *glimpses, float *ink) {
+    extern __shared__ Glimpse tile[];
+    const Camera &camera = work.world.camera;
+    uint32_t side = SIDE + 2 * halo;
+    for (uint32_t i = threadIdx.x; i < side * side; i += BLOCK) {
+        uint32_t x = blockIdx.x * SIDE + i % side;
+        uint32_t y = blockIdx.y * SIDE + i / side;
+        if (x < camera.width + 2 * halo && y < camera.height + 2 * halo) {
+            tile[i] = glimpses[y * (camera.width + 2 * halo) + x];
+        }
+    }
+    __syncthreads();
+    Pixel pixel = own_pixel(camera.width, camera.height);
+    if (pixel.exists) {
+        const Glimpse *here = &tile[(threadIdx.x / SIDE + halo) * side + threadIdx.x % SIDE + halo];
+        ink[pixel.index] += ink_at(&work.world, here, (int)side, width, round) / OUTLINE_ROUNDS;
+    }
+}
+
+bool outline_launch(const TraceWork *work, float width, uint32_t round, Glimpse *glimpses, float *ink,
+                    cudaStream_t stream, orbray_error *error) {
+    const Camera &camera = work->world.camera;
+    uint32_t halo = (uint32_t)ceilf(width);
+    size_t side = SIDE + 2 * halo; // 36 KB at the widest, which every GPU has
+    return launch_over(camera.width + 2 * halo, camera.height + 2 * halo, 0, stream, error, glimpse, *work,
+                       halo, round, glimpses) &&
+           launch_over(camera.width, camera.height, side * side * sizeof(Glimpse), stream, error, add_ink,
+                       *work, width, halo, round, (const Glimpse *)glimpses, ink);
+}
+
+static __global__ void cast(const __grid_constant__ TraceWork work, const Ray *rays, size_t count,
+                            uint32_t *indices) {
+    size_t i = (size_t)blockIdx.x * BLOCK + threadIdx.x;
+    if (i < count) {
+        indices[i] = camera_hit(work, rays[i]).index;
+    }
+}
+
+bool cast_launch(const TraceWork *work, const Ray *rays, size_t count, uint32_t *indices, cudaStream_t stream,
                  orbray_error *error) {
-    return launch_over(count, stream, error, cast, tree, rays, count, indices);
+    return launch_over(count / SIDE + 1, 1, 0, stream, error, cast, *work, rays, count, indices);
 }

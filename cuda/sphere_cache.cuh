@@ -98,12 +98,12 @@ KERNEL uint32_t cache_fill(const SphereCache &cache, const Tree &tree, const Cam
 }
 
 // The slot that a walk of the tree would find.
-KERNEL uint32_t cache_nearest(const SphereCache &cache, uint32_t count, const Tree &tree, const Ray &ray) {
+KERNEL uint32_t cache_nearest(const SphereCache &cache, uint32_t count, const Query &query) {
     Nearest nearest = {FAR_AWAY, NO_SPHERE};
 #pragma unroll 1
     for (uint32_t i = 0; i < count; i++) {
         float4 words = cache.spheres[i];
-        nearest_offer(tree, nearest, {{words.x, words.y, words.z}, words.w}, cache.slots[i], ray);
+        nearest_offer(query, nearest, {{words.x, words.y, words.z}, words.w}, cache.slots[i]);
     }
     return nearest.slot;
 }

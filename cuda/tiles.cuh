@@ -1,22 +1,22 @@
 // How persistent warps share out the image.
 //
-// A warp takes a tile of a few pixels, and its lanes share that tile's samples. Tiles come in patches, and
-// patches are dealt to one queue for each block, so the warps of a multiprocessor work side by side and
+// A warp takes a tile of a few pixels, and its lanes share that tile's samples. Tiles come in clumps, and
+// clumps are dealt to one queue for each block, so the warps of a multiprocessor work side by side and
 // find each other's nodes in its first-level cache. A block whose queue is empty helps with another's.
 #ifndef ORBRAY_CUDA_TILES_CUH
 #define ORBRAY_CUDA_TILES_CUH
 
 #include "warp.cuh"
 
-constexpr uint32_t PATCH_COLUMNS = 4; // in tiles
-constexpr uint32_t PATCH_ROWS = 8;
-constexpr uint32_t PATCH_TILES = PATCH_COLUMNS * PATCH_ROWS;
+constexpr uint32_t CLUMP_COLUMNS = 4; // in tiles
+constexpr uint32_t CLUMP_ROWS = 8;
+constexpr uint32_t CLUMP_TILES = CLUMP_COLUMNS * CLUMP_ROWS;
 
 struct Tiling {
     uint32_t column_shift, row_shift; // a tile is 2^column_shift by 2^row_shift pixels
     uint32_t tile_samples;
     uint32_t pixel_multiplier; // a sample's number in its tile times this, over 2^20, is its pixel
-    uint32_t patches_across, patch_count;
+    uint32_t clumps_across, clump_count;
     uint32_t queue_count;
 };
 
@@ -27,8 +27,8 @@ static Tiling tiling_for(const Camera &camera, uint32_t samples, uint32_t blocks
     tiling.row_shift = samples >= 48 ? 1 : samples >= 12 ? 2 : 3;
     tiling.tile_samples = samples << (tiling.column_shift + tiling.row_shift);
     tiling.pixel_multiplier = ((1U << 20) + samples - 1) / samples;
-    tiling.patches_across = (camera.width - 1) / (PATCH_COLUMNS << tiling.column_shift) + 1;
-    tiling.patch_count = tiling.patches_across * ((camera.height - 1) / (PATCH_ROWS << tiling.row_shift) + 1);
+    tiling.clumps_across = (camera.width - 1) / (CLUMP_COLUMNS << tiling.column_shift) + 1;
+    tiling.clump_count = tiling.clumps_across * ((camera.height - 1) / (CLUMP_ROWS << tiling.row_shift) + 1);
     tiling.queue_count = blocks < MAX_QUEUES ? blocks : (uint32_t)MAX_QUEUES;
     return tiling;
 }
@@ -41,8 +41,8 @@ KERNEL bool tile_pixel(const Tiling &tiling, const Camera &camera, uint32_t left
     return x < camera.width && y < camera.height;
 }
 
-KERNEL uint32_t patch_of(const Tiling &tiling, uint32_t queue, uint32_t ticket) {
-    return ticket / PATCH_TILES * tiling.queue_count + queue;
+KERNEL uint32_t clump_of(const Tiling &tiling, uint32_t queue, uint32_t ticket) {
+    return ticket / CLUMP_TILES * tiling.queue_count + queue;
 }
 
 // Moves `queue` on to one that has tiles left. False if none has.
@@ -50,7 +50,7 @@ KERNEL bool queue_find(const Tiling &tiling, const Tally *tally, uint32_t &queue
     for (uint32_t ahead = lane_index(); ahead - lane_index() < tiling.queue_count; ahead += WARP) {
         uint32_t other = (queue + ahead) % tiling.queue_count;
         uint32_t ticket = __ldcg(&tally->queues[other].ticket);
-        uint32_t open = lanes_where(patch_of(tiling, other, ticket) < tiling.patch_count);
+        uint32_t open = lanes_where(clump_of(tiling, other, ticket) < tiling.clump_count);
         if (open) {
             queue = from_first_of(open, other);
             return true;
@@ -64,11 +64,11 @@ KERNEL bool tile_take(const Tiling &tiling, Tally *tally, uint32_t &queue, uint3
     do {
         uint32_t ticket =
             from_first_of(1, lane_index() == 0 ? atomicAdd(&tally->queues[queue].ticket, 1) : 0);
-        uint32_t patch = patch_of(tiling, queue, ticket);
-        if (patch < tiling.patch_count) {
-            uint32_t tile = ticket % PATCH_TILES;
-            x = (patch % tiling.patches_across * PATCH_COLUMNS + tile % PATCH_COLUMNS) << tiling.column_shift;
-            y = (patch / tiling.patches_across * PATCH_ROWS + tile / PATCH_COLUMNS) << tiling.row_shift;
+        uint32_t clump = clump_of(tiling, queue, ticket);
+        if (clump < tiling.clump_count) {
+            uint32_t tile = ticket % CLUMP_TILES;
+            x = (clump % tiling.clumps_across * CLUMP_COLUMNS + tile % CLUMP_COLUMNS) << tiling.column_shift;
+            y = (clump / tiling.clumps_across * CLUMP_ROWS + tile / CLUMP_COLUMNS) << tiling.row_shift;
             return true;
         }
     } while (queue_find(tiling, tally, queue));

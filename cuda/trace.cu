@@ -10,8 +10,15 @@
 #include "sphere_cache.cuh"
 #include "tiles.cuh"
 
-constexpr int BUSY_LANES = 10; // walking stops to refill when no more than these are left
-constexpr int LEAF_LANES = 12; // leaves wait until this many lanes have one
+#ifndef T_REFILL
+#define T_REFILL 48
+#endif
+#ifndef T_LEAF
+#define T_LEAF 20
+#endif
+// In votes that a lane sits out.
+constexpr int REFILL_COST = T_REFILL;
+constexpr int LEAF_COST = T_LEAF;
 constexpr int NODES_PER_VOTE = 2;
 // Shared memory and the first-level cache are one store, so a larger sphere cache slows dense scenes.
 constexpr uint32_t CACHE_SPHERES = 40;
@@ -92,7 +99,8 @@ KERNEL void feed_next_tile(const Launch &launch, const SphereCache &cache, Feed 
         return;
     }
     while ((feed.open = tile_take(launch.tiling, launch.work.tally, feed.queue, feed.x, feed.y))) {
-        if (feed.x < camera.width && feed.y < camera.height) {
+        if (feed.x < camera.width && feed.y < camera.height &&
+            !launch.work.stopped[patch_at(&camera, feed.x, feed.y)]) {
             feed_fill_cache(launch, cache, feed);
             if (!feed_skips_empty_tile(launch, feed, counts)) {
                 return;
@@ -102,8 +110,8 @@ KERNEL void feed_next_tile(const Launch &launch, const SphereCache &cache, Feed 
 }
 
 // Starts the tile's next 32 samples and finds their first hits. False in lanes that get none.
-KERNEL bool feed_camera_hits(const Launch &launch, const SphereCache &cache, Feed &feed, Path &path,
-                             uint32_t &slot, RayCounts &counts) {
+KERNEL bool feed_camera_hits(uint32_t features, const Launch &launch, const SphereCache &cache, Feed &feed,
+                             Path &path, uint32_t &slot, RayCounts &counts) {
     const TraceWork &work = launch.work;
     const Tiling &tiling = launch.tiling;
     if (feed.next >= tiling.tile_samples) {
@@ -118,8 +126,9 @@ KERNEL bool feed_camera_hits(const Launch &launch, const SphereCache &cache, Fee
         return false;
     }
     path = path_start(&work.world, x, y, work.first_sample + number - pixel * work.sample_count);
-    slot = feed.cached == NOT_CACHED ? tree_walk(work.tree, path.ray, FAR_AWAY, false)
-                                     : cache_nearest(cache, feed.cached, work.tree, path.ray);
+    Query query = {features, work.world, work.tree, path.ray, true};
+    slot = feed.cached == NOT_CACHED ? tree_walk(query, FAR_AWAY, false)
+                                     : cache_nearest(cache, feed.cached, query);
     return true;
 }
 
@@ -133,33 +142,38 @@ KERNEL void shade(uint32_t features, const TraceWork &work, PathPool &pool, bool
     pool_add_rays(features, pool, bounce.goes_on, path);
     if (bounce.shadow.distance > 0.0f) {
         counts.shadow_rays++;
-        if (tree_walk(work.tree, bounce.shadow.ray, bounce.shadow.distance, true) == NO_SPHERE) {
-            bounce.light = add(bounce.light, bounce.shadow.light);
-        }
+        Query query = {features, work.world, work.tree, bounce.shadow.ray, false};
+        bounce_settle(&bounce, tree_walk(query, bounce.shadow.distance, true) != NO_SPHERE);
     }
     film_add(work.film, work.world, path.pixel, bounce.light, bounce.coverage);
 }
 
-// Walks until no more than `busy_lanes` are left.
-KERNEL void walk_together(const Tree &tree, const Ray &ray, Walk &walk, int busy_lanes) {
-    Slabs slabs = slabs_of(ray);
+// Waiting lanes are served once the steps that they have missed add up to what serving them costs. Short
+// walks then run nearly to their end, and long ones are refilled early. Unless `refills`, all run to their
+// end.
+KERNEL void walk_together(const Query &query, Walk &walk, bool refills) {
+    Slabs slabs = slabs_of(query.ray);
+    int missed_by_idle = 0, missed_by_leaves = 0;
     int walking;
     do {
         for (int step = 0; step < NODES_PER_VOTE; step++) {
             if (at_node(walk)) {
-                walk_node(tree, slabs, walk);
+                walk_node(query.tree, slabs, walk);
             }
         }
         int at_nodes = __popc(lanes_where(at_node(walk)));
         int at_leaves = __popc(lanes_where(at_leaf(walk)));
         walking = at_nodes + at_leaves;
-        if (at_leaves >= min(LEAF_LANES, at_nodes)) {
+        missed_by_leaves += at_leaves;
+        if (missed_by_leaves >= LEAF_COST || at_leaves > at_nodes) {
             if (at_leaf(walk)) {
-                walk_leaf(tree, ray, walk);
+                walk_leaf(query, walk);
             }
             walking = __popc(lanes_where(walk.link > WALK_ENDED));
+            missed_by_leaves = 0;
         }
-    } while (walking > busy_lanes);
+        missed_by_idle += refills ? WARP - walking : 0;
+    } while (walking > 0 && missed_by_idle < REFILL_COST);
 }
 
 // A ray that escapes to a plain sky is quicker to finish here than to pool, and shading is then all hits.
@@ -203,10 +217,11 @@ static __global__ void __launch_bounds__(most_warps(features) * WARP, 1)
             uint32_t slot = NO_SPHERE;
             bool active = pool.hits >= WARP || !feed.open
                               ? pool_take_hits(features, pool, path, slot)
-                              : feed_camera_hits(launch, cache, feed, path, slot, counts);
+                              : feed_camera_hits(features, launch, cache, feed, path, slot, counts);
             shade(features, launch.work, pool, active, path, slot, counts);
         } else if (walking) {
-            walk_together(launch.work.tree, walked.ray, walk, walking == ALL_LANES ? BUSY_LANES : 0);
+            walk_together({features, launch.work.world, launch.work.tree, walked.ray, false}, walk,
+                          walking == ALL_LANES);
             finish_escape(features, launch.work, walked, walk, counts);
         } else {
             break;
@@ -223,16 +238,19 @@ static bool attribute(cudaDeviceAttr which, int device, uint32_t &value, orbray_
 }
 
 bool trace_plan(TracePlan *plan, uint32_t features, int device, orbray_error *error) {
-    if (!(features & ~FEATURES_MATTE)) {
-        features = FEATURES_MATTE;
-        plan->kernel = (const void *)trace<FEATURES_MATTE>;
-    } else if (!(features & ~FEATURES_FIGURE)) {
-        features = FEATURES_FIGURE;
-        plan->kernel = (const void *)trace<FEATURES_FIGURE>;
-    } else {
-        features = FEATURES_ALL;
-        plan->kernel = (const void *)trace<FEATURES_ALL>;
+    static const struct {
+        uint32_t features;
+        void (*kernel)(Launch);
+    } kernels[] = {{FEATURES_MATTE, trace<FEATURES_MATTE>},
+                   {FEATURES_FIGURE, trace<FEATURES_FIGURE>},
+                   {FEATURES_DIAGRAM, trace<FEATURES_DIAGRAM>},
+                   {FEATURES_ALL, trace<FEATURES_ALL>}};
+    const auto *choice = kernels;
+    while (features & ~choice->features) {
+        choice++;
     }
+    features = choice->features;
+    plan->kernel = (const void *)choice->kernel;
     uint32_t limit;
     if (!attribute(cudaDevAttrMultiProcessorCount, device, plan->blocks, error) ||
         !attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, device, limit, error)) {

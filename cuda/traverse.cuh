@@ -4,8 +4,7 @@
 
 #include "backend/slabs.h"
 #include "gpu_tree.h"
-#include "kernel/material.h"
-#include "kernel/sphere.h"
+#include "kernel/shape.h"
 
 // Links below those of any leaf.
 constexpr int32_t WALK_ENDED = INT32_MIN + 1;
@@ -17,6 +16,15 @@ constexpr int FAR_SLACK_ULPS = 16; // BOX_FAR_SLACK, on a float's bits
 struct Nearest {
     float distance;
     uint32_t slot; // or NO_SPHERE
+};
+
+// A ray, and what it can hit. Only `ray` takes registers.
+struct Query {
+    uint32_t features;
+    const World &world;
+    const Tree &tree;
+    Ray ray;
+    bool from_camera;
 };
 
 struct Walk {
@@ -61,7 +69,9 @@ KERNEL Hit hit_of(const Tree &tree, const World &world, uint32_t slot) {
         hit.sphere = sphere_load(tree, slot);
         hit.sphere.radius = fabsf(hit.sphere.radius);
         // Where spheres all look alike, nothing reads the index.
-        hit.index = world.paints || world.lamps.count ? __ldg(tree.indices + slot) : 0;
+        hit.index = world.paints || world.lamps.count || world.features & FEATURES_SHAPED
+                        ? __ldg(tree.indices + slot)
+                        : 0;
     }
     return hit;
 }
@@ -105,9 +115,14 @@ KERNEL void walk_node(const Tree &tree, const Slabs &slabs, Walk &walk) {
 }
 
 // Of two spheres at one distance, the one that comes first in the scene wins.
-KERNEL void nearest_offer(const Tree &tree, Nearest &nearest, Sphere sphere, uint32_t slot, const Ray &ray) {
-    if (sphere_chord(sphere, ray).half_squared > 0.0f) {
-        float distance = sphere_distance(sphere, ray);
+KERNEL void nearest_offer(const Query &query, Nearest &nearest, Sphere sphere, uint32_t slot) {
+    const Tree &tree = query.tree;
+    if (sphere_chord(sphere, query.ray).half_squared > 0.0f) {
+        float distance =
+            query.features & FEATURES_SHAPED && query.world.features & FEATURES_SHAPED
+                ? shape_distance(query.features, &query.world, {sphere, __ldg(tree.indices + slot)},
+                                 query.ray, query.from_camera)
+                : sphere_distance(sphere, query.ray);
         if (distance < nearest.distance || (distance == nearest.distance && nearest.slot != NO_SPHERE &&
                                             tree.indices[slot] < tree.indices[nearest.slot])) {
             nearest = {distance, slot};
@@ -115,29 +130,29 @@ KERNEL void nearest_offer(const Tree &tree, Nearest &nearest, Sphere sphere, uin
     }
 }
 
-KERNEL void walk_leaf(const Tree &tree, const Ray &ray, Walk &walk) {
+KERNEL void walk_leaf(const Query &query, Walk &walk) {
     uint32_t slot = ~walk.link;
     Sphere sphere;
     walk.link = *--walk.top;
     do {
-        sphere = sphere_load(tree, slot);
-        nearest_offer(tree, walk.nearest, sphere, slot++, ray);
+        sphere = sphere_load(query.tree, slot);
+        nearest_offer(query, walk.nearest, sphere, slot++);
     } while (!ends_leaf(sphere));
 }
 
 // A whole walk, for rays that go much the same way as their neighbours in the warp. Returns the slot of
 // the nearest sphere before `limit` or, if `any`, of the first found.
-KERNEL uint32_t tree_walk(const Tree &tree, const Ray &ray, float limit, bool any) {
+KERNEL uint32_t tree_walk(const Query &query, float limit, bool any) {
     int32_t stack[STACK_SIZE];
     stack[0] = WALK_ENDED;
-    Slabs slabs = slabs_of(ray);
+    Slabs slabs = slabs_of(query.ray);
     Walk walk = walk_start(stack, limit);
     do {
         while (at_node(walk)) {
-            walk_node(tree, slabs, walk);
+            walk_node(query.tree, slabs, walk);
         }
         if (at_leaf(walk)) {
-            walk_leaf(tree, ray, walk);
+            walk_leaf(query, walk);
         }
     } while (walk.link != WALK_ENDED && !(any && walk.nearest.slot != NO_SPHERE));
     return walk.nearest.slot;
@@ -165,8 +180,7 @@ KERNEL bool tree_in_glass(const Tree *tree, const World *world, Vec3 point) {
         uint32_t slot = ~link;
         do {
             sphere = sphere_load(*tree, slot);
-            if (sphere_contains(sphere, point) &&
-                sphere_material(world, tree->indices[slot])->type == MATERIAL_GLASS) {
+            if (sphere_contains(sphere, point) && is_glass_at(world, {sphere, tree->indices[slot]}, point)) {
                 return true;
             }
             slot++;

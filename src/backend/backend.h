@@ -3,18 +3,29 @@
 #define ORBRAY_BACKEND_BACKEND_H
 
 #include "base/error.h"
-#include "kernel/film.h"
+#include "kernel/guide.h"
+#include "kernel/noise.h"
 
 typedef struct Backend Backend;
 
+typedef struct NoiseLeft {
+    unsigned long long patches; /* that go on */
+    unsigned long long samples; /* a pixel that they seem to need, summed over them */
+} NoiseLeft;
+
 typedef struct BackendFunctions {
-    /* Builds the tree, over a copy of the spheres. */
+    /* Builds the tree, over a copy of the items' spheres. */
     bool (*set_spheres)(Backend *backend, const Sphere *spheres, size_t count, orbray_error *error);
     /* Starts an empty film. The world's arrays must last until the next call of this. */
     bool (*set_world)(Backend *backend, const World *world, orbray_error *error);
-    /* Adds samples [first, first + count) of every pixel. */
+    /* Adds samples [first, first + count) of every pixel whose patch has not stopped. */
     bool (*trace)(Backend *backend, uint32_t first, uint32_t count, orbray_error *error);
-    bool (*resolve)(Backend *backend, uint32_t samples, Rgba backdrop, Rgba *pixels, orbray_error *error);
+    /* Stops the patches that meet the target. */
+    bool (*check_noise)(Backend *backend, NoiseCheck check, NoiseLeft *left, orbray_error *error);
+    bool (*resolve)(Backend *backend, uint32_t samples, Rgba *pixels, orbray_error *error);
+    bool (*guides)(Backend *backend, Guide *guides, orbray_error *error);
+    /* For each pixel, the share of it that outlines of `width` pixels cover. */
+    bool (*outline)(Backend *backend, float width, float *ink, orbray_error *error);
     /* The index of the sphere that each ray hits first, or NO_SPHERE. */
     bool (*cast)(Backend *backend, const Ray *rays, size_t count, uint32_t *indices, orbray_error *error);
     void (*destroy)(Backend *backend);

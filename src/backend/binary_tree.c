@@ -135,32 +135,19 @@ static bool join_branches(Builder *builder, int threads, orbray_error *error) {
     return tree->nodes != NULL;
 }
 
-typedef struct Copy {
-    BinaryTree *tree;
-    const Sphere *spheres;
-} Copy;
-
-static void copy_spheres(void *context, size_t begin, size_t end) {
-    Copy *copy = context;
-    for (size_t i = begin; i < end; i++) {
-        copy->tree->spheres[i] = copy->spheres[i];
-        copy->tree->indices[i] = (uint32_t)i;
-    }
-}
-
 bool binary_tree_build(BinaryTree *tree, const Sphere *spheres, size_t count, TreeCosts costs, int threads,
                        orbray_error *error) {
-    *tree = (BinaryTree){.sphere_count = count};
-    if (count == 0) {
-        return true;
-    }
-    tree->spheres = array_new(count, sizeof *tree->spheres, error);
-    tree->indices = array_new(count, sizeof *tree->indices, error);
+    *tree = (BinaryTree){.spheres = array_new(count, sizeof(Sphere), error),
+                         .indices = array_new(count, sizeof(uint32_t), error)};
     Builder builder = {.tree = tree, .costs = costs};
     bool ok = tree->spheres && tree->indices;
-    if (ok) {
-        Span all = {.end = (uint32_t)count};
-        parallel_for(threads, count, 1 << 18, copy_spheres, &(Copy){tree, spheres});
+    for (size_t i = 0; ok && i < count; i++) {
+        tree->spheres[tree->sphere_count] = spheres[i];
+        tree->indices[tree->sphere_count] = (uint32_t)i;
+        tree->sphere_count += spheres[i].radius > 0.0f;
+    }
+    if (ok && tree->sphere_count > 0) {
+        Span all = {.end = (uint32_t)tree->sphere_count};
         span_measure(tree, &all);
         ok = add_job(&builder, all, error) && run_levels(&builder, threads, error) &&
              join_branches(&builder, threads, error);

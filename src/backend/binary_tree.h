@@ -34,6 +34,7 @@ typedef struct BinaryTree {
     size_t sphere_count;
 } BinaryTree;
 
+/* Spheres of radius 0 are left out. */
 bool binary_tree_build(BinaryTree *tree, const Sphere *spheres, size_t count, TreeCosts costs, int threads,
                        orbray_error *error);
 

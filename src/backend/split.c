@@ -60,22 +60,22 @@ void span_measure(const BinaryTree *tree, Span *span) {
 }
 
 /* A plane between two bins. */
-typedef struct Cut {
+typedef struct Divide {
     Float4 origin, bins_per_unit;
     int axis;
     int first_right_bin; /* 0 where the centres cannot be told apart */
     float cost;          /* areas times groups of spheres */
-} Cut;
+} Divide;
 
-static inline Int4 bins_of(const Cut *cut, Float4 sphere) {
-    return __builtin_convertvector((sphere - cut->origin) * cut->bins_per_unit, Int4);
+static inline Int4 bins_of(const Divide *divide, Float4 sphere) {
+    return __builtin_convertvector((sphere - divide->origin) * divide->bins_per_unit, Int4);
 }
 
 static inline float groups_of(TreeCosts costs, uint32_t count) {
     return (float)((count + (1U << costs.group_shift) - 1) >> costs.group_shift);
 }
 
-static void sweep_axis(Cut *cut, TreeCosts costs, int axis, int bins, const Box *boxes,
+static void sweep_axis(Divide *divide, TreeCosts costs, int axis, int bins, const Box *boxes,
                        const uint32_t *counts, uint32_t total) {
     float right_area[MAX_BINS];
     Box box = EMPTY;
@@ -90,30 +90,30 @@ static void sweep_axis(Cut *cut, TreeCosts costs, int axis, int bins, const Box 
         left += counts[bin - 1];
         float cost =
             box_half_area(box) * groups_of(costs, left) + right_area[bin] * groups_of(costs, total - left);
-        if (left > 0 && left < total && cost < cut->cost) {
-            cut->cost = cost;
-            cut->axis = axis;
-            cut->first_right_bin = bin;
+        if (left > 0 && left < total && cost < divide->cost) {
+            divide->cost = cost;
+            divide->axis = axis;
+            divide->first_right_bin = bin;
         }
     }
 }
 
-static Cut cheapest_cut(const BinaryTree *tree, TreeCosts costs, const Span *span) {
+static Divide cheapest_divide(const BinaryTree *tree, TreeCosts costs, const Span *span) {
     uint32_t total = span->end - span->begin;
     int bins = total < 2 * (MAX_BINS - 4) ? 4 + (int)total / 2 : MAX_BINS;
-    Cut cut = {.origin = span->centers.low, .cost = INFINITY};
+    Divide divide = {.origin = span->centers.low, .cost = INFINITY};
     Box boxes[3][MAX_BINS];
     uint32_t counts[3][MAX_BINS] = {{0}};
     for (int axis = 0; axis < 3; axis++) {
         float extent = span->centers.high[axis] - span->centers.low[axis];
-        cut.bins_per_unit[axis] = extent > 1e-30f ? (float)bins * 0.9999f / extent : 0.0f;
+        divide.bins_per_unit[axis] = extent > 1e-30f ? (float)bins * 0.9999f / extent : 0.0f;
         for (int bin = 0; bin < bins; bin++) {
             boxes[axis][bin] = EMPTY;
         }
     }
     for (uint32_t slot = span->begin; slot < span->end; slot++) {
         Float4 sphere = lanes_of(&tree->spheres[slot]);
-        Int4 bin = bins_of(&cut, sphere);
+        Int4 bin = bins_of(&divide, sphere);
         Box box = box_of(sphere);
 #pragma GCC unroll 3
         for (int axis = 0; axis < 3; axis++) {
@@ -122,22 +122,22 @@ static Cut cheapest_cut(const BinaryTree *tree, TreeCosts costs, const Span *spa
         }
     }
     for (int axis = 0; axis < 3; axis++) {
-        sweep_axis(&cut, costs, axis, bins, boxes[axis], counts[axis], total);
+        sweep_axis(&divide, costs, axis, bins, boxes[axis], counts[axis], total);
     }
-    return cut;
+    return divide;
 }
 
 /* Swaps on every step, because a branch on the side would be mispredicted half the time. */
-static uint32_t partition(BinaryTree *tree, const Span *span, const Cut *cut) {
+static uint32_t partition(BinaryTree *tree, const Span *span, const Divide *divide) {
     Sphere *spheres = tree->spheres;
     uint32_t *indices = tree->indices;
     Int4 first_right = {MAX_BINS, MAX_BINS, MAX_BINS, MAX_BINS};
-    first_right[cut->axis] = cut->first_right_bin;
+    first_right[divide->axis] = divide->first_right_bin;
     uint32_t middle = span->begin;
     for (uint32_t slot = span->begin; slot < span->end; slot++) {
         Sphere sphere = spheres[slot];
         uint32_t index = indices[slot];
-        Int4 left = bins_of(cut, lanes_of(&sphere)) < first_right;
+        Int4 left = bins_of(divide, lanes_of(&sphere)) < first_right;
         spheres[slot] = spheres[middle];
         indices[slot] = indices[middle];
         spheres[middle] = sphere;
@@ -154,16 +154,16 @@ bool span_split(BinaryTree *tree, TreeCosts costs, const Span *span, Span halves
     }
     /* Near the depth limit, and among coincident centres, halving by slot takes over. */
     uint32_t halvings_needed = 32 - (uint32_t)__builtin_clz(count);
-    Cut cut = {.cost = INFINITY};
+    Divide divide = {.cost = INFINITY};
     if (span->depth + halvings_needed < MAX_TREE_DEPTH) {
-        cut = cheapest_cut(tree, costs, span);
+        divide = cheapest_divide(tree, costs, span);
     }
     float area = box_half_area(span->bounds);
     if (count <= costs.leaf_limit &&
-        area * groups_of(costs, count) * costs.group_cost <= area + cut.cost * costs.group_cost) {
+        area * groups_of(costs, count) * costs.group_cost <= area + divide.cost * costs.group_cost) {
         return false;
     }
-    uint32_t middle = cut.first_right_bin ? partition(tree, span, &cut) : span->begin + count / 2;
+    uint32_t middle = divide.first_right_bin ? partition(tree, span, &divide) : span->begin + count / 2;
     halves[0] = (Span){.begin = span->begin, .end = middle, .depth = span->depth + 1};
     halves[1] = (Span){.begin = middle, .end = span->end, .depth = span->depth + 1};
     span_measure(tree, &halves[0]);

@@ -3,17 +3,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "cpu/tracer.h"
-
-typedef struct Cpu {
-    Backend backend;
-    const Tracer *tracer;
-    int threads;
-    WideTree tree;
-    World world;
-    FilmPixel *film;
-    size_t pixel_count;
-} Cpu;
+#include "cpu/state.h"
 
 InstructionSet cpu_instruction_set(void) {
 #ifdef __x86_64__
@@ -34,27 +24,36 @@ static bool set_spheres(Backend *backend, const Sphere *spheres, size_t count, o
     return wide_tree_build(&cpu->tree, spheres, count, cpu->threads, error);
 }
 
+static void free_film(Cpu *cpu) {
+    free(cpu->film);
+    free(cpu->shown);
+    free(cpu->stopped);
+}
+
 static bool set_world(Backend *backend, const World *world, orbray_error *error) {
     Cpu *cpu = (Cpu *)backend;
-    free(cpu->film);
+    free_film(cpu);
     cpu->world = *world;
     cpu->pixel_count = (size_t)world->camera.width * world->camera.height;
     cpu->film = array_new(cpu->pixel_count, sizeof *cpu->film, error);
-    if (!cpu->film) {
+    cpu->patch_count = (size_t)patches_along(world->camera.width) * patches_along(world->camera.height);
+    cpu->shown = array_new(cpu->pixel_count, sizeof *cpu->shown, error);
+    cpu->stopped = array_zeroed(cpu->patch_count, sizeof *cpu->stopped, error);
+    if (!cpu->film || !cpu->shown || !cpu->stopped) {
         return false;
     }
     memset(cpu->film, 0, cpu->pixel_count * sizeof *cpu->film);
     backend->rays = 0;
     backend->shadow_rays = 0;
     backend->bytes = wide_tree_bytes(&cpu->tree) + cpu->pixel_count * sizeof *cpu->film +
-                     (world->paints ? world->sphere_count * sizeof *world->paints : 0);
+                     (world->paints ? world->item_count * sizeof *world->paints : 0);
     return true;
 }
 
 static bool trace(Backend *backend, uint32_t first, uint32_t count, orbray_error *error) {
     (void)error;
     Cpu *cpu = (Cpu *)backend;
-    TraceJob job = {&cpu->world, &cpu->tree, cpu->film, first, count, 0, 0};
+    TraceJob job = {&cpu->world, &cpu->tree, cpu->film, cpu->stopped, first, count, 0, 0};
     size_t tiles = tiles_along(cpu->world.camera.width) * tiles_along(cpu->world.camera.height);
     parallel_for(cpu->threads, tiles, count < 8 ? 4 : 1, cpu->tracer->trace_tiles, &job);
     backend->rays += job.rays;
@@ -62,34 +61,11 @@ static bool trace(Backend *backend, uint32_t first, uint32_t count, orbray_error
     return true;
 }
 
-typedef struct Resolve {
-    const Cpu *cpu;
-    uint32_t samples;
-    Rgba backdrop;
-    Rgba *pixels;
-} Resolve;
-
-static void resolve_pixels(void *context, size_t begin, size_t end) {
-    const Resolve *job = context;
-    for (size_t i = begin; i < end; i++) {
-        job->pixels[i] =
-            film_resolve(&job->cpu->film[i], job->samples, job->cpu->world.sky_is_background, job->backdrop);
-    }
-}
-
-static bool resolve(Backend *backend, uint32_t samples, Rgba backdrop, Rgba *pixels, orbray_error *error) {
-    (void)error;
-    Cpu *cpu = (Cpu *)backend;
-    parallel_for(cpu->threads, cpu->pixel_count, 1 << 16, resolve_pixels,
-                 &(Resolve){cpu, samples, backdrop, pixels});
-    return true;
-}
-
 static bool cast(Backend *backend, const Ray *rays, size_t count, uint32_t *indices, orbray_error *error) {
     (void)error;
     Cpu *cpu = (Cpu *)backend;
     for (size_t i = 0; i < count; i++) {
-        indices[i] = cpu->tracer->cast(&cpu->tree, &rays[i]);
+        indices[i] = cpu->tracer->cast(&cpu->tree, &cpu->world, &rays[i]).index;
     }
     return true;
 }
@@ -97,12 +73,13 @@ static bool cast(Backend *backend, const Ray *rays, size_t count, uint32_t *indi
 static void destroy(Backend *backend) {
     Cpu *cpu = (Cpu *)backend;
     wide_tree_free(&cpu->tree);
-    free(cpu->film);
+    free_film(cpu);
     free(cpu);
 }
 
 Backend *cpu_create(int threads, InstructionSet set, orbray_error *error) {
-    static const BackendFunctions functions = {set_spheres, set_world, trace, resolve, cast, destroy};
+    static const BackendFunctions functions = {set_spheres, set_world,   trace, cpu_check_noise, cpu_resolve,
+                                               cpu_guides,  cpu_outline, cast,  destroy};
     Cpu *cpu = array_zeroed(1, sizeof *cpu, error);
     if (!cpu) {
         return NULL;

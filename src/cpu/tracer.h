@@ -6,7 +6,8 @@
 
 #include "base/threads.h"
 #include "cpu/wide_tree.h"
-#include "kernel/film.h"
+#include "kernel/noise.h"
+#include "kernel/sphere.h"
 
 /* The side of the squares of pixels that threads take in turn: small, so that rays stay in one part of the
  * tree. */
@@ -20,13 +21,14 @@ typedef struct TraceJob {
     const World *world;
     const WideTree *tree;
     FilmPixel *film;
+    const uint32_t *stopped; /* by patch */
     uint32_t first_sample, sample_count;
     atomic_uint_fast64_t rays, shadow_rays;
 } TraceJob;
 
 typedef struct Tracer {
-    ParallelWork trace_tiles; /* its context is a TraceJob */
-    uint32_t (*cast)(const WideTree *tree, const Ray *ray);
+    ParallelWork trace_tiles;                                              /* its context is a TraceJob */
+    Hit (*cast)(const WideTree *tree, const World *world, const Ray *ray); /* as from the camera */
 } Tracer;
 
 extern const Tracer TRACER_BASELINE;

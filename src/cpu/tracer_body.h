@@ -20,14 +20,14 @@ KERNEL void film_add(FilmPixel *pixel, Vec3 light, float coverage, float exposur
 
 KERNEL void trace_path(uint32_t features, const TraceJob *job, Path path, RayCounts *counts) {
     for (bool goes_on = true; goes_on;) {
+        Query query = query_in(job->world, path.ray, path_bounces(&path) == 0);
         Bounce bounce =
-            path_bounce(features, job->world, job->tree, &path, tree_closest_hit(job->tree, path.ray));
+            path_bounce(features, job->world, job->tree, &path, tree_closest_hit(job->tree, &query));
         counts->rays++;
         if (bounce.shadow.distance > 0.0f) {
+            query = query_in(job->world, bounce.shadow.ray, false);
+            bounce_settle(&bounce, tree_any_hit(job->tree, &query, bounce.shadow.distance));
             counts->shadow_rays++;
-            if (!tree_any_hit(job->tree, bounce.shadow.ray, bounce.shadow.distance)) {
-                bounce.light = add(bounce.light, bounce.shadow.light);
-            }
         }
         film_add(&job->film[path.pixel], bounce.light, bounce.coverage, job->world->exposure);
         goes_on = bounce.goes_on;
@@ -38,6 +38,9 @@ KERNEL void trace_tile(uint32_t features, const TraceJob *job, size_t tile, RayC
     const Camera *camera = &job->world->camera;
     uint32_t left = (uint32_t)(tile % tiles_along(camera->width)) * CPU_TILE;
     uint32_t top = (uint32_t)(tile / tiles_along(camera->width)) * CPU_TILE;
+    if (job->stopped[patch_at(camera, left, top)]) {
+        return;
+    }
     for (uint32_t y = top; y < top + CPU_TILE && y < camera->height; y++) {
         for (uint32_t x = left; x < left + CPU_TILE && x < camera->width; x++) {
             for (uint32_t sample = 0; sample < job->sample_count; sample++) {
@@ -63,8 +66,9 @@ static void trace_tiles(void *context, size_t begin, size_t end) {
     job->shadow_rays += counts.shadow_rays;
 }
 
-static uint32_t cast(const WideTree *tree, const Ray *ray) {
-    return tree_closest_hit(tree, *ray).index;
+static Hit cast(const WideTree *tree, const World *world, const Ray *ray) {
+    Query query = query_in(world, *ray, true);
+    return tree_closest_hit(tree, &query);
 }
 
 #endif

@@ -5,8 +5,7 @@
 
 #include "backend/slabs.h"
 #include "cpu/lanes.h"
-#include "kernel/material.h"
-#include "kernel/sphere.h"
+#include "kernel/shape.h"
 
 typedef WideTree Tree;
 
@@ -72,11 +71,30 @@ typedef struct Nearest {
     size_t slot; /* leaf * WIDTH + lane */
 } Nearest;
 
-KERNEL void leaf_nearest(const Tree *tree, size_t leaf, Ray ray, Nearest *nearest) {
+/* A ray, and what it can hit. */
+typedef struct Query {
+    Ray ray;
+    const World *shapes; /* NULL where all items are whole, opaque spheres */
+    bool from_camera;
+} Query;
+
+KERNEL Query query_in(const World *world, Ray ray, bool from_camera) {
+    return (Query){ray, world->features & FEATURES_SHAPED ? world : NULL, from_camera};
+}
+
+/* Out of line, so that it costs the walk no registers. */
+static __attribute__((noinline)) float shaped_distance(const Query *query, Hit item) {
+    return shape_distance(FEATURES_ALL, query->shapes, item, query->ray, query->from_camera);
+}
+
+KERNEL void leaf_nearest(const Tree *tree, size_t leaf, const Query *query, Nearest *nearest) {
+    Ray ray = query->ray;
     for (uint32_t lanes = leaf_candidates(&tree->leaves[leaf], ray); lanes;) {
         uint32_t lane = take_lane(&lanes);
-        float distance = sphere_distance(leaf_sphere(&tree->leaves[leaf], lane), ray);
         size_t slot = leaf * WIDTH + lane;
+        Sphere sphere = leaf_sphere(&tree->leaves[leaf], lane);
+        float distance = query->shapes ? shaped_distance(query, (Hit){sphere, tree->indices[slot]})
+                                       : sphere_distance(sphere, ray);
         if (distance < nearest->distance ||
             (distance == nearest->distance && tree->indices[slot] < tree->indices[nearest->slot])) {
             *nearest = (Nearest){distance, slot};
@@ -108,14 +126,14 @@ KERNEL uint32_t push_farther(const WideNode *node, const Lanes *entry, uint32_t 
 
 /* The nearest sphere before `limit` or, if `any`, the first found. Its distance is `limit` if there is none.
  */
-KERNEL Nearest tree_walk(const Tree *tree, Ray ray, float limit, bool any) {
-    WideRay wide = wide_ray(ray);
+KERNEL Nearest tree_walk(const Tree *tree, const Query *query, float limit, bool any) {
+    WideRay wide = wide_ray(query->ray);
     Nearest nearest = {limit, 0};
     uint64_t stack[STACK_SIZE];
     uint64_t *top = stack;
     for (uint32_t child = 0;;) {
         if (child & WIDE_LEAF) {
-            leaf_nearest(tree, child & ~WIDE_LEAF, ray, &nearest);
+            leaf_nearest(tree, child & ~WIDE_LEAF, query, &nearest);
             if (any && nearest.distance < limit) {
                 return nearest;
             }
@@ -136,8 +154,8 @@ KERNEL Nearest tree_walk(const Tree *tree, Ray ray, float limit, bool any) {
     }
 }
 
-static Hit tree_closest_hit(const Tree *tree, Ray ray) {
-    Nearest nearest = tree_walk(tree, ray, FAR_AWAY, false);
+static Hit tree_closest_hit(const Tree *tree, const Query *query) {
+    Nearest nearest = tree_walk(tree, query, FAR_AWAY, false);
     if (nearest.distance == FAR_AWAY) {
         return (Hit){.index = NO_SPHERE};
     }
@@ -145,8 +163,8 @@ static Hit tree_closest_hit(const Tree *tree, Ray ray) {
                  tree->indices[nearest.slot]};
 }
 
-static bool tree_any_hit(const Tree *tree, Ray ray, float limit) {
-    return tree_walk(tree, ray, limit, true).distance < limit;
+static bool tree_any_hit(const Tree *tree, const Query *query, float limit) {
+    return tree_walk(tree, query, limit, true).distance < limit;
 }
 
 KERNEL uint32_t node_around(const WideNode *node, Vec3 point) {
@@ -169,8 +187,8 @@ static bool tree_in_glass(const Tree *tree, const World *world, Vec3 point) {
         }
         for (uint32_t lane = 0; (child & WIDE_LEAF) && lane < WIDTH; lane++) {
             size_t leaf = child & ~WIDE_LEAF;
-            if (sphere_contains(leaf_sphere(&tree->leaves[leaf], lane), point) &&
-                sphere_material(world, tree->indices[leaf * WIDTH + lane])->type == MATERIAL_GLASS) {
+            Hit item = {leaf_sphere(&tree->leaves[leaf], lane), tree->indices[leaf * WIDTH + lane]};
+            if (sphere_contains(item.sphere, point) && is_glass_at(world, item, point)) {
                 return true;
             }
         }

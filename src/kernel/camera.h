@@ -32,8 +32,8 @@ KERNEL Vec3 filter_offset(Filter filter, Vec2 u) {
 /* The line from the middle of the lens through a point of the image, in pixels. Its direction is not of
  * unit length: it advances one unit of depth. */
 KERNEL Ray camera_line(const Camera *camera, float x, float y) {
-    float right = mad(-0.5f, (float)camera->width, x) * camera->pixel_size;
-    float down = mad(-0.5f, (float)camera->height, y) * camera->pixel_size;
+    float right = (x - camera->middle.x) * camera->pixel_size;
+    float down = (y - camera->middle.y) * camera->pixel_size;
     Vec3 aside = along(scale(camera->frame.x, right), camera->frame.y, down);
     Ray line = {camera->position, camera->frame.z};
     if (camera->orthographic) {

@@ -27,16 +27,13 @@ KERNEL float film_steps(float value, float exposure) {
     return clamped(mad(value, exposure * FILM_ONE, 0.5f), 0.0f, FILM_BRIGHTEST);
 }
 
-/* The mean of `samples`, over `backdrop`. Coverage is not summed where the sky is the background. */
-KERNEL Rgba film_resolve(const FilmPixel *pixel, uint32_t samples, bool opaque, Rgba backdrop) {
+/* The mean of `samples`. Coverage is not summed where the sky is the background. */
+KERNEL Rgba film_resolve(const FilmPixel *pixel, uint32_t samples, bool opaque) {
     double share = 1.0 / ((double)FILM_ONE * samples);
-    float alpha = opaque ? 1.0f : (float)((double)pixel->sums[3] * share);
-    Vec3 color = vec3((float)((double)pixel->sums[0] * share), (float)((double)pixel->sums[1] * share),
-                      (float)((double)pixel->sums[2] * share));
-    Rgba result = {along(color, backdrop.color, 1.0f - alpha),
-                   mad(backdrop.alpha - 1.0f, 1.0f - alpha, 1.0f)};
-    result.alpha = backdrop.alpha > 0.0f ? result.alpha : alpha;
-    return result;
+    Rgba mean = {vec3((float)((double)pixel->sums[0] * share), (float)((double)pixel->sums[1] * share),
+                      (float)((double)pixel->sums[2] * share)),
+                 opaque ? 1.0f : (float)((double)pixel->sums[3] * share)};
+    return mean;
 }
 
 #endif

@@ -3,7 +3,7 @@
  *     Path path = path_start(world, x, y, sample);
  *     do {
  *         bounce = path_bounce(features, world, tree, &path, <closest hit along path.ray>);
- *         <add bounce.light to the film, and bounce.shadow.light unless its ray is blocked>
+ *         <if there is a shadow ray, trace it and call bounce_settle(); then add the bounce to the film>
  *     } while (bounce.goes_on);
  *
  * Before including this, a back end defines its `Tree` and
@@ -16,13 +16,19 @@
 #include "kernel/camera.h"
 #include "kernel/film.h"
 #include "kernel/light.h"
-#include "kernel/material.h"
-#include "kernel/plane.h"
+#include "kernel/meeting.h"
 
 enum {
     ROULETTE_FROM_BOUNCE = 2,
     MAX_CROSSINGS = 1 << 16 /* buried glass surfaces on one path: a guard against rounding, never reached */
 };
+
+/* Chosen by eye. */
+#define CAUGHT_DARKNESS 0.8f /* of a full shadow on a shadow floor */
+#define CAUGHT_SUN 0.5f      /* the weight of suns there, which keeps it soft */
+#define CAUGHT_FADE 0.12f    /* of the picture's height */
+#define AO_DEPTH 0.88f       /* the share of the colour that occlusion can take */
+#define AO_ROUNDING 0.25f    /* and that turning away from the viewer takes */
 
 typedef struct Path {
     Ray ray;
@@ -40,6 +46,7 @@ typedef struct Shadow {
     Ray ray;
     float distance; /* 0 where there is no ray to trace */
     Vec3 light;
+    float coverage; /* which counts if something does */
 } Shadow;
 
 typedef struct Bounce {
@@ -49,8 +56,17 @@ typedef struct Bounce {
     bool goes_on;
 } Bounce;
 
+KERNEL void bounce_settle(Bounce *bounce, bool blocked) {
+    bounce->light = add(bounce->light, blocked ? splat(0.0f) : bounce->shadow.light);
+    bounce->coverage += blocked ? bounce->shadow.coverage : 0.0f;
+}
+
 KERNEL uint32_t path_bounces(const Path *path) {
     return path->progress >> SAMPLE_BITS;
+}
+
+KERNEL Random path_random(const World *world, const Path *path) {
+    return random_for(world->frame_key, path->pixel, path->progress % MAX_SAMPLES, path_bounces(path));
 }
 
 KERNEL Path path_start(const World *world, uint32_t x, uint32_t y, uint32_t sample) {
@@ -82,32 +98,6 @@ KERNEL bool misses_look_alike(const World *world) {
     return world->plane_count == 0 && !(world->sky_is_background && (world->sky.graded || world->sky.texels));
 }
 
-/* Finds what the ray meets first: the back end's sphere, a plane (which clears `hit`) or nothing. */
-KERNEL bool path_meet(uint32_t features, const World *world, Ray ray, Hit *hit, Contact *contact,
-                      Surface *surface) {
-    float distance = FAR_AWAY;
-    if (hit->index != NO_SPHERE) {
-        *contact = sphere_contact(hit->sphere, ray);
-        distance = contact->distance;
-    }
-    const Plane *plane = features & FEATURE_PLANES ? planes_nearest(world, ray, &distance) : NULL;
-    if (plane) {
-        hit->index = NO_SPHERE;
-        *contact = plane_contact(plane, ray, distance);
-        surface->material = &world->materials[plane->material];
-        surface->color = plane_color(plane, contact->point);
-    } else if (hit->index != NO_SPHERE) {
-        surface->material = sphere_material(world, hit->index);
-        surface->color = sphere_color(world, hit->index);
-    } else {
-        return false;
-    }
-    surface->from_inside = contact->from_inside;
-    surface->normal = contact->from_inside ? negate(contact->normal) : contact->normal;
-    surface->view = negate(ray.direction);
-    return true;
-}
-
 /* Samples a light for the side of the surface that `outward` names, and remembers that side in the path. */
 KERNEL Shadow path_aim_at_light(uint32_t features, const World *world, Path *path, Contact contact,
                                 const Surface *surface, bool outward, Random random, float choice) {
@@ -115,13 +105,13 @@ KERNEL Shadow path_aim_at_light(uint32_t features, const World *world, Path *pat
     Vec3 point = contact_leave(contact, outward);
     path->facing = features & FEATURE_LAMPS ? direction_pack(normal) : 0;
     LightSample light = light_sample(features, world, point, path->facing, random, choice);
-    Shadow shadow = {{point, light.direction}, 0.0f, splat(0.0f)};
+    Shadow shadow = {{point, light.direction}, 0.0f, splat(0.0f), 0.0f};
     if (dot(light.direction, normal) > 0.0f) {
         Response response = material_response(features, surface, light.direction);
         Vec3 radiance =
             scale(mul(response.value, light.weight), sample_share(light.density, response.density));
         float distance = light.distance;
-        bool blocked = (features & FEATURE_PLANES) && planes_nearest(world, shadow.ray, &distance);
+        bool blocked = (features & FEATURE_PLANES) && planes_nearest(world, shadow.ray, false, &distance);
         shadow.light = path_carry(world, path, radiance, path_bounces(path) + 1);
         shadow.distance = !blocked && largest(shadow.light) > 0.0f ? distance : 0.0f;
     }
@@ -142,8 +132,7 @@ KERNEL bool path_survives(const World *world, Path *path, Random random) {
 
 KERNEL void path_scatter(uint32_t features, const World *world, Path *path, Contact contact,
                          const Surface *surface, Bounce *bounce) {
-    Random random =
-        random_for(world->frame_key, path->pixel, path->progress % MAX_SAMPLES, path_bounces(path));
+    Random random = path_random(world, path);
     Vec2 choices = random_pair(random, DRAW_CHOICES);
     /* Lights are sought outside glass, since from inside its far wall hides them. */
     bool lit_side =
@@ -162,16 +151,71 @@ KERNEL void path_scatter(uint32_t features, const World *world, Path *path, Cont
     bounce->goes_on = path_survives(world, path, random);
 }
 
+/* A floor that shows only shadow. The background is dimmed by the share of the sky's and the suns' light that
+ * the spheres block. It fades out toward the picture's edges, which would otherwise crop it. */
+KERNEL void path_catch_shadow(uint32_t features, const World *world, const Path *path, Contact contact,
+                              Bounce *bounce) {
+    Random random = path_random(world, path);
+    Vec2 u = random_pair(random, DRAW_LIGHT);
+    Vec3 direction = cosine_around(contact.normal, u);
+    float total = PI * luminance(world->sky.horizon);
+    float choice = random_pair(random, DRAW_CHOICES).x;
+    for (uint32_t i = 0; i < world->sun_count; i++) {
+        float irradiance =
+            CAUGHT_SUN * luminance(world->suns[i].power) * dot(world->suns[i].direction, contact.normal);
+        float share = irradiance > 0.0f ? irradiance / (total += irradiance) : 0.0f;
+        direction = choice < share ? sun_light(&world->suns[i], u).direction : direction;
+        choice = choice < share ? choice / share : (choice - share) / (1.0f - share);
+    }
+    const Camera *camera = &world->camera;
+    uint32_t row = path->pixel / camera->width;
+    Vec2 place = {(float)(path->pixel - row * camera->width), (float)row};
+    float reach = CAUGHT_FADE * (float)camera->height;
+    float darkness = CAUGHT_DARKNESS *
+                     smooth_step(lesser(place.x, (float)camera->width - 1.0f - place.x) / reach) *
+                     smooth_step(lesser(place.y, (float)camera->height - 1.0f - place.y) / reach);
+    Vec3 background = path_escape(features, world, path);
+    Shadow shadow = {{contact_leave(contact, true), direction},
+                     FAR_AWAY,
+                     scale(background, darkness),
+                     world->sky_is_background ? 0.0f : darkness};
+    bounce->light = scale(background, 1.0f - darkness);
+    bounce->shadow = shadow;
+}
+
+/* The colour as it is, or dimmed by what lies near. */
+KERNEL void path_shade_unlit(const World *world, const Path *path, const Meeting *meeting, Bounce *bounce) {
+    const Surface *surface = &meeting->surface;
+    bounce->light = surface->color;
+    if (world->shading == SHADING_AO) {
+        Vec3 color =
+            scale(surface->color, mad(AO_ROUNDING, dot(surface->normal, surface->view), 1.0f - AO_ROUNDING));
+        Vec3 direction = cosine_around(surface->normal, random_pair(path_random(world, path), DRAW_SCATTER));
+        Shadow shadow = {{contact_leave(meeting->contact, !surface->from_inside), direction},
+                         world->occlusion_reach,
+                         scale(color, AO_DEPTH),
+                         0.0f};
+        bounce->light = scale(color, 1.0f - AO_DEPTH);
+        bounce->shadow = shadow;
+    }
+}
+
 /* Shades the end of the path's ray, and turns the path into its next ray. */
 KERNEL Bounce path_bounce(uint32_t features, const World *world, const Tree *tree, Path *path, Hit hit) {
-    Bounce bounce = {splat(0.0f), 0.0f, {path->ray, 0.0f, splat(0.0f)}, false};
-    Contact contact = {splat(0.0f), splat(0.0f), 0.0f, 0.0f, false};
-    Surface surface;
-    if (!path_meet(features, world, path->ray, &hit, &contact, &surface)) {
+    Bounce bounce = {splat(0.0f), 0.0f, {path->ray, 0.0f, splat(0.0f), 0.0f}, false};
+    uint32_t bounces = path_bounces(path);
+    Meeting meeting;
+    if (!ray_meets(features, world, path->ray, bounces == 0, hit, &meeting)) {
         bounce.light = path_escape(features, world, path);
         return bounce;
     }
-    if (material_is(features, FEATURE_GLASS, surface.material, MATERIAL_GLASS) &&
+    Contact contact = meeting.contact;
+    const Material *material = meeting.surface.material;
+    if (meeting.plane && meeting.plane->catches_shadow) {
+        path_catch_shadow(features, world, path, contact, &bounce);
+        return bounce;
+    }
+    if (material_is(features, FEATURE_GLASS, material, MATERIAL_GLASS) &&
         tree_in_glass(tree, world, contact_leave(contact, true))) {
         /* Buried in other glass, so no surface of their union. Shadow rays do stop at it. */
         path->ray.origin = contact_leave(contact, contact.from_inside);
@@ -179,15 +223,16 @@ KERNEL Bounce path_bounce(uint32_t features, const World *world, const Tree *tre
         bounce.goes_on = ++path->crossings < MAX_CROSSINGS;
         return bounce;
     }
-    uint32_t bounces = path_bounces(path);
     bounce.coverage = bounces == 0 && !world->sky_is_background ? 1.0f : 0.0f;
-    if (material_is(features, FEATURE_LAMPS, surface.material, MATERIAL_EMISSIVE)) {
-        float share = hit.index == NO_SPHERE ? 1.0f
-                                             : lamp_found_share(&world->lamps, hit, path->ray.origin,
-                                                                path->facing, path->density);
-        bounce.light = path_carry(world, path, scale(surface.color, share), bounces);
+    if ((features & FEATURE_UNLIT) && world->shading != SHADING_LIT) {
+        path_shade_unlit(world, path, &meeting, &bounce);
+    } else if (material_is(features, FEATURE_LAMPS, material, MATERIAL_EMISSIVE)) {
+        float share = meeting.plane ? 1.0f
+                                    : lamp_found_share(&world->lamps, hit, path->ray.origin, path->facing,
+                                                       path->density);
+        bounce.light = path_carry(world, path, scale(meeting.surface.color, share), bounces);
     } else if (bounces < world->max_bounces) {
-        path_scatter(features, world, path, contact, &surface, &bounce);
+        path_scatter(features, world, path, contact, &meeting.surface, &bounce);
     }
     return bounce;
 }

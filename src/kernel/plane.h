@@ -13,13 +13,15 @@ KERNEL float plane_distance(const Plane *plane, Ray ray) {
 }
 
 /* The first plane nearer than `*distance`, which it lowers; or NULL. */
-KERNEL const Plane *planes_nearest(const World *world, Ray ray, float *distance) {
+KERNEL const Plane *planes_nearest(const World *world, Ray ray, bool from_camera, float *distance) {
     const Plane *nearest = NULL;
     for (uint32_t i = 0; i < world->plane_count; i++) {
-        float found = plane_distance(&world->planes[i], ray);
+        const Plane *plane = &world->planes[i];
+        bool is_there = !plane->catches_shadow || (from_camera && dot(ray.direction, plane->frame.z) < 0.0f);
+        float found = is_there ? plane_distance(plane, ray) : FAR_AWAY;
         if (found < *distance) {
             *distance = found;
-            nearest = &world->planes[i];
+            nearest = plane;
         }
     }
     return nearest;

@@ -119,6 +119,12 @@ KERNEL float squared(float value) {
     return value * value;
 }
 
+/* From 0 at 0 to 1 at 1, level at both. */
+KERNEL float smooth_step(float value) {
+    value = clamped(value, 0.0f, 1.0f);
+    return value * value * mad(-2.0f, value, 3.0f);
+}
+
 KERNEL float safe_sqrt(float value) {
     return sqrtf(greater(value, 0.0f));
 }

@@ -55,18 +55,23 @@ KERNEL float sphere_distance(Sphere sphere, Ray ray) {
     return distance > 0.0f ? distance : FAR_AWAY;
 }
 
+/* Twice the rounding error of a point rebuilt on a sphere. */
+KERNEL float surface_slack(float radius, Vec3 point) {
+    return mad(radius, 0x1p-21f, largest(absolute(point)) * 0x1p-22f);
+}
+
 /* For a ray that hits. The point is rebuilt from the normal, so its error depends on the sphere and not on
- * how far the ray came; the slack is twice that error. */
-KERNEL Contact sphere_contact(Sphere sphere, Ray ray) {
+ * how far the ray came. */
+KERNEL Contact sphere_contact(Sphere sphere, Ray ray, bool from_inside) {
     Chord chord = sphere_chord(sphere, ray);
-    Contact contact;
-    contact.from_inside = sphere_contains(sphere, ray.origin);
     float half = safe_sqrt(chord.half_squared);
-    half = contact.from_inside ? half : -half;
+    half = from_inside ? half : -half;
+    Contact contact;
+    contact.from_inside = from_inside;
     contact.distance = chord.middle + half;
     contact.normal = normalize(along(negate(chord.gap), ray.direction, half));
     contact.point = along(sphere.center, contact.normal, sphere.radius);
-    contact.slack = mad(sphere.radius, 0x1p-21f, largest(absolute(contact.point)) * 0x1p-22f);
+    contact.slack = surface_slack(sphere.radius, contact.point);
     return contact;
 }
 

@@ -16,6 +16,11 @@ enum {
     FEATURE_GLASS = 1 << 4,
     FEATURE_LAMPS = 1 << 5, /* emissive surfaces */
     FEATURE_SKY_MAP = 1 << 6,
+    FEATURE_CAPSULES = 1 << 7,
+    FEATURE_CUTS = 1 << 8,
+    FEATURE_OPACITY = 1 << 9,
+    FEATURE_UNLIT = 1 << 10, /* a shading other than SHADING_LIT */
+    FEATURES_SHAPED = FEATURE_CAPSULES | FEATURE_CUTS | FEATURE_OPACITY,
     FEATURES_SAMPLED_LIGHT = FEATURE_SUNS | FEATURE_LAMPS | FEATURE_SKY_MAP
 };
 
@@ -23,6 +28,7 @@ enum {
 enum {
     FEATURES_MATTE = 0,
     FEATURES_FIGURE = FEATURE_GLOSSY | FEATURE_SUNS | FEATURE_PLANES,
+    FEATURES_DIAGRAM = FEATURES_FIGURE | FEATURES_SHAPED | FEATURE_UNLIT,
     FEATURES_ALL = 0xffff
 };
 
@@ -30,6 +36,20 @@ typedef struct ALIGNED(16) Sphere {
     Vec3 center;
     float radius;
 } Sphere;
+
+/* All points within `radius` of a line segment. A tree holds its bounding sphere. */
+typedef struct ALIGNED(16) Capsule {
+    Vec3 center;
+    float radius;
+    Vec3 axis; /* of unit length */
+    float half_length;
+} Capsule;
+
+/* Keeps the side where normal . p <= distance. */
+typedef struct ALIGNED(16) Cut {
+    Vec3 normal;
+    float distance;
+} Cut;
 
 typedef struct Ray {
     Vec3 origin;
@@ -51,6 +71,7 @@ typedef struct Material {
     MaterialType type;
     float alpha; /* GGX width; 0 is a mirror */
     float ior;
+    float opacity;
     /* The share of light that the microfacets return after one bounce, seen from outside and from inside,
      * at even steps of sqrt(cos). It restores the energy that one bounce loses. */
     float albedo[2][ALBEDO_STEPS];
@@ -68,6 +89,7 @@ typedef struct Plane {
     Vec3 colors[2];
     float squares_per_unit; /* 0 for a plain plane */
     uint32_t material;
+    bool catches_shadow; /* only the camera sees it, and only where it is shaded */
 } Plane;
 
 typedef struct Sun {
@@ -109,6 +131,7 @@ typedef enum Filter { FILTER_BOX, FILTER_TENT, FILTER_GAUSSIAN } Filter;
 typedef struct Camera {
     Vec3 position;
     Frame frame;      /* x right, y down, z forward */
+    Vec2 middle;      /* the pixel that lies straight ahead */
     float pixel_size; /* at a depth of 1; at any depth if orthographic */
     float aperture;   /* the lens's radius */
     float focus;      /* the depth that is sharp */
@@ -117,15 +140,24 @@ typedef struct Camera {
     uint32_t width, height;
 } Camera;
 
+typedef enum Shading { SHADING_LIT, SHADING_AO, SHADING_FLAT } Shading;
+
+/* A tree's items are indexed in three runs: spheres, then capsules, then lines. A line is a capsule that is
+ * never cut and that only the camera sees. */
 typedef struct World {
     Camera camera;
     Sky sky;
     Lamps lamps;
     const Material *materials;
-    const Paint *paints; /* by sphere index; NULL where all spheres are the first material, untinted */
+    const Paint *paints; /* by item; NULL where all are the first material, untinted */
     const Plane *planes;
     const Sun *suns;
-    uint32_t sphere_count, material_count, plane_count, sun_count;
+    const Capsule *capsules; /* of the items from first_capsule on */
+    const Cut *cuts;
+    uint32_t item_count, first_capsule, first_line;
+    uint32_t material_count, plane_count, sun_count, cut_count;
+    Shading shading;
+    float occlusion_reach; /* for SHADING_AO */
     uint32_t features;
     uint32_t frame_key; /* of seed and frame */
     uint32_t max_bounces;

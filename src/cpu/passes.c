@@ -1,0 +1,139 @@
+/* Loops over the picture, around functions of the kernel. */
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "cpu/state.h"
+
+typedef struct NoiseJob {
+    Cpu *cpu;
+    NoiseCheck check;
+    atomic_ullong patches, samples;
+} NoiseJob;
+
+static NoiseSum noise_of_patch(Cpu *cpu, NoiseCheck check, size_t patch) {
+    const Camera *camera = &cpu->world.camera;
+    size_t left = patch % patches_along(camera->width) * NOISE_PATCH;
+    size_t top = patch / patches_along(camera->width) * NOISE_PATCH;
+    NoiseSum sum = {0, 0};
+    for (size_t y = top; y < top + NOISE_PATCH && y < camera->height; y++) {
+        for (size_t x = left; x < left + NOISE_PATCH && x < camera->width; x++) {
+            NoiseSum own =
+                noise_of_pixel(&cpu->film[y * camera->width + x], check, &cpu->shown[y * camera->width + x]);
+            sum = (NoiseSum){sum.squares + own.squares, sum.changed + own.changed};
+        }
+    }
+    return sum;
+}
+
+static void check_patches(void *context, size_t begin, size_t end) {
+    NoiseJob *job = context;
+    for (size_t patch = begin; patch < end; patch++) {
+        if (!job->cpu->stopped[patch]) {
+            uint32_t left = noise_samples_left(noise_of_patch(job->cpu, job->check, patch), job->check);
+            job->cpu->stopped[patch] = left ? 0 : job->check.samples;
+            job->patches += left > 0;
+            job->samples += left;
+        }
+    }
+}
+
+bool cpu_check_noise(Backend *backend, NoiseCheck check, NoiseLeft *left, orbray_error *error) {
+    (void)error;
+    NoiseJob job = {(Cpu *)backend, check, 0, 0};
+    parallel_for(job.cpu->threads, job.cpu->patch_count, 64, check_patches, &job);
+    *left = (NoiseLeft){job.patches, job.samples};
+    return true;
+}
+
+typedef struct ResolveJob {
+    const Cpu *cpu;
+    uint32_t samples;
+    Rgba *pixels;
+} ResolveJob;
+
+static void resolve_pixels(void *context, size_t begin, size_t end) {
+    const ResolveJob *job = context;
+    const Cpu *cpu = job->cpu;
+    for (size_t i = begin; i < end; i++) {
+        uint32_t samples = samples_at(&cpu->world.camera, cpu->stopped, i, job->samples);
+        job->pixels[i] = film_resolve(&cpu->film[i], samples, cpu->world.sky_is_background);
+    }
+}
+
+bool cpu_resolve(Backend *backend, uint32_t samples, Rgba *pixels, orbray_error *error) {
+    (void)error;
+    ResolveJob job = {(Cpu *)backend, samples, pixels};
+    parallel_for(job.cpu->threads, job.cpu->pixel_count, 1 << 16, resolve_pixels, &job);
+    return true;
+}
+
+typedef struct GuideJob {
+    const Cpu *cpu;
+    Guide *guides;
+} GuideJob;
+
+static void guide_pixels(void *context, size_t begin, size_t end) {
+    const GuideJob *job = context;
+    const World *world = &job->cpu->world;
+    for (uint32_t i = (uint32_t)begin; i < end; i++) {
+        for (uint32_t number = 0; number <= GUIDE_SAMPLES; number++) {
+            Ray ray = guide_sample_ray(world, i % world->camera.width, i / world->camera.width, number);
+            guide_add(&job->guides[i], world, number, ray,
+                      job->cpu->tracer->cast(&job->cpu->tree, world, &ray));
+        }
+    }
+}
+
+bool cpu_guides(Backend *backend, Guide *guides, orbray_error *error) {
+    (void)error;
+    GuideJob job = {(Cpu *)backend, guides};
+    parallel_for(job.cpu->threads, job.cpu->pixel_count, 1024, guide_pixels, &job);
+    return true;
+}
+
+typedef struct OutlineJob {
+    const Cpu *cpu;
+    float width;
+    uint32_t round;
+    Glimpse *glimpses; /* with a halo on every side */
+    size_t halo, stride;
+    float *ink;
+} OutlineJob;
+
+static void glimpse_rows(void *context, size_t begin, size_t end) {
+    const OutlineJob *job = context;
+    const World *world = &job->cpu->world;
+    for (size_t i = begin * job->stride; i < end * job->stride; i++) {
+        Ray ray = outline_ray(&world->camera, (int)(i % job->stride - job->halo),
+                              (int)(i / job->stride - job->halo), job->round);
+        job->glimpses[i] = glimpse_of(world, ray, job->cpu->tracer->cast(&job->cpu->tree, world, &ray));
+    }
+}
+
+static void ink_rows(void *context, size_t begin, size_t end) {
+    const OutlineJob *job = context;
+    const World *world = &job->cpu->world;
+    for (size_t y = begin; y < end; y++) {
+        const Glimpse *here = &job->glimpses[(y + job->halo) * job->stride + job->halo];
+        for (size_t x = 0; x < world->camera.width; x++) {
+            job->ink[y * world->camera.width + x] +=
+                ink_at(world, here + x, (int)job->stride, job->width, job->round) / OUTLINE_ROUNDS;
+        }
+    }
+}
+
+bool cpu_outline(Backend *backend, float width, float *ink, orbray_error *error) {
+    const Cpu *cpu = (Cpu *)backend;
+    const Camera *camera = &cpu->world.camera;
+    size_t halo = (size_t)ceilf(width);
+    size_t rows = camera->height + 2 * halo;
+    OutlineJob job = {
+        cpu, width, 0, NULL, halo, camera->width + 2 * halo, memset(ink, 0, cpu->pixel_count * sizeof *ink)};
+    job.glimpses = array_new(rows * job.stride, sizeof *job.glimpses, error);
+    for (; job.glimpses && job.round < OUTLINE_ROUNDS; job.round++) {
+        parallel_for(cpu->threads, rows, 4, glimpse_rows, &job);
+        parallel_for(cpu->threads, camera->height, 16, ink_rows, &job);
+    }
+    free(job.glimpses);
+    return job.round == OUTLINE_ROUNDS;
+}

@@ -1,0 +1,26 @@
+/* The CPU back end's state, and its work on whole pictures. */
+#ifndef ORBRAY_CPU_STATE_H
+#define ORBRAY_CPU_STATE_H
+
+#include "backend/backend.h"
+#include "cpu/tracer.h"
+
+typedef struct Cpu {
+    Backend backend;
+    const Tracer *tracer;
+    int threads;
+    WideTree tree;
+    World world;
+    FilmPixel *film;
+    float *shown;      /* by pixel, at the last noise check */
+    uint32_t *stopped; /* by patch */
+    size_t pixel_count, patch_count;
+} Cpu;
+
+/* As BackendFunctions describes them. */
+bool cpu_check_noise(Backend *backend, NoiseCheck check, NoiseLeft *left, orbray_error *error);
+bool cpu_resolve(Backend *backend, uint32_t samples, Rgba *pixels, orbray_error *error);
+bool cpu_guides(Backend *backend, Guide *guides, orbray_error *error);
+bool cpu_outline(Backend *backend, float width, float *ink, orbray_error *error);
+
+#endif

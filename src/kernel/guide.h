@@ -1,0 +1,117 @@
+/* What the camera sees of geometry, apart from light: for passes, the denoiser and outlines. */
+#ifndef ORBRAY_KERNEL_GUIDE_H
+#define ORBRAY_KERNEL_GUIDE_H
+
+#include "kernel/camera.h"
+#include "kernel/meeting.h"
+
+enum {
+    GUIDE_SAMPLES = 16,
+    OUTLINE_ROUNDS = 8, /* each moves all rays within their pixels, which smooths the lines */
+    MAX_OUTLINE_WIDTH = 16
+};
+
+#define A_PLANE 0xfffffffeU /* as an index */
+
+/* What one ray sees. */
+typedef struct ALIGNED(16) Glimpse {
+    float depth; /* along the camera's axis; FAR_AWAY where there is nothing */
+    uint32_t index;
+    uint32_t normal; /* packed */
+    float radius;
+} Glimpse;
+
+typedef struct ALIGNED(16) Guide {
+    Vec3 albedo; /* averaged as the picture is, over black */
+    float depth; /* at the pixel's centre */
+    Vec3 normal;
+    uint32_t index;
+} Guide;
+
+/* Through the middle of the lens. */
+KERNEL Ray guide_ray(const Camera *camera, float x, float y) {
+    Ray ray = camera_line(camera, x, y);
+    ray.direction = normalize(ray.direction);
+    return ray;
+}
+
+/* Outlines spread their rounds as eight rooks, no two in one row or column of the pixel. */
+KERNEL Ray outline_ray(const Camera *camera, int x, int y, uint32_t round) {
+    return guide_ray(camera, (float)x + ((float)round + 0.5f) / OUTLINE_ROUNDS,
+                     (float)y + ((float)(round * 3 % OUTLINE_ROUNDS) + 0.5f) / OUTLINE_ROUNDS);
+}
+
+KERNEL bool guide_meets(const World *world, Ray ray, Hit hit, Meeting *meeting) {
+    return ray_meets(FEATURES_ALL, world, ray, true, hit, meeting) &&
+           !(meeting->plane && meeting->plane->catches_shadow);
+}
+
+KERNEL Glimpse glimpse_of(const World *world, Ray ray, Hit hit) {
+    Glimpse glimpse = {FAR_AWAY, NO_SPHERE, 0, 0.0f};
+    Meeting meeting;
+    if (guide_meets(world, ray, hit, &meeting)) {
+        glimpse.depth = meeting.contact.distance * dot(ray.direction, world->camera.frame.z);
+        glimpse.index = meeting.plane ? A_PLANE : hit.index;
+        glimpse.normal = direction_pack(meeting.surface.normal);
+        glimpse.radius = meeting.plane ? 0.0f : shape_ball_near(FEATURES_ALL, world, hit, ray.origin).radius;
+    }
+    return glimpse;
+}
+
+/* Ray 0 gives the depth and index; the GUIDE_SAMPLES after it are the picture's own first samples. */
+KERNEL Ray guide_sample_ray(const World *world, uint32_t x, uint32_t y, uint32_t number) {
+    const Camera *camera = &world->camera;
+    return number == 0
+               ? guide_ray(camera, (float)x + 0.5f, (float)y + 0.5f)
+               : camera_ray(camera, x, y, random_for(world->frame_key, y * camera->width + x, number - 1, 0));
+}
+
+KERNEL void guide_add(Guide *guide, const World *world, uint32_t number, Ray ray, Hit hit) {
+    Meeting meeting;
+    if (number == 0) {
+        Glimpse glimpse = glimpse_of(world, ray, hit);
+        Guide first = {splat(0.0f), glimpse.depth, splat(0.0f), glimpse.index};
+        *guide = first;
+    } else if (guide_meets(world, ray, hit, &meeting)) {
+        Vec3 color = meeting.surface.color;
+        guide->albedo = along(guide->albedo, color, 1.0f / (GUIDE_SAMPLES * greater(largest(color), 1.0f)));
+        guide->normal = along(guide->normal, meeting.surface.normal, 1.0f / GUIDE_SAMPLES);
+    }
+}
+
+/* How much of a line belongs on `here` because of a neighbour. Lines lie on the nearer of two things, so they
+ * never widen a silhouette. A step in depth draws a full one. A crease between two items draws a lighter one,
+ * and none where they are too small to hold it. `line` is its width as a length. */
+KERNEL float ink_between(Glimpse here, Glimpse there, float line) {
+    if (there.index == here.index || there.depth < here.depth) {
+        return 0.0f;
+    }
+    float size = greater(here.radius, 2.0f * line);
+    float step = smooth_step((there.depth - here.depth) / (2.5f * size) - 0.5f);
+    float crease =
+        smooth_step(4.0f * (0.95f - dot(direction_unpack(here.normal), direction_unpack(there.normal))));
+    return greater(step, 0.7f * crease * smooth_step(here.radius / (10.0f * line) - 0.3f));
+}
+
+/* `here` points into rows of `stride` glimpses, with at least ceil(width) more on every side. A width between
+ * two whole numbers takes the larger in that share of the rounds. */
+KERNEL float ink_at(const World *world, const Glimpse *here, int stride, float width, uint32_t round) {
+    const Camera *camera = &world->camera;
+    if (here->index >= world->first_line) {
+        return 0.0f;
+    }
+    float line = width * camera->pixel_size * (camera->orthographic ? 1.0f : here->depth);
+    float dither = ((float)(round * 5 % OUTLINE_ROUNDS) + 0.5f) / OUTLINE_ROUNDS;
+    int straight = (int)(width + dither);
+    int slanted = (int)mad(width, 0.7071f, dither);
+    float ink = 0.0f;
+    for (int tap = 0; tap < 9; tap++) {
+        int x = tap % 3 - 1;
+        int y = tap / 3 - 1;
+        int offset = (y * stride + x) * (x && y ? slanted : straight);
+        ink = greater(ink_between(*here, here[offset], line), ink);
+    }
+    return ink;
+}
+
+#endif
