@@ -3,10 +3,12 @@
 #
 # NVCC=            builds without CUDA          CUDA_ARCHS="80 90"   chooses the GPUs to compile for
 # WERROR=1         makes warnings errors        BUILD=dir            builds elsewhere
+# FONT=file        the TrueType font to embed
 
 BUILD ?= build
 PYTHON ?= /usr/bin/python3
 CFLAGS ?= -O2 -g
+FONT ?= /usr/share/fonts/truetype/dejavu/DejaVuSans.ttf
 CUDA_ARCHS ?= 75 80 86 90
 .DEFAULT_GOAL := all
 
@@ -25,7 +27,7 @@ NVCC := $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc
 endif
 
 WARNINGS := -Wall -Wextra -Wshadow -Wdouble-promotion -Wfloat-conversion -Wformat=2 -Wvla $(if $(WERROR),-Werror)
-INCLUDES := -Isrc -D_GNU_SOURCE -isystem /usr/include/OpenEXR -isystem /usr/include/Imath
+INCLUDES := -Isrc -D_GNU_SOURCE -DFONT_FILE=\"$(FONT)\" -isystem /usr/include/OpenEXR -isystem /usr/include/Imath
 # Without contraction the compiler cannot make two copies of one formula round differently.
 C_FLAGS := -std=c11 -pthread -fPIC -ffp-contract=off -fno-math-errno -Wstrict-prototypes $(WARNINGS) $(CFLAGS)
 CXX_FLAGS := -std=c++17 -fPIC -fno-exceptions -fno-rtti $(WARNINGS) $(CFLAGS)
@@ -88,7 +90,7 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/%.c.o $(call objects,$(wildcard tests/suppo
 
 $(BUILD)/obj/tests/%.o: LOCAL_FLAGS := -Itests
 # stb declares functions that its own options leave undefined.
-$(call objects,src/formats/sky_file.c src/image/png_encoder.c): LOCAL_FLAGS := -Wno-unused-function
+$(call objects,src/formats/sky_file.c src/image/png_encoder.c src/image/font.c): LOCAL_FLAGS := -Wno-unused-function
 # Vectors are passed to inlined functions only, so the note on their calling convention does not apply.
 $(BUILD)/obj/src/cpu/%.o: LOCAL_FLAGS := -Wno-psabi
 $(BUILD)/obj/src/cpu/tracer_avx2.c.o: LOCAL_FLAGS := -Wno-psabi \

@@ -99,8 +99,9 @@ orbray_status orbray_scene_open_series(const char *const *paths, size_t count, o
 void orbray_scene_destroy(orbray_scene *scene);
 
 /* Changes one setting, named by its path in a scene file: "render.spp", "lights.0.angle". As an index, "+"
- * appends an item and "*" means every item. A value that begins with [ or { is YAML; any other is taken as it
- * stands. On failure the scene is as it was. */
+ * appends an item and "*" means every item. A value that begins with [ or { is YAML, unless the setting is
+ * text. It clears what it stands in place of, as "color" does "color_by". On failure the scene is as it was.
+ */
 orbray_status orbray_scene_set(orbray_scene *scene, const char *key, const char *value, orbray_error *error);
 
 typedef enum orbray_type {
@@ -126,7 +127,7 @@ orbray_status orbray_scene_add_spheres(orbray_scene *scene, size_t count, const 
 /* One row of the table of settings. */
 typedef struct orbray_setting {
     size_t size;
-    char key[96];         /* with * for an index */
+    char key[96];         /* with * for an index, and .+ at the end where the flag appends to a list */
     const char *flag;     /* the program's flag, without dashes; or NULL */
     const char *form;     /* of its value, such as "WxH" */
     const char *fallback; /* the default as a scene file would give it; NULL where it depends on the scene */
@@ -170,16 +171,21 @@ void orbray_renderer_destroy(orbray_renderer *renderer);
  * After a failure it has no scene. */
 orbray_status orbray_renderer_load(orbray_renderer *renderer, const orbray_scene *scene, orbray_error *error);
 
-/* Adds `count` samples to every pixel. A count of 0 adds a fraction of a second's worth, and no more than the
+/* Adds `count` samples to every pixel that has not met the scene's noise target.
+ * A count of 0 adds a fraction of a second's worth, and no more than the
  * scene asks for: call it until the statistics say `finished`. How samples are divided among calls does not
  * change the picture. */
 orbray_status orbray_renderer_add_samples(orbray_renderer *renderer, uint32_t count, orbray_error *error);
+
+/* Writes a scene file that gives the same picture, with every automatic choice spelled out. */
+orbray_status orbray_renderer_save_scene(const orbray_renderer *renderer, const char *path,
+                                         orbray_error *error);
 
 typedef struct orbray_stats {
     size_t size;
     const char *device; /* belongs to the renderer */
     uint32_t width, height;
-    uint32_t samples; /* a pixel, so far */
+    uint32_t samples; /* so far, in the pixels that have most */
     bool finished;
     double progress; /* from 0 to 1 */
     uint64_t spheres;
@@ -212,7 +218,8 @@ orbray_status orbray_renderer_image(orbray_renderer *renderer, orbray_image **im
  * `width` and `height` may be NULL. */
 const float *orbray_image_pixels(const orbray_image *image, uint32_t *width, uint32_t *height);
 
-/* Writes .png, .exr or .npy, by the name's ending. The file appears whole or not at all, and a failure leaves
+/* Writes .png, .exr or .npy, by the name's ending. Passes go into an EXR file, and beside any other as
+ * NAME.depth.npy and so on. The file appears whole or not at all, and a failure leaves
  * an existing one as it was. */
 orbray_status orbray_image_write(const orbray_image *image, const char *path, orbray_error *error);
 

@@ -101,7 +101,7 @@ def test_bad_input_exits_1_with_its_line(orbray):
 def test_auto_falls_back_and_cuda_does_not(orbray, ball):
     hidden = {**os.environ, "CUDA_VISIBLE_DEVICES": ""}
     done = orbray.run(ball, "-o", "a.png", "--json", env=hidden)
-    assert re.fullmatch(r"orbray: rendering on the CPU: .+\n", done.stderr)
+    assert re.fullmatch(r"orbray: rendering on the CPU: .+\norbray: chose .+\n", done.stderr)
     assert json.loads(done.stdout)["device"] == "cpu"
     assert "insufficient" not in orbray.run(ball, "-o", "b.png", "--device", "cuda", status=1, env=hidden).stderr
     assert re.fullmatch(r"cpu +\d+ threads?, .+\n", orbray.run("devices", env=hidden).stdout)
@@ -113,7 +113,7 @@ def test_a_terminal_gets_a_progress_bar(orbray, ball):
         [orbray.program, ball, "-o", "a.png", "--device", "cpu"], cwd=orbray.folder, stderr=terminal, check=True
     )
     assert re.search(r"\[#+ +\] +50% +\d+:\d\d left", os.read(screen, 4096).decode())
-    assert orbray.run(ball, "-o", "a.png", "--device", "cpu").stderr == ""
+    assert "%" not in orbray.run(ball, "-o", "a.png", "--device", "cpu").stderr
 
 
 def test_the_manual_has_every_flag(orbray):

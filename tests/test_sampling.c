@@ -107,9 +107,7 @@ TEST(a_sky_map_draws_from_its_density) {
     Sky sky = {.frame = frame_around(vec3(0.0f, 0.0f, 1.0f))};
     assert_ok(sky_map_attach(&sky, &image, &error), &error);
     assert_draws_from(sample_sky, density_of_sky, &sky);
-    free((void *)sky.texels);
-    free((void *)sky.rows);
-    free((void *)sky.within);
+    sky_map_free(&sky);
 }
 
 static Vec3 sample_lamp(const void *lamp, Vec2 u, float choice) {
@@ -137,8 +135,9 @@ TEST(lamps_are_chosen_with_the_chance_reported) {
         Vec2 rest = uniform_pair(&seed);
         spheres[i] = (Sphere){{20 * place.x - 10, 20 * place.y - 10, 6 * rest.x - 1}, 0.01f + 0.2f * rest.y};
     }
-    Material material = {.color = {1.0f, 1.0f, 1.0f}, .type = MATERIAL_EMISSIVE};
-    World world = {.materials = &material, .sphere_count = LAMPS, .features = FEATURE_LAMPS};
+    Material material = {.color = {1.0f, 1.0f, 1.0f}, .type = MATERIAL_EMISSIVE, .opacity = 1.0f};
+    World world = {
+        .materials = &material, .item_count = LAMPS, .first_capsule = LAMPS, .features = FEATURE_LAMPS};
     orbray_error error;
     assert_ok(lamp_tree_build(&world, spheres, &error), &error);
     double observed[LAMPS] = {0};
@@ -218,6 +217,7 @@ TEST(a_beam_holds_every_ray_of_its_tile) {
                          .pixel_size = (float)pow(10, uniform(&seed, -5, -1)),
                          .aperture = trial & 2 ? 0.4f : 0.0f,
                          .focus = 6.0f,
+                         .middle = {30.0f, 24.0f},
                          .orthographic = orthographic,
                          .filter = trial % 3,
                          .width = 64,

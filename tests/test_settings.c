@@ -53,7 +53,7 @@ TEST(errors_give_line_column_and_cause) {
         {BALL "---\n" BALL, ":2:1: a second YAML document"},
         {"layers:\n- spheres:\n  - [0, 0, 0, -1]", ":3:15: radius cannot be negative"},
         {"layers:\n- spheres:\n  - [0, nan, 0, 1]", ":3:9: center must be finite, not NaN"},
-        {"layers:\n- spheres:\n  - [0, 0, 0]", ":3:5: a sphere is [x, y, z, radius] or"},
+        {"layers:\n- spheres:\n  - [0, 0, 0]", ":3:5: an item of spheres must be [x, y, z, radius] or"},
         {"layers:\n- spheres:\n  - [0, 0, 0, 1, 255, 0, 0]",
          ":3:5: the colour [255, 0, 0] must be from 0 to 1"},
         {"layers:\n- spheres: [0, 0, 0, 1]", ":2:13: an item of spheres must be [x, y, z, radius] or"},

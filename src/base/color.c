@@ -36,6 +36,14 @@ Triple color_from_hex(uint32_t hex) {
                   srgb_decode((hex & 255) / 255.0));
 }
 
+uint32_t color_to_hex(Triple color) {
+    uint32_t hex = 0;
+    for (int channel = 0; channel < 3; channel++) {
+        hex = hex << 8 | (uint32_t)lround(255 * srgb_encode(fmin(color.at[channel], 1)));
+    }
+    return hex;
+}
+
 bool color_parse(const char *text, Triple *color, Suggestion *suggestion) {
     size_t digits = text[0] == '#' ? strspn(text + 1, "0123456789abcdefABCDEF") : 0;
     if ((digits == 3 || digits == 6) && !text[digits + 1]) {

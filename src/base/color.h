@@ -14,6 +14,9 @@ double srgb_encode(double linear);
 /* From 0xRRGGBB. */
 Triple color_from_hex(uint32_t hex);
 
+/* The nearest 0xRRGGBB. */
+uint32_t color_to_hex(Triple color);
+
 /* Reads a name, #rgb or #rrggbb, in any letter case. Offers the names to `suggestion` on failure. */
 bool color_parse(const char *text, Triple *color, Suggestion *suggestion);
 

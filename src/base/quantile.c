@@ -11,7 +11,11 @@ static int ascending(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-double quantile(double *values, size_t count, double share) {
+void sort_ascending(double *values, size_t count) {
     qsort(values, count, sizeof *values, ascending);
+}
+
+double quantile(double *values, size_t count, double share) {
+    sort_ascending(values, count);
     return values[(size_t)(share * (double)(count - 1))];
 }

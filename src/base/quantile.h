@@ -14,6 +14,8 @@ static inline size_t sample_size(size_t count, size_t most) {
  * that a lattice's period is not picked up. All of them, where there are no more. */
 size_t sample_index(size_t i, size_t size, size_t count);
 
+void sort_ascending(double *values, size_t count);
+
 /* The value that `share` of them lie below, without interpolation. It sorts them. There is at least one. */
 double quantile(double *values, size_t count, double share);
 

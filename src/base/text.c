@@ -30,7 +30,7 @@ void text_append_item(Text *text, const char *word) {
 }
 
 /* The character at `bytes` and its length, or a length of 0 if it is not well formed (RFC 3629). */
-static int utf8_next(const unsigned char *bytes, uint32_t *character) {
+static int utf8_decode(const unsigned char *bytes, uint32_t *character) {
     static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
     int length = bytes[0] < 0x80 ? 1 : bytes[0] < 0xc0 ? 0 : bytes[0] < 0xe0 ? 2 : bytes[0] < 0xf0 ? 3 : 4;
     uint32_t code = length == 1 ? bytes[0] : bytes[0] & (0xffU >> length);
@@ -44,19 +44,25 @@ static int utf8_next(const unsigned char *bytes, uint32_t *character) {
     return code < least[length] || code > 0x10ffff || (code >= 0xd800 && code < 0xe000) ? 0 : length;
 }
 
+int utf8_next(const char *text, uint32_t *character) {
+    int length = utf8_decode((const unsigned char *)text, character);
+    *character = length ? *character : 0xfffd;
+    return length ? length : 1;
+}
+
 void text_append_quoted(Text *text, const char *string) {
     text_append(text, "\"");
     while (*string) {
         uint32_t code = 0;
-        int length = utf8_next((const unsigned char *)string, &code);
+        int length = utf8_next(string, &code);
         bool breaks_yaml = (code >= 0x7f && code < 0xa0) || code == 0x2028 || code == 0x2029 ||
                            code == 0xfeff || code == 0xfffe || code == 0xffff;
-        if (length == 0 || code < 0x20 || breaks_yaml) {
-            text_append(text, "\\u%04x", length ? code : 0xfffd);
+        if (code == 0xfffd || code < 0x20 || breaks_yaml) {
+            text_append(text, "\\u%04x", code);
         } else {
             text_append(text, "%s%.*s", code == '"' || code == '\\' ? "\\" : "", length, string);
         }
-        string += length ? length : 1;
+        string += length;
     }
     text_append(text, "\"");
 }

@@ -24,6 +24,9 @@ void text_append_quoted(Text *text, const char *string);
 /* Appends the shortest decimal that reads back as `value`, with a point whatever the locale. */
 void text_append_number(Text *text, double value);
 
+/* The character at `text` and its length in bytes. A byte that is not UTF-8 reads as U+FFFD. */
+int utf8_next(const char *text, uint32_t *character);
+
 /* Never NULL. */
 const char *text_chars(const Text *text);
 

@@ -26,7 +26,8 @@ ExitStatus command_help(void) {
          "orbray devices                   lists the devices\n"
          "\n"
          "Several inputs are consecutive frames, and so is a quoted pattern such as 'dump.*.txt'.\n"
-         "Layers need a scene file. A flag for spheres applies to every layer.\n"
+         "With --grid they are panels. Layers need a scene file; a flag for spheres applies to them all.\n"
+         "--no-NAME turns a switch off.\n"
          "\n"
          "Run");
     for (const RunFlagInfo *flag = RUN_FLAGS; flag < RUN_FLAGS + RUN_FLAG_COUNT; flag++) {

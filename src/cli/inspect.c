@@ -23,8 +23,8 @@ static ExitStatus read_data_options(const Options *options, orbray_data_options 
             return complain(EXIT_USAGE, "--%s does not apply to info", change->flag);
         }
     }
-    if (options->run[RUN_OUTPUT]) {
-        return complain(EXIT_USAGE, "info prints on standard output, and takes no -o");
+    if (options->run[RUN_OUTPUT] || options->run[RUN_SAVE_SCENE]) {
+        return complain(EXIT_USAGE, "info prints on standard output, and writes no file");
     }
     return options->input_count > 0 ? EXIT_DONE : complain(EXIT_USAGE, "info needs a data file");
 }

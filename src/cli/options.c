@@ -11,6 +11,7 @@
 
 const RunFlagInfo RUN_FLAGS[RUN_FLAG_COUNT] = {
     [RUN_OUTPUT] = {"output", 'o', "OUT", "the picture: .png, .exr or .npy"},
+    [RUN_SAVE_SCENE] = {"save-scene", 0, "FILE", "writes a scene file that gives the same picture"},
     [RUN_DEVICE] = {"device", 0, "auto|cpu|cuda[:N]", "auto takes the first GPU, or else the CPU"},
     [RUN_THREADS] = {"threads", 0, "N", "every permitted core unless given"},
     [RUN_SPHERE_CACHE] = {"sphere-cache", 0, "auto|on|off",
@@ -84,6 +85,12 @@ static ExitStatus refuse_flag(const Parser *parser, const char *argument) {
                : complain(EXIT_USAGE, "unknown option %s; see orbray --help", argument);
 }
 
+/* --no-cell is --cell=false. */
+static bool is_negation(const Parser *parser, const orbray_setting *setting) {
+    return setting->flag && setting->bare && strcmp(setting->bare, "true") == 0 &&
+           strncmp(parser->flag, "no-", 3) == 0 && strcmp(parser->flag + 3, setting->flag) == 0;
+}
+
 static ExitStatus take_flag(Options *options, Parser *parser, const char *argument) {
     bool is_long = argument[1] == '-';
     parser->flag = argument + 1 + is_long;
@@ -96,6 +103,10 @@ static ExitStatus take_flag(Options *options, Parser *parser, const char *argume
     }
     orbray_setting setting;
     for (size_t i = 0; is_long && orbray_setting_at(i, &setting, sizeof setting); i++) {
+        if (is_negation(parser, &setting)) {
+            add_change(options, setting.flag, setting.key, strlen(setting.key), "false");
+            return EXIT_DONE;
+        }
         if (is_flag(parser, setting.flag)) {
             parser->value = parser->value ? parser->value : setting.bare;
             ExitStatus status = take_value(parser, setting.flag, setting.form);

@@ -10,6 +10,7 @@ typedef enum Command { COMMAND_RENDER, COMMAND_INFO, COMMAND_DEVICES } Command;
 
 typedef enum RunFlag {
     RUN_OUTPUT,
+    RUN_SAVE_SCENE,
     RUN_DEVICE,
     RUN_THREADS,
     RUN_SPHERE_CACHE,

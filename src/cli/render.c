@@ -1,6 +1,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/text.h"
 #include "base/threads.h"
@@ -72,25 +73,49 @@ static ExitStatus print_json(const char *path, const orbray_stats *stats, double
     return EXIT_DONE;
 }
 
-static ExitStatus render_scene(const Options *options, const orbray_scene *scene, double started) {
+static ExitStatus render_picture(const Options *options, orbray_renderer *renderer, double started) {
     const char *path = options->run[RUN_OUTPUT];
     orbray_error error;
-    orbray_renderer *renderer = NULL;
     orbray_stats stats;
+    if (add_all_samples(renderer, &stats, &error)) {
+        return report(&error);
+    }
+    double traced = clock_ms();
+    if (write_image(renderer, path, &error)) {
+        return report(&error);
+    }
+    return options->run[RUN_JSON] ? print_json(path, &stats, clock_ms() - traced, clock_ms() - started)
+                                  : EXIT_DONE;
+}
+
+static ExitStatus render_scene(const Options *options, const orbray_scene *scene, double started) {
+    const char *path = options->run[RUN_OUTPUT];
+    const char *saved = options->run[RUN_SAVE_SCENE];
+    orbray_error error;
+    orbray_renderer *renderer = NULL;
     ExitStatus status = EXIT_DONE;
-    if (orbray_image_check_path(path, &error) || create_renderer(options, &renderer, &error) ||
-        orbray_renderer_load(renderer, scene, &error) || add_all_samples(renderer, &stats, &error)) {
+    if ((path && orbray_image_check_path(path, &error)) || create_renderer(options, &renderer, &error) ||
+        orbray_renderer_load(renderer, scene, &error) ||
+        (saved && orbray_renderer_save_scene(renderer, saved, &error))) {
         status = report(&error);
-    } else {
-        double traced = clock_ms();
-        if (write_image(renderer, path, &error)) {
-            status = report(&error);
-        } else if (options->run[RUN_JSON]) {
-            status = print_json(path, &stats, clock_ms() - traced, clock_ms() - started);
-        }
+    } else if (path) {
+        status = render_picture(options, renderer, started);
     }
     orbray_renderer_destroy(renderer);
     return status;
+}
+
+static bool is_an_input(const Options *options, const char *path) {
+    struct stat output;
+    struct stat input;
+    for (size_t i = 0; path && i < options->input_count && stat(path, &output) == 0; i++) {
+        if (stat(options->inputs[i], &input) == 0 && input.st_dev == output.st_dev &&
+            input.st_ino == output.st_ino) {
+            say("%s is an input, and would be overwritten", path);
+            return true;
+        }
+    }
+    return false;
 }
 
 ExitStatus command_render(const Options *options) {
@@ -98,8 +123,12 @@ ExitStatus command_render(const Options *options) {
     if (options->input_count == 0) {
         return complain(EXIT_USAGE, "give a scene file or a data file; see orbray --help");
     }
-    if (!options->run[RUN_OUTPUT]) {
+    if (!options->run[RUN_OUTPUT] && !options->run[RUN_SAVE_SCENE]) {
         return complain(EXIT_USAGE, "name the picture with -o, such as -o out.png");
+    }
+    if (is_an_input(options, options->run[RUN_OUTPUT]) ||
+        is_an_input(options, options->run[RUN_SAVE_SCENE])) {
+        return EXIT_USAGE;
     }
     orbray_scene *scene = NULL;
     ExitStatus status = open_scene(options, &scene);

@@ -41,7 +41,7 @@ static int by_numbers(const void *a, const void *b) {
     return by_number ? by_number : by_text ? by_text : strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-static bool add_path(Series *series, const char *path, orbray_error *error) {
+bool series_add(Series *series, const char *path, orbray_error *error) {
     if (!array_reserve(&series->paths, &series->capacity, series->count + 1, sizeof(char *), error)) {
         return false;
     }
@@ -50,7 +50,10 @@ static bool add_path(Series *series, const char *path, orbray_error *error) {
 }
 
 /* The star is the only wildcard. */
-static bool add_matches(Series *series, const char *name, orbray_error *error) {
+bool series_add_matches(Series *series, const char *name, orbray_error *error) {
+    if (!strchr(name, '*') || access(name, F_OK) == 0) {
+        return series_add(series, name, error);
+    }
     Text pattern = {0};
     for (const char *at = name; *at; at++) {
         text_append(&pattern, "%s%c", strchr("?[\\", *at) ? "\\" : "", *at);
@@ -64,7 +67,7 @@ static bool add_matches(Series *series, const char *name, orbray_error *error) {
         qsort(found.gl_pathv, found.gl_pathc, sizeof(char *), by_numbers);
     }
     for (size_t i = 0; ok && i < found.gl_pathc; i++) {
-        ok = add_path(series, found.gl_pathv[i], error);
+        ok = series_add(series, found.gl_pathv[i], error);
     }
     globfree(&found);
     text_free(&pattern);
@@ -97,8 +100,7 @@ static bool is_numbered_out_of_order(const Series *series) {
 bool series_list(Series *series, const char *const *names, size_t count, Notices notices,
                  orbray_error *error) {
     for (size_t i = 0; i < count; i++) {
-        bool is_pattern = strchr(names[i], '*') && access(names[i], F_OK) != 0;
-        if (!(is_pattern ? add_matches(series, names[i], error) : add_path(series, names[i], error))) {
+        if (!series_add_matches(series, names[i], error)) {
             return false;
         }
     }

@@ -15,6 +15,10 @@ typedef struct Series {
 bool series_list(Series *series, const char *const *names, size_t count, Notices notices,
                  orbray_error *error);
 
+/* Append one name as it is, or what it stands for. */
+bool series_add(Series *series, const char *path, orbray_error *error);
+bool series_add_matches(Series *series, const char *name, orbray_error *error);
+
 void series_free(Series *series);
 
 #endif

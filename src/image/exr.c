@@ -4,8 +4,31 @@
 #include "base/memory.h"
 #include "image/image.h"
 
-/* In the order of a pixel's floats. */
-static const char *const CHANNELS[] = {"R", "G", "B", "A"};
+typedef struct Channel {
+    const char *name;
+    const uint8_t *first; /* its value in the first pixel */
+    size_t stride;
+    exr_pixel_type_t type;
+} Channel;
+
+enum { MOST_CHANNELS = 4 + 3 * PASS_COUNT };
+
+/* Ends them with a NULL name. */
+static void list_channels(const orbray_image *image, Channel *channel) {
+    static const char *const names[] = {"R", "G", "B", "A"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        *channel++ = (Channel){names[i], (const uint8_t *)image->pixels + i * sizeof(float), sizeof(Rgba),
+                               EXR_PIXEL_FLOAT};
+    }
+    for (const PassInfo *pass = PASSES; pass < PASSES + PASS_COUNT; pass++) {
+        for (int i = 0; (image->passes >> (pass - PASSES) & 1) && i < pass->channel_count; i++) {
+            *channel++ = (Channel){pass->channels[i],
+                                   (const uint8_t *)image->guides + pass->offset + i * sizeof(float),
+                                   sizeof(Guide), pass->is_integer ? EXR_PIXEL_UINT : EXR_PIXEL_FLOAT};
+        }
+    }
+    channel->name = NULL;
+}
 
 typedef struct Sink {
     Output *output;
@@ -29,38 +52,39 @@ static void stay_silent(exr_const_context_t context, exr_result_t code, const ch
     (void)message;
 }
 
-static exr_result_t write_header(exr_context_t context, const orbray_image *image) {
+static exr_result_t write_header(exr_context_t context, const orbray_image *image, const Channel *channel) {
     int part = 0;
     exr_result_t result = exr_add_part(context, NULL, EXR_STORAGE_SCANLINE, &part);
     if (!result) {
         result = exr_initialize_required_attr_simple(context, part, (int32_t)image->width,
                                                      (int32_t)image->height, EXR_COMPRESSION_ZIP);
     }
-    for (size_t i = 0; !result && i < COUNT_OF(CHANNELS); i++) {
+    for (; !result && channel->name; channel++) {
         result =
-            exr_add_channel(context, part, CHANNELS[i], EXR_PIXEL_FLOAT, EXR_PERCEPTUALLY_LOGARITHMIC, 1, 1);
+            exr_add_channel(context, part, channel->name, channel->type, EXR_PERCEPTUALLY_LOGARITHMIC, 1, 1);
     }
     return result ? result : exr_write_header(context);
 }
 
 /* The file keeps its channels in alphabetical order. */
-static void point_at_rows(exr_encode_pipeline_t *encoder, const orbray_image *image, int y) {
+static void point_at_rows(exr_encode_pipeline_t *encoder, const orbray_image *image, const Channel *channels,
+                          int y) {
     for (int i = 0; i < encoder->channel_count; i++) {
-        exr_coding_channel_info_t *channel = &encoder->channels[i];
-        size_t place = 0;
-        while (place + 1 < COUNT_OF(CHANNELS) && strcmp(CHANNELS[place], channel->channel_name) != 0) {
-            place++;
+        exr_coding_channel_info_t *coded = &encoder->channels[i];
+        const Channel *channel = channels;
+        while (channel[1].name && strcmp(channel->name, coded->channel_name) != 0) {
+            channel++;
         }
-        channel->encode_from_ptr =
-            (const uint8_t *)&image->pixels[(size_t)y * image->width] + place * sizeof(float);
-        channel->user_pixel_stride = sizeof(Rgba);
-        channel->user_line_stride = (int32_t)(image->width * sizeof(Rgba));
-        channel->user_bytes_per_element = sizeof(float);
-        channel->user_data_type = EXR_PIXEL_FLOAT;
+        coded->encode_from_ptr = channel->first + (size_t)y * image->width * channel->stride;
+        coded->user_pixel_stride = (int32_t)channel->stride;
+        coded->user_line_stride = (int32_t)(image->width * channel->stride);
+        coded->user_bytes_per_element = sizeof(float);
+        coded->user_data_type = channel->type;
     }
 }
 
-static exr_result_t write_chunk(exr_context_t context, const orbray_image *image, int y) {
+static exr_result_t write_chunk(exr_context_t context, const orbray_image *image, const Channel *channels,
+                                int y) {
     exr_chunk_info_t chunk;
     exr_encode_pipeline_t encoder = {0};
     exr_result_t result = exr_write_scanline_chunk_info(context, 0, y, &chunk);
@@ -68,7 +92,7 @@ static exr_result_t write_chunk(exr_context_t context, const orbray_image *image
     if (result) {
         return result;
     }
-    point_at_rows(&encoder, image, y);
+    point_at_rows(&encoder, image, channels, y);
     result = exr_encoding_choose_default_routines(context, 0, &encoder);
     result = result ? result : exr_encoding_run(context, 0, &encoder);
     exr_encoding_destroy(context, &encoder);
@@ -83,11 +107,13 @@ bool exr_write(const orbray_image *image, Output *output, orbray_error *error) {
     setup.error_handler_fn = stay_silent;
     exr_context_t context = NULL;
     int32_t rows = 1;
+    Channel channels[MOST_CHANNELS + 1] = {0};
+    list_channels(image, channels);
     exr_result_t result = exr_start_write(&context, output->temporary, EXR_WRITE_FILE_DIRECTLY, &setup);
-    result = result ? result : write_header(context, image);
+    result = result ? result : write_header(context, image, channels);
     result = result ? result : exr_get_scanlines_per_chunk(context, 0, &rows);
     for (int y = 0; !result && y < (int)image->height; y += rows) {
-        result = write_chunk(context, image, y);
+        result = write_chunk(context, image, channels, y);
     }
     exr_result_t finished = exr_finish(&context);
     result = result ? result : finished;

@@ -4,11 +4,19 @@
 #include <strings.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 
 typedef struct ImageFormat {
     const char *ending;
     bool (*write)(const orbray_image *image, Output *output, orbray_error *error);
 } ImageFormat;
+
+const PassInfo PASSES[PASS_COUNT] = {
+    {"depth", offsetof(Guide, depth), 1, {"Z"}, false},
+    {"normal", offsetof(Guide, normal), 3, {"normal.X", "normal.Y", "normal.Z"}, false},
+    {"albedo", offsetof(Guide, albedo), 3, {"albedo.R", "albedo.G", "albedo.B"}, false},
+    {"index", offsetof(Guide, index), 1, {"index"}, true},
+};
 
 static const ImageFormat FORMATS[] = {{".png", png_write}, {".exr", exr_write}, {".npy", npy_write}};
 
@@ -32,7 +40,7 @@ orbray_image *image_create(uint32_t width, uint32_t height, int threads, orbray_
         free(pixels);
         return NULL;
     }
-    *image = (orbray_image){width, height, pixels, threads};
+    *image = (orbray_image){.width = width, .height = height, .pixels = pixels, .threads = threads};
     return image;
 }
 
@@ -46,13 +54,30 @@ const float *orbray_image_pixels(const orbray_image *image, uint32_t *width, uin
     return (const float *)image->pixels;
 }
 
+/* An EXR file holds its passes. Beside any other, out.png has out.depth.npy. No file is renamed until all are
+ * written. */
 orbray_status orbray_image_write(const orbray_image *image, const char *path, orbray_error *error) {
     orbray_error failure;
-    Output output = {0};
+    Output outputs[1 + PASS_COUNT] = {0};
+    Text names[1 + PASS_COUNT] = {0};
+    size_t count = 1;
     const ImageFormat *format = format_of(path, &failure);
-    bool ok = format && output_open(&output, path, &failure) && format->write(image, &output, &failure) &&
-              output_commit(&output, &failure);
-    output_discard(&output);
+    bool ok = format && output_open(outputs, path, &failure) && format->write(image, outputs, &failure);
+    for (int pass = 0; ok && format->write != exr_write && pass < PASS_COUNT; pass++) {
+        if (image->passes >> pass & 1) {
+            text_append(&names[count], "%.*s.%s.npy", (int)(strlen(path) - strlen(format->ending)), path,
+                        PASSES[pass].name);
+            ok = (!names[count].failed || fail_memory(&failure)) &&
+                 output_open(&outputs[count], names[count].chars, &failure) &&
+                 npy_write_pass(image, &PASSES[pass], &outputs[count], &failure);
+            count++;
+        }
+    }
+    while (count-- > 0) {
+        ok = ok && output_commit(&outputs[count], &failure);
+        output_discard(&outputs[count]);
+        text_free(&names[count]);
+    }
     return error_return(ok, &failure, error);
 }
 
@@ -67,6 +92,8 @@ orbray_status orbray_image_check_path(const char *path, orbray_error *error) {
 void orbray_image_destroy(orbray_image *image) {
     if (image) {
         free(image->pixels);
+        free(image->guides);
+        free(image->record);
         free(image);
     }
 }

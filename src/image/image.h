@@ -4,12 +4,31 @@
 
 #include "image/output.h"
 #include "kernel/film.h"
+#include "kernel/guide.h"
 
 struct orbray_image {
     uint32_t width, height;
-    Rgba *pixels; /* top row first */
-    int threads;  /* that writing may use */
+    Rgba *pixels;    /* top row first */
+    int threads;     /* that writing may use */
+    unsigned passes; /* a bit for each of PASSES */
+    Guide *guides;   /* NULL without passes */
+    char *record;    /* the settings that made it; may be NULL */
+    double dpi;      /* 0 if none is given */
 };
+
+/* Some floats or one integer of each Guide. */
+typedef struct PassInfo {
+    const char *name;
+    size_t offset;
+    int channel_count;
+    const char *channels[3]; /* in an EXR file */
+    bool is_integer;
+} PassInfo;
+
+enum { PASS_COUNT = 4 };
+
+/* In the order of the setting's words. */
+extern const PassInfo PASSES[PASS_COUNT];
 
 /* With uninitialised pixels. */
 orbray_image *image_create(uint32_t width, uint32_t height, int threads, orbray_error *error);
@@ -17,5 +36,7 @@ orbray_image *image_create(uint32_t width, uint32_t height, int threads, orbray_
 bool png_write(const orbray_image *image, Output *output, orbray_error *error);
 bool exr_write(const orbray_image *image, Output *output, orbray_error *error);
 bool npy_write(const orbray_image *image, Output *output, orbray_error *error);
+
+bool npy_write_pass(const orbray_image *image, const PassInfo *pass, Output *output, orbray_error *error);
 
 #endif

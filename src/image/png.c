@@ -45,22 +45,38 @@ static void encode_pixels(void *context, size_t begin, size_t end) {
     }
 }
 
-static bool append_big_endian(Output *output, uint32_t number, orbray_error *error) {
-    uint8_t bytes[4] = {(uint8_t)(number >> 24), (uint8_t)(number >> 16), (uint8_t)(number >> 8),
-                        (uint8_t)number};
-    return output_append(output, bytes, sizeof bytes, error);
+static void put_big_endian(uint8_t *bytes, uint32_t number) {
+    for (int i = 0; i < 4; i++) {
+        bytes[i] = (uint8_t)(number >> (24 - 8 * i));
+    }
 }
 
-static bool append_chunk(Output *output, const char *type, const void *data, size_t size,
+/* `head` is the chunk's type and the start of its data, and `rest` the remainder. */
+static bool append_chunk(Output *output, const void *head, size_t head_size, const char *rest,
                          orbray_error *error) {
-    return append_big_endian(output, (uint32_t)size, error) && output_append(output, type, 4, error) &&
-           output_append(output, data, size, error) &&
-           append_big_endian(output, libdeflate_crc32(libdeflate_crc32(0, type, 4), data, size), error);
+    uint8_t length[4];
+    uint8_t check[4];
+    put_big_endian(length, (uint32_t)(head_size - 4 + strlen(rest)));
+    put_big_endian(check, libdeflate_crc32(libdeflate_crc32(0, head, head_size), rest, strlen(rest)));
+    return output_append(output, length, 4, error) && output_append(output, head, head_size, error) &&
+           output_append(output, rest, strlen(rest), error) && output_append(output, check, 4, error);
+}
+
+/* The colour space, the pixels to a metre, and the settings as uncompressed UTF-8 under the keyword "orbray".
+ */
+static bool append_description(const orbray_image *image, Output *output, orbray_error *error) {
+    static const char space[] = "sRGB";
+    static const char text[] = "iTXtorbray\0\0\0\0";
+    uint8_t density[13] = {'p', 'H', 'Y', 's', [12] = 1};
+    put_big_endian(density + 4, (uint32_t)lround(image->dpi / 0.0254));
+    memcpy(density + 8, density + 4, 4);
+    return append_chunk(output, space, sizeof space, "", error) &&
+           (image->dpi == 0 || append_chunk(output, density, sizeof density, "", error)) &&
+           (!image->record || append_chunk(output, text, sizeof text, image->record, error));
 }
 
 bool png_write(const orbray_image *image, Output *output, orbray_error *error) {
     static pthread_once_t codes_filled = PTHREAD_ONCE_INIT;
-    static const uint8_t perceptual_intent = 0;
     size_t count = (size_t)image->width * image->height;
     Encoding encoding = {image->pixels, array_new(count, 4, error)};
     if (!encoding.bytes) {
@@ -72,7 +88,7 @@ bool png_write(const orbray_image *image, Output *output, orbray_error *error) {
     uint8_t *file = png_encode(encoding.bytes[0], image->width, image->height, &size);
     free(encoding.bytes);
     bool ok = (file || fail_memory(error)) && output_append(output, file, HEADER_SIZE, error) &&
-              append_chunk(output, "sRGB", &perceptual_intent, 1, error) &&
+              append_description(image, output, error) &&
               output_append(output, file + HEADER_SIZE, size - HEADER_SIZE, error);
     free(file);
     return ok;

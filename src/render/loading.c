@@ -3,29 +3,14 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "formats/sky_file.h"
 #include "formats/trajectory.h"
 
-/* A file that cannot be opened is the fault of the line that names it. */
-static bool blame_scene(Place place, orbray_error *error) {
+bool blame_scene(Place place, orbray_error *error) {
     if (place.file && error->status == ORBRAY_ERROR_IO) {
         error_set_at(error, place, "%s: %s", error->file, error->message);
         error->status = ORBRAY_ERROR_IO;
     }
     return false;
-}
-
-static Trajectory *open_layer(const LayerSettings *layer, const StageInput *input, orbray_error *error) {
-    SourceOptions options = {layer->format,   layer->columns, layer->topology, input->threads, input->notices,
-                             layer->assembly, false};
-    size_t count = layer->file ? 1 : layer->files.count;
-    const char **names = array_new(count, sizeof *names, error);
-    for (size_t i = 0; names && i < count; i++) {
-        names[i] = layer->file ? layer->file : layer->files.items[i].file;
-    }
-    Trajectory *trajectory = names ? trajectory_open(names, count, &options, error) : NULL;
-    free(names);
-    return trajectory;
 }
 
 /* Counts a negative `*frame` from the end. Beside other layers, one with a single frame stands still. */
@@ -51,41 +36,95 @@ static bool read_frame(Trajectory *trajectory, int *frame, bool may_stand, Parti
                       *frame, frames > 1 ? "are" : "is", frames, frames > 1 ? "frames" : "frame");
 }
 
-static bool read_layer(Settings *settings, const LayerSettings *layer, const StageInput *input,
-                       Particles *particles, orbray_error *error) {
-    Trajectory *trajectory = open_layer(layer, input, error);
-    bool ok =
-        trajectory && read_frame(trajectory, &settings->frame, settings->layers.count > 1, particles, error);
-    trajectory_close(trajectory);
+/* As they are given, or for a grid with patterns expanded. */
+static bool list_files(Series *files, const LayerSettings *layer, bool is_grid, orbray_error *error) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < (layer->file ? 1 : layer->files.count); i++) {
+        const char *name = layer->file ? layer->file : layer->files.items[i].file;
+        ok = name ? (is_grid ? series_add_matches(files, name, error) : series_add(files, name, error))
+                  : fail_at(error, layer->place, "an item of files names none");
+    }
+    return ok;
+}
+
+static bool count_panels(Loaded *loaded, const Settings *settings, orbray_error *error) {
+    for (size_t i = 0;
+         settings->grid[0] != UNSET && i < settings->layers.count && loaded->panel_files.count < 2; i++) {
+        series_free(&loaded->panel_files);
+        if (!list_files(&loaded->panel_files, &settings->layers.items[i], true, error)) {
+            return false;
+        }
+    }
+    size_t count = loaded->panel_files.count;
+    size_t room = settings->grid[0] == UNSET ? 1 : (size_t)settings->grid[0] * settings->grid[1];
+    loaded->panel_count = count ? count : 1;
+    if (settings->grid[0] != UNSET && (count < 2 || count > room || count > MAX_PANELS)) {
+        return fail_at(error, settings->place,
+                       "a grid of %dx%d takes from 2 to %zu files, a panel for each, and there %s %zu",
+                       settings->grid[0], settings->grid[1], room < MAX_PANELS ? room : MAX_PANELS,
+                       count == 1 ? "is" : "are", count);
+    }
+    return true;
+}
+
+/* In a grid, a layer has a file for each panel, or one for them all. */
+static bool read_layer(Loaded *loaded, const Settings *settings, size_t index, SourceOptions options,
+                       orbray_error *error) {
+    const LayerSettings *layer = &settings->layers.items[index];
+    bool is_grid = loaded->panel_count > 1;
+    Series files = {0};
+    bool ok = list_files(&files, layer, is_grid, error) &&
+              (!is_grid || files.count == 1 || files.count == loaded->panel_count ||
+               fail_at(error, layer->place, "this layer has %zu files, and the grid has %zu panels",
+                       files.count, loaded->panel_count));
+    for (size_t panel = 0; ok && panel < loaded->panel_count; panel++) {
+        size_t place = (is_grid && files.count > 1 ? panel : 0) * loaded->layer_count + index;
+        loaded->particles[panel * loaded->layer_count + index] = &loaded->read[place];
+        if (panel == 0 || files.count > 1) {
+            int frame = settings->frame;
+            Trajectory *trajectory = trajectory_open((const char *const *)files.paths + panel,
+                                                     is_grid ? 1 : files.count, &options, error);
+            ok = trajectory &&
+                 read_frame(trajectory, &frame, settings->layers.count > 1, &loaded->read[place], error);
+            trajectory_close(trajectory);
+            loaded->frame = loaded->frame < 0 ? frame : loaded->frame;
+        }
+    }
+    series_free(&files);
     return ok || blame_scene(layer->place, error);
 }
 
-bool stage_load(Stage *stage, Settings *settings, const orbray_scene *scene, int threads, Notices notices,
-                orbray_error *error) {
-    size_t count = settings->layers.count;
-    const EnvironmentSettings *environment = &settings->environment;
-    Particles *read = array_zeroed(count, sizeof *read, error);
-    const Particles **particles = array_zeroed(count, sizeof(const Particles *), error);
-    SkyImage sky = {0};
-    StageInput input = {particles, &sky, threads, notices};
-    bool ok = read && particles && settings_check(settings, error) &&
-              (!environment->file || sky_file_read(environment->file, &sky, error) ||
-               blame_scene(environment->place, error));
+bool layers_load(Loaded *loaded, const Settings *settings, const orbray_scene *scene, int threads,
+                 Notices notices, orbray_error *error) {
+    if (!count_panels(loaded, settings, error)) {
+        return false;
+    }
+    size_t count = loaded->layer_count = settings->layers.count;
+    loaded->frame = settings->frame;
+    loaded->read = array_zeroed(loaded->panel_count * count, sizeof(Particles), error);
+    loaded->particles = array_zeroed(loaded->panel_count * count, sizeof(const Particles *), error);
+    bool ok = loaded->read && loaded->particles;
     for (size_t i = 0; ok && i < count; i++) {
         const LayerSettings *layer = &settings->layers.items[i];
         if (layer->file || layer->files.count) {
-            particles[i] = &read[i];
-            ok = read_layer(settings, layer, &input, &read[i], error);
-        } else if (layer->given_arrays) {
-            particles[i] = &scene->arrays[layer->given_arrays - 1];
+            ok = read_layer(loaded, settings, i,
+                            (SourceOptions){layer->format, layer->columns, layer->topology, threads, notices,
+                                            layer->assembly, false},
+                            error);
+        }
+        for (size_t panel = 0; layer->given_arrays && panel < loaded->panel_count; panel++) {
+            loaded->particles[panel * count + i] = &scene->arrays[layer->given_arrays - 1];
         }
     }
-    ok = ok && stage_build(stage, settings, &input, error);
-    for (size_t i = 0; read && i < count; i++) {
-        particles_free(&read[i]);
-    }
-    free(read);
-    free(particles);
-    free(sky.texels);
     return ok;
+}
+
+void loaded_free(Loaded *loaded) {
+    for (size_t i = 0; loaded->read && i < loaded->panel_count * loaded->layer_count; i++) {
+        particles_free(&loaded->read[i]);
+    }
+    series_free(&loaded->panel_files);
+    free(loaded->read);
+    free(loaded->particles);
+    *loaded = (Loaded){0};
 }

@@ -1,12 +1,25 @@
-/* Reads the files that a scene names, and sets the stage from them. */
+/* Reads the data files that a scene names. */
 #ifndef ORBRAY_RENDER_LOADING_H
 #define ORBRAY_RENDER_LOADING_H
 
+#include "formats/series.h"
 #include "render/scene.h"
-#include "scene/stage.h"
 
-/* `settings` is a copy of the scene's, and receives the automatic choices. */
-bool stage_load(Stage *stage, Settings *settings, const orbray_scene *scene, int threads, Notices notices,
-                orbray_error *error);
+/* Starts zeroed. */
+typedef struct Loaded {
+    size_t panel_count, layer_count;
+    int frame;                   /* counted from the start */
+    Series panel_files;          /* of the first layer that has one for each panel; empty without a grid */
+    const Particles **particles; /* by panel, then layer; NULL for inline spheres */
+    Particles *read;             /* likewise, those that it owns */
+} Loaded;
+
+bool layers_load(Loaded *loaded, const Settings *settings, const orbray_scene *scene, int threads,
+                 Notices notices, orbray_error *error);
+
+void loaded_free(Loaded *loaded);
+
+/* A file that cannot be opened is the fault of the line that names it. Returns false. */
+bool blame_scene(Place place, orbray_error *error);
 
 #endif

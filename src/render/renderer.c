@@ -1,23 +1,13 @@
+#include "render/renderer.h"
+
 #include <stdlib.h>
 
 #include "base/memory.h"
 #include "base/threads.h"
-#include "image/image.h"
 #include "render/devices.h"
-#include "render/loading.h"
 
 /* What adding samples without a count aims to take: often enough for a progress bar and for cancelling. */
 #define STEP_MS 250.0
-
-struct orbray_renderer {
-    Backend *backend;
-    int threads;
-    Notices notices;
-    bool loaded;
-    Stage stage;
-    uint32_t samples, wanted_samples;
-    double load_ms, build_ms, trace_ms;
-};
 
 void orbray_renderer_options_init(orbray_renderer_options *options, size_t size) {
     sized_fill(options, size, &(orbray_renderer_options){0}, sizeof *options);
@@ -32,102 +22,137 @@ orbray_status orbray_renderer_create(const orbray_renderer_options *options, orb
     Backend *backend = device_open(&full, &failure);
     *renderer = backend ? array_zeroed(1, sizeof **renderer, &failure) : NULL;
     if (*renderer) {
-        **renderer = (orbray_renderer){
-            .backend = backend, .threads = full.threads, .notices = {full.notice, full.notice_context}};
+        full.device = backend->name;
+        (*renderer)->options = full;
+        (*renderer)->panels->backend = backend;
     } else if (backend) {
         backend->functions->destroy(backend);
     }
     return error_return(*renderer != NULL, &failure, error);
 }
 
+static void close_panels(orbray_renderer *renderer, size_t first) {
+    for (Panel *panel = renderer->panels + first; panel < renderer->panels + MAX_PANELS && panel->backend;
+         panel++) {
+        panel->backend->functions->destroy(panel->backend);
+        *panel = (Panel){0};
+    }
+}
+
 void orbray_renderer_destroy(orbray_renderer *renderer) {
     if (renderer) {
-        renderer->backend->functions->destroy(renderer->backend);
-        stage_free(&renderer->stage);
+        close_panels(renderer, 0);
+        denoiser_close(renderer->denoiser);
+        shot_free(&renderer->shot);
         free(renderer);
     }
+}
+
+static bool start_panel(orbray_renderer *renderer, Panel *panel, const Stage *stage, orbray_error *error) {
+    Backend *backend = panel->backend =
+        panel->backend ? panel->backend : device_open(&renderer->options, error);
+    if (!backend ||
+        !backend->functions->set_spheres(backend, stage->spheres, stage->world.item_count, error) ||
+        !backend->functions->set_world(backend, &stage->world, error)) {
+        return false;
+    }
+    panel_start(panel, &renderer->shot.settings.render, &stage->world);
+    return true;
 }
 
 orbray_status orbray_renderer_load(orbray_renderer *renderer, const orbray_scene *scene,
                                    orbray_error *error) {
     orbray_error failure;
-    Backend *backend = renderer->backend;
-    Stage *stage = &renderer->stage;
-    Settings settings;
+    const orbray_renderer_options *options = &renderer->options;
+    Shot *shot = &renderer->shot;
     double started = clock_ms();
-    stage_free(stage);
-    bool ok = settings_copy(&settings, &scene->settings, &failure) &&
-              stage_load(stage, &settings, scene, renderer->threads, renderer->notices, &failure);
+    shot_free(shot);
+    close_panels(renderer, 1);
+    bool ok = (!scene->settings.render.denoise || renderer->denoiser ||
+               (renderer->denoiser = denoiser_open(options->threads, &failure))) &&
+              shot_load(shot, scene, options->threads, (Notices){options->notice, options->notice_context},
+                        &failure);
     double read = clock_ms();
-    ok = ok &&
-         backend->functions->set_spheres(backend, stage->spheres, stage->world.sphere_count, &failure) &&
-         backend->functions->set_world(backend, &stage->world, &failure);
+    for (size_t i = 0; ok && i < shot->plan.panel_count; i++) {
+        ok = start_panel(renderer, &renderer->panels[i], &shot->stages[i], &failure);
+    }
     renderer->loaded = ok;
-    renderer->samples = 0;
-    renderer->wanted_samples = (uint32_t)scene->settings.render.spp;
     renderer->load_ms = read - started;
     renderer->build_ms = clock_ms() - read;
     renderer->trace_ms = 0;
-    settings_free(&settings);
     return error_return(ok, &failure, error);
 }
 
-static uint32_t next_step(const orbray_renderer *renderer) {
-    double batch = renderer->backend->batch;
-    double batches = renderer->samples ? floor(STEP_MS / renderer->trace_ms * renderer->samples / batch) : 1;
-    return (uint32_t)fmin(fmax(batches, 1) * batch,
-                          fmax((double)renderer->wanted_samples - renderer->samples, 0));
+static bool require_scene(const orbray_renderer *renderer, orbray_error *error) {
+    return renderer->loaded || fail(error, ORBRAY_ERROR_ARGUMENT, "the renderer has no scene");
+}
+
+static double ms_left(const orbray_renderer *renderer) {
+    return or_else(renderer->shot.settings.render.time_limit, INFINITY) * 1000 - renderer->trace_ms;
 }
 
 orbray_status orbray_renderer_add_samples(orbray_renderer *renderer, uint32_t count, orbray_error *error) {
     orbray_error failure;
-    Backend *backend = renderer->backend;
+    size_t panels = renderer->shot.plan.panel_count;
     double started = clock_ms();
-    count = count ? count : next_step(renderer);
-    bool ok = (renderer->loaded || fail(&failure, ORBRAY_ERROR_ARGUMENT, "the renderer has no scene")) &&
-              (count <= MAX_SAMPLES - renderer->samples ||
-               fail(&failure, ORBRAY_ERROR_ARGUMENT, "a pixel can have at most %d samples", MAX_SAMPLES));
-    if (ok && count > 0) {
-        ok = renderer->loaded = backend->functions->trace(backend, renderer->samples, count, &failure);
-        renderer->samples += count;
-        renderer->trace_ms += clock_ms() - started;
+    bool ok = require_scene(renderer, &failure);
+    double ms = ok ? fmin(STEP_MS, ms_left(renderer)) / (double)panels : 0;
+    for (Panel *panel = renderer->panels; ok && (count || ms > 0) && panel < renderer->panels + panels;
+         panel++) {
+        ok = (count <= MAX_SAMPLES - panel->samples ||
+              fail(&failure, ORBRAY_ERROR_ARGUMENT, "a pixel can have at most %d samples", MAX_SAMPLES)) &&
+             (renderer->loaded = panel_add_samples(panel, count ? count : panel_step(panel, ms), &failure));
     }
+    renderer->trace_ms += clock_ms() - started;
     return error_return(ok, &failure, error);
 }
 
 void orbray_renderer_stats(const orbray_renderer *renderer, orbray_stats *stats, size_t size) {
-    const Backend *backend = renderer->backend;
-    const World *world = &renderer->stage.world;
-    double progress = renderer->loaded ? fmin((double)renderer->samples / renderer->wanted_samples, 1) : 0;
-    orbray_stats full = {.device = backend->name,
-                         .width = world->camera.width,
-                         .height = world->camera.height,
-                         .samples = renderer->samples,
-                         .finished = progress == 1,
-                         .progress = progress,
-                         .spheres = world->sphere_count,
-                         .rays = backend->rays,
-                         .shadow_rays = backend->shadow_rays,
-                         .device_bytes = backend->bytes,
+    const Shot *shot = &renderer->shot;
+    orbray_stats full = {.device = renderer->options.device,
+                         .width = (uint32_t)shot->figure.width,
+                         .height = (uint32_t)shot->figure.height,
+                         .finished = renderer->loaded,
                          .load_ms = renderer->load_ms,
                          .build_ms = renderer->build_ms,
                          .trace_ms = renderer->trace_ms};
+    double done = 0;
+    double left = 0;
+    for (size_t i = 0; renderer->loaded && i < shot->plan.panel_count; i++) {
+        const Panel *panel = &renderer->panels[i];
+        full.samples = panel->samples > full.samples ? panel->samples : full.samples;
+        full.finished = full.finished && (panel_is_finished(panel) || ms_left(renderer) <= 0);
+        full.spheres += shot->stages[i].sphere_count;
+        full.rays += panel->backend->rays;
+        full.shadow_rays += panel->backend->shadow_rays;
+        full.device_bytes += panel->backend->bytes;
+        done += panel->work_done;
+        left += panel->work_left;
+    }
+    if (renderer->loaded) {
+        full.progress = full.finished ? 1
+                                      : fmax(done / (done + left),
+                                             renderer->trace_ms / (renderer->trace_ms + ms_left(renderer)));
+    }
     sized_fill(stats, size, &full, sizeof full);
 }
 
-orbray_status orbray_renderer_image(orbray_renderer *renderer, orbray_image **image, orbray_error *error) {
+orbray_status orbray_renderer_save_scene(const orbray_renderer *renderer, const char *path,
+                                         orbray_error *error) {
     orbray_error failure;
-    Backend *backend = renderer->backend;
-    const Stage *stage = &renderer->stage;
-    bool ok = (renderer->loaded && renderer->samples > 0) ||
-              fail(&failure, ORBRAY_ERROR_ARGUMENT, "the renderer has no samples");
-    *image =
-        ok ? image_create(stage->world.camera.width, stage->world.camera.height, renderer->threads, &failure)
-           : NULL;
-    if (*image && !backend->functions->resolve(backend, renderer->samples, stage->backdrop, (*image)->pixels,
-                                               &failure)) {
-        orbray_image_destroy(*image);
-        *image = NULL;
+    const Settings *settings = &renderer->shot.settings;
+    Text text = {0};
+    Output output = {0};
+    bool ok = require_scene(renderer, &failure) &&
+              (is_scene_file(path) || fail(&failure, ORBRAY_ERROR_ARGUMENT,
+                                           "a scene file's name must end in .yaml or .yml, unlike %s", path));
+    for (size_t i = 0; ok && i < settings->layers.count; i++) {
+        ok = !settings->layers.items[i].given_arrays ||
+             fail(&failure, ORBRAY_ERROR_ARGUMENT, "a scene file cannot hold a layer of arrays");
     }
-    return error_return(*image != NULL, &failure, error);
+    ok = ok && settings_write(settings, path, &text, &failure) && output_open(&output, path, &failure) &&
+         output_append(&output, text.chars, text.length, &failure) && output_commit(&output, &failure);
+    output_discard(&output);
+    text_free(&text);
+    return error_return(ok, &failure, error);
 }

@@ -26,7 +26,7 @@ orbray_status orbray_scene_create(orbray_scene **scene, orbray_error *error) {
     return scene_return(scene_create(scene, &failure), scene, &failure, error);
 }
 
-static bool is_scene_file(const char *path) {
+bool is_scene_file(const char *path) {
     const char *ending = strrchr(path, '.');
     return ending && (strcasecmp(ending, ".yaml") == 0 || strcasecmp(ending, ".yml") == 0);
 }

@@ -12,4 +12,7 @@ struct orbray_scene {
     size_t array_count, array_capacity;
 };
 
+/* By its ending. */
+bool is_scene_file(const char *path);
+
 #endif

@@ -1,5 +1,5 @@
 /* Settings that are each valid, and cannot hold together. */
-#include "scene/stage.h"
+#include "scene/plan.h"
 
 static bool check_material(const MaterialSettings *material, MaterialType fallback, orbray_error *error) {
     MaterialType type = material->type == UNSET ? fallback : (MaterialType)material->type;
@@ -43,6 +43,18 @@ static bool check_layer(const LayerSettings *layer, orbray_error *error) {
     if ((layer->material_by != NULL) != (layer->materials.count > 0)) {
         return fail_at(error, layer->place, "materials and material_by go together");
     }
+    for (size_t i = 0; i < layer->types.count; i++) {
+        const TypeSettings *type = &layer->types.items[i];
+        if (!type->name) {
+            return fail_at(error, type->place, "a type needs a name");
+        }
+        if (!check_material(&type->material,
+                            layer->material.type == UNSET ? MATERIAL_GLOSSY
+                                                          : (MaterialType)layer->material.type,
+                            error)) {
+            return false;
+        }
+    }
     for (size_t i = 0; i < layer->materials.count; i++) {
         if (!check_material(&layer->materials.items[i], MATERIAL_GLOSSY, error)) {
             return false;
@@ -56,11 +68,17 @@ static bool check_camera(const CameraSettings *camera, orbray_error *error) {
         return fail_at(error, camera->place,
                        "give the camera a position or a view, not both; 'auto' clears either");
     }
-    if (camera->orthographic && is_set(camera->fov)) {
+    if (is_set(camera->dof) && is_set(camera->aperture)) {
+        return fail_at(error, camera->place, "give the camera a dof or an aperture, not both");
+    }
+    if (is_set(camera->focus) && !is_set(camera->dof) && !is_set(camera->aperture)) {
+        return fail_at(error, camera->place, "focus needs a dof or an aperture, without which all is sharp");
+    }
+    if (camera->orthographic == true && is_set(camera->fov)) {
         return fail_at(error, camera->place,
                        "an orthographic camera has a height, not a fov; 'auto' clears it");
     }
-    return camera->orthographic || !is_set(camera->height) ||
+    return (camera->orthographic != false && !is_set(camera->fov)) || !is_set(camera->height) ||
            fail_at(error, camera->place, "height applies to an orthographic camera only");
 }
 
@@ -91,11 +109,51 @@ static bool check_surroundings(const Settings *settings, orbray_error *error) {
     return true;
 }
 
+static bool check_cuts(const Settings *settings, orbray_error *error) {
+    for (size_t i = 0; i < settings->clip.count; i++) {
+        if (!is_set(settings->clip.items[i].normal.x)) {
+            return fail_at(error, settings->clip.items[i].place, "a clip plane needs a normal");
+        }
+    }
+    for (size_t i = 0; i < settings->slab.count; i++) {
+        const SlabSettings *slab = &settings->slab.items[i];
+        if (!is_set(slab->normal.x) || !(slab->from < slab->to)) {
+            return fail_at(error, slab->place,
+                           "a slab needs a normal, and a 'from' that is less than its 'to'");
+        }
+    }
+    return settings->cut == UNSET || settings->clip.count + settings->slab.count > 0 ||
+           fail_at(error, settings->place, "cut applies to a clip plane or a slab, and there is none");
+}
+
+static bool check_picture(const Settings *settings, orbray_error *error) {
+    const RenderSettings *render = &settings->render;
+    const OutlineSettings *outline = &settings->outline;
+    const AnnotationSettings *notes = &settings->annotations;
+    if (render->spp != UNSET && (is_set(render->noise) || is_set(render->time_limit))) {
+        return fail_at(error, render->place,
+                       "spp is taken exactly, so noise and time_limit cannot apply; 'auto' clears it");
+    }
+    if (outline->show == false && (is_set(outline->width) || is_set(outline->color.x))) {
+        return fail_at(error, outline->place, "the outline is off, so its width and color cannot apply");
+    }
+    if (notes->scale_bar == false && (is_set(notes->scale_length) || notes->unit)) {
+        return fail_at(error, notes->place, "the scale bar is off, so scale_length and unit cannot apply");
+    }
+    if (notes->labels.given && settings->grid[0] == UNSET) {
+        return fail_at(error, notes->place,
+                       "labels are for the panels of a grid; for one picture give a caption");
+    }
+    return !is_set(settings->floor_color.x) || settings->floor == UNSET || settings->floor == FLOOR_SOLID ||
+           fail_at(error, settings->place, "floor_color applies to a solid floor only");
+}
+
 bool settings_check(const Settings *settings, orbray_error *error) {
     for (size_t i = 0; i < settings->layers.count; i++) {
         if (!check_layer(&settings->layers.items[i], error)) {
             return false;
         }
     }
-    return check_camera(&settings->camera, error) && check_surroundings(settings, error);
+    return check_camera(&settings->camera, error) && check_surroundings(settings, error) &&
+           check_cuts(settings, error) && check_picture(settings, error);
 }

@@ -1,80 +1,37 @@
 #include "scene/coloring.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/color.h"
 #include "base/memory.h"
-#include "base/quantile.h"
-#include "scene/elements.h"
 
-static const uint32_t PASTELS[] = {0x7fb2e5, 0xf2a88a, 0x9fd39b, 0xf3d680, 0xc3a6dd, 0x7fd0cc,
-                                   0xf0a3c0, 0xc9b291, 0xc4d77f, 0x9aa3e8, 0xe88f8f, 0xb9c2c9};
+static const Triple NO_VALUE = {.at = {0.35, 0.35, 0.35}};
 
-static bool bind_rgb(Coloring *coloring, orbray_error *error) {
+bool coloring_bind(Coloring *coloring, const Layer *layer, ColorScale *scale, orbray_error *error) {
     static const char *const names[] = {"red", "green", "blue"};
-    coloring->rule = COLOR_BY_RGB;
-    for (int i = 0; i < 3; i++) {
-        coloring->columns[i] = layer_column(coloring->layer, "colouring by rgb", names[i], error);
-        if (!coloring->columns[i]) {
-            return false;
-        }
+    *coloring = (Coloring){.layer = layer, .scale = scale};
+    bool ok = true;
+    for (int i = 0; ok && scale->rule == COLOR_BY_RGB && i < 3; i++) {
+        coloring->channels[i] = layer_column(layer, "colouring by rgb", names[i], error);
+        ok = coloring->channels[i] != NULL;
     }
-    for (int byte = 0; byte < 256; byte++) {
+    for (int byte = 0; scale->rule == COLOR_BY_RGB && byte < 256; byte++) {
         coloring->of_byte[byte] = srgb_decode(byte / 255.0);
     }
-    return true;
-}
-
-static void bind_position(Coloring *coloring) {
-    const Layer *layer = coloring->layer;
-    double values[SAMPLE_SIZE];
-    size_t size = sample_size(layer->count, SAMPLE_SIZE);
-    coloring->rule = COLOR_BY_POSITION;
-    for (int axis = 0; size && axis < 3; axis++) {
-        for (size_t i = 0; i < size; i++) {
-            values[i] = layer_center(layer, sample_index(i, size, layer->count)).at[axis];
+    if (scale->rule == COLOR_BY_CATEGORY) {
+        const Column *column = layer->colors.column;
+        coloring->of_label = array_new(column->label_count, sizeof(Triple), error);
+        ok = coloring->of_label != NULL;
+        for (uint32_t i = 0, index = 0; ok && i < column->label_count; i++) {
+            ok = labels_intern(&scale->names, span_of(column->labels[i]), &index, error);
+            coloring->of_label[i] = scale->categories[index].color;
         }
-        coloring->low.at[axis] = quantile(values, size, 0.02);
-        coloring->size.at[axis] = quantile(values, size, 0.98) - coloring->low.at[axis];
     }
-}
-
-static bool bind_labels(Coloring *coloring, const Column *column, orbray_error *error) {
-    coloring->rule = COLOR_BY_LABEL;
-    coloring->columns[0] = column;
-    coloring->of_label = array_new(column->label_count, sizeof(Triple), error);
-    for (size_t i = 0; coloring->of_label && i < column->label_count; i++) {
-        const Element *element =
-            strcmp(column->name, "element") == 0 ? element_find(column->labels[i]) : NULL;
-        coloring->of_label[i] = color_from_hex(element ? element->color : PASTELS[i % COUNT_OF(PASTELS)]);
-    }
-    return coloring->of_label != NULL;
-}
-
-bool coloring_bind(Coloring *coloring, const Layer *layer, orbray_error *error) {
-    const char *by = layer->settings->color_by;
-    *coloring = (Coloring){.layer = layer};
-    if (!by) {
-        return true;
-    }
-    if (strcmp(by, "rgb") == 0) {
-        return bind_rgb(coloring, error);
-    }
-    if (strcmp(by, "position") == 0) {
-        bind_position(coloring);
-        return true;
-    }
-    const Column *column = layer_column(layer, "color_by", by, error);
-    if (column && column->type != COLUMN_LABEL) {
-        return fail_at(error, layer_place(layer), "color_by takes a column of labels, and '%s' holds numbers",
-                       by);
-    }
-    return column && bind_labels(coloring, column, error);
+    return ok;
 }
 
 static double channel_at(const Coloring *coloring, int channel, size_t row) {
-    double value = column_value(coloring->columns[channel], row);
+    double value = column_value(coloring->channels[channel], row);
     switch (coloring->layer->particles->color_coding) {
     case COLOR_SRGB_8BIT:
         return value >= 0 && value <= 255 ? coloring->of_byte[lround(value)] : value;
@@ -85,32 +42,47 @@ static double channel_at(const Coloring *coloring, int channel, size_t row) {
     }
 }
 
-/* Each axis drives one channel, within a range that stays light enough to show shading. */
-static double position_channel(const Coloring *coloring, int axis, Triple center) {
-    double share = coloring->size.at[axis] > 0
-                       ? (center.at[axis] - coloring->low.at[axis]) / coloring->size.at[axis]
-                       : 0.5;
-    double coded = 0.3 + 0.6 * fmin(fmax(share, 0), 1);
-    return coded * coded;
+/* Height runs from warm to cool, and the two level axes shift the hue and the lightness. */
+static Triple position_color(const ColorScale *scale, Triple center) {
+    Triple shares;
+    for (int axis = 0; axis < 3; axis++) {
+        double share =
+            scale->size.at[axis] > 0 ? (center.at[axis] - scale->low.at[axis]) / scale->size.at[axis] : 0.5;
+        shares.at[axis] = fmin(fmax(share, 0), 1) - 0.5;
+    }
+    Triple coded = triple_along(triple(0.68, 0.68, 0.74), triple(-0.42, 0.06, 0.42), shares.z);
+    coded = triple_along(triple_along(coded, triple(0.2, -0.36, 0.08), shares.x), triple(0, 0.2, -0.02),
+                         shares.y);
+    return triple(coded.x * coded.x, coded.y * coded.y, coded.z * coded.z);
+}
+
+static Triple value_color(const ColorScale *scale, double value) {
+    double share = color_scale_share(scale, value);
+    return isnan(share) ? NO_VALUE : scale->ramp[(int)(fmin(fmax(share, 0), 1) * (RAMP_STEPS - 0.5))];
 }
 
 Triple coloring_at(const Coloring *coloring, size_t row) {
-    const LayerSettings *settings = coloring->layer->settings;
-    switch (coloring->rule) {
-    case COLOR_BY_LABEL:
-        return coloring->of_label[(size_t)column_value(coloring->columns[0], row)];
+    const Layer *layer = coloring->layer;
+    const LayerSettings *settings = layer->settings;
+    const TypeSettings *type = layer_type(layer, row);
+    if (type && is_set(type->color.x)) {
+        return type->color;
+    }
+    switch (coloring->scale->rule) {
+    case COLOR_BY_CATEGORY:
+        return coloring->of_label[(size_t)column_value(layer->colors.column, row)];
+    case COLOR_BY_VALUE:
+        return value_color(coloring->scale, column_value(layer->colors.column, row));
     case COLOR_BY_RGB:
         return triple(channel_at(coloring, 0, row), channel_at(coloring, 1, row),
                       channel_at(coloring, 2, row));
-    case COLOR_BY_POSITION: {
-        Triple center = layer_center(coloring->layer, row);
-        return triple(position_channel(coloring, 0, center), position_channel(coloring, 1, center),
-                      position_channel(coloring, 2, center));
+    case COLOR_BY_POSITION:
+        return position_color(coloring->scale, layer_center(layer, row));
+    default: {
+        const SphereSettings *sphere =
+            settings->spheres.given ? &settings->spheres.items[layer_source_row(layer, row)] : NULL;
+        return sphere && is_set(sphere->color.x) ? sphere->color : settings->color;
     }
-    default:
-        return settings->spheres.given && is_set(settings->spheres.items[row].color.x)
-                   ? settings->spheres.items[row].color
-                   : settings->color;
     }
 }
 

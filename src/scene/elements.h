@@ -14,6 +14,11 @@ typedef struct Element {
 /* By symbol, in any letter case; NULL if there is none. "X" stands for an unknown element. */
 const Element *element_find(const char *symbol);
 
+static inline const Element *element_or_unknown(const char *symbol) {
+    const Element *element = element_find(symbol);
+    return element ? element : element_find("X");
+}
+
 /* By atomic number, where 0 is "X"; NULL outside the table. */
 const Element *element_by_number(int number);
 

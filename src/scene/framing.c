@@ -2,6 +2,16 @@
 
 /* The subject spans this much of the picture along its tighter side. */
 #define FILL (1 / 1.05)
+#define FILL_OVER_SHADOW (1 / 1.2)
+
+/* A camera being completed. */
+typedef struct Fitting {
+    CameraSettings camera;
+    Triple up;
+    const Space *space;
+    const Subject *subject;
+    double room[2]; /* the width and height that the subject may span, over the panel's height */
+} Fitting;
 
 /* A camera's axes. Looking straight along up, it turns as if tipped there from the front. */
 static Axes axes_toward(Triple forward, Triple up) {
@@ -30,17 +40,16 @@ typedef struct Hull {
     double near, far;
 } Hull;
 
-static Hull hull_of(const Subject *subject, Axes axes, const Settings *settings) {
-    double slope =
-        settings->camera.orthographic ? 0 : FILL * tan(0.5 * settings->camera.fov * RADIANS_PER_DEGREE);
-    Hull hull = {.slopes = {slope * settings->render.size[0] / settings->render.size[1], slope}};
+static Hull hull_of(const Fitting *fitting, Axes axes) {
+    double slope = fitting->camera.orthographic ? 0 : tan(0.5 * fitting->camera.fov * RADIANS_PER_DEGREE);
+    Hull hull = {.slopes = {slope * fitting->room[0], slope * fitting->room[1]}};
     Triple directions[6] = {[4] = triple_scale(axes.forward, -1), [5] = axes.forward};
     double extents[6];
     for (int side = 0; side < 4; side++) {
         Triple out = triple_scale(side < 2 ? axes.right : axes.up, side % 2 ? -1 : 1);
         directions[side] = triple_along(out, axes.forward, -hull.slopes[side / 2]);
     }
-    subject_extents(subject, directions, 6, extents);
+    subject_extents(fitting->subject, directions, 6, extents);
     memcpy(hull.sides, extents, sizeof hull.sides);
     hull.near = -extents[4];
     hull.far = extents[5];
@@ -52,9 +61,9 @@ static double hull_half_span(const Hull *hull, int side, double middle) {
     return fmax(hull->sides[side][0] - middle, hull->sides[side][1] + middle);
 }
 
-static double hull_height(const Hull *hull, const double middle[2], const Settings *settings) {
-    double across = hull_half_span(hull, 0, middle[0]) * settings->render.size[1] / settings->render.size[0];
-    return 2 * fmax(across, hull_half_span(hull, 1, middle[1])) / FILL;
+static double hull_height(const Hull *hull, const double middle[2], const Fitting *fitting) {
+    return 2 * fmax(hull_half_span(hull, 0, middle[0]) / fitting->room[0],
+                    hull_half_span(hull, 1, middle[1]) / fitting->room[1]);
 }
 
 static Triple point_at(Axes axes, const double middle[2], double depth) {
@@ -62,13 +71,14 @@ static Triple point_at(Axes axes, const double middle[2], double depth) {
                         depth);
 }
 
-static void back_away(Settings *settings, const Space *space, const Subject *subject) {
-    CameraSettings *camera = &settings->camera;
+static void back_away(Fitting *fitting) {
+    CameraSettings *camera = &fitting->camera;
+    const Space *space = fitting->space;
     Triple picture_up;
-    Triple forward = view_forward(camera->view, settings->up, &picture_up);
+    Triple forward = view_forward(camera->view, fitting->up, &picture_up);
     camera->up = is_set(camera->up.x) ? camera->up : picture_up;
     Axes axes = axes_toward(forward, camera->up);
-    Hull hull = hull_of(subject, axes, settings);
+    Hull hull = hull_of(fitting, axes);
     double middle[2] = {0.5 * (hull.sides[0][0] - hull.sides[0][1]),
                         0.5 * (hull.sides[1][0] - hull.sides[1][1])};
     double aim = 0.5 * (hull.near + hull.far);
@@ -81,76 +91,92 @@ static void back_away(Settings *settings, const Space *space, const Subject *sub
         camera->look_at = space_leave(space, point_at(axes, middle, aim));
     }
     /* An orthographic camera stands back far enough that a floor does not cut through its film. */
-    double depth = hull.near - 4 * hull_height(&hull, middle, settings);
+    double depth = hull.near - 4 * hull_height(&hull, middle, fitting);
     if (!camera->orthographic) {
         depth = fmin(-hull_half_span(&hull, 0, middle[0]) / hull.slopes[0],
                      -hull_half_span(&hull, 1, middle[1]) / hull.slopes[1]);
     }
     camera->position = space_leave(space, point_at(axes, middle, fmin(depth, aim - 1)));
-    camera->view[0] = NAN;
 }
 
-static Triple subject_middle(const Subject *subject) {
-    Triple directions[6] = {0};
-    double extents[6];
-    for (int side = 0; side < 6; side++) {
-        directions[side].at[side / 2] = side % 2 ? -1 : 1;
+static void fit_height(Fitting *fitting, Axes axes) {
+    Hull hull = hull_of(fitting, axes);
+    Triple position = space_enter(fitting->space, fitting->camera.position);
+    double middle[2] = {triple_dot(position, axes.right), triple_dot(position, axes.up)};
+    fitting->camera.height = hull_height(&hull, middle, fitting) * fitting->space->unit;
+}
+
+/* `span` is the picture's height at a depth of 1, or at any depth if orthographic. */
+static void fit_lens(Fitting *fitting, Axes axes, double span, bool has_target) {
+    CameraSettings *camera = &fitting->camera;
+    double unit = fitting->space->unit;
+    double start = triple_dot(space_enter(fitting->space, camera->position), axes.forward);
+    if (!is_set(camera->focus)) {
+        double surface = has_target ? 0 : (subject_surface(fitting->subject, axes) - start) * unit;
+        camera->focus = surface > 0 ? surface : triple_length(triple_sub(camera->look_at, camera->position));
     }
-    subject_extents(subject, directions, 6, extents);
-    return triple_scale(triple(extents[0] - extents[1], extents[2] - extents[3], extents[4] - extents[5]),
-                        0.5);
+    if (is_set(camera->dof)) {
+        Hull hull = hull_of(fitting, axes);
+        double beyond = fmax((hull.far - start) * unit - camera->focus, (hull.far - hull.near) * unit / 2);
+        double blur = camera->dof / 100 * span * (camera->orthographic ? unit : camera->focus);
+        camera->aperture = blur * (camera->focus + (camera->orthographic ? 0 : beyond)) / beyond;
+    }
 }
 
-bool framing_choose(Settings *settings, const Space *space, const Subject *subject, Notices notices,
-                    orbray_error *error) {
-    CameraSettings *camera = &settings->camera;
+bool framing_fit(Camera *fitted, const Settings *settings, const Viewport *viewport, const Space *space,
+                 const Subject *subject, Notices notices, orbray_error *error) {
+    double fill = (settings->floor == FLOOR_SHADOW ? FILL_OVER_SHADOW : FILL) / viewport->height;
+    Fitting fitting = {
+        settings->camera,
+        settings->up,
+        space,
+        subject,
+        {fill * (viewport->right - viewport->left), fill * (viewport->bottom - viewport->top)}};
+    CameraSettings *camera = &fitting.camera;
+    Triple middle;
     if (!is_set(camera->position.x)) {
         size_t strays = subject_strays(subject);
         if (strays) {
             notify(notices, "the camera is not fitted to %zu %s far from the rest", strays,
                    strays > 1 ? "spheres" : "sphere");
         }
-        back_away(settings, space, subject);
+        back_away(&fitting);
+    } else if (!is_set(camera->look_at.x)) {
+        subject_size(subject, &middle);
+        camera->look_at = space_leave(space, middle);
     }
-    camera->up = is_set(camera->up.x) ? camera->up : settings->up;
-    camera->look_at =
-        is_set(camera->look_at.x) ? camera->look_at : space_leave(space, subject_middle(subject));
     Triple forward = triple_sub(camera->look_at, camera->position);
     if (triple_length(forward) == 0) {
         return fail_at(error, camera->place,
                        "the camera stands on the point that it looks at; give another look_at");
     }
+    Axes axes = axes_toward(forward, is_set(camera->up.x) ? camera->up : settings->up);
     if (camera->orthographic && !is_set(camera->height)) {
-        Axes axes = axes_toward(forward, camera->up);
-        Hull hull = hull_of(subject, axes, settings);
-        Triple position = space_enter(space, camera->position);
-        double middle[2] = {triple_dot(position, axes.right), triple_dot(position, axes.up)};
-        camera->height = hull_height(&hull, middle, settings) * space->unit;
+        fit_height(&fitting, axes);
     }
-    return true;
-}
-
-bool framing_camera(Camera *camera, const Settings *settings, const Space *space, orbray_error *error) {
-    const CameraSettings *given = &settings->camera;
-    Triple forward = triple_sub(given->look_at, given->position);
-    Triple position = space_enter(space, given->position);
-    Axes axes = axes_toward(forward, given->up);
-    double span =
-        given->orthographic ? given->height / space->unit : 2 * tan(0.5 * given->fov * RADIANS_PER_DEGREE);
-    double focus = or_else(given->focus, triple_length(forward)) / space->unit;
-    double aperture = 0.5 * given->aperture / space->unit;
-    if (!(triple_length(position) + span / given->zoom + aperture + aperture / focus < SPACE_REACH)) {
-        return fail_at(error, given->place, "the camera reaches more than %g radii from the spheres",
+    double span = (camera->orthographic ? camera->height / space->unit
+                                        : 2 * tan(0.5 * camera->fov * RADIANS_PER_DEGREE)) /
+                  camera->zoom;
+    if (camera->aperture > 0 || camera->dof > 0) {
+        fit_lens(&fitting, axes, span, is_set(settings->camera.look_at.x));
+    }
+    Triple position = space_enter(space, camera->position);
+    double aperture = 0.5 * or_else(camera->aperture, 0) / space->unit;
+    double focus = aperture > 0 ? fmin(camera->focus / space->unit, SPACE_REACH) : 1;
+    if (!(triple_length(position) + span + aperture + aperture / focus < SPACE_REACH)) {
+        return fail_at(error, camera->place, "the camera reaches more than %g radii from the spheres",
                        SPACE_REACH);
     }
-    *camera = (Camera){.position = narrow(position),
+    *fitted = (Camera){.position = narrow(position),
                        .frame = {narrow(axes.right), negate(narrow(axes.up)), narrow(axes.forward)},
-                       .pixel_size = (float)(span / given->zoom / settings->render.size[1]),
+                       .middle = {0.5f * (float)(viewport->left + viewport->right),
+                                  0.5f * (float)(viewport->top + viewport->bottom)},
+                       .pixel_size = (float)(span / viewport->height),
                        .aperture = (float)aperture,
-                       .focus = aperture > 0 ? (float)fmin(focus, SPACE_REACH) : 1.0f,
-                       .orthographic = given->orthographic,
+                       .focus = (float)focus,
+                       .orthographic = camera->orthographic,
                        .filter = (Filter)settings->render.filter,
-                       .width = (uint32_t)settings->render.size[0],
-                       .height = (uint32_t)settings->render.size[1]};
+                       .width = (uint32_t)viewport->width,
+                       .height = (uint32_t)viewport->height};
     return true;
 }

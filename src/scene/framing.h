@@ -4,12 +4,14 @@
 
 #include "scene/subject.h"
 
-/* Fills the position, look_at, up and height that the settings lack, so that the subject just fits. A view
- * becomes a position. */
-bool framing_choose(Settings *settings, const Space *space, const Subject *subject, Notices notices,
-                    orbray_error *error);
+/* A panel's size, and the part of it that annotations leave to the subject. In pixels. */
+typedef struct Viewport {
+    int width, height;
+    int left, top, right, bottom;
+} Viewport;
 
-/* From settings that have all of those. */
-bool framing_camera(Camera *camera, const Settings *settings, const Space *space, orbray_error *error);
+/* What the camera's settings lack is chosen so that the subject just fits. */
+bool framing_fit(Camera *fitted, const Settings *settings, const Viewport *viewport, const Space *space,
+                 const Subject *subject, Notices notices, orbray_error *error);
 
 #endif

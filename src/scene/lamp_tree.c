@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "kernel/material.h"
+#include "kernel/shape.h"
 
 typedef struct Lamp {
     float center[3];
@@ -90,26 +90,30 @@ static void build_node(const LampBuild *build, LampNode *node, uint32_t first, u
     *node = join(node + 1, node + 2 * (size_t)half);
 }
 
+/* Only whole, opaque spheres are sampled. Bounces find the rest. */
 static bool is_lamp(const LampBuild *build, uint32_t sphere) {
-    return sphere_material(build->world, sphere)->type == MATERIAL_EMISSIVE &&
+    const World *world = build->world;
+    const Material *material = sphere_material(world, sphere);
+    return material->type == MATERIAL_EMISSIVE && material->opacity == 1.0f &&
+           sphere < world->first_capsule && cuts_keep(world, build->spheres[sphere]) &&
            leaf_of(build, sphere).power > 1e-30f;
 }
 
 bool lamp_tree_build(World *world, const Sphere *spheres, orbray_error *error) {
     LampBuild build = {world, spheres, NULL, NULL};
     uint32_t count = 0;
-    for (uint32_t i = 0; (world->features & FEATURE_LAMPS) && i < world->sphere_count; i++) {
+    for (uint32_t i = 0; (world->features & FEATURE_LAMPS) && i < world->item_count; i++) {
         count += is_lamp(&build, i);
     }
     if (count == 0) {
         return true;
     }
     LampNode *nodes = array_new(2 * (size_t)count - 1, sizeof *nodes, error);
-    build.of_sphere = array_new(world->sphere_count, sizeof *build.of_sphere, error);
+    build.of_sphere = array_new(world->item_count, sizeof *build.of_sphere, error);
     build.lamps = array_new(count, sizeof *build.lamps, error);
     world->lamps = (Lamps){.nodes = nodes, .of_sphere = build.of_sphere};
     bool ok = nodes && build.of_sphere && build.lamps;
-    for (uint32_t i = 0; ok && i < world->sphere_count; i++) {
+    for (uint32_t i = 0; ok && i < world->item_count; i++) {
         Vec3 center = spheres[i].center;
         build.of_sphere[i] = NO_LAMP;
         if (is_lamp(&build, i)) {

@@ -2,17 +2,23 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
+#include "base/labels.h"
 #include "base/memory.h"
+#include "base/quantile.h"
 #include "base/text.h"
 #include "scene/elements.h"
+#include "scene/expression.h"
+
+enum { MAX_CATEGORIES = 1 << 20, RECENT_VALUES = 256 };
 
 static bool copy_inline_spheres(Layer *layer, orbray_error *error) {
     static const char *const names[] = {"x", "y", "z", "radius"};
     const LayerSettings *settings = layer->settings;
-    layer->inline_spheres.count = settings->spheres.count;
+    layer->own.count = settings->spheres.count;
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        Column *column = particles_add(&layer->inline_spheres, names[i], COLUMN_F64, error);
+        Column *column = particles_add(&layer->own, names[i], COLUMN_F64, error);
         if (!column) {
             return false;
         }
@@ -24,16 +30,21 @@ static bool copy_inline_spheres(Layer *layer, orbray_error *error) {
     return true;
 }
 
+void layer_use(Layer *layer, const Particles *particles) {
+    layer->particles = particles;
+    layer->count = particles->count;
+    layer->axes[0] = particles_find(particles, "x");
+    layer->axes[1] = particles_find(particles, "y");
+    layer->axes[2] = particles_find(particles, "z");
+}
+
 bool layer_bind(Layer *layer, LayerSettings *settings, const Particles *particles, orbray_error *error) {
     layer->settings = settings;
-    layer->particles = particles ? particles : &layer->inline_spheres;
     if (!particles && !copy_inline_spheres(layer, error)) {
         return false;
     }
-    layer->count = layer->particles->count;
-    layer->axes[0] = particles_find(layer->particles, "x");
-    layer->axes[1] = particles_find(layer->particles, "y");
-    layer->axes[2] = particles_find(layer->particles, "z");
+    layer_use(layer, particles ? particles : &layer->own);
+    layer->source_count = layer->count;
     return true;
 }
 
@@ -41,63 +52,153 @@ Place layer_place(const Layer *layer) {
     return layer->settings->place.file ? layer->settings->place : (Place){.file = layer->settings->file};
 }
 
-const Column *layer_column(const Layer *layer, const char *key, const char *name, orbray_error *error) {
+const Column *layer_column(const Layer *layer, const char *purpose, const char *name, orbray_error *error) {
     const Column *column = particles_find(layer->particles, name);
     if (!column) {
         Text names = {0};
         for (size_t i = 0; i < layer->particles->column_count; i++) {
             text_append_item(&names, layer->particles->columns[i].name);
         }
-        error_set_at(error, layer_place(layer), "%s needs a column '%s', and the columns are %s", key, name,
-                     text_chars(&names));
+        error_set_at(error, layer_place(layer), "%s needs a column '%s', and the columns are %s", purpose,
+                     name, text_chars(&names));
         text_free(&names);
     }
     return column;
 }
 
-static bool bind_element_radii(Layer *layer, bool covalent, orbray_error *error) {
-    const Column *elements = layer_column(layer, "radius", "element", error);
-    if (elements && elements->type != COLUMN_LABEL) {
-        return fail_at(error, layer_place(layer), "the column 'element' must hold symbols");
+const Column *layer_labels(const Layer *layer, const char *name) {
+    const Column *column = particles_find(layer->particles, name);
+    return column && column->type == COLUMN_LABEL ? column : NULL;
+}
+
+bool layer_derive(const Layer *layer, const char *key, const char *text, int threads, Derived *derived,
+                  orbray_error *error) {
+    derived->column = particles_find(layer->particles, text);
+    if (!derived->column && expression_evaluate((Formula){text, key, layer_place(layer)}, layer->particles,
+                                                threads, &derived->own, error)) {
+        derived->column = &derived->own;
     }
-    layer->radius_column = elements;
-    layer->radius_of_label = elements ? array_new(elements->label_count, sizeof(double), error) : NULL;
+    return derived->column != NULL;
+}
+
+bool layer_categorise(const Layer *layer, const char *key, Derived *derived, orbray_error *error) {
+    if (derived->column->type == COLUMN_LABEL) {
+        return true;
+    }
+    struct {
+        double value;
+        uint32_t label; /* from 1 */
+    } recent[RECENT_VALUES] = {0};
+    Labels labels = {0};
+    Text name = {0};
+    uint32_t *values = array_new(layer->count, sizeof *values, error);
+    bool ok = values != NULL;
+    for (size_t row = 0; ok && row < layer->count; row++) {
+        double value = column_value(derived->column, row);
+        size_t slot = fabs(value) < 1e15 ? (size_t)fabs(value) % RECENT_VALUES : 0;
+        if (!recent[slot].label || recent[slot].value != value) {
+            name.length = 0;
+            text_append_number(&name, value);
+            ok =
+                labels_intern(&labels, span_of(text_chars(&name)), &recent[slot].label, error) &&
+                (labels.count <= MAX_CATEGORIES ||
+                 fail_at(error, layer_place(layer), "%s gives more than %d categories", key, MAX_CATEGORIES));
+            recent[slot].value = value;
+            recent[slot].label++;
+        }
+        values[row] = recent[slot].label - 1;
+    }
+    ok = ok && (!name.failed || fail_memory(error));
+    text_free(&name);
+    column_free(&derived->own);
+    derived->own = (Column){.type = COLUMN_LABEL, .values = values};
+    derived->own.labels = labels_release(&labels, &derived->own.label_count);
+    derived->column = &derived->own;
+    return ok;
+}
+
+static bool bind_element_radii(Layer *layer, bool covalent, orbray_error *error) {
+    const Column *elements = layer->radii.column = layer_labels(layer, "element");
+    if (!elements) {
+        return fail_at(error, layer_place(layer), "a radius of %s needs elements, and the data names none",
+                       layer->settings->radius.column);
+    }
+    layer->radius_of_label = array_new(elements->label_count, sizeof(double), error);
     for (size_t i = 0; layer->radius_of_label && i < elements->label_count; i++) {
-        const Element *element = element_find(elements->labels[i]);
-        element = element ? element : element_by_number(0);
+        const Element *element = element_or_unknown(elements->labels[i]);
         layer->radius_of_label[i] = (double)(covalent ? element->covalent_radius : element->vdw_radius);
     }
     return layer->radius_of_label != NULL;
 }
 
-bool layer_bind_radii(Layer *layer, orbray_error *error) {
+bool layer_bind_radii(Layer *layer, int threads, orbray_error *error) {
     const char *name = layer->settings->radius.column;
     if (!name) {
         return true;
     }
-    bool covalent = strcmp(name, "covalent") == 0;
-    if ((covalent || strcmp(name, "vdw") == 0) && !particles_find(layer->particles, name)) {
+    bool covalent = strcasecmp(name, "covalent") == 0;
+    if ((covalent || strcasecmp(name, "vdw") == 0) && !particles_find(layer->particles, name)) {
         return bind_element_radii(layer, covalent, error);
     }
-    const Column *column = layer->radius_column = layer_column(layer, "radius", name, error);
-    if (column && column->type == COLUMN_LABEL) {
+    if (!layer_derive(layer, "radius", name, threads, &layer->radii, error)) {
+        return false;
+    }
+    if (layer->radii.column->type == COLUMN_LABEL) {
         return fail_at(error, layer_place(layer), "the column '%s' holds words, which cannot be radii", name);
     }
-    for (size_t row = 0; column && row < layer->count; row++) {
-        double radius = column_value(column, row);
+    for (size_t row = 0; row < layer->count; row++) {
+        double radius = column_value(layer->radii.column, row);
         if (!(radius >= 0 && isfinite(radius))) {
             return fail_at(error, layer_place(layer), "'%s' of particle %zu is %g, which cannot be a radius",
-                           name, row + 1, radius);
+                           name, layer_source_row(layer, row) + 1, radius);
         }
     }
-    return column != NULL;
+    return true;
 }
 
-void layers_free(Layers *layers) {
-    for (size_t i = 0; i < layers->count; i++) {
-        particles_free(&layers->items[i].inline_spheres);
-        free(layers->items[i].radius_of_label);
+bool layer_bind_types(Layer *layer, int threads, orbray_error *error) {
+    const LayerSettings *settings = layer->settings;
+    if (settings->types.count == 0) {
+        return true;
     }
-    free(layers->items);
-    *layers = (Layers){0};
+    if (!layer_derive(layer, "type_by", settings->type_by, threads, &layer->types, error) ||
+        !layer_categorise(layer, "type_by", &layer->types, error)) {
+        return false;
+    }
+    const Column *column = layer->types.column;
+    int (*compare)(const char *, const char *) =
+        strcmp(settings->type_by, "element") == 0 ? strcasecmp : strcmp;
+    layer->type_of_label = array_zeroed(column->label_count, sizeof(const TypeSettings *), error);
+    for (size_t label = 0; layer->type_of_label && label < column->label_count; label++) {
+        for (size_t i = 0; i < settings->types.count; i++) {
+            if (compare(settings->types.items[i].name, column->labels[label]) == 0) {
+                layer->type_of_label[label] = &settings->types.items[i];
+            }
+        }
+    }
+    return layer->type_of_label != NULL;
+}
+
+void layer_measure(const Layer *layer, Triple *low, Triple *size) {
+    double values[SAMPLE_SIZE];
+    size_t count = sample_size(layer->count, SAMPLE_SIZE);
+    *low = *size = triple(0, 0, 0);
+    for (int axis = 0; count && axis < 3; axis++) {
+        for (size_t i = 0; i < count; i++) {
+            values[i] = layer_center(layer, sample_index(i, count, layer->count)).at[axis];
+        }
+        sort_ascending(values, count);
+        low->at[axis] = values[count / 50];
+        size->at[axis] = values[count - 1 - count / 50] - low->at[axis];
+    }
+}
+
+void layer_free(Layer *layer) {
+    particles_free(&layer->own);
+    column_free(&layer->radii.own);
+    column_free(&layer->types.own);
+    column_free(&layer->colors.own);
+    free(layer->source_rows);
+    free(layer->radius_of_label);
+    free(layer->type_of_label);
 }

@@ -1,13 +1,32 @@
-/* The default look: a value, chosen from the data, for each setting that the user left unset. */
+/* The default look: a value, chosen from the data, for each setting that the user left unset.
+ *
+ * Every choice is written into the settings, in few digits, and is used from there. A choice never depends on
+ * whether another was given or chosen. So the flags that are printed, or a saved scene, give the same
+ * picture. */
 #ifndef ORBRAY_SCENE_LOOK_H
 #define ORBRAY_SCENE_LOOK_H
 
+#include "scene/color_scale.h"
 #include "scene/subject.h"
 
-/* Radius and colour. */
-bool look_choose_layer(Layer *layer, Notices notices, orbray_error *error);
+/* Selection, style, radius, colour column and cell: from all the particles, so that selecting changes none.
+ */
+bool look_choose_for_data(Layer *layer, Notices notices, orbray_error *error);
 
-/* View, light, background and floor. */
-bool look_choose_scene(Settings *settings, const Layers *layers, const Subject *subject, orbray_error *error);
+/* Bond radius and coat, once radii and colours are bound. */
+bool look_choose_for_selection(Layer *layer, const ColorScale *scale, orbray_error *error);
+
+/* Size, sampling, light, background, floor and annotations. */
+bool look_choose_for_scene(Settings *settings, const Layers *layers, const ColorScale *scales,
+                           orbray_error *error);
+
+/* Up, the view and the field of view. */
+void look_choose_view(Settings *settings, const Layers *layers, const Subject *subject);
+
+/* Whether a colour bar or legend explains that scale. */
+bool look_shows_key(const Settings *settings, const ColorScale *scale);
+
+/* Whether the layer is mostly a protein or nucleic acid, and large. */
+bool layer_is_biomolecule(const Layer *layer);
 
 #endif

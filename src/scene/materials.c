@@ -34,7 +34,8 @@ static Material material_of(const MaterialSettings *settings, MaterialType fallb
     return (Material){.color = narrow(triple_scale(color, or_else(settings->strength, 1))),
                       .type = type,
                       .alpha = (float)alpha,
-                      .ior = (float)ior};
+                      .ior = (float)ior,
+                      .opacity = (float)or_else(settings->opacity, 1)};
 }
 
 enum { KEY_WORDS = offsetof(Material, albedo) / sizeof(uint32_t) };
@@ -114,10 +115,16 @@ static void tabulate_some(void *context, size_t begin, size_t end) {
 void materials_finish(Materials *materials, World *world, int threads) {
     parallel_for(threads, materials->count, 4, tabulate_some, materials->items);
     for (size_t i = 0; i < materials->count; i++) {
-        world->features |= TYPES[materials->items[i].type].feature;
+        world->features |= TYPES[materials->items[i].type].feature |
+                           (materials->items[i].opacity < 1.0f ? FEATURE_OPACITY : 0);
     }
     world->materials = materials->items;
     world->material_count = (uint32_t)materials->count;
+    materials->items = NULL;
+}
+
+void materials_free(Materials *materials) {
+    free(materials->items);
     free(materials->table);
     *materials = (Materials){0};
 }

@@ -12,12 +12,19 @@ typedef struct Materials {
     uint32_t *table; /* open addressing; indices from 1 */
 } Materials;
 
+static inline MaterialSettings plain_diffuse(void) {
+    return (MaterialSettings){
+        .type = MATERIAL_DIFFUSE, .roughness = NAN, .ior = NAN, .strength = NAN, .opacity = NAN};
+}
+
 /* The index of that material with that colour, which is added if it is new. */
 bool materials_find(Materials *materials, const MaterialSettings *settings, MaterialType fallback,
                     Triple color, uint32_t *index, orbray_error *error);
 
 /* Tabulates their albedos and hands them to the world, with the features that they need. */
 void materials_finish(Materials *materials, World *world, int threads);
+
+void materials_free(Materials *materials);
 
 /* Fills the albedo table from the type, alpha and ior. */
 void material_tabulate(Material *material);

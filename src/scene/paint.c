@@ -38,26 +38,54 @@ typedef struct Painting {
 } Painting;
 
 static bool has_one_look(const LayerSettings *settings) {
-    return !settings->color_by && !settings->material_by && !settings->spheres.given;
+    return !settings->color_by && !settings->material_by && !settings->spheres.given &&
+           settings->types.count == 0;
+}
+
+/* A sphere's or a type's material. Without a type of its own, it only changes the layer's. */
+static bool find_own_material(const Painting *painting, MaterialSettings own, uint32_t *index,
+                              orbray_error *error) {
+    const MaterialSettings *layers = &painting->layer->settings->material;
+    own.opacity = or_else(own.opacity, layers->opacity);
+    if (own.type == UNSET) {
+        own.type = layers->type;
+        own.roughness = or_else(own.roughness, layers->roughness);
+        own.ior = or_else(own.ior, layers->ior);
+        own.strength = or_else(own.strength, layers->strength);
+    }
+    return materials_find(painting->materials, &own, MATERIAL_GLOSSY, WHITE, index, error);
 }
 
 static bool assign_inline_materials(Painting *painting, orbray_error *error) {
-    const LayerSettings *settings = painting->layer->settings;
-    for (size_t row = 0; row < settings->spheres.count; row++) {
-        MaterialSettings own = settings->spheres.items[row].material;
-        if (own.type == UNSET) {
-            own.type = settings->material.type;
-            own.roughness = or_else(own.roughness, settings->material.roughness);
-            own.ior = or_else(own.ior, settings->material.ior);
-            own.strength = or_else(own.strength, settings->material.strength);
-        }
+    const Layer *layer = painting->layer;
+    for (size_t row = 0; row < layer->count; row++) {
         uint32_t index;
-        if (!materials_find(painting->materials, &own, MATERIAL_GLOSSY, WHITE, &index, error)) {
+        if (!find_own_material(painting,
+                               layer->settings->spheres.items[layer_source_row(layer, row)].material, &index,
+                               error)) {
             return false;
         }
         painting->paints[row].material = (uint16_t)index;
     }
     return true;
+}
+
+static bool assign_type_materials(Painting *painting, orbray_error *error) {
+    const Layer *layer = painting->layer;
+    const LayerSettings *settings = layer->settings;
+    uint32_t *indices = array_new(settings->types.count, sizeof *indices, error);
+    bool ok = indices != NULL;
+    for (size_t i = 0; ok && i < settings->types.count; i++) {
+        ok = find_own_material(painting, settings->types.items[i].material, &indices[i], error);
+    }
+    for (size_t row = 0; ok && layer->type_of_label && row < layer->count; row++) {
+        const TypeSettings *type = layer_type(layer, row);
+        if (type) {
+            painting->paints[row].material = (uint16_t)indices[type - settings->types.items];
+        }
+    }
+    free(indices);
+    return ok;
 }
 
 static bool assign_column_materials(Painting *painting, orbray_error *error) {
@@ -127,38 +155,45 @@ static void tint_rows(void *context, size_t begin, size_t end) {
     }
 }
 
-static bool paint_layer(const Layer *layer, Materials *materials, Paint *paints, int threads,
-                        orbray_error *error) {
+static bool paint_layer(const Layer *layer, ColorScale *scale, Materials *materials, Paint *paints,
+                        int threads, orbray_error *error) {
     Painting painting = {.layer = layer,
                          .materials = materials,
                          .paints = paints,
                          .tinted = !has_one_look(layer->settings),
                          .first_refused = SIZE_MAX};
-    bool ok = coloring_bind(&painting.coloring, layer, error) && assign_materials(&painting, error);
+    bool ok = coloring_bind(&painting.coloring, layer, scale, error) && assign_materials(&painting, error) &&
+              assign_type_materials(&painting, error);
     if (ok) {
         parallel_for(threads, layer->count, 1 << 16, tint_rows, &painting);
     }
     size_t row = painting.first_refused;
     if (row != SIZE_MAX) {
-        Place place =
-            layer->settings->spheres.given ? layer->settings->spheres.items[row].place : layer_place(layer);
+        Place place = layer->settings->spheres.given
+                          ? layer->settings->spheres.items[layer_source_row(layer, row)].place
+                          : layer_place(layer);
         ok = check_reflectance(coloring_at(&painting.coloring, row), type_at(&painting, row), place, error);
     }
     coloring_free(&painting.coloring);
     return ok;
 }
 
-bool paint_layers(World *world, const Layers *layers, Materials *materials, int threads,
-                  orbray_error *error) {
-    if (layers->count == 1 && has_one_look(layers->items[0].settings)) {
+bool paint_layers(World *world, const Layers *layers, ColorScale *scales, bool may_share,
+                  Materials *materials, int threads, orbray_error *error) {
+    if (may_share && layers->count == 1 && has_one_look(layers->items[0].settings)) {
         uint32_t first;
         return find_layer_material(layers->items, materials, &first, error);
     }
-    Paint *paints = array_new(layers->sphere_count, sizeof *paints, error);
+    Paint *paints = array_new(world->item_count, sizeof *paints, error);
     bool ok = paints != NULL;
     world->paints = paints;
-    for (const Layer *layer = layers->items; ok && layer < layers->items + layers->count; layer++) {
-        ok = paint_layer(layer, materials, paints + layer->first, threads, error);
+    for (size_t i = 0; ok && i < layers->count; i++) {
+        ok = paint_layer(&layers->items[i], &scales[i], materials, paints + layers->items[i].first, threads,
+                         error);
     }
     return ok;
+}
+
+Paint paint_plain(uint32_t material) {
+    return (Paint){{half_bits(1), half_bits(1), half_bits(1)}, (uint16_t)material};
 }

@@ -2,11 +2,16 @@
 #ifndef ORBRAY_SCENE_PAINT_H
 #define ORBRAY_SCENE_PAINT_H
 
-#include "scene/layer.h"
+#include "scene/color_scale.h"
 #include "scene/materials.h"
 
-/* Sets the world's paints, unless all spheres look alike. `materials` must be empty. */
-bool paint_layers(World *world, const Layers *layers, Materials *materials, int threads, orbray_error *error);
+/* Makes room for a paint for each of the world's items, and fills those of its spheres. If `may_share` and
+ * all spheres look alike, there are none. `materials` must be empty. */
+bool paint_layers(World *world, const Layers *layers, ColorScale *scales, bool may_share,
+                  Materials *materials, int threads, orbray_error *error);
+
+/* The material's own colour. */
+Paint paint_plain(uint32_t material);
 
 /* Only a source of light may have a colour above 1. */
 bool check_reflectance(Triple color, MaterialType type, Place place, orbray_error *error);

@@ -59,3 +59,10 @@ bool sky_map_attach(Sky *sky, SkyImage *image, orbray_error *error) {
     free(weights);
     return ok;
 }
+
+void sky_map_free(Sky *sky) {
+    free((void *)sky->texels);
+    free((void *)sky->rows);
+    free((void *)sky->within);
+    *sky = (Sky){0};
+}

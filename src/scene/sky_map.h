@@ -10,7 +10,9 @@ typedef struct SkyImage {
     uint32_t width, height;
 } SkyImage;
 
-/* Moves the image into the sky, whose three arrays the caller then frees, even after a failure. */
+/* Moves the image into the sky. Free that even after a failure. */
 bool sky_map_attach(Sky *sky, SkyImage *image, orbray_error *error);
+
+void sky_map_free(Sky *sky);
 
 #endif

@@ -4,86 +4,90 @@
 
 #include "base/memory.h"
 #include "kernel/random.h"
-#include "scene/framing.h"
+#include "scene/items.h"
 #include "scene/lamp_tree.h"
 #include "scene/look.h"
-#include "scene/paint.h"
 #include "scene/surroundings.h"
 
-static bool bind_layers(Layers *layers, Settings *settings, const StageInput *input, orbray_error *error) {
-    layers->items = array_zeroed(settings->layers.count, sizeof(Layer), error);
-    if (!layers->items) {
-        return false;
+/* How far ambient occlusion looks, as a share of the subject's size and at least in radii. */
+#define OCCLUSION_SHARE 0.15
+#define OCCLUSION_RADII 8.0
+
+bool background_is_dark(const Settings *settings) {
+    const EnvironmentSettings *sky = &settings->environment;
+    Triple color = settings->background.color;
+    if (settings->background.kind == BACKGROUND_ENVIRONMENT) {
+        double level = is_set(sky->gradient.top.x) ? (double)luminance(narrow(sky->gradient.top)) : 1;
+        color = triple_scale(sky->color, level * sky->strength * exp2(settings->render.exposure));
     }
-    layers->count = settings->layers.count;
-    for (size_t i = 0; i < layers->count; i++) {
-        Layer *layer = &layers->items[i];
-        if (!layer_bind(layer, &settings->layers.items[i], input->particles[i], error) ||
-            !look_choose_layer(layer, input->notices, error) || !layer_bind_radii(layer, error)) {
-            return false;
-        }
-        layer->first = layers->sphere_count;
-        layers->sphere_count += layer->count;
-    }
-    return layers->sphere_count <= MAX_PARTICLES ||
-           fail_at(error, settings->place, "a scene can have at most %zu spheres", MAX_PARTICLES);
+    return settings->background.kind != BACKGROUND_TRANSPARENT && luminance(narrow(color)) < 0.18f;
 }
 
-static void set_rendering(Stage *stage, const Settings *settings) {
+static void set_rendering(World *world, const Plan *plan, const Subject *subject) {
+    const Settings *settings = plan->settings;
     const RenderSettings *render = &settings->render;
-    World *world = &stage->world;
-    world->frame_key = hash(hash((uint32_t)render->seed + GOLDEN_STEP) + (uint32_t)settings->frame);
+    world->frame_key = hash(hash((uint32_t)render->seed + GOLDEN_STEP) + (uint32_t)plan->frame);
     world->max_bounces = (uint32_t)render->max_bounces;
     world->roulette = render->roulette;
     world->exposure = (float)exp2(render->exposure);
     world->clamp = (float)fmin(render->clamp / exp2(render->exposure), (double)FAR_AWAY);
     world->sky_is_background = settings->background.kind == BACKGROUND_ENVIRONMENT;
-    if (settings->background.kind == BACKGROUND_COLOR) {
-        stage->backdrop = (Rgba){narrow(settings->background.color), 1.0f};
+    world->shading = (Shading)settings->shading;
+    world->features |= world->shading == SHADING_LIT ? 0 : FEATURE_UNLIT;
+    if (world->shading == SHADING_AO) {
+        Triple middle;
+        world->occlusion_reach =
+            (float)fmax(OCCLUSION_SHARE * triple_largest(subject_size(subject, &middle)), OCCLUSION_RADII);
     }
 }
 
-static bool place_spheres(Stage *stage, const Layers *layers, const StageInput *input, orbray_error *error) {
-    stage->world.sphere_count = (uint32_t)layers->sphere_count;
-    stage->spheres = array_new(layers->sphere_count, sizeof(Sphere), error);
-    if (!stage->spheres) {
+static bool surround(Stage *stage, const Plan *plan, const Subject *subject, const Sky *sky_map,
+                     Materials *materials, orbray_error *error) {
+    World *world = &stage->world;
+    if (!planes_add(world, plan->settings, &plan->space, subject, materials, error) ||
+        !suns_add(world, plan->settings, error)) {
         return false;
     }
-    stage->space = space_choose(layers);
-    space_place(&stage->space, layers, stage->spheres, input->threads, input->notices);
-    return true;
+    materials_finish(materials, world, plan->threads);
+    sky_add(world, plan->settings, sky_map);
+    set_rendering(world, plan, subject);
+    bool ok = lamp_tree_build(world, stage->spheres, error);
+    lights_share_samples(world);
+    return ok;
 }
 
-bool stage_build(Stage *stage, Settings *settings, const StageInput *input, orbray_error *error) {
-    World *world = &stage->world;
-    Layers layers = {0};
-    Materials materials = {0};
+bool stages_build(Stage *stages, const Plan *plan, const Viewport *viewport, const Sky *sky_map,
+                  orbray_error *error) {
+    Materials materials[MAX_PANELS] = {0};
     Subject subject = {0};
-    bool ok = bind_layers(&layers, settings, input, error) && place_spheres(stage, &layers, input, error);
-    if (ok) {
-        subject = subject_of(stage->spheres, layers.sphere_count);
+    Camera camera;
+    bool ok = true;
+    for (size_t i = 0; ok && i < plan->panel_count; i++) {
+        ok = items_make(&stages[i], plan, &plan->panels[i], &materials[i], error);
+        if (ok) {
+            subject_add(&subject, stages[i].spheres, stages[i].world.first_capsule,
+                        stages[i].world.first_line, stages[i].world.item_count);
+        }
     }
-    ok = ok && look_choose_scene(settings, &layers, &subject, error) &&
-         paint_layers(world, &layers, &materials, input->threads, error) &&
-         framing_choose(settings, &stage->space, &subject, input->notices, error) &&
-         framing_camera(&world->camera, settings, &stage->space, error) &&
-         planes_add(world, settings, &stage->space, &subject, &materials, error);
-    materials_finish(&materials, world, input->threads);
-    ok = ok && sky_add(world, settings, input->sky, error) && suns_add(world, settings, error) &&
-         lamp_tree_build(world, stage->spheres, error);
     if (ok) {
-        lights_share_samples(world);
-        set_rendering(stage, settings);
+        look_choose_view(plan->settings, plan->panels, &subject);
+        ok = framing_fit(&camera, plan->settings, viewport, &plan->space, &subject, plan->notices, error);
     }
-    layers_free(&layers);
+    for (size_t i = 0; i < plan->panel_count; i++) {
+        if (ok) {
+            stages[i].world.camera = camera;
+            ok = surround(&stages[i], plan, &subject, sky_map, &materials[i], error);
+        }
+        materials_free(&materials[i]);
+    }
     return ok;
 }
 
 void stage_free(Stage *stage) {
     const World *world = &stage->world;
-    const void *owned[] = {world->materials,       world->paints,   world->planes,     world->suns,
-                           world->sky.texels,      world->sky.rows, world->sky.within, world->lamps.nodes,
-                           world->lamps.of_sphere, stage->spheres};
+    const void *owned[] = {world->materials, world->paints, world->planes,      world->suns,
+                           world->capsules,  world->cuts,   world->lamps.nodes, world->lamps.of_sphere,
+                           stage->spheres,   stage->rows};
     for (size_t i = 0; i < COUNT_OF(owned); i++) {
         free((void *)owned[i]);
     }

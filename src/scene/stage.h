@@ -1,38 +1,30 @@
-/* From settings and particles to what a back end traces.
+/* The second half of the way from particles to spheres: from a plan to what a back end traces.
  *
- * The steps, in order: check the settings (check.c), bind each layer to its columns (layer.c), choose what
- * was left unset (look.c), move the spheres to one origin and scale (space.c), paint them (paint.c), place
- * the camera (framing.c), and add the sky, suns and planes (surroundings.c) and the lamps (lamp_tree.c). */
+ * Each panel gets its items (items.c). One camera is fitted to them all (framing.c). Then come the planes,
+ * sky and suns (surroundings.c), and the lamps (lamp_tree.c). */
 #ifndef ORBRAY_SCENE_STAGE_H
 #define ORBRAY_SCENE_STAGE_H
 
 #include "kernel/film.h"
-#include "scene/particles.h"
-#include "scene/sky_map.h"
-#include "scene/space.h"
-#include "settings/settings.h"
+#include "scene/framing.h"
+#include "scene/plan.h"
 
-typedef struct StageInput {
-    const Particles *const *particles; /* for each layer; NULL where its spheres are inline */
-    SkyImage *sky;                     /* which the stage takes over; empty without a map */
-    int threads;
-    Notices notices;
-} StageInput;
-
-/* Starts zeroed, and owns the arrays of `world`. */
+/* Starts zeroed, and owns the arrays of `world` but for its sky's. */
 typedef struct Stage {
     World world;
-    Sphere *spheres;
-    Space space;
-    Rgba backdrop; /* behind what is transparent */
+    Sphere *spheres; /* by item */
+    uint32_t *rows;  /* by item, its row in the data; only for the index pass */
+    size_t sphere_count;
 } Stage;
 
-/* Refuses settings that contradict each other. It needs no file. */
-bool settings_check(const Settings *settings, orbray_error *error);
-
-/* Writes each automatic choice into `settings`. Free the stage even after a failure. */
-bool stage_build(Stage *stage, Settings *settings, const StageInput *input, orbray_error *error);
+/* Fills a stage for each of the plan's panels. Free them even after a failure. `sky_map` is as sky_add takes
+ * it. */
+bool stages_build(Stage *stages, const Plan *plan, const Viewport *viewport, const Sky *sky_map,
+                  orbray_error *error);
 
 void stage_free(Stage *stage);
+
+/* Whether lines and text must be light to show. */
+bool background_is_dark(const Settings *settings);
 
 #endif

@@ -6,22 +6,32 @@
  * speck. */
 #define STRAY_FACTOR 12.0
 
-Subject subject_of(const Sphere *spheres, size_t count) {
+#define EACH_SPHERE(sphere, subject)                                                                         \
+    for (const SphereRun *run = (subject)->runs; run < (subject)->runs + (subject)->run_count; run++)        \
+        for (const Sphere *(sphere) = run->begin; (sphere) < run->end; (sphere)++)
+
+void subject_add(Subject *subject, const Sphere *items, size_t sphere_count, size_t first_line,
+                 size_t item_count) {
     double reaches[SAMPLE_SIZE];
-    size_t size = sample_size(count, SAMPLE_SIZE);
+    size_t size = sample_size(sphere_count, SAMPLE_SIZE);
     for (size_t i = 0; i < size; i++) {
-        Sphere sphere = spheres[sample_index(i, size, count)];
+        Sphere sphere = items[sample_index(i, size, sphere_count)];
         reaches[i] = triple_length(widen(sphere.center)) + (double)sphere.radius;
     }
-    /* A few spheres, some radii apart, are all the subject. */
-    double reach = size ? fmax(STRAY_FACTOR * quantile(reaches, size, 0.9), 200) : 0;
-    return (Subject){spheres, count, (float)(reach * reach)};
+    /* A few spheres, some radii apart, are all the subject. So is a cell. */
+    double reach = fmax(size ? STRAY_FACTOR * quantile(reaches, size, 0.9) : 0, 200);
+    for (size_t i = first_line; i < item_count; i++) {
+        reach = fmax(reach, 1.01 * triple_length(widen(items[i].center)));
+    }
+    subject->reach_squared = greater((float)(reach * reach), subject->reach_squared);
+    subject->runs[subject->run_count++] = (SphereRun){items, items + sphere_count};
+    subject->runs[subject->run_count++] = (SphereRun){items + first_line, items + item_count};
 }
 
 size_t subject_strays(const Subject *subject) {
     size_t strays = 0;
-    for (size_t i = 0; i < subject->count; i++) {
-        strays += subject->spheres[i].radius > 0.0f && !subject_has(subject, subject->spheres[i]);
+    EACH_SPHERE (sphere, subject) {
+        strays += sphere->radius > 0.0f && !subject_has(subject, *sphere);
     }
     return strays;
 }
@@ -36,8 +46,8 @@ void subject_extents(const Subject *subject, const Triple *directions, int count
         }
         most[k] = -INFINITY;
     }
-    for (size_t i = 0; i < subject->count; i++) {
-        Sphere s = subject->spheres[i];
+    EACH_SPHERE (sphere, subject) {
+        Sphere s = *sphere;
         if (subject_has(subject, s)) {
             for (int k = 0; k < MOST; k++) {
                 float extent = rows[0][k] * s.center.x + rows[1][k] * s.center.y + rows[2][k] * s.center.z +
@@ -51,6 +61,50 @@ void subject_extents(const Subject *subject, const Triple *directions, int count
     }
 }
 
+/* Along three directions. */
+static Triple size_along(const Subject *subject, Axes axes, Triple *middle) {
+    Triple directions[6] = {axes.right,
+                            axes.forward,
+                            axes.up,
+                            triple_scale(axes.right, -1),
+                            triple_scale(axes.forward, -1),
+                            triple_scale(axes.up, -1)};
+    double extents[6];
+    subject_extents(subject, directions, 6, extents);
+    *middle =
+        triple_scale(triple(extents[0] - extents[3], extents[1] - extents[4], extents[2] - extents[5]), 0.5);
+    return triple(extents[0] + extents[3], extents[1] + extents[4], extents[2] + extents[5]);
+}
+
+Triple subject_size(const Subject *subject, Triple *middle) {
+    return size_along(subject, axes_around(triple(0, 0, 1)), middle);
+}
+
+double subject_surface(const Subject *subject, Axes axes) {
+    enum { SIDE = 9 };
+    double nearest[SIDE * SIDE];
+    Triple middle;
+    Triple size = size_along(subject, axes, &middle);
+    for (int i = 0; i < SIDE * SIDE; i++) {
+        nearest[i] = INFINITY;
+    }
+    EACH_SPHERE (sphere, subject) {
+        Triple center = widen(sphere->center);
+        double column = ((triple_dot(center, axes.right) - middle.x) / size.x * 2 + 0.5) * SIDE;
+        double row = ((triple_dot(center, axes.up) - middle.z) / size.z * 2 + 0.5) * SIDE;
+        if (subject_has(subject, *sphere) && column >= 0 && column < SIDE && row >= 0 && row < SIDE) {
+            double *cell = &nearest[(int)row * SIDE + (int)column];
+            *cell = fmin(*cell, triple_dot(center, axes.forward) - 0.7 * (double)sphere->radius);
+        }
+    }
+    size_t seen = 0;
+    for (int i = 0; i < SIDE * SIDE; i++) {
+        nearest[seen] = nearest[i];
+        seen += isfinite(nearest[i]) != 0;
+    }
+    return seen ? quantile(nearest, seen, 0.5) : middle.y;
+}
+
 typedef struct Spread {
     Triple rows[3]; /* of the covariance matrix, unscaled */
 } Spread;
@@ -59,9 +113,9 @@ static Spread spread_of(const Subject *subject) {
     Spread spread = {0};
     Triple sum = triple(0, 0, 0);
     double count = 0;
-    for (size_t i = 0; i < subject->count; i++) {
-        if (subject_has(subject, subject->spheres[i])) {
-            Triple center = widen(subject->spheres[i].center);
+    EACH_SPHERE (sphere, subject) {
+        if (subject_has(subject, *sphere)) {
+            Triple center = widen(sphere->center);
             for (int axis = 0; axis < 3; axis++) {
                 spread.rows[axis] = triple_along(spread.rows[axis], center, center.at[axis]);
             }

@@ -4,14 +4,20 @@
 
 #include "scene/space.h"
 
-/* In the tracer's coordinates. */
+typedef struct SphereRun {
+    const Sphere *begin, *end;
+} SphereRun;
+
+/* In the tracer's coordinates. Starts zeroed. */
 typedef struct Subject {
-    const Sphere *spheres;
-    size_t count;
+    SphereRun runs[2 * MAX_PANELS]; /* each panel's spheres, then its lines */
+    size_t run_count;
     float reach_squared; /* from the origin; strays lie beyond */
 } Subject;
 
-Subject subject_of(const Sphere *spheres, size_t count);
+/* Adds a panel's items. */
+void subject_add(Subject *subject, const Sphere *items, size_t sphere_count, size_t first_line,
+                 size_t item_count);
 
 static inline bool subject_has(const Subject *subject, Sphere sphere) {
     return sphere.radius > 0.0f && dot(sphere.center, sphere.center) <= subject->reach_squared;
@@ -22,6 +28,12 @@ size_t subject_strays(const Subject *subject);
 /* For each of up to 8 directions, of any length, the greatest dot product with a point of the subject. An
  * empty subject counts as a unit sphere. */
 void subject_extents(const Subject *subject, const Triple *directions, int count, double *extents);
+
+/* Of its bounding box. */
+Triple subject_size(const Subject *subject, Triple *middle);
+
+/* How far along `axes.forward` its near surface lies, over the middle of what faces that way. */
+double subject_surface(const Subject *subject, Axes axes);
 
 /* The directions in which the centres spread most (right), next most (up) and least (forward). */
 Axes subject_principal_axes(const Subject *subject);

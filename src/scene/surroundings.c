@@ -37,13 +37,13 @@ static PlaneSettings floor_under(const Subject *subject, const Settings *setting
     Triple down = triple_scale(triple_unit(settings->up), -1);
     double depth;
     subject_extents(subject, &down, 1, &depth);
-    return (PlaneSettings){
-        .place = settings->place,
-        .point = space_leave(space, triple_scale(down, depth)),
-        .normal = settings->up,
-        .color = settings->floor_color,
-        .checker = {.color = triple(NAN, 0, 0), .size = NAN},
-        .material = {.type = MATERIAL_DIFFUSE, .roughness = NAN, .ior = NAN, .strength = NAN}};
+    return (PlaneSettings){.place = settings->place,
+                           .point = space_leave(space, triple_scale(down, depth)),
+                           .normal = settings->up,
+                           .color = is_set(settings->floor_color.x) ? settings->floor_color
+                                                                    : triple(0.8, 0.8, 0.8),
+                           .checker = {.color = triple(NAN, 0, 0), .size = NAN},
+                           .material = plain_diffuse()};
 }
 
 bool planes_add(World *world, const Settings *settings, const Space *space, const Subject *subject,
@@ -57,12 +57,13 @@ bool planes_add(World *world, const Settings *settings, const Space *space, cons
             i < settings->planes.count ? settings->planes.items[i] : floor_under(subject, settings, space);
         given.normal = is_set(given.normal.x) ? given.normal : settings->up;
         ok = make_plane(&planes[i], &given, space, materials, error);
+        planes[i].catches_shadow = i == settings->planes.count && settings->floor == FLOOR_SHADOW;
         world->features |= FEATURE_PLANES;
     }
     return ok;
 }
 
-bool sky_add(World *world, const Settings *settings, SkyImage *image, orbray_error *error) {
+void sky_add(World *world, const Settings *settings, const Sky *map) {
     const EnvironmentSettings *environment = &settings->environment;
     const GradientSettings *gradient = &environment->gradient;
     Sky *sky = &world->sky;
@@ -71,15 +72,17 @@ bool sky_add(World *world, const Settings *settings, SkyImage *image, orbray_err
     axes.right = triple_along(triple_scale(axes.right, cos(turn)), axes.forward, sin(turn));
     axes.forward = triple_cross(axes.up, axes.right);
     Vec3 tint = narrow(triple_scale(environment->color, environment->strength));
-    *sky = (Sky){.frame = frame_of(axes), .horizon = tint, .graded = is_set(gradient->top.x)};
+    *sky = *map;
+    sky->frame = frame_of(axes);
+    sky->horizon = tint;
+    sky->graded = is_set(gradient->top.x);
     if (sky->graded) {
         sky->top = mul(tint, narrow(gradient->top));
         sky->bottom = mul(tint, narrow(is_set(gradient->bottom.x) ? gradient->bottom : gradient->horizon));
         sky->horizon = is_set(gradient->horizon.x) ? mul(tint, narrow(gradient->horizon))
                                                    : blend(sky->top, sky->bottom, 0.5f);
     }
-    world->features |= image->texels ? FEATURE_SKY_MAP : 0;
-    return !image->texels || sky_map_attach(sky, image, error);
+    world->features |= sky->texels ? FEATURE_SKY_MAP : 0;
 }
 
 bool suns_add(World *world, const Settings *settings, orbray_error *error) {

@@ -10,8 +10,8 @@
 bool planes_add(World *world, const Settings *settings, const Space *space, const Subject *subject,
                 Materials *materials, orbray_error *error);
 
-/* Takes over `image`, if it has texels. */
-bool sky_add(World *world, const Settings *settings, SkyImage *image, orbray_error *error);
+/* `map` has the size and arrays of a map, or is zeroed. The world borrows them. */
+void sky_add(World *world, const Settings *settings, const Sky *map);
 
 /* After the camera is placed. */
 bool suns_add(World *world, const Settings *settings, orbray_error *error);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/lines.h"
 #include "base/text.h"
 #include "settings/values.h"
 
@@ -60,19 +61,85 @@ static bool read_row(const Reading *reading, const Setting *row, const Node *nod
     return read_setting(reading, row, node, setting_field(row, group));
 }
 
-static bool read_sphere_numbers(const Reading *reading, const Table *table, const Node *node, void *sphere) {
-    if (node->count != 4 && node->count != 7) {
-        return fail_at(reading->error, node_place(node, reading->file),
-                       "a sphere is [x, y, z, radius] or [x, y, z, radius, r, g, b], not a list of %zu",
-                       node->count);
+/* A scalar as the list of its parts. Free the list's `text` and `items`. */
+static bool split_scalar(const Reading *reading, const Node *scalar, const char *separator, Node *list) {
+    *list = (Node){
+        .kind = NODE_LIST, .line = scalar->line, .column = scalar->column, .text = strdup(scalar->text)};
+    list->items = calloc(strlen(scalar->text) + 1, sizeof(Node));
+    if (!list->text || !list->items) {
+        return fail_memory(reading->error);
     }
-    Node center = *node;
-    Node color = *node;
-    center.count = color.count = 3;
-    color.items += 4;
-    return read_row(reading, row_named(table, "center"), &center, sphere) &&
-           read_row(reading, row_named(table, "radius"), &node->items[3], sphere) &&
-           (node->count == 4 || read_row(reading, row_named(table, "color"), &color, sphere));
+    for (char *rest = list->text; rest; list->count++) {
+        list->items[list->count] = *scalar;
+        list->items[list->count].text = strsep(&rest, separator);
+    }
+    return true;
+}
+
+static size_t numbers_in(const Setting *row) {
+    return row->type == VALUE_GROUP ? 0 : row->type == VALUE_NUMBER ? 1 : 3;
+}
+
+static bool read_numbers(const Reading *reading, const Table *table, const char *name, const Node *node,
+                         void *group) {
+    size_t rows = 0;
+    size_t numbers = 0;
+    while (rows < table->count && numbers < node->count) {
+        numbers += numbers_in(&table->rows[rows++]);
+    }
+    if (numbers != node->count || rows < table->required) {
+        return fail_at(reading->error, node_place(node, reading->file), "%s must be %s, not %zu %s", name,
+                       table->form, node->count, node->count == 1 ? "value" : "values");
+    }
+    Node three = *node;
+    three.count = 3;
+    for (const Setting *row = table->rows; row < table->rows + rows; three.items += numbers_in(row++)) {
+        if (!read_row(reading, row, numbers_in(row) == 1 ? three.items : &three, group)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool set_in_group(const Reading *reading, const Table *table, void *group, const char *path,
+                         const char *value);
+
+/* A key of the group's material may stand without "material." before it. */
+static bool read_pairs(const Reading *reading, const Table *table, const char *name, const Node *node,
+                       void *group) {
+    const Setting *material = row_named(table, "material");
+    bool ok = read_row(reading, table->rows, node->items, group);
+    for (const Node *pair = node->items + 1; ok && pair < node->items + node->count; pair++) {
+        char *value = pair->text;
+        const char *key = strsep(&value, "=");
+        if (!value) {
+            return fail_at(reading->error, node_place(node, reading->file),
+                           "%s must be %s, and '%s' has no =", name, table->form, key);
+        }
+        ok = row_named(material->table, key)
+                 ? set_in_group(reading, material->table, setting_field(material, group), key, value)
+                 : set_in_group(reading, table, group, key, value);
+    }
+    return ok;
+}
+
+static bool read_shorthand(const Reading *reading, const Table *table, const char *name, const Node *node,
+                           void *group) {
+    if (table->shorthand == SHORTHAND_FIRST_KEY) {
+        Setting first = table->rows[0];
+        first.key = name;
+        return read_row(reading, &first, node, group);
+    }
+    if (node->kind == NODE_LIST) {
+        return read_numbers(reading, table, name, node, group);
+    }
+    Node list;
+    bool pairs = table->shorthand == SHORTHAND_PAIRS;
+    bool ok = split_scalar(reading, node, pairs ? ":" : ",", &list) &&
+              (pairs ? read_pairs : read_numbers)(reading, table, name, &list, group);
+    free(list.text);
+    free(list.items);
+    return ok;
 }
 
 /* Keys that the node lacks keep their values. */
@@ -81,18 +148,13 @@ static bool read_group(const Reading *reading, const Table *table, const char *n
     if (reading->file) {
         *(Place *)group = node_place(node, reading->file);
     }
-    if (node->kind == NODE_SCALAR && table->shorthand == SHORTHAND_FIRST_KEY) {
-        Setting first = table->rows[0];
-        first.key = name;
-        return read_row(reading, &first, node, group);
-    }
-    if (node->kind == NODE_LIST && table->shorthand == SHORTHAND_SPHERE) {
-        return read_sphere_numbers(reading, table, node, group);
+    if (node->kind == NODE_SCALAR ? table->shorthand != SHORTHAND_NONE
+                                  : node->kind == NODE_LIST && table->shorthand == SHORTHAND_NUMBERS) {
+        return read_shorthand(reading, table, name, node, group);
     }
     if (node->kind != NODE_MAPPING) {
-        return fail_at(
-            reading->error, node_place(node, reading->file), "%s must be %sa mapping, with keys such as '%s'",
-            name, table->shorthand == SHORTHAND_SPHERE ? "[x, y, z, radius] or " : "", table->rows[0].key);
+        return fail_at(reading->error, node_place(node, reading->file),
+                       "%s must be a mapping, with keys such as '%s'", name, table->rows[0].key);
     }
     const Node *merged = node_find(node, "<<");
     if (merged && !read_group(reading, table, name, merged, group)) {
@@ -122,6 +184,13 @@ static bool read_setting(const Reading *reading, const Setting *setting, const N
     setting_clear(setting, field);
     if (setting->type != VALUE_LIST) {
         return value_read(setting, setting->key, node, reading->file, field, reading->error);
+    }
+    if (node->kind == NODE_SCALAR && !reading->file && setting->table->count == 1) {
+        Node list;
+        bool ok = split_scalar(reading, node, ",", &list) && read_setting(reading, setting, &list, field);
+        free(list.text);
+        free(list.items);
+        return ok;
     }
     if (node->kind != NODE_LIST) {
         return fail_at(reading->error, node_place(node, reading->file),
@@ -160,12 +229,34 @@ bool settings_read(Settings *settings, const char *path, orbray_error *error) {
     return ok;
 }
 
-static bool set_in_group(const Reading *reading, const Table *table, void *group, const char *path,
-                         const Node *node);
+/* Gives `value` to a setting or, if `is_item`, to one item of it. Text is never YAML, whatever it begins
+ * with. */
+static bool set_value(const Reading *reading, const Setting *setting, bool is_item, const char *value,
+                      void *field) {
+    Node node = {.kind = NODE_SCALAR, .is_alias = true, .text = (char *)value};
+    bool is_yaml = (value[0] == '[' || value[0] == '{') && !is_text(setting->type);
+    bool ok = (!is_yaml || document_read_text(&node, value, reading->error)) &&
+              (is_item ? read_item : read_setting)(reading, setting, &node, field);
+    document_free(&node);
+    return ok;
+}
+
+static void clear_replaced(const Table *table, const Setting *setting, void *group) {
+    const void *field = setting_field(setting, group);
+    if (!setting->replaces || !value_is_set(setting, field) ||
+        (setting->type == VALUE_BOOLEAN && !*(const int *)field)) {
+        return;
+    }
+    for (const Setting *row = table->rows; row < table->rows + table->count; row++) {
+        if (span_among(span_of(row->key), setting->replaces)) {
+            setting_clear(row, setting_field(row, group));
+        }
+    }
+}
 
 /* `path` begins with an index, a star or a plus. */
 static bool set_in_list(const Reading *reading, const Setting *setting, AnyList *list, const char *path,
-                        const Node *node) {
+                        const char *value) {
     size_t digits = strspn(path, "0123456789");
     bool every = path[0] == '*';
     size_t length = every || path[0] == '+' ? 1 : digits;
@@ -182,8 +273,8 @@ static bool set_in_list(const Reading *reading, const Setting *setting, AnyList 
     }
     for (size_t i = first; i < (every ? list->count : first + 1); i++) {
         void *item = list_item(setting, list, i);
-        if (!(path[length] ? set_in_group(reading, setting->table, item, path + length + 1, node)
-                           : read_item(reading, setting, node, item))) {
+        if (!(path[length] ? set_in_group(reading, setting->table, item, path + length + 1, value)
+                           : set_value(reading, setting, true, value, item))) {
             return false;
         }
     }
@@ -191,35 +282,29 @@ static bool set_in_list(const Reading *reading, const Setting *setting, AnyList 
 }
 
 static bool set_in_group(const Reading *reading, const Table *table, void *group, const char *path,
-                         const Node *node) {
+                         const char *value) {
     char key[64];
     size_t length = strcspn(path, ".");
     snprintf(key, sizeof key, "%.*s", (int)length, path);
     const Setting *row = find_row(table, key, (Place){0}, reading->error);
     if (!row || !path[length]) {
-        return row && read_row(reading, row, node, group);
+        bool ok = row && set_value(reading, row, false, value, setting_field(row, group));
+        if (ok) {
+            clear_replaced(table, row, group);
+        }
+        return ok;
     }
     if (!row->table) {
         return fail_at(reading->error, (Place){0}, "%s has no keys of its own", key);
     }
     void *field = setting_field(row, group);
-    return row->type == VALUE_LIST ? set_in_list(reading, row, field, path + length + 1, node)
-                                   : set_in_group(reading, row->table, field, path + length + 1, node);
-}
-
-/* A file's name is never YAML, whatever it begins with. */
-static bool names_a_file(const char *key) {
-    const char *dot = strrchr(key, '.');
-    return dot && (strcmp(dot, ".file") == 0 || strcmp(dot, ".topology") == 0);
+    return row->type == VALUE_LIST ? set_in_list(reading, row, field, path + length + 1, value)
+                                   : set_in_group(reading, row->table, field, path + length + 1, value);
 }
 
 bool settings_set(Settings *settings, const char *key, const char *value, orbray_error *error) {
-    Node node = {.kind = NODE_SCALAR, .is_alias = true, .text = (char *)value};
-    bool is_yaml = (value[0] == '[' || value[0] == '{') && !names_a_file(key);
-    bool ok = (!is_yaml || document_read_text(&node, value, error)) &&
-              set_in_group(&(Reading){NULL, error}, &SCENE_TABLE, settings, key, &node) &&
+    bool ok = set_in_group(&(Reading){NULL, error}, &SCENE_TABLE, settings, key, value) &&
               check_version(settings, (Place){0}, error);
-    document_free(&node);
     if (!ok && error->status == ORBRAY_ERROR_INPUT) {
         error->status = ORBRAY_ERROR_ARGUMENT;
     }

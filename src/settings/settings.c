@@ -11,7 +11,7 @@ static char **owned_string(const Setting *setting, void *field) {
     if (setting->type == VALUE_AMOUNT) {
         return &((Amount *)field)->column;
     }
-    return setting->type == VALUE_TEXT || setting->type == VALUE_PATH ? field : NULL;
+    return is_text(setting->type) ? field : NULL;
 }
 
 static void group_clear(const Table *table, void *group) {

@@ -5,10 +5,10 @@
 #ifndef ORBRAY_SETTINGS_SETTINGS_H
 #define ORBRAY_SETTINGS_SETTINGS_H
 
-#include "base/error.h"
+#include "base/text.h"
 #include "base/triple.h"
 
-enum { UNSET = -1, FORMAT_VERSION = 1 };
+enum { UNSET = -1, FORMAT_VERSION = 1, MAX_PANELS = 64 };
 
 static inline bool is_set(double value) {
     return !isnan(value);
@@ -29,7 +29,7 @@ static inline double or_else(double value, double fallback) {
 typedef struct MaterialSettings {
     Place place;
     int type; /* a MaterialType */
-    double roughness, ior, strength;
+    double roughness, ior, strength, opacity;
 } MaterialSettings;
 
 typedef struct SphereSettings {
@@ -51,16 +51,39 @@ typedef struct FileSettings {
     char *file;
 } FileSettings;
 
+typedef struct TypeSettings {
+    Place place;
+    char *name;
+    Triple color;
+    double radius;
+    MaterialSettings material;
+} TypeSettings;
+
+typedef enum Style { STYLE_SPACEFILL, STYLE_BALL_AND_STICK, STYLE_STICKS } Style;
+
+typedef enum BondSource { BONDS_FROM_FILE, BONDS_BY_DISTANCE, BONDS_BOTH } BondSource;
+
 typedef struct LayerSettings {
     Place place;
     char *file, *format, *columns, *topology, *assembly;
     LIST_OF(FileSettings) files;
     LIST_OF(SphereSettings) spheres;
     size_t given_arrays; /* from 1, which of the scene's orbray_scene_add_spheres() calls; not a setting */
+    int wrap;
+    int replicate[3];
+    char *select;
+    int cell;
+    int style; /* a Style */
+    int bonds; /* a BondSource */
+    double bond_radius, bond_cutoff;
     Amount radius;
     double radius_scale;
     Triple color;
-    char *color_by;
+    char *color_by, *colormap, *color_label;
+    double range[2];
+    int log;
+    LIST_OF(TypeSettings) types;
+    char *type_by;
     MaterialSettings material;
     LIST_OF(MaterialSettings) materials;
     char *material_by;
@@ -72,7 +95,7 @@ typedef struct CameraSettings {
     double view[2]; /* azimuth and elevation */
     double fov;
     int orthographic;
-    double height, zoom, aperture, focus;
+    double height, zoom, aperture, focus, dof;
 } CameraSettings;
 
 typedef struct GradientSettings {
@@ -112,6 +135,8 @@ typedef struct PlaneSettings {
     MaterialSettings material;
 } PlaneSettings;
 
+typedef enum Pass { PASS_DEPTH = 1, PASS_NORMAL = 2, PASS_ALBEDO = 4, PASS_INDEX = 8 } Pass;
+
 typedef struct RenderSettings {
     Place place;
     int size[2];
@@ -119,6 +144,10 @@ typedef struct RenderSettings {
     double clamp; /* infinite for none */
     int filter;   /* a Filter */
     double exposure;
+    double noise, time_limit;
+    int denoise;
+    int passes; /* a set of Pass bits */
+    double dpi;
 } RenderSettings;
 
 typedef enum BackgroundKind {
@@ -132,7 +161,43 @@ typedef struct Background {
     Triple color;
 } Background;
 
-typedef enum FloorKind { FLOOR_NONE, FLOOR_SOLID } FloorKind;
+typedef enum FloorKind { FLOOR_NONE, FLOOR_SHADOW, FLOOR_SOLID } FloorKind;
+
+typedef struct ClipSettings {
+    Place place;
+    Triple normal;
+    double distance;
+} ClipSettings;
+
+typedef struct SlabSettings {
+    Place place;
+    Triple normal;
+    double from, to;
+} SlabSettings;
+
+typedef enum CutStyle { CUT_SOLID, CUT_WHOLE } CutStyle;
+
+typedef struct OutlineSettings {
+    Place place;
+    int show;
+    double width;
+    Triple color;
+} OutlineSettings;
+
+typedef struct LabelSettings {
+    Place place;
+    char *text;
+} LabelSettings;
+
+typedef struct AnnotationSettings {
+    Place place;
+    int colorbar, legend, tripod, scale_bar;
+    double scale_length;
+    char *unit, *caption;
+    LIST_OF(LabelSettings) labels;
+    Triple color;
+    double size;
+} AnnotationSettings;
 
 typedef struct Settings {
     Place place;
@@ -147,6 +212,13 @@ typedef struct Settings {
     Triple floor_color;
     LIST_OF(LayerSettings) layers;
     LIST_OF(PlaneSettings) planes;
+    LIST_OF(ClipSettings) clip;
+    LIST_OF(SlabSettings) slab;
+    int cut;     /* a CutStyle */
+    int shading; /* a Shading */
+    OutlineSettings outline;
+    int grid[2];
+    AnnotationSettings annotations;
     RenderSettings render;
 } Settings;
 
@@ -163,5 +235,12 @@ bool settings_read(Settings *settings, const char *path, orbray_error *error);
 
 /* As orbray_scene_set, but a failure can leave the change half made. */
 bool settings_set(Settings *settings, const char *key, const char *value, orbray_error *error);
+
+/* Appends a scene file whose paths are relative to the folder of `path`. With no `path` it is a record for a
+ * picture: files go by their names alone, and long lists of spheres are left out. */
+bool settings_write(const Settings *settings, const char *path, Text *text, orbray_error *error);
+
+/* Appends the flags that set what is unset in `given` and set in `chosen`, quoted for a shell. */
+void settings_write_choices(const Settings *given, const Settings *chosen, Text *text);
 
 #endif

@@ -6,14 +6,15 @@
 
 #include "base/memory.h"
 
-#define TABLE(Struct, rows, shorthand)                                                                       \
-    { rows, COUNT_OF(rows), sizeof(Struct), shorthand }
+#define TABLE(Struct, rows, ...)                                                                             \
+    { rows, COUNT_OF(rows), sizeof(Struct), .shorthand = __VA_ARGS__ }
 #define KEY(name) #name, offsetof(GROUP, name)
 
 /* Far beyond any unit's numbers, and small enough to square. */
 #define HUGE_LENGTH 1e100
 #define ANY_LENGTH .range = {0, HUGE_LENGTH}
 #define POSITIVE_LENGTH .range = {DBL_MIN, HUGE_LENGTH}
+#define ANY_COORDINATE .range = {-HUGE_LENGTH, HUGE_LENGTH}
 #define STRENGTH .range = {0, 1e9}
 
 // clang-format off
@@ -24,6 +25,7 @@ static const Setting MATERIAL_ROWS[] = {
      "roughness", .range = {0, 1}},
     {KEY(ior), VALUE_NUMBER, "N", NULL, "index of refraction: 1.5 for glass, 1.4 for a glossy coat", "ior", .range = {0.1, 10}},
     {KEY(strength), VALUE_NUMBER, "S", NULL, "multiplies an emissive colour", STRENGTH},
+    {KEY(opacity), VALUE_NUMBER, "A", NULL, "below 1, each sphere lets the rest of the light through", "opacity", .range = {0, 1}},
 };
 static const Table MATERIAL = TABLE(GROUP, MATERIAL_ROWS, SHORTHAND_FIRST_KEY);
 #undef GROUP
@@ -35,7 +37,7 @@ static const Setting SPHERE_ROWS[] = {
     {KEY(color), VALUE_COLOR, "COLOR", NULL, "in place of the layer's", .flag = NULL},
     {KEY(material), VALUE_GROUP, "MATERIAL", NULL, "in place of the layer's", .table = &MATERIAL},
 };
-static const Table SPHERE = TABLE(GROUP, SPHERE_ROWS, SHORTHAND_SPHERE);
+static const Table SPHERE = TABLE(GROUP, SPHERE_ROWS, SHORTHAND_NUMBERS, "[x, y, z, radius] or [x, y, z, radius, r, g, b]", 2);
 #undef GROUP
 
 #define GROUP FileSettings
@@ -43,6 +45,16 @@ static const Setting FILE_ROWS[] = {
     {KEY(file), VALUE_PATH, "FILE", NULL, "a data file", .flag = NULL},
 };
 static const Table ONE_FILE = TABLE(GROUP, FILE_ROWS, SHORTHAND_FIRST_KEY);
+#undef GROUP
+
+#define GROUP TypeSettings
+static const Setting TYPE_ROWS[] = {
+    {KEY(name), VALUE_PROSE, "NAME", NULL, "its label or number; required", .flag = NULL},
+    {KEY(color), VALUE_COLOR, "COLOR", NULL, "in place of the layer's", .flag = NULL},
+    {KEY(radius), VALUE_NUMBER, "R", NULL, "in place of the layer's, and not scaled", ANY_LENGTH},
+    {KEY(material), VALUE_GROUP, "MATERIAL", NULL, "in place of the layer's", .table = &MATERIAL},
+};
+static const Table TYPE = TABLE(GROUP, TYPE_ROWS, SHORTHAND_PAIRS, "NAME:KEY=VALUE");
 #undef GROUP
 
 #define GROUP LayerSettings
@@ -53,11 +65,27 @@ static const Setting LAYER_ROWS[] = {
     {KEY(columns), VALUE_TEXT, "x,y,z,...", NULL, "names for the file's columns", .flag = "columns"},
     {KEY(topology), VALUE_PATH, "FILE", NULL, "the file that names a bare trajectory's atoms", .flag = "topology"},
     {KEY(assembly), VALUE_TEXT, "NAME", NULL, "builds a biological assembly: 1 unless named", "assembly", .bare = "1"},
-    {KEY(radius), VALUE_AMOUNT, "R|COLUMN", NULL, "the file's radius, else by element, else from the spacing",
-     "radius", ANY_LENGTH},
-    {KEY(radius_scale), VALUE_NUMBER, "F", "1", "multiplies every radius", "radius-scale", .range = {0, 1e12}},
-    {KEY(color), VALUE_COLOR, "COLOR", NULL, "one colour for all: a name, #rrggbb or linear R,G,B", .flag = "color"},
-    {KEY(color_by), VALUE_TEXT, "COLUMN", NULL, "element, chain, rgb, position or a column of labels", .flag = "color-by"},
+    {KEY(wrap), VALUE_BOOLEAN, "true|false", "false", "moves particles into the periodic cell", .flag = "wrap"},
+    {KEY(replicate), VALUE_COUNTS, "AxBxC", "1x1x1", "copies of the cell", "replicate", .range = {1, 1000}},
+    {KEY(select), VALUE_TEXT, "EXPR", NULL, "such as 'type == 2 and z < 10'; all, but a protein's water", .flag = "select"},
+    {KEY(cell), VALUE_BOOLEAN, "true|false", NULL, "draws the simulation cell", .flag = "cell"},
+    {KEY(style), VALUE_WORD, "spacefill|ball-and-stick|sticks", NULL, "small molecules are ball-and-stick", .flag = "style"},
+    {KEY(bonds), VALUE_WORD, "file|distance|both", NULL, "where bonds come from", .flag = "bonds"},
+    {KEY(bond_radius), VALUE_NUMBER, "R", NULL, "of the sticks", "bond-radius", POSITIVE_LENGTH},
+    {KEY(bond_cutoff), VALUE_NUMBER, "LENGTH", NULL, "the longest bond, in place of covalent distances", "bond-cutoff",
+     POSITIVE_LENGTH},
+    {KEY(radius), VALUE_AMOUNT, "R|COLUMN", NULL, "also vdw, covalent or an expression; else from the data", "radius", ANY_LENGTH},
+    {KEY(radius_scale), VALUE_NUMBER, "F", NULL, "multiplies every radius", "radius-scale", .range = {0, 1e12}},
+    {KEY(color), VALUE_COLOR, "COLOR", NULL, "one colour for all: a name, #rrggbb or linear R,G,B", "color",
+     .replaces = "color_by colormap range log color_label"},
+    {KEY(color_by), VALUE_TEXT, "COLUMN", NULL, "also an expression, rgb or position", "color-by", .replaces = "color"},
+    {KEY(colormap), VALUE_TEXT, "NAME", NULL, "viridis, coolwarm, okabe-ito and more, or colours: navy,white,red", .flag = "colormap"},
+    {KEY(range), VALUE_RANGE, "LO:HI", NULL, "the values at the colour map's ends", "range", ANY_COORDINATE},
+    {KEY(log), VALUE_BOOLEAN, "true|false", NULL, "a logarithmic colour scale", .flag = "log"},
+    {KEY(color_label), VALUE_PROSE, "TEXT", NULL, "of the colour bar or legend", .flag = "color-label"},
+    {KEY(types), VALUE_LIST, "NAME:KEY=VALUE...", NULL, "one type's look: 2:color=red:radius=0.7:material=glass", "type",
+     .range = {0, 10000}, .table = &TYPE, .appends = true},
+    {KEY(type_by), VALUE_TEXT, "COLUMN", NULL, "the column that those names are from", .flag = "type-by"},
     {KEY(material), VALUE_GROUP, "MATERIAL", NULL, "diffuse, glossy, metal, glass or emissive", "material", .table = &MATERIAL},
     {KEY(materials), VALUE_LIST, "[MATERIAL...]", NULL, "the choices of material_by", .range = {0, 65535}, .table = &MATERIAL},
     {KEY(material_by), VALUE_TEXT, "COLUMN", NULL, "each sphere's place in materials, from 0", .flag = NULL},
@@ -69,16 +97,18 @@ static const Table LAYER = TABLE(GROUP, LAYER_ROWS, SHORTHAND_FIRST_KEY);
 
 #define GROUP CameraSettings
 static const Setting CAMERA_ROWS[] = {
-    {KEY(view), VALUE_VIEW, "AZ,EL", NULL, "degrees; azimuth 0 looks from -y and grows toward +x", .flag = "view"},
-    {KEY(position), VALUE_POINT, "X,Y,Z", NULL, "in place of a view; else as near as shows everything", .flag = "camera"},
+    {KEY(view), VALUE_VIEW, "AZ,EL", NULL, "degrees; azimuth 0 looks from -y and grows toward +x", "view", .replaces = "position"},
+    {KEY(position), VALUE_POINT, "X,Y,Z", NULL, "in place of a view; else as near as shows everything", "camera", .replaces = "view"},
     {KEY(look_at), VALUE_POINT, "X,Y,Z", NULL, "the middle of the picture", .flag = "look-at"},
     {KEY(up), VALUE_DIRECTION, "AXIS", NULL, "up in the picture, where that is not the scene's up", .flag = NULL},
     {KEY(fov), VALUE_NUMBER, "DEGREES", NULL, "vertical field of view", "fov", .range = {1e-3, 179}},
-    {KEY(orthographic), VALUE_BOOLEAN, "true|false", "false", "no perspective", .flag = "ortho"},
+    {KEY(orthographic), VALUE_BOOLEAN, "true|false", NULL, "no perspective", "ortho", .replaces = "fov"},
     {KEY(height), VALUE_NUMBER, "LENGTH", NULL, "what an orthographic picture spans from top to bottom", POSITIVE_LENGTH},
     {KEY(zoom), VALUE_NUMBER, "F", "1", "magnifies the picture", "zoom", .range = {1e-3, 1e6}},
-    {KEY(aperture), VALUE_NUMBER, "LENGTH", "0", "the lens's diameter, for depth of field", "aperture", ANY_LENGTH},
-    {KEY(focus), VALUE_NUMBER, "LENGTH", NULL, "the distance that is sharp; that of look_at", "focus", POSITIVE_LENGTH},
+    {KEY(dof), VALUE_NUMBER, "PERCENT", NULL, "depth of field: the blur at the subject's far side; 1.5 alone", "dof",
+     .range = {0, 50}, .bare = "1.5", .replaces = "aperture"},
+    {KEY(aperture), VALUE_NUMBER, "LENGTH", NULL, "the lens's diameter, in place of dof", "aperture", ANY_LENGTH, .replaces = "dof"},
+    {KEY(focus), VALUE_NUMBER, "LENGTH", NULL, "the distance that is sharp: look_at, or the subject's surface", "focus", POSITIVE_LENGTH},
 };
 static const Table CAMERA = TABLE(GROUP, CAMERA_ROWS, SHORTHAND_NONE);
 #undef GROUP
@@ -134,10 +164,66 @@ static const Setting PLANE_ROWS[] = {
 static const Table PLANE = TABLE(GROUP, PLANE_ROWS, SHORTHAND_NONE);
 #undef GROUP
 
+#define GROUP ClipSettings
+static const Setting CLIP_ROWS[] = {
+    {KEY(normal), VALUE_DIRECTION, "X,Y,Z", NULL, "toward what is cut away; required", .flag = NULL},
+    {KEY(distance), VALUE_NUMBER, "D", "0", "the greatest normal . p that is kept", ANY_COORDINATE},
+};
+static const Table CLIP = TABLE(GROUP, CLIP_ROWS, SHORTHAND_NUMBERS, "NX,NY,NZ,D", 2);
+#undef GROUP
+
+#define GROUP SlabSettings
+static const Setting SLAB_ROWS[] = {
+    {KEY(normal), VALUE_DIRECTION, "X,Y,Z", NULL, "across it; required", .flag = NULL},
+    {KEY(from), VALUE_NUMBER, "D", NULL, "the least normal . p that is kept; required", ANY_COORDINATE},
+    {KEY(to), VALUE_NUMBER, "D", NULL, "the greatest; required", ANY_COORDINATE},
+};
+static const Table SLAB = TABLE(GROUP, SLAB_ROWS, SHORTHAND_NUMBERS, "NX,NY,NZ,FROM,TO", 3);
+#undef GROUP
+
+#define GROUP OutlineSettings
+static const Setting OUTLINE_ROWS[] = {
+    {KEY(show), VALUE_BOOLEAN, "true|false", NULL, "draws edges; on with flat shading", .flag = "outline"},
+    {KEY(width), VALUE_NUMBER, "PIXELS", NULL, "grows with the picture unless given", "outline-width", .range = {0.25, 16}},
+    {KEY(color), VALUE_COLOR, "COLOR", NULL, "nearly black unless given", .flag = "outline-color"},
+};
+static const Table OUTLINE = TABLE(GROUP, OUTLINE_ROWS, SHORTHAND_FIRST_KEY);
+#undef GROUP
+
+#define GROUP LabelSettings
+static const Setting LABEL_ROWS[] = {
+    {KEY(text), VALUE_PROSE, "TEXT", NULL, "over one panel", .flag = NULL},
+};
+static const Table LABEL = TABLE(GROUP, LABEL_ROWS, SHORTHAND_FIRST_KEY);
+#undef GROUP
+
+#define GROUP AnnotationSettings
+static const Setting ANNOTATION_ROWS[] = {
+    {KEY(colorbar), VALUE_BOOLEAN, "true|false", NULL, "on where numbers give the colours", .flag = "colorbar"},
+    {KEY(legend), VALUE_BOOLEAN, "true|false", NULL, "on for categories, but not for chains or a molecule's elements", .flag = "legend"},
+    {KEY(scale_bar), VALUE_BOOLEAN, "true|false", NULL, "it makes the camera orthographic", .flag = "scale-bar"},
+    {KEY(scale_length), VALUE_NUMBER, "LENGTH", NULL, "of the scale bar", "scale-length", POSITIVE_LENGTH},
+    {KEY(unit), VALUE_PROSE, "TEXT", NULL, "after the scale bar's number; angstrom for molecules", .flag = "unit"},
+    {KEY(tripod), VALUE_BOOLEAN, "true|false", "false", "shows the x, y and z axes", .flag = "tripod"},
+    {KEY(caption), VALUE_PROSE, "TEXT", NULL, "with {time}, {step} and {frame} filled in", .flag = "caption"},
+    {KEY(labels), VALUE_LIST, "A,B,...", NULL, "of a grid's panels; the files' names", "labels", .range = {0, 64}, .table = &LABEL},
+    {KEY(color), VALUE_COLOR, "COLOR", NULL, "dark or light, against the background", .flag = "text-color"},
+    {KEY(size), VALUE_NUMBER, "F", "1", "multiplies the size of all of these", "text-size", .range = {0.1, 10}},
+};
+static const Table ANNOTATIONS = TABLE(GROUP, ANNOTATION_ROWS, SHORTHAND_NONE);
+#undef GROUP
+
 #define GROUP RenderSettings
 static const Setting RENDER_ROWS[] = {
-    {KEY(size), VALUE_SIZE, "WxH", "1600x1200", "in pixels", "size", .range = {1, 16384}},
-    {KEY(spp), VALUE_INTEGER, "N", "64", "samples a pixel", "spp", .range = {1, 1 << 20}},
+    {KEY(size), VALUE_SIZE, "WxH", NULL, "1600x1200, or 800x800 for each panel of a grid", "size", .range = {1, 16384}},
+    {KEY(spp), VALUE_INTEGER, "N", NULL, "exactly so many samples a pixel, in place of a noise target", "spp",
+     .range = {1, 1 << 20}, .replaces = "noise"},
+    {KEY(noise), VALUE_NUMBER, "LEVEL", NULL, "the target, as a share of white: 0.005, or 0.02 when denoising", "noise",
+     .range = {1e-4, 0.05}, .replaces = "spp"},
+    {KEY(time_limit), VALUE_NUMBER, "SECONDS", NULL, "stops tracing short of the target", "time-limit", .range = {1e-3, 1e7}},
+    {KEY(denoise), VALUE_BOOLEAN, "true|false", "false", "with Open Image Denoise, if it is installed", .flag = "denoise"},
+    {KEY(passes), VALUE_WORDS, "depth|normal|albedo|index", "none", "any of these, with commas: EXR channels or NPY files", .flag = "passes"},
+    {KEY(dpi), VALUE_NUMBER, "N", NULL, "the print resolution, recorded in a PNG", "dpi", .range = {1, 1e5}},
     {KEY(seed), VALUE_INTEGER, "N", "0", "chooses the noise", "seed", .range = {0, INT32_MAX}},
     {KEY(max_bounces), VALUE_INTEGER, "N", "12", "a path has one ray more", "max-bounces", .range = {0, 4000}},
     {KEY(roulette), VALUE_BOOLEAN, "true|false", "true", "ends dim paths early, without bias", .flag = NULL},
@@ -155,13 +241,22 @@ static const Setting SCENE_ROWS[] = {
     {KEY(render), VALUE_GROUP, NULL, NULL, "Picture", .table = &RENDER},
     {KEY(layers), VALUE_LIST, NULL, NULL, "Spheres", .range = {0, 10000}, .table = &LAYER},
     {KEY(frame), VALUE_INTEGER, "N", "0", "of a trajectory, from 0; -1 is the last", "frame", .range = {-INT32_MAX, INT32_MAX}},
+    {KEY(clip), VALUE_LIST, "NX,NY,NZ,D", NULL, "keeps the side where n . p <= D; repeatable", "clip", .range = {0, 16},
+     .table = &CLIP, .appends = true},
+    {KEY(slab), VALUE_LIST, "NX,NY,NZ,FROM,TO", NULL, "keeps what lies between two such planes", "slab", .range = {0, 8},
+     .table = &SLAB, .appends = true},
+    {KEY(cut), VALUE_WORD, "solid|whole", NULL, "solid cut faces, or whole spheres by their centres", .flag = "cut"},
+    {KEY(shading), VALUE_WORD, "lit|ao|flat", "lit", "path traced, ambient occlusion, or plain colour", .flag = "shading"},
+    {KEY(outline), VALUE_GROUP, "true|false", NULL, "outlines", .table = &OUTLINE},
+    {KEY(grid), VALUE_SIZE, "COLUMNSxROWS", NULL, "a panel for each input, with one camera and colour range", "grid", .range = {1, 64}},
+    {KEY(annotations), VALUE_GROUP, NULL, NULL, "Annotations", .table = &ANNOTATIONS},
     {KEY(camera), VALUE_GROUP, NULL, NULL, "Camera", .table = &CAMERA},
     {KEY(up), VALUE_DIRECTION, "AXIS", NULL, "x, -y and so on, or X,Y,Z; z unless given", .flag = "up"},
     {KEY(environment), VALUE_GROUP, NULL, NULL, "Surroundings", .table = &ENVIRONMENT},
     {KEY(background), VALUE_BACKGROUND, "transparent|environment|COLOR", NULL, "what the camera sees past the spheres",
      .flag = "background"},
-    {KEY(floor), VALUE_WORD, "none|solid", NULL, "a plane under the lowest sphere", .flag = "floor"},
-    {KEY(floor_color), VALUE_COLOR, "COLOR", "0.8,0.8,0.8", "of a solid floor", .flag = "floor-color"},
+    {KEY(floor), VALUE_WORD, "none|shadow|solid", NULL, "under the lowest sphere; a point cloud gets a shadow", .flag = "floor"},
+    {KEY(floor_color), VALUE_COLOR, "COLOR", NULL, "of a solid floor; light grey", .flag = "floor-color"},
     {KEY(lights), VALUE_LIST, NULL, NULL, "Suns", .range = {0, 256}, .table = &LIGHT},
     {KEY(planes), VALUE_LIST, NULL, NULL, "Planes", .range = {0, 256}, .table = &PLANE},
 };
@@ -181,7 +276,7 @@ static bool find_row(const Table *table, const char *prefix, bool has_flags, siz
                                       .fallback = row->fallback,
                                       .help = row->help,
                                       .bare = row->type == VALUE_BOOLEAN ? "true" : row->bare};
-            memcpy(found->key, key, sizeof key);
+            snprintf(found->key, sizeof found->key, "%s%s%s", prefix, row->key, row->appends ? ".+" : "");
             return true;
         }
         snprintf(key + length, sizeof key - length, row->type == VALUE_LIST ? ".*." : ".");

@@ -13,15 +13,23 @@ typedef enum ValueType {
     VALUE_BOOLEAN, /* an int */
     VALUE_WORD,    /* an int: the index of one of the words in `form` */
     VALUE_TEXT,
-    VALUE_PATH, /* in a scene file, relative to it */
+    VALUE_PROSE, /* text that is shown, and so has no special values */
+    VALUE_PATH,  /* in a scene file, relative to it */
     VALUE_POINT,
     VALUE_DIRECTION,
     VALUE_COLOR,
+    VALUE_WORDS, /* an int: a bit for each of those words */
     VALUE_SIZE,
+    VALUE_COUNTS, /* three integers */
+    VALUE_RANGE,
     VALUE_VIEW,
     VALUE_AMOUNT,
     VALUE_BACKGROUND
 } ValueType;
+
+static inline bool is_text(ValueType type) {
+    return type == VALUE_TEXT || type == VALUE_PROSE || type == VALUE_PATH;
+}
 
 typedef struct Table Table;
 
@@ -39,14 +47,17 @@ typedef struct Setting {
     const char *flag;
     Range range; /* of a number; a list's `most` is its longest */
     const Table *table;
-    const char *bare; /* what the flag means without a value; a boolean's is true */
+    const char *bare;     /* what the flag means without a value; a boolean's is true */
+    const char *replaces; /* keys beside it that setting it alone clears, separated by blanks */
+    bool appends;         /* a list's flag adds one item */
 } Setting;
 
 /* How a group may be written in place of a mapping. */
 typedef enum Shorthand {
     SHORTHAND_NONE,
     SHORTHAND_FIRST_KEY, /* the value of its first key alone */
-    SHORTHAND_SPHERE     /* [x, y, z, radius] or [x, y, z, radius, r, g, b] */
+    SHORTHAND_NUMBERS,   /* the numbers of its first keys, in one list */
+    SHORTHAND_PAIRS      /* FIRST:KEY=VALUE:KEY=VALUE */
 } Shorthand;
 
 struct Table {
@@ -54,6 +65,8 @@ struct Table {
     size_t count;
     size_t size; /* of the struct */
     Shorthand shorthand;
+    const char *form; /* of the shorthand, for messages */
+    size_t required;  /* how many keys a list of numbers must cover */
 };
 
 extern const Table SCENE_TABLE;

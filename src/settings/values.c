@@ -132,6 +132,27 @@ static bool read_word(const Value *value, const char *form, int *index) {
     return refuse_as(value, wanted, suggestion.best);
 }
 
+static bool read_words(const Value *value, int *set) {
+    const Node *node = value->node;
+    char word[32];
+    Node one = {.kind = NODE_SCALAR, .line = node->line, .column = node->column, .text = word};
+    Value item = *value;
+    const char *rest = node->kind == NODE_SCALAR && !is_word(value, "none") ? node->text : "";
+    *set = 0;
+    for (size_t i = 0; i < node->count || *rest; i++) {
+        size_t length = strcspn(rest, ", ");
+        snprintf(word, sizeof word, "%.*s", (int)length, rest);
+        rest += length + strspn(rest + length, ", ");
+        item.node = node->count ? &node->items[i] : &one;
+        int index;
+        if (!read_word(&item, value->setting->form, &index)) {
+            return false;
+        }
+        *set |= 1 << index;
+    }
+    return true;
+}
+
 /* A list of words reads as if they stood between commas. */
 static bool read_text(const Value *value, char **text) {
     const Node *node = value->node;
@@ -184,11 +205,20 @@ static bool read_background(const Value *value, Suggestion *suggestion, Backgrou
            read_color(value, "transparent, environment or a colour", suggestion, &background->color);
 }
 
-static bool read_size(const Value *value, int size[2]) {
-    double numbers[2] = {0, 0};
-    return read_numbers(value, 2, "xX,", value->setting->range, "a width and a height, such as 1920x1080",
-                        numbers) &&
-           whole(value, numbers[0], &size[0]) && whole(value, numbers[1], &size[1]);
+static bool read_counts(const Value *value, size_t count, const char *wanted, int *counts) {
+    double numbers[3] = {0, 0, 0};
+    bool ok = read_numbers(value, count, "xX,", value->setting->range, wanted, numbers);
+    for (size_t i = 0; ok && i < count; i++) {
+        ok = whole(value, numbers[i], &counts[i]);
+    }
+    return ok;
+}
+
+static bool read_range(const Value *value, double range[2]) {
+    return read_numbers(value, 2, ":,", value->setting->range, "two numbers, such as 0:2.5", range) &&
+           (range[0] < range[1] ||
+            refuse(value, "must rise, and goes from %g to %g; a map's name with _r reverses it", range[0],
+                   range[1]));
 }
 
 static bool read_view(const Value *value, double view[2]) {
@@ -226,6 +256,7 @@ static bool read_typed(const Value *value, void *field) {
     case VALUE_WORD:
         return read_word(value, setting->form, field);
     case VALUE_TEXT:
+    case VALUE_PROSE:
     case VALUE_PATH:
         return read_text(value, field);
     case VALUE_POINT:
@@ -235,7 +266,13 @@ static bool read_typed(const Value *value, void *field) {
     case VALUE_COLOR:
         return read_color(value, "a colour: a name, \"#rrggbb\" or three numbers", &suggestion, field);
     case VALUE_SIZE:
-        return read_size(value, field);
+        return read_counts(value, 2, "a width and a height, as in WxH", field);
+    case VALUE_COUNTS:
+        return read_counts(value, 3, "three counts, such as 2x2x1", field);
+    case VALUE_RANGE:
+        return read_range(value, field);
+    case VALUE_WORDS:
+        return read_words(value, field);
     case VALUE_VIEW:
         return read_view(value, field);
     case VALUE_AMOUNT:
@@ -251,33 +288,42 @@ bool value_read(const Setting *setting, const char *name, const Node *node, cons
                 orbray_error *error) {
     Value value = {setting, name, node, file, error};
     value_unset(setting->type, field);
-    if (is_word(&value, "")) {
+    if (is_word(&value, "") && setting->type != VALUE_PROSE) {
         bool is_color = setting->type == VALUE_COLOR || setting->type == VALUE_BACKGROUND;
         return refuse(&value, "has no value%s",
                       is_color && file ? "; # starts a comment, so put a colour such as \"#ff0000\" in quotes"
                                        : "");
     }
-    return (!setting->fallback && setting->type != VALUE_PATH && is_word(&value, "auto")) ||
+    return (!setting->fallback && setting->type != VALUE_PATH && setting->type != VALUE_PROSE &&
+            is_word(&value, "auto")) ||
            read_typed(&value, field);
 }
 
+static bool is_integer(ValueType type) {
+    return type == VALUE_INTEGER || type == VALUE_BOOLEAN || type == VALUE_WORD || type == VALUE_WORDS ||
+           type == VALUE_SIZE || type == VALUE_COUNTS || type == VALUE_BACKGROUND;
+}
+
+/* Where a value has several numbers, the first tells. */
 void value_unset(ValueType type, void *field) {
-    switch (type) {
-    case VALUE_INTEGER:
-    case VALUE_BOOLEAN:
-    case VALUE_WORD:
-    case VALUE_SIZE:
-    case VALUE_BACKGROUND:
+    if (is_integer(type)) {
         *(int *)field = UNSET;
-        break;
-    case VALUE_TEXT:
-    case VALUE_PATH:
+    } else if (is_text(type)) {
         *(char **)field = NULL;
-        break;
-    case VALUE_AMOUNT:
+    } else if (type == VALUE_AMOUNT) {
         *(Amount *)field = (Amount){NAN, NULL};
-        break;
-    default: /* a number, or the first of several */
+    } else {
         *(double *)field = NAN;
     }
+}
+
+bool value_is_set(const Setting *setting, const void *field) {
+    if (is_integer(setting->type)) {
+        return *(const int *)field != UNSET || setting->range.least < 0;
+    }
+    if (is_text(setting->type)) {
+        return *(char *const *)field != NULL;
+    }
+    return is_set(*(const double *)field) ||
+           (setting->type == VALUE_AMOUNT && ((const Amount *)field)->column);
 }

@@ -12,4 +12,6 @@ bool value_read(const Setting *setting, const char *name, const Node *node, cons
 
 void value_unset(ValueType type, void *field);
 
+bool value_is_set(const Setting *setting, const void *field);
+
 #endif

@@ -1,0 +1,89 @@
+#include "image/canvas.h"
+
+#include <stdlib.h>
+
+#include "base/color.h"
+#include "image/font.h"
+
+void pixel_cover(Rgba *pixel, Triple color, double coverage) {
+    if (!(coverage > 0)) {
+        return;
+    }
+    float *channels[3] = {&pixel->color.x, &pixel->color.y, &pixel->color.z};
+    double showing = (double)pixel->alpha * (1 - coverage);
+    double alpha = coverage + showing;
+    for (int i = 0; i < 3; i++) {
+        double under = showing > 0 ? srgb_encode(fmin((double)(*channels[i] / pixel->alpha), 1)) : 0;
+        *channels[i] =
+            (float)(alpha * srgb_decode((coverage * srgb_encode(color.at[i]) + showing * under) / alpha));
+    }
+    pixel->alpha = (float)alpha;
+}
+
+static void plot(Canvas *canvas, long x, long y, Triple color, double coverage) {
+    orbray_image *image = canvas->image;
+    if (x >= 0 && x < image->width && y >= 0 && y < image->height) {
+        pixel_cover(&image->pixels[y * image->width + x], canvas->halo > 0 ? canvas->halo_color : color,
+                    fmin(coverage, 1));
+    }
+}
+
+void canvas_box(Canvas *canvas, Point from, Point to, Triple color) {
+    long halo = lround(canvas->halo);
+    long left = lround(from.x);
+    long top = lround(from.y);
+    long right = left + lround(fmax(to.x - from.x, 1));
+    long bottom = top + lround(fmax(to.y - from.y, 1));
+    for (long y = top - halo; y < bottom + halo; y++) {
+        for (long x = left - halo; x < right + halo; x++) {
+            plot(canvas, x, y, color, 1);
+        }
+    }
+}
+
+void canvas_stroke(Canvas *canvas, Point from, Point to, double from_radius, double to_radius, Triple color) {
+    double reach = fmax(from_radius, to_radius) + canvas->halo + 1;
+    Point step = {to.x - from.x, to.y - from.y};
+    for (long y = lround(fmin(from.y, to.y) - reach); y <= lround(fmax(from.y, to.y) + reach); y++) {
+        for (long x = lround(fmin(from.x, to.x) - reach); x <= lround(fmax(from.x, to.x) + reach); x++) {
+            Point at = {(double)x + 0.5 - from.x, (double)y + 0.5 - from.y};
+            double share = fmin(
+                fmax((at.x * step.x + at.y * step.y) / fmax(step.x * step.x + step.y * step.y, 1e-9), 0), 1);
+            double radius = from_radius + share * (to_radius - from_radius) + canvas->halo;
+            plot(canvas, x, y, color, radius + 0.5 - hypot(at.x - share * step.x, at.y - share * step.y));
+        }
+    }
+}
+
+/* With a halo, the most on a ring of that radius. */
+static double coverage_at(const Lettering *lettering, int x, int y, double halo) {
+    int most = lettering->coverage[(size_t)y * lettering->width + x];
+    for (int tap = 0; halo > 0 && tap < 12; tap++) {
+        long near_x = x + lround(halo * cos(tap * M_PI / 6));
+        long near_y = y + lround(halo * sin(tap * M_PI / 6));
+        bool inside = near_x >= 0 && near_x < lettering->width && near_y >= 0 && near_y < lettering->height;
+        int near = inside ? lettering->coverage[near_y * lettering->width + near_x] : 0;
+        most = near > most ? near : most;
+    }
+    return most / 255.0;
+}
+
+void canvas_text(Canvas *canvas, const char *text, Point at, double anchor, bool upward, double size,
+                 Triple color) {
+    Lettering lettering;
+    int room = (int)(upward ? canvas->image->height : canvas->image->width);
+    if (!font_draw(&lettering, text, size, (int)ceil(canvas->halo), room, canvas->error)) {
+        canvas->failed = true;
+        return;
+    }
+    long before = lettering.margin + lround(anchor * (lettering.width - 2 * lettering.margin));
+    long above = lettering.baseline - lround(0.5 * DIGIT_HEIGHT * size);
+    for (int y = 0; y < lettering.height; y++) {
+        for (int x = 0; x < lettering.width; x++) {
+            plot(canvas, lround(at.x) + (upward ? y - above : x - before),
+                 lround(at.y) + (upward ? before - x : y - above), color,
+                 coverage_at(&lettering, x, y, canvas->halo));
+        }
+    }
+    free(lettering.coverage);
+}

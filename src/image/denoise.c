@@ -1,0 +1,123 @@
+/* The calls and constants are those of the library's header, oidn.h. */
+#include "image/denoise.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+
+enum { OIDN_DEVICE_TYPE_CPU = 1, OIDN_FORMAT_FLOAT3 = 3 };
+
+struct Denoiser {
+    void *device;
+    void *(*oidnNewDevice)(int type);
+    void (*oidnSetDeviceInt)(void *device, const char *name, int value);
+    void (*oidnSetDeviceBool)(void *device, const char *name, bool value);
+    void (*oidnCommitDevice)(void *device);
+    int (*oidnGetDeviceError)(void *device, const char **message);
+    void (*oidnReleaseDevice)(void *device);
+    void *(*oidnNewFilter)(void *device, const char *type);
+    void (*oidnSetSharedFilterImage)(void *filter, const char *name, const void *data, int format,
+                                     size_t width, size_t height, size_t offset, size_t pixel_stride,
+                                     size_t row_stride);
+    void (*oidnSetFilterBool)(void *filter, const char *name, bool value);
+    void (*oidnCommitFilter)(void *filter);
+    void (*oidnExecuteFilter)(void *filter);
+    void (*oidnReleaseFilter)(void *filter);
+};
+
+#define BIND(name) (*(void **)&denoiser->name = dlsym(library, #name))
+
+/* The library is never unloaded, since its threads outlive its devices. */
+static bool load(Denoiser *denoiser, orbray_error *error) {
+    const char *path = getenv("ORBRAY_OIDN");
+    void *library = dlopen(path && *path ? path : "libOpenImageDenoise.so.2", RTLD_NOW | RTLD_LOCAL);
+    if (library && BIND(oidnNewDevice) && BIND(oidnSetDeviceInt) && BIND(oidnSetDeviceBool) &&
+        BIND(oidnCommitDevice) && BIND(oidnGetDeviceError) && BIND(oidnReleaseDevice) &&
+        BIND(oidnNewFilter) && BIND(oidnSetSharedFilterImage) && BIND(oidnSetFilterBool) &&
+        BIND(oidnCommitFilter) && BIND(oidnExecuteFilter) && BIND(oidnReleaseFilter)) {
+        return true;
+    }
+    return fail(
+        error, ORBRAY_ERROR_DEVICE,
+        "denoising needs Open Image Denoise 2 (%s). Get it from https://www.openimagedenoise.org, or with "
+        "'conda install -c conda-forge openimagedenoise', and set ORBRAY_OIDN to the path of "
+        "libOpenImageDenoise.so.2",
+        dlerror());
+}
+
+static bool succeeded(const Denoiser *denoiser, orbray_error *error) {
+    const char *message = NULL;
+    return denoiser->oidnGetDeviceError(denoiser->device, &message) == 0 ||
+           fail(error, ORBRAY_ERROR_DEVICE, "Open Image Denoise failed: %s",
+                message ? message : "it gives no reason");
+}
+
+Denoiser *denoiser_open(int threads, orbray_error *error) {
+    Denoiser *denoiser = array_zeroed(1, sizeof *denoiser, error);
+    bool ok = denoiser && load(denoiser, error);
+    if (ok && (denoiser->device = denoiser->oidnNewDevice(OIDN_DEVICE_TYPE_CPU))) {
+        denoiser->oidnSetDeviceInt(denoiser->device, "numThreads", threads);
+        denoiser->oidnSetDeviceBool(denoiser->device, "setAffinity", false);
+        denoiser->oidnCommitDevice(denoiser->device);
+    }
+    if (!ok || !succeeded(denoiser, error)) {
+        denoiser_close(denoiser);
+        return NULL;
+    }
+    return denoiser;
+}
+
+static bool filter_colors(Denoiser *denoiser, Rgba *pixels, const Guide *guides, size_t width, size_t height,
+                          orbray_error *error) {
+    void *filter = denoiser->oidnNewFilter(denoiser->device, "RT");
+    if (filter) {
+        denoiser->oidnSetSharedFilterImage(filter, "color", pixels, OIDN_FORMAT_FLOAT3, width, height, 0,
+                                           sizeof *pixels, 0);
+        denoiser->oidnSetSharedFilterImage(filter, "output", pixels, OIDN_FORMAT_FLOAT3, width, height, 0,
+                                           sizeof *pixels, 0);
+        denoiser->oidnSetSharedFilterImage(filter, "albedo", guides, OIDN_FORMAT_FLOAT3, width, height,
+                                           offsetof(Guide, albedo), sizeof *guides, 0);
+        denoiser->oidnSetSharedFilterImage(filter, "normal", guides, OIDN_FORMAT_FLOAT3, width, height,
+                                           offsetof(Guide, normal), sizeof *guides, 0);
+        denoiser->oidnSetFilterBool(filter, "hdr", true);
+        denoiser->oidnCommitFilter(filter);
+        denoiser->oidnExecuteFilter(filter);
+        denoiser->oidnReleaseFilter(filter);
+    }
+    return succeeded(denoiser, error);
+}
+
+/* Colour is denoised with alpha divided out, so that an edge keeps its surface's colour and gains no fringe.
+ */
+bool denoiser_run(Denoiser *denoiser, Rgba *pixels, const Guide *guides, size_t width, size_t height,
+                  bool has_shadow, orbray_error *error) {
+    size_t count = width * height;
+    Rgba *work = array_new(count, sizeof *work, error);
+    for (size_t i = 0; work && i < count; i++) {
+        work[i].color = scale(pixels[i].color, pixels[i].alpha > 0.0f ? 1.0f / pixels[i].alpha : 0.0f);
+    }
+    bool ok = work && filter_colors(denoiser, work, guides, width, height, error);
+    for (size_t i = 0; ok && i < count; i++) {
+        bool is_partial = pixels[i].alpha < 1.0f && dot(guides[i].normal, guides[i].normal) < 0.25f;
+        pixels[i].color = is_partial ? pixels[i].color : scale(work[i].color, pixels[i].alpha);
+        work[i].color = splat(1.0f - pixels[i].alpha);
+    }
+    ok = ok && (!has_shadow || filter_colors(denoiser, work, guides, width, height, error));
+    for (size_t i = 0; ok && has_shadow && i < count; i++) {
+        if (largest(pixels[i].color) == 0.0f && largest(absolute(guides[i].normal)) == 0.0f &&
+            pixels[i].alpha < 1.0f) {
+            float alpha = clamped(1.0f - work[i].color.y, 0.0f, 1.0f);
+            pixels[i].alpha = pixels[i].alpha == 0.0f && alpha < 0.01f ? 0.0f : alpha;
+        }
+    }
+    free(work);
+    return ok;
+}
+
+void denoiser_close(Denoiser *denoiser) {
+    if (denoiser && denoiser->device) {
+        denoiser->oidnReleaseDevice(denoiser->device);
+    }
+    free(denoiser);
+}

@@ -1,0 +1,20 @@
+/* Open Image Denoise 2, loaded when it is first asked for, so that orbray runs without it. */
+#ifndef ORBRAY_IMAGE_DENOISE_H
+#define ORBRAY_IMAGE_DENOISE_H
+
+#include "base/error.h"
+#include "kernel/film.h"
+#include "kernel/guide.h"
+
+typedef struct Denoiser Denoiser;
+
+/* The error says how to get the library. */
+Denoiser *denoiser_open(int threads, orbray_error *error);
+
+/* In place. With `has_shadow`, the alpha of pixels that see no surface is denoised too. */
+bool denoiser_run(Denoiser *denoiser, Rgba *pixels, const Guide *guides, size_t width, size_t height,
+                  bool has_shadow, orbray_error *error);
+
+void denoiser_close(Denoiser *denoiser);
+
+#endif

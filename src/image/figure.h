@@ -1,0 +1,56 @@
+/* What stands around the panels of a picture: colour bars, legends, labels, a caption, a scale bar and a
+ * tripod. Each has room of its own, so none covers the subject. */
+#ifndef ORBRAY_IMAGE_FIGURE_H
+#define ORBRAY_IMAGE_FIGURE_H
+
+#include "base/triple.h"
+#include "image/image.h"
+
+enum { MAX_KEYS = 4, MAX_KEY_ENTRIES = 60, MAX_FIGURE_PANELS = 64 };
+
+/* A colour bar if it has a ramp, and otherwise a legend. */
+typedef struct Key {
+    const char *title;
+    const Triple *ramp;
+    size_t count; /* of colours in the ramp, or of entries */
+    double low, high;
+    bool log;
+    const char *names[MAX_KEY_ENTRIES];
+    Triple colors[MAX_KEY_ENTRIES];
+} Key;
+
+typedef struct Rectangle {
+    int left, top, right, bottom;
+} Rectangle;
+
+/* It borrows its strings and ramps. */
+typedef struct Figure {
+    int width, height;
+    int columns, rows; /* 0 for one picture, which fills the figure and lies under its annotations */
+    double text_scale;
+    Triple ink;
+    Key keys[MAX_KEYS];
+    size_t key_count;
+    const char *caption;
+    const char *labels[MAX_FIGURE_PANELS];
+    bool has_tripod, has_scale_bar;
+    const char *unit;
+    /* Set by figure_lay_out: */
+    double em; /* the text's size in pixels */
+    int panel_width, panel_height;
+    Rectangle area;    /* of all the panels' subjects */
+    Rectangle subject; /* within a panel */
+    /* Set once the camera is placed: */
+    Frame camera; /* x right, y down */
+    double scale_length, pixels_per_unit;
+} Figure;
+
+/* Fails if the annotations leave no room. */
+bool figure_lay_out(Figure *figure, orbray_error *error);
+
+/* The top left of a panel. */
+void figure_place_panel(const Figure *figure, size_t panel, int *left, int *top);
+
+bool figure_draw(const Figure *figure, orbray_image *image, orbray_error *error);
+
+#endif

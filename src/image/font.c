@@ -1,0 +1,89 @@
+#include "image/font.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+
+#define STBTT_STATIC
+#ifndef __clang_analyzer__ /* which would report on stb's own code */
+#define STB_TRUETYPE_IMPLEMENTATION
+#endif
+#include <stb/stb_truetype.h>
+
+/* The Makefile names the file. */
+__asm__(".pushsection .rodata\n.hidden embedded_font\nembedded_font: .incbin \"" FONT_FILE "\"\n.popsection");
+extern const unsigned char embedded_font[] __attribute__((visibility("hidden")));
+
+typedef struct Pen {
+    stbtt_fontinfo font;
+    float scale;
+    const char *text;
+    int glyph;
+    double x, next_x; /* where the glyph and the one after it start */
+} Pen;
+
+static Pen pen_for(const char *text, double size) {
+    Pen pen = {.text = text};
+    stbtt_InitFont(&pen.font, embedded_font, 0);
+    pen.scale = stbtt_ScaleForMappingEmToPixels(&pen.font, (float)size);
+    return pen;
+}
+
+static bool pen_advance(Pen *pen) {
+    if (!*pen->text) {
+        return false;
+    }
+    uint32_t character;
+    int advance;
+    pen->text += utf8_next(pen->text, &character);
+    int glyph = stbtt_FindGlyphIndex(&pen->font, character < ' ' ? ' ' : (int)character);
+    stbtt_GetGlyphHMetrics(&pen->font, glyph, &advance, NULL);
+    pen->x = pen->next_x + (double)pen->scale * stbtt_GetGlyphKernAdvance(&pen->font, pen->glyph, glyph);
+    pen->next_x = pen->x + (double)pen->scale * advance;
+    pen->glyph = glyph;
+    return true;
+}
+
+double font_width(const char *text, double size) {
+    Pen pen = pen_for(text, size);
+    while (pen_advance(&pen)) {
+    }
+    return pen.next_x;
+}
+
+/* Neighbours' boxes overlap, so each glyph is drawn aside and added. */
+static void add_glyph(Lettering *lettering, const Pen *pen) {
+    int width = 0;
+    int height = 0;
+    int left = 0;
+    int top = 0;
+    uint8_t *glyph =
+        stbtt_GetGlyphBitmapSubpixel(&pen->font, pen->scale, pen->scale, (float)(pen->x - floor(pen->x)),
+                                     0.0f, pen->glyph, &width, &height, &left, &top);
+    for (int i = 0; glyph && i < width * height; i++) {
+        int x = lettering->margin + (int)floor(pen->x) + left + i % width;
+        int y = lettering->baseline + top + i / width;
+        if (x >= 0 && x < lettering->width && y >= 0 && y < lettering->height) {
+            uint8_t *pixel = &lettering->coverage[(size_t)y * lettering->width + x];
+            *pixel = *pixel + glyph[i] < 255 ? *pixel + glyph[i] : 255;
+        }
+    }
+    stbtt_FreeBitmap(glyph, NULL);
+}
+
+bool font_draw(Lettering *lettering, const char *text, double size, int margin, int most_width,
+               orbray_error *error) {
+    margin += (int)(0.1 * size) + 1;
+    *lettering = (Lettering){.width = (int)fmin(font_width(text, size), most_width) + 2 * margin,
+                             .height = (int)(1.25 * size) + 2 * margin,
+                             .margin = margin,
+                             .baseline = (int)size + margin};
+    lettering->coverage = array_zeroed((size_t)lettering->width, (size_t)lettering->height, error);
+    for (Pen pen = pen_for(text, size); lettering->coverage && pen_advance(&pen) && pen.x < most_width;) {
+        add_glyph(lettering, &pen);
+    }
+    return lettering->coverage != NULL;
+}

@@ -1,0 +1,25 @@
+/* The embedded font, DejaVu Sans, drawn as coverage. */
+#ifndef ORBRAY_IMAGE_FONT_H
+#define ORBRAY_IMAGE_FONT_H
+
+#include "base/error.h"
+
+/* The height of a digit, over the size. */
+#define DIGIT_HEIGHT 0.73
+
+/* One line of text. */
+typedef struct Lettering {
+    uint8_t *coverage; /* released with free() */
+    int width, height;
+    int margin;   /* of empty pixels on every side */
+    int baseline; /* from the top */
+} Lettering;
+
+/* `size` is the em, in pixels. */
+double font_width(const char *text, double size);
+
+/* Cut off after `most_width` pixels. */
+bool font_draw(Lettering *lettering, const char *text, double size, int margin, int most_width,
+               orbray_error *error);
+
+#endif

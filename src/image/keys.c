@@ -1,0 +1,117 @@
+/* Lengths are in ems unless they say otherwise. */
+#include "image/keys.h"
+
+#include "image/font.h"
+#include "image/ticks.h"
+
+#define MARGIN 0.7
+#define BAR_WIDTH 1.0
+#define BAR_LENGTH 20.0
+#define TICK_LENGTH 0.3
+#define TICK_GAP 0.6 /* from the bar to its numbers */
+#define TITLE_ROOM 1.7
+#define ROW_HEIGHT 1.45
+#define SWATCH_ROOM 1.5
+#define LONGEST_NAME 12.0
+
+/* The height that each key may take, in pixels. */
+static double share_of_height(const Figure *figure) {
+    return (figure->area.bottom - figure->area.top) / (double)figure->key_count;
+}
+
+static double widest_tick(const Key *key, double em) {
+    Tick ticks[MAX_TICKS];
+    double widest = 0;
+    for (size_t i = ticks_choose(ticks, key->low, key->high, key->log); i-- > 0;) {
+        widest = fmax(widest, font_width(ticks[i].text, em));
+    }
+    return widest;
+}
+
+typedef struct Legend {
+    size_t rows, columns;
+    double column_width; /* pixels */
+} Legend;
+
+static Legend legend_of(const Figure *figure, const Key *key) {
+    size_t most_rows = (size_t)fmax(share_of_height(figure) / (ROW_HEIGHT * figure->em) - 2, 1);
+    Legend legend = {.columns = (key->count + most_rows - 1) / most_rows};
+    legend.rows = (key->count + legend.columns - 1) / legend.columns;
+    for (size_t i = 0; i < key->count; i++) {
+        legend.column_width =
+            fmax(legend.column_width, fmin(font_width(key->names[i], figure->em), LONGEST_NAME * figure->em));
+    }
+    legend.column_width += (SWATCH_ROOM + MARGIN) * figure->em;
+    return legend;
+}
+
+double keys_width(const Figure *figure) {
+    double em = figure->em;
+    double widest = 0;
+    for (const Key *key = figure->keys; key < figure->keys + figure->key_count; key++) {
+        if (key->ramp) {
+            widest =
+                fmax(widest, widest_tick(key, em) +
+                                 (BAR_WIDTH + TICK_GAP + (*key->title ? TITLE_ROOM : 0) + 2 * MARGIN) * em);
+        } else {
+            Legend legend = legend_of(figure, key);
+            double title = fmin(font_width(key->title, em), LONGEST_NAME * em) + MARGIN * em;
+            widest = fmax(widest, fmax(legend.column_width * (double)legend.columns, title) + MARGIN * em);
+        }
+    }
+    return widest;
+}
+
+/* Text that is too long for its room is set smaller. */
+static double size_to_fit(const char *text, double em, double room) {
+    return em * fmin(room / fmax(font_width(text, em), 1), 1);
+}
+
+static void draw_bar(const Figure *figure, const Key *key, Point middle_left, Canvas *canvas) {
+    double em = figure->em;
+    double line = fmax(round(em / 20), 1);
+    double length = fmax(round(fmin(BAR_LENGTH * em, 0.75 * share_of_height(figure))), 2);
+    Point low = {round(middle_left.x), round(middle_left.y + length / 2)};
+    double right = low.x + round(BAR_WIDTH * em);
+    canvas_box(canvas, (Point){low.x - line, low.y - length - line}, (Point){right + line, low.y + line},
+               figure->ink);
+    for (int row = 0; canvas->halo == 0 && row < length; row++) {
+        Triple color = key->ramp[(size_t)((row + 0.5) / length * (double)key->count)];
+        canvas_box(canvas, (Point){low.x, low.y - row - 1}, (Point){right, low.y - row}, color);
+    }
+    Tick ticks[MAX_TICKS];
+    for (size_t i = ticks_choose(ticks, key->low, key->high, key->log); i-- > 0;) {
+        double y = low.y - ticks[i].share * (length + line);
+        canvas_box(canvas, (Point){right, y}, (Point){right + TICK_LENGTH * em, y + line}, figure->ink);
+        canvas_text(canvas, ticks[i].text, (Point){right + TICK_GAP * em, y + line / 2}, 0, false, em,
+                    figure->ink);
+    }
+    Point title = {right + widest_tick(key, em) + (TICK_GAP + TITLE_ROOM - 0.6) * em, middle_left.y};
+    canvas_text(canvas, key->title, title, 0.5, true,
+                size_to_fit(key->title, em, 0.95 * share_of_height(figure)), figure->ink);
+}
+
+static void draw_legend(const Figure *figure, const Key *key, Point middle_left, Canvas *canvas) {
+    double em = figure->em;
+    Legend legend = legend_of(figure, key);
+    double top = middle_left.y - 0.5 * (double)legend.rows * ROW_HEIGHT * em;
+    canvas_text(canvas, key->title, (Point){middle_left.x, top}, 0, false,
+                size_to_fit(key->title, em, LONGEST_NAME * em), figure->ink);
+    for (size_t i = 0; i < key->count; i++) {
+        size_t column = i / legend.rows;
+        Point swatch = {middle_left.x + (double)column * legend.column_width + 0.5 * em,
+                        top + (double)(i % legend.rows + 1) * ROW_HEIGHT * em};
+        canvas_stroke(canvas, swatch, swatch, 0.52 * em, 0.52 * em, triple_scale(key->colors[i], 0.3));
+        canvas_stroke(canvas, swatch, swatch, 0.48 * em, 0.48 * em, key->colors[i]);
+        canvas_text(canvas, key->names[i], (Point){swatch.x + (SWATCH_ROOM - 0.5) * em, swatch.y}, 0, false,
+                    size_to_fit(key->names[i], em, LONGEST_NAME * em), figure->ink);
+    }
+}
+
+void keys_draw(const Figure *figure, Canvas *canvas) {
+    for (size_t i = 0; i < figure->key_count; i++) {
+        Point middle_left = {figure->area.right + MARGIN * figure->em,
+                             figure->area.top + ((double)i + 0.5) * share_of_height(figure)};
+        (figure->keys[i].ramp ? draw_bar : draw_legend)(figure, &figure->keys[i], middle_left, canvas);
+    }
+}

@@ -1,0 +1,163 @@
+#include "render/annotating.h"
+
+#include "base/rounding.h"
+#include "scene/look.h"
+
+static Key key_of(const LayerSettings *settings, const ColorScale *scale) {
+    Key key = {.title = settings->color_label ? settings->color_label : settings->color_by,
+               .ramp = scale->ramp,
+               .count = scale->ramp ? RAMP_STEPS : 0,
+               .low = scale->range[0],
+               .high = scale->range[1],
+               .log = scale->log};
+    for (size_t i = 0; i < scale->names.count; i++) {
+        if (scale->categories[i].occurs) {
+            key.names[key.count] = scale->categories[i].name;
+            key.colors[key.count++] = scale->categories[i].color;
+        }
+    }
+    return key;
+}
+
+static bool same_color(Triple a, Triple b) {
+    return triple_length(triple_sub(a, b)) == 0;
+}
+
+static bool same_key(const Key *a, const Key *b) {
+    bool same = strcmp(a->title, b->title) == 0 && a->count == b->count && !a->ramp == !b->ramp &&
+                a->low == b->low && a->high == b->high && a->log == b->log;
+    for (size_t i = 0; same && i < a->count; i++) {
+        same = a->ramp ? same_color(a->ramp[i], b->ramp[i])
+                       : strcmp(a->names[i], b->names[i]) == 0 && same_color(a->colors[i], b->colors[i]);
+    }
+    return same;
+}
+
+static bool add_key(Shot *shot, size_t layer, orbray_error *error) {
+    Figure *figure = &shot->figure;
+    Key key = key_of(&shot->settings.layers.items[layer], &shot->plan.scales[layer]);
+    for (size_t i = 0; i < figure->key_count; i++) {
+        if (same_key(&figure->keys[i], &key)) {
+            return true;
+        }
+    }
+    if (figure->key_count == MAX_KEYS) {
+        return fail_at(error, shot->settings.annotations.place,
+                       "there is room for %d colour bars and legends; turn them off, or give layers the same",
+                       MAX_KEYS);
+    }
+    figure->keys[figure->key_count++] = key;
+    return true;
+}
+
+/* Braces around anything else stay as they are. */
+static bool fill_in(Text *text, const char *pattern, const Shot *shot, size_t panel, orbray_error *error) {
+    const Layers *layers = &shot->plan.panels[panel];
+    const Particles none = {0};
+    const Particles *timed = &none;
+    for (size_t i = layers->count; i-- > 0;) {
+        timed = layers->items[i].particles->has_time || layers->items[i].particles->has_step
+                    ? layers->items[i].particles
+                    : timed;
+    }
+    const struct {
+        const char *name;
+        bool known;
+        double value;
+    } fields[] = {{"{time}", timed->has_time, round_at(timed->time, fabs(timed->time) * 1e-5, round)},
+                  {"{step}", timed->has_step, timed->step},
+                  {"{frame}", true, shot->plan.frame}};
+    while (*pattern) {
+        size_t field = 0;
+        while (field < 3 && strncmp(pattern, fields[field].name, strlen(fields[field].name)) != 0) {
+            field++;
+        }
+        if (field == 3) {
+            text_append(text, "%c", *pattern++);
+        } else if (fields[field].known) {
+            text_append_number(text, fields[field].value);
+            pattern += strlen(fields[field].name);
+        } else {
+            return fail_at(error, shot->settings.annotations.place,
+                           "the data records no %s; it has {frame}%s%s", fields[field].name,
+                           timed->has_step ? " and {step}" : "", timed->has_time ? " and {time}" : "");
+        }
+    }
+    return !text->failed || fail_memory(error);
+}
+
+static const char *name_of(const char *path) {
+    return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+}
+
+/* The files' names, less an ending that all share. */
+static void label_by_name(Text *label, const Series *files, size_t panel) {
+    const char *name = name_of(files->paths[panel]);
+    const char *ending = strrchr(name, '.');
+    for (size_t i = 0; ending && i < files->count; i++) {
+        const char *other = strrchr(name_of(files->paths[i]), '.');
+        ending = other && strcmp(other, ending) == 0 ? ending : NULL;
+    }
+    text_append(label, "%.*s", (int)(ending ? (size_t)(ending - name) : strlen(name)), name);
+}
+
+static bool add_labels(Shot *shot, const Loaded *loaded, orbray_error *error) {
+    const AnnotationSettings *notes = &shot->settings.annotations;
+    if (notes->labels.count > 0 && notes->labels.count != loaded->panel_count) {
+        return fail_at(error, notes->place, "there are %zu labels for %zu panels", notes->labels.count,
+                       loaded->panel_count);
+    }
+    for (size_t panel = 0; panel < (notes->labels.given ? notes->labels.count : loaded->panel_files.count);
+         panel++) {
+        if (!notes->labels.given) {
+            label_by_name(&shot->labels[panel], &loaded->panel_files, panel);
+        } else if (notes->labels.items[panel].text &&
+                   !fill_in(&shot->labels[panel], notes->labels.items[panel].text, shot, panel, error)) {
+            return false;
+        }
+        shot->figure.labels[panel] = text_chars(&shot->labels[panel]);
+    }
+    return true;
+}
+
+bool annotations_prepare(Shot *shot, const Loaded *loaded, orbray_error *error) {
+    const Settings *settings = &shot->settings;
+    const AnnotationSettings *notes = &settings->annotations;
+    double level = background_is_dark(settings) ? 0.9 : 0.012;
+    bool is_grid = settings->grid[0] != UNSET;
+    shot->figure = (Figure){.width = settings->render.size[0],
+                            .height = settings->render.size[1],
+                            .columns = is_grid ? settings->grid[0] : 0,
+                            .rows = is_grid ? settings->grid[1] : 0,
+                            .text_scale = notes->size,
+                            .ink = is_set(notes->color.x) ? notes->color : triple(level, level, level),
+                            .has_tripod = notes->tripod,
+                            .has_scale_bar = notes->scale_bar,
+                            .unit = notes->unit};
+    for (size_t i = 0; i < settings->layers.count; i++) {
+        if (look_shows_key(settings, &shot->plan.scales[i]) && !add_key(shot, i, error)) {
+            return false;
+        }
+    }
+    if (notes->caption && !fill_in(&shot->caption, notes->caption, shot, 0, error)) {
+        return false;
+    }
+    shot->figure.caption = shot->caption.chars;
+    return add_labels(shot, loaded, error) && figure_lay_out(&shot->figure, error);
+}
+
+bool annotations_measure(Shot *shot, orbray_error *error) {
+    Figure *figure = &shot->figure;
+    AnnotationSettings *notes = &shot->settings.annotations;
+    const Camera *camera = &shot->stages->world.camera;
+    figure->camera = camera->frame;
+    if (!notes->scale_bar) {
+        return true;
+    }
+    figure->pixels_per_unit = 1 / ((double)camera->pixel_size * shot->plan.space.unit);
+    double room = (figure->subject.right - figure->subject.left) / figure->pixels_per_unit;
+    figure->scale_length = notes->scale_length = or_else(notes->scale_length, round_step(0.25 * room));
+    return figure->scale_length <= 0.9 * room ||
+           fail_at(error, notes->place, "a scale bar of %g does not fit a picture that is %.3g across",
+                   figure->scale_length, room);
+}

@@ -1,0 +1,14 @@
+/* From a shot's settings and colour scales to its figure. */
+#ifndef ORBRAY_RENDER_ANNOTATING_H
+#define ORBRAY_RENDER_ANNOTATING_H
+
+#include "render/loading.h"
+#include "render/shot.h"
+
+/* Once the plan is made. It lays the figure out. */
+bool annotations_prepare(Shot *shot, const Loaded *loaded, orbray_error *error);
+
+/* Once the camera is placed: the scale bar and the tripod. */
+bool annotations_measure(Shot *shot, orbray_error *error);
+
+#endif

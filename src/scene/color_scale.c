@@ -1,0 +1,218 @@
+#include "scene/color_scale.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/color.h"
+#include "base/memory.h"
+#include "base/number.h"
+#include "base/rounding.h"
+#include "scene/elements.h"
+
+/* The same layer in each panel. */
+typedef struct Twins {
+    Layer *first, *end;
+    size_t stride;
+} Twins;
+
+#define EACH_TWIN(layer, twins)                                                                              \
+    for (Layer * (layer) = (twins).first; (layer) < (twins).end; (layer) += (twins).stride)
+
+/* All the values, rounded outward, and even about zero for a diverging map. */
+static void measure_range(Twins twins, const Colormap *map, bool log, double range[2]) {
+    double low = INFINITY;
+    double high = -INFINITY;
+    EACH_TWIN (layer, twins) {
+        for (size_t row = 0; row < layer->count; row++) {
+            double value = column_value(layer->colors.column, row);
+            if (fabs(value) < 1e99 && (!log || value > 0)) {
+                low = value < low ? value : low;
+                high = value > high ? value : high;
+            }
+        }
+    }
+    if (!(low < high)) {
+        high = isfinite(low) ? low + (low != 0 ? fabs(low) : 1) : 10;
+        low = isfinite(low) ? low : 1;
+    }
+    if (map->kind == MAP_DIVERGING && low < 0 && high > 0) {
+        high = fmax(high, -low);
+        low = -high;
+    }
+    range[0] = round_at(low, (log ? low : high - low) / 30, floor);
+    range[1] = round_at(high, (log ? high : high - low) / 30, ceil);
+}
+
+static bool scale_values(ColorScale *scale, Twins twins, const Colormap *map, orbray_error *error) {
+    LayerSettings *settings = twins.first->settings;
+    scale->rule = COLOR_BY_VALUE;
+    scale->log = settings->log == true;
+    if (!is_set(settings->range[0])) {
+        measure_range(twins, map, scale->log, settings->range);
+    }
+    memcpy(scale->range, settings->range, sizeof scale->range);
+    if (scale->log && scale->range[0] <= 0) {
+        return fail_at(error, layer_place(twins.first), "a log scale needs a range above 0");
+    }
+    scale->ramp = array_new(RAMP_STEPS, sizeof *scale->ramp, error);
+    for (int step = 0; scale->ramp && step < RAMP_STEPS; step++) {
+        scale->ramp[step] = colormap_at(map, step / (RAMP_STEPS - 1.0));
+    }
+    return scale->ramp != NULL;
+}
+
+static int naturally(const void *a, const void *b) {
+    const char *names[2] = {*(char *const *)a, *(char *const *)b};
+    double x;
+    double y;
+    if (number_parse(names[0], strchr(names[0], 0), &x) && number_parse(names[1], strchr(names[1], 0), &y) &&
+        fabs(x - y) > 0) {
+        return x < y ? -1 : 1;
+    }
+    return strverscmp(names[0], names[1]);
+}
+
+/* Sorted, so that colours do not depend on the order of the rows. */
+static bool gather_names(ColorScale *scale, Twins twins, orbray_error *error) {
+    Labels found = {0};
+    uint32_t index;
+    bool ok = true;
+    EACH_TWIN (layer, twins) {
+        for (size_t i = 0; ok && i < layer->colors.column->label_count; i++) {
+            ok = labels_intern(&found, span_of(layer->colors.column->labels[i]), &index, error);
+        }
+    }
+    if (found.count) {
+        qsort(found.names, found.count, sizeof(char *), naturally);
+    }
+    for (size_t i = 0; ok && i < found.count; i++) {
+        ok = labels_intern(&scale->names, span_of(found.names[i]), &index, error);
+    }
+    labels_free(&found);
+    return ok;
+}
+
+/* Type 3 keeps the third colour when types 1 and 2 are absent. */
+static size_t palette_place(const Labels *names, size_t index) {
+    const char *name = names->names[index];
+    size_t digits = strspn(name, "0123456789");
+    size_t number = digits && digits < 10 && !name[digits] ? strtoul(name, NULL, 10) : 0;
+    return number > 0 && strcmp(names->names[0], "0") != 0 ? number - 1 : index;
+}
+
+/* A little darker than Jmol's, so that hydrogen and sulphur keep their shading on white paper. */
+static Triple element_color(const char *symbol) {
+    return triple_along(triple(0.015, 0.015, 0.015), color_from_hex(element_or_unknown(symbol)->color), 0.84);
+}
+
+static bool note_occurring(ColorScale *scale, const Layer *layer, orbray_error *error) {
+    const Column *column = layer->colors.column;
+    bool *seen = array_zeroed(column->label_count, sizeof *seen, error);
+    bool ok = seen != NULL;
+    for (size_t row = 0; ok && row < layer->count; row++) {
+        size_t label = (size_t)column_value(column, row);
+        uint32_t index;
+        if (!seen[label] && (ok = seen[label] = labels_intern(&scale->names, span_of(column->labels[label]),
+                                                              &index, error))) {
+            const TypeSettings *type = layer_type(layer, row);
+            bool is_type = type && is_set(type->color.x) &&
+                           strcmp(layer->settings->type_by, layer->settings->color_by) == 0;
+            scale->categories[index].occurs = true;
+            scale->categories[index].color = is_type ? type->color : scale->categories[index].color;
+        }
+    }
+    free(seen);
+    return ok;
+}
+
+/* `map` is NULL for the colours of the elements. */
+static bool scale_categories(ColorScale *scale, Twins twins, const Colormap *map, orbray_error *error) {
+    const LayerSettings *settings = twins.first->settings;
+    bool ok =
+        (!is_set(settings->range[0]) && settings->log != true) ||
+        fail_at(error, layer_place(twins.first),
+                "range and log apply to numbers, and '%s' is coloured by category%s", settings->color_by,
+                twins.first->colors.column->type == COLUMN_LABEL ? ""
+                                                                 : "; choose a colormap such as viridis");
+    scale->rule = COLOR_BY_CATEGORY;
+    EACH_TWIN (layer, twins) {
+        ok = ok && layer_categorise(layer, "color_by", &layer->colors, error);
+    }
+    ok = ok && gather_names(scale, twins, error) &&
+         (scale->categories = array_zeroed(scale->names.count, sizeof(Category), error));
+    for (size_t i = 0; ok && i < scale->names.count; i++) {
+        Category *category = &scale->categories[i];
+        category->name = scale->names.names[i];
+        category->color = !map                      ? element_color(category->name)
+                          : map->kind == MAP_LISTED ? colormap_category(map, i)
+                          : map->kind == MAP_CATEGORICAL
+                              ? colormap_category(map, palette_place(&scale->names, i))
+                              : colormap_at(map, ((double)i + 0.5) / (double)scale->names.count);
+    }
+    EACH_TWIN (layer, twins) {
+        ok = ok && note_occurring(scale, layer, error);
+    }
+    return ok;
+}
+
+/* Numbers that name things. */
+static bool names_things(const LayerSettings *settings) {
+    return span_among(span_of(settings->color_by), "type mol molecule copy") && !is_set(settings->range[0]) &&
+           settings->log != true;
+}
+
+static bool scale_column(ColorScale *scale, Twins twins, int threads, orbray_error *error) {
+    LayerSettings *settings = twins.first->settings;
+    EACH_TWIN (layer, twins) {
+        if (!layer_derive(layer, "color_by", settings->color_by, threads, &layer->colors, error)) {
+            return false;
+        }
+    }
+    bool labelled = false;
+    EACH_TWIN (layer, twins) {
+        labelled = labelled || layer->colors.column->type == COLUMN_LABEL;
+    }
+    if (!settings->colormap && labelled && strcmp(settings->color_by, "element") == 0) {
+        return scale_categories(scale, twins, NULL, error);
+    }
+    if (!settings->colormap) {
+        bool pastel = span_among(span_of(settings->color_by), "chain segment residue copy");
+        settings->colormap = strdup(!labelled && !names_things(settings) ? "viridis"
+                                    : pastel                             ? "pastel"
+                                                                         : "okabe-ito");
+    }
+    Colormap map;
+    if (!(settings->colormap || fail_memory(error)) ||
+        !colormap_parse(&map, settings->colormap, layer_place(twins.first), error)) {
+        return false;
+    }
+    bool by_category =
+        labelled || map.kind == MAP_CATEGORICAL || (map.kind == MAP_LISTED && names_things(settings));
+    return by_category ? scale_categories(scale, twins, &map, error)
+                       : scale_values(scale, twins, &map, error);
+}
+
+bool color_scale_choose(ColorScale *scale, Layer *layers, size_t count, size_t stride, int threads,
+                        orbray_error *error) {
+    const LayerSettings *settings = layers->settings;
+    const char *by = settings->color_by;
+    if (by && (particles_find(layers->particles, by) || !span_among(span_of(by), "rgb position"))) {
+        return scale_column(scale, (Twins){layers, layers + (count - 1) * stride + 1, stride}, threads,
+                            error);
+    }
+    scale->rule = !by ? COLOR_ONE : span_is(span_of(by), "rgb") ? COLOR_BY_RGB : COLOR_BY_POSITION;
+    if (scale->rule == COLOR_BY_POSITION) {
+        layer_measure(layers, &scale->low, &scale->size);
+    }
+    return (!settings->colormap && !is_set(settings->range[0]) && settings->log != true &&
+            !settings->color_label) ||
+           fail_at(
+               error, layer_place(layers),
+               "colormap, range, log and color_label need a column to colour by; give one with --color-by");
+}
+
+void color_scale_free(ColorScale *scale) {
+    free(scale->ramp);
+    free(scale->categories);
+    labels_free(&scale->names);
+}

@@ -1,0 +1,49 @@
+/* What a layer's colours mean. One scale serves the layer in every panel, and its colour bar or legend. */
+#ifndef ORBRAY_SCENE_COLOR_SCALE_H
+#define ORBRAY_SCENE_COLOR_SCALE_H
+
+#include "base/labels.h"
+#include "scene/colormaps.h"
+#include "scene/layer.h"
+
+typedef enum ColorRule {
+    COLOR_ONE,
+    COLOR_BY_RGB,
+    COLOR_BY_POSITION,
+    COLOR_BY_CATEGORY,
+    COLOR_BY_VALUE
+} ColorRule;
+
+enum { RAMP_STEPS = 1024 };
+
+typedef struct Category {
+    const char *name;
+    Triple color;
+    bool occurs;
+} Category;
+
+/* Starts zeroed. */
+typedef struct ColorScale {
+    ColorRule rule;
+    Triple low, size; /* of the box that positions are coloured across */
+    double range[2];
+    bool log;
+    Triple *ramp; /* RAMP_STEPS colours */
+    Labels names;
+    Category *categories; /* as `names` numbers them, which is in sorted order */
+} ColorScale;
+
+/* From the same layer of `count` panels, `stride` apart. It binds their colours, and sets the colormap and
+ * range that the settings lack. */
+bool color_scale_choose(ColorScale *scale, Layer *layers, size_t count, size_t stride, int threads,
+                        orbray_error *error);
+
+/* From 0 to 1 within the range; NaN for a value that has no place on the scale. */
+static inline double color_scale_share(const ColorScale *scale, double value) {
+    return scale->log ? log(value / scale->range[0]) / log(scale->range[1] / scale->range[0])
+                      : (value - scale->range[0]) / (scale->range[1] - scale->range[0]);
+}
+
+void color_scale_free(ColorScale *scale);
+
+#endif

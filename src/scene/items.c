@@ -1,0 +1,139 @@
+#include "scene/items.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "kernel/shape.h"
+#include "scene/paint.h"
+#include "scene/rods.h"
+
+static Cut cut_of(const Space *space, Triple normal, double distance) {
+    double entered = (distance - triple_dot(normal, space->origin)) / (triple_length(normal) * space->unit);
+    return (Cut){narrow(triple_unit(normal)), (float)fmin(fmax(entered, -2 * SPACE_REACH), 2 * SPACE_REACH)};
+}
+
+static bool make_cuts(World *world, const Settings *settings, const Space *space, orbray_error *error) {
+    Cut *cuts = array_new(settings->clip.count + 2 * settings->slab.count, sizeof *cuts, error);
+    world->cuts = cuts;
+    for (size_t i = 0; cuts && i < settings->clip.count; i++) {
+        cuts[world->cut_count++] =
+            cut_of(space, settings->clip.items[i].normal, settings->clip.items[i].distance);
+    }
+    for (size_t i = 0; cuts && i < settings->slab.count; i++) {
+        const SlabSettings *slab = &settings->slab.items[i];
+        cuts[world->cut_count++] = cut_of(space, slab->normal, slab->to);
+        cuts[world->cut_count++] = cut_of(space, triple_scale(slab->normal, -1), -slab->from);
+    }
+    return cuts != NULL;
+}
+
+/* Gives a radius of 0 to what lies wholly outside or, if `by_center`, has its centre there. Returns how many
+ * are left. */
+static size_t drop_outside(const World *world, Sphere *spheres, size_t count, bool by_center) {
+    size_t left = 0;
+    for (size_t i = 0; i < count; i++) {
+        bool kept = cuts_keep(world, (Sphere){spheres[i].center, by_center ? 0.0f : -spheres[i].radius});
+        spheres[i].radius = kept ? spheres[i].radius : 0.0f;
+        left += kept;
+    }
+    return left;
+}
+
+static bool make_rods(Rods *rods, World *world, const Plan *plan, const Layers *layers, const Sphere *kept,
+                      orbray_error *error) {
+    bool ok = true;
+    for (const Layer *layer = layers->items; ok && layer < layers->items + layers->count; layer++) {
+        ok = layer->settings->style == STYLE_SPACEFILL ||
+             rods_add_bonds(rods, layer, &plan->space, kept, error);
+    }
+    size_t first_line = layers->sphere_count + rods->count;
+    for (const Layer *layer = layers->items; ok && layer < layers->items + layers->count; layer++) {
+        ok = !layer->settings->cell || !layer->particles->cell.present ||
+             rods_add_cell(rods, &layer->particles->cell, &plan->space, error);
+    }
+    world->capsules = rods->capsules;
+    world->features |= rods->count ? FEATURE_CAPSULES : 0;
+    world->first_capsule = (uint32_t)layers->sphere_count;
+    world->first_line = (uint32_t)first_line;
+    world->item_count = (uint32_t)(layers->sphere_count + rods->count);
+    return ok && (layers->sphere_count + rods->count <= MAX_PARTICLES ||
+                  fail_at(error, plan->settings->place, "a scene can have at most %zu spheres and half bonds",
+                          MAX_PARTICLES));
+}
+
+static bool paint_rods(World *world, const Rods *rods, const Settings *settings, Materials *materials,
+                       orbray_error *error) {
+    Paint *paints = (Paint *)world->paints;
+    MaterialSettings diffuse = plain_diffuse();
+    double level = background_is_dark(settings) ? 0.6 : 0.04;
+    uint32_t line = 0;
+    if (world->first_line < world->item_count &&
+        !materials_find(materials, &diffuse, MATERIAL_DIFFUSE, triple(level, level, level), &line, error)) {
+        return false;
+    }
+    for (size_t i = 0; i < rods->count; i++) {
+        paints[world->first_capsule + i] =
+            rods->atoms[i] == NO_SPHERE ? paint_plain(line) : paints[rods->atoms[i]];
+    }
+    return true;
+}
+
+/* Rows count on from layer to layer. Half a bond has its atom's. */
+static bool number_items(Stage *stage, const Layers *layers, const Rods *rods, orbray_error *error) {
+    uint32_t *rows = stage->rows = array_new(stage->world.item_count, sizeof *rows, error);
+    size_t before = 0;
+    for (const Layer *layer = layers->items; rows && layer < layers->items + layers->count;
+         before += layer++->source_count) {
+        for (size_t row = 0; row < layer->count; row++) {
+            rows[layer->first + row] = (uint32_t)(before + layer_source_row(layer, row));
+        }
+    }
+    for (size_t i = 0; rows && i < rods->count; i++) {
+        rows[layers->sphere_count + i] = rods->atoms[i] == NO_SPHERE ? NO_SPHERE : rows[rods->atoms[i]];
+    }
+    return rows != NULL;
+}
+
+static bool add_rods(Stage *stage, const Rods *rods, orbray_error *error) {
+    size_t capacity = stage->world.first_capsule;
+    if (!array_reserve(&stage->spheres, &capacity, stage->world.item_count, sizeof(Sphere), error)) {
+        return false;
+    }
+    for (size_t i = 0; i < rods->count; i++) {
+        stage->spheres[stage->world.first_capsule + i] = capsule_bound(rods->capsules[i]);
+    }
+    return true;
+}
+
+bool items_make(Stage *stage, const Plan *plan, const Layers *layers, Materials *materials,
+                orbray_error *error) {
+    World *world = &stage->world;
+    const Settings *settings = plan->settings;
+    bool whole = settings->cut == CUT_WHOLE;
+    stage->spheres = array_new(layers->sphere_count, sizeof(Sphere), error);
+    if (!stage->spheres || !make_cuts(world, settings, &plan->space, error)) {
+        return false;
+    }
+    space_place(&plan->space, layers, stage->spheres, plan->threads, plan->notices);
+    stage->sphere_count = world->cut_count ? drop_outside(world, stage->spheres, layers->sphere_count, whole)
+                                           : layers->sphere_count;
+    if (stage->sphere_count == 0 && layers->sphere_count > 0) {
+        return fail_at(error, settings->place,
+                       "clipping leaves none of the %zu spheres; it keeps the side where n . p <= D",
+                       layers->sphere_count);
+    }
+    Rods rods = {0};
+    bool ok = make_rods(&rods, world, plan, layers, whole ? stage->spheres : NULL, error) &&
+              add_rods(stage, &rods, error) &&
+              paint_layers(world, layers, plan->scales, rods.count == 0, materials, plan->threads, error) &&
+              paint_rods(world, &rods, settings, materials, error) &&
+              (!(settings->render.passes & PASS_INDEX) || number_items(stage, layers, &rods, error));
+    free(rods.atoms);
+    world->cut_count = whole ? 0 : world->cut_count;
+    if (ok && world->cut_count) {
+        drop_outside(world, stage->spheres + world->first_capsule, world->first_line - world->first_capsule,
+                     false);
+        world->features |= FEATURE_CUTS;
+    }
+    return ok;
+}

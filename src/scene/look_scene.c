@@ -1,0 +1,163 @@
+#include <string.h>
+
+#include "base/rounding.h"
+#include "scene/look.h"
+
+enum { MOST_IN_LEGEND = 60, MOST_IN_DEFAULT_LEGEND = 24 };
+
+static size_t categories_shown(const ColorScale *scale) {
+    size_t count = 0;
+    for (size_t i = 0; scale->rule == COLOR_BY_CATEGORY && i < scale->names.count; i++) {
+        count += scale->categories[i].occurs;
+    }
+    return count;
+}
+
+bool look_shows_key(const Settings *settings, const ColorScale *scale) {
+    size_t count = categories_shown(scale);
+    return scale->rule == COLOR_BY_VALUE
+               ? settings->annotations.colorbar
+               : settings->annotations.legend && count > 0 && count <= MOST_IN_LEGEND;
+}
+
+/* Chains are told apart, not looked up, and chemists know the colours of elements. */
+static bool needs_legend(const Layer *layer, const ColorScale *scale) {
+    size_t count = categories_shown(scale);
+    const char *known = layer->particles->kind == PARTICLES_MOLECULE && layer->settings->radius.column &&
+                                span_is(span_of(layer->settings->radius.column), "vdw")
+                            ? "chain segment copy element"
+                            : "chain segment copy";
+    return count > 1 && count <= MOST_IN_DEFAULT_LEGEND &&
+           (layer->settings->color_label || !span_among(span_of(layer->settings->color_by), known));
+}
+
+static bool choose_annotations(Settings *settings, const Layers *layers, const ColorScale *scales,
+                               orbray_error *error) {
+    AnnotationSettings *notes = &settings->annotations;
+    bool has_values = false;
+    bool has_categories = false;
+    bool wants_legend = false;
+    for (size_t i = 0; i < layers->count; i++) {
+        has_values = has_values || scales[i].rule == COLOR_BY_VALUE;
+        has_categories = has_categories ||
+                         (categories_shown(&scales[i]) > 0 && categories_shown(&scales[i]) <= MOST_IN_LEGEND);
+        wants_legend = wants_legend || needs_legend(&layers->items[i], &scales[i]);
+    }
+    if (notes->colorbar == true && !has_values) {
+        return fail_at(error, notes->place,
+                       "a colour bar needs numbers to colour by; name a column with --color-by");
+    }
+    if (notes->legend == true && !has_categories) {
+        return fail_at(error, notes->place,
+                       "a legend needs from 1 to %d categories to colour by, such as type or element",
+                       MOST_IN_LEGEND);
+    }
+    notes->colorbar = notes->colorbar == UNSET ? has_values : notes->colorbar;
+    notes->legend = notes->legend == UNSET ? wants_legend : notes->legend;
+    notes->scale_bar =
+        notes->scale_bar == UNSET ? is_set(notes->scale_length) || notes->unit : notes->scale_bar;
+    if (settings->camera.orthographic == UNSET) {
+        settings->camera.orthographic =
+            !is_set(settings->camera.fov) && (notes->scale_bar || is_set(settings->camera.height));
+    }
+    if (notes->scale_bar && !settings->camera.orthographic) {
+        return fail_at(error, notes->place,
+                       "a scale bar holds at one depth only in perspective; add --ortho");
+    }
+    bool in_angstrom = layers->count && layers->items->particles->kind == PARTICLES_MOLECULE;
+    return !notes->scale_bar || notes->unit || !in_angstrom ||
+           settings_set(settings, "annotations.unit", "\xc3\x85", error);
+}
+
+static void choose_rendering(Settings *settings) {
+    RenderSettings *render = &settings->render;
+    OutlineSettings *outline = &settings->outline;
+    bool is_grid = settings->grid[0] != UNSET;
+    if (render->size[0] == UNSET) {
+        int side = is_grid ? (int)fmin(800, 16384 / fmax(settings->grid[0], settings->grid[1])) : 0;
+        render->size[0] = is_grid ? side * settings->grid[0] : 1600;
+        render->size[1] = is_grid ? side * settings->grid[1] : 1200;
+    }
+    if (render->spp == UNSET && !is_set(render->noise)) {
+        render->noise = render->denoise ? 0.02 : 0.005;
+    }
+    if (outline->show == UNSET) {
+        outline->show =
+            settings->shading == SHADING_FLAT || is_set(outline->width) || is_set(outline->color.x);
+    }
+    if (outline->show && !is_set(outline->width)) {
+        double side = fmin((double)render->size[0] / (is_grid ? settings->grid[0] : 1),
+                           (double)render->size[1] / (is_grid ? settings->grid[1] : 1));
+        outline->width = round_short(fmin(fmax(side / 600, 1), 16));
+    }
+}
+
+bool look_choose_for_scene(Settings *settings, const Layers *layers, const ColorScale *scales,
+                           orbray_error *error) {
+    EnvironmentSettings *environment = &settings->environment;
+    choose_rendering(settings);
+    if (!is_set(environment->color.x)) {
+        double level = environment->file || is_set(environment->gradient.top.x) ? 1 : 0.65;
+        environment->color = triple(level, level, level);
+    }
+    if (settings->background.kind == UNSET) {
+        settings->background.kind = BACKGROUND_TRANSPARENT;
+    }
+    if (settings->floor == UNSET) {
+        const Layer *main = layers->count ? layers->items : NULL;
+        bool is_cloud = main && main->particles->kind == PARTICLES_POINTS && !main->settings->spheres.given &&
+                        !main->settings->given_arrays;
+        settings->floor = is_set(settings->floor_color.x) ? FLOOR_SOLID
+                          : is_cloud && settings->planes.count == 0 && settings->shading != SHADING_FLAT
+                              ? FLOOR_SHADOW
+                              : FLOOR_NONE;
+    }
+    return choose_annotations(settings, layers, scales, error) &&
+           (settings->lights.given ||
+            settings_set(settings, "lights",
+                         "[{direction: [-0.5, 0.6, 0.62], frame: camera, strength: 0.55, angle: 17}]",
+                         error));
+}
+
+/* The longest axis across the picture, and the shortest into it but for a tilt that shows depth. */
+static void face_principal_axes(Settings *settings, const Subject *subject, double tilt) {
+    Axes principal = subject_principal_axes(subject);
+    for (int axis = 0; axis < 3; axis++) {
+        settings->up.at[axis] = round_at(principal.up.at[axis], 0.01, round);
+    }
+    Axes level = axes_around(settings->up);
+    double azimuth =
+        atan2(-triple_dot(principal.forward, level.right), triple_dot(principal.forward, level.forward));
+    settings->camera.view[0] = round(azimuth / RADIANS_PER_DEGREE + tilt) + 0.0;
+    settings->camera.view[1] = tilt;
+}
+
+static bool is_flat_in_z(const Layer *layer) {
+    Triple low;
+    Triple size;
+    layer_measure(layer, &low, &size);
+    return layer->count > 3 && size.z == 0 && size.x > 0 && size.y > 0 && !layer->settings->spheres.given;
+}
+
+void look_choose_view(Settings *settings, const Layers *layers, const Subject *subject) {
+    const Layer *main = layers->count ? layers->items : NULL;
+    CameraSettings *camera = &settings->camera;
+    bool placed = is_set(camera->position.x);
+    bool is_free = main && main->particles->kind == PARTICLES_MOLECULE && !main->settings->cell &&
+                   !is_set(settings->up.x) && !is_set(camera->up.x) &&
+                   settings->clip.count + settings->slab.count == 0;
+    if (!placed && !is_set(camera->view[0])) {
+        bool from_above = main && is_flat_in_z(main) && !is_set(settings->up.x);
+        camera->view[0] = from_above ? 0 : 30;
+        camera->view[1] = from_above ? 90 : 25;
+        if (is_free && (layer_is_biomolecule(main) || main->settings->style != STYLE_SPACEFILL)) {
+            face_principal_axes(settings, subject, layer_is_biomolecule(main) ? 0 : 12);
+        }
+    }
+    if (!is_set(settings->up.x)) {
+        settings->up = triple(0, 0, 1);
+    }
+    if (!camera->orthographic && !is_set(camera->fov)) {
+        camera->fov = placed ? 35 : main && main->particles->kind != PARTICLES_POINTS ? 15 : 25;
+    }
+}

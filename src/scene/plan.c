@@ -1,0 +1,110 @@
+#include "scene/plan.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "scene/editing.h"
+#include "scene/look.h"
+
+static bool is_type_used(const Plan *plan, size_t index, const TypeSettings *type) {
+    for (size_t panel = 0; panel < plan->panel_count; panel++) {
+        const Layer *layer = &plan->panels[panel].items[index];
+        for (size_t label = 0; label < layer->types.column->label_count; label++) {
+            if (layer->type_of_label[label] == type) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static bool check_types(const Plan *plan, size_t index, orbray_error *error) {
+    const Layer *layer = &plan->panels->items[index];
+    for (size_t i = 0; i < layer->settings->types.count; i++) {
+        const TypeSettings *type = &layer->settings->types.items[i];
+        if (!is_type_used(plan, index, type)) {
+            Text names = {0};
+            for (size_t label = 0; label < layer->types.column->label_count && label < 40; label++) {
+                text_append_item(&names, layer->types.column->labels[label]);
+            }
+            error_set_at(error, type->place.file ? type->place : layer_place(layer),
+                         "the look for '%s' applies to nothing, or is given twice; '%s' holds %s", type->name,
+                         layer->settings->type_by, text_chars(&names));
+            text_free(&names);
+            return false;
+        }
+    }
+    return true;
+}
+
+/* The first panel decides what the settings lack, but for the colour range. */
+static bool plan_layer(Plan *plan, size_t index, orbray_error *error) {
+    size_t stride = plan->settings->layers.count;
+    LayerSettings *settings = &plan->settings->layers.items[index];
+    Layer *first = &plan->panels->items[index];
+    size_t before = 0;
+    size_t after = 0;
+    for (size_t panel = 0; panel < plan->panel_count; panel++) {
+        Layer *layer = first + panel * stride;
+        if (!layer_bind(layer, settings, plan->particles[panel * stride + index], error) ||
+            (panel == 0 && !look_choose_for_data(layer, plan->notices, error)) ||
+            !layer_edit(layer, plan->threads, error) || !layer_bind_radii(layer, plan->threads, error) ||
+            !layer_bind_types(layer, plan->threads, error)) {
+            return false;
+        }
+        layer->first = plan->panels[panel].sphere_count;
+        plan->panels[panel].sphere_count += layer->count;
+        before += layer->source_count;
+        after += layer->count;
+    }
+    if (before > 0 && after == 0) {
+        return fail_at(error, layer_place(first), "select matches none of the %zu particles: %s", before,
+                       settings->select);
+    }
+    if (!check_types(plan, index, error) ||
+        !color_scale_choose(&plan->scales[index], first, plan->panel_count, stride, plan->threads, error)) {
+        return false;
+    }
+    return look_choose_for_selection(first, &plan->scales[index], error);
+}
+
+bool plan_make(Plan *plan, orbray_error *error) {
+    size_t count = plan->settings->layers.count;
+    plan->scales = array_zeroed(count, sizeof *plan->scales, error);
+    plan->panels = array_zeroed(plan->panel_count, sizeof *plan->panels, error);
+    Layer *layers =
+        plan->scales && plan->panels ? array_zeroed(plan->panel_count * count, sizeof *layers, error) : NULL;
+    if (!layers) {
+        return false;
+    }
+    plan->panels[0].items = layers;
+    for (size_t panel = 0; panel < plan->panel_count; panel++) {
+        plan->panels[panel] = (Layers){layers + panel * count, count, 0};
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (!plan_layer(plan, i, error)) {
+            return false;
+        }
+    }
+    plan->space = space_choose(plan->panels);
+    return look_choose_for_scene(plan->settings, plan->panels, plan->scales, error);
+}
+
+void plan_unbind(Plan *plan) {
+    for (size_t i = 0; plan->panels && i < plan->panel_count * plan->panels->count; i++) {
+        layer_free(&plan->panels->items[i]);
+    }
+    free(plan->panels ? plan->panels->items : NULL);
+    free(plan->panels);
+    plan->panels = NULL;
+    plan->particles = NULL;
+}
+
+void plan_free(Plan *plan) {
+    plan_unbind(plan);
+    for (size_t i = 0; plan->scales && i < plan->settings->layers.count; i++) {
+        color_scale_free(&plan->scales[i]);
+    }
+    free(plan->scales);
+    *plan = (Plan){0};
+}

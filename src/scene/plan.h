@@ -1,0 +1,35 @@
+/* The first half of the way from particles to spheres: every choice that the panels of a picture share.
+ *
+ * Each layer is bound to its columns (layer.c), edited (editing.c), given what its settings lack (look.c) and
+ * a colour scale (color_scale.c). stage.h is the second half. */
+#ifndef ORBRAY_SCENE_PLAN_H
+#define ORBRAY_SCENE_PLAN_H
+
+#include "scene/color_scale.h"
+#include "scene/space.h"
+
+/* Starts zeroed, but for the first six fields. */
+typedef struct Plan {
+    Settings *settings; /* which receive each automatic choice */
+    size_t panel_count;
+    const Particles *const *particles; /* by panel, then layer; NULL for inline spheres */
+    int frame;
+    int threads;
+    Notices notices;
+    Layers *panels;
+    ColorScale *scales; /* by layer */
+    Space space;
+} Plan;
+
+/* Refuses settings that contradict each other. It needs no file. */
+bool settings_check(const Settings *settings, orbray_error *error);
+
+/* Free the plan even after a failure. */
+bool plan_make(Plan *plan, orbray_error *error);
+
+/* Lets go of the particles. The scales stay. */
+void plan_unbind(Plan *plan);
+
+void plan_free(Plan *plan);
+
+#endif

@@ -1,0 +1,12 @@
+/* What a residue's name says it is. */
+#ifndef ORBRAY_SCENE_RESIDUES_H
+#define ORBRAY_SCENE_RESIDUES_H
+
+typedef enum ResidueKind { RESIDUE_WATER, RESIDUE_PROTEIN, RESIDUE_NUCLEIC, RESIDUE_OTHER } ResidueKind;
+
+/* As expressions spell them, by kind. */
+extern const char *const RESIDUE_KIND_NAMES[RESIDUE_OTHER];
+
+ResidueKind residue_kind(const char *name);
+
+#endif

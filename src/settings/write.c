@@ -1,0 +1,261 @@
+/* From settings back to text: a scene file, or flags. Both read back as the very same values. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/color.h"
+#include "base/memory.h"
+#include "settings/values.h"
+
+enum { MOST_RECORDED_ITEMS = 2000 };
+
+typedef struct Writing {
+    Text *text;
+    bool as_flag;
+    bool is_record;
+    char *folder; /* absolute, with a final slash */
+} Writing;
+
+/* The absolute folder of a path, with a final slash; NULL if there is none. The file need not exist. */
+static char *folder_of(const char *path) {
+    const char *slash = strrchr(path, '/');
+    Text given = {0};
+    Text folder = {0};
+    text_append(&given, "%.*s.", slash ? (int)(slash + 1 - path) : 0, path);
+    char *real = given.failed ? NULL : realpath(given.chars, NULL);
+    if (real) {
+        text_append(&folder, "%s%s", real, real[1] ? "/" : "");
+    }
+    free(real);
+    text_free(&given);
+    return folder.chars;
+}
+
+static void append_path(const Writing *writing, const char *path, Text *out) {
+    const char *slash = strrchr(path, '/');
+    char *folder = writing->folder && strcmp(path, "-") != 0 ? folder_of(path) : NULL;
+    size_t shared = 0;
+    for (size_t i = 0; folder && folder[i] && folder[i] == writing->folder[i]; i++) {
+        shared = folder[i] == '/' ? i + 1 : shared;
+    }
+    for (const char *at = shared > 1 ? writing->folder + shared : ""; *at; at++) {
+        text_append(out, "%s", *at == '/' ? "../" : "");
+    }
+    text_append(out, "%s%s", folder ? folder + (shared > 1 ? shared : 0) : "",
+                slash && (folder || writing->is_record) ? slash + 1 : path);
+    free(folder);
+}
+
+static void write_string(const Writing *writing, const char *string) {
+    size_t plain = strspn(string, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./-");
+    if (plain > 0 && !string[plain] && string[0] != '-') {
+        text_append(writing->text, "%s", string);
+    } else if (!writing->as_flag) {
+        text_append_quoted(writing->text, string);
+    } else {
+        text_append(writing->text, "'");
+        for (; *string; string++) {
+            text_append(writing->text, *string == '\'' ? "%c\\''" : "%c", *string);
+        }
+        text_append(writing->text, "'");
+    }
+}
+
+static void write_numbers(const Writing *writing, const double *numbers, size_t count,
+                          const char *separator) {
+    for (size_t i = 0; i < count; i++) {
+        text_append(writing->text, "%s", writing->as_flag ? (i ? separator : "") : (i ? ", " : "["));
+        text_append_number(writing->text, numbers[i]);
+    }
+    text_append(writing->text, "%s", writing->as_flag ? "" : "]");
+}
+
+static void write_color(const Writing *writing, Triple color) {
+    char hex[8];
+    snprintf(hex, sizeof hex, "#%06x", color_to_hex(color));
+    if (triple_length(triple_sub(color_from_hex(color_to_hex(color)), color)) == 0) {
+        write_string(writing, hex);
+    } else {
+        write_numbers(writing, color.at, 3, ",");
+    }
+}
+
+static void write_words(const Writing *writing, const char *form, unsigned set) {
+    const char *separator = writing->as_flag || !(set & (set - 1)) ? "" : "[";
+    text_append(writing->text, "%s", set ? "" : "none");
+    for (unsigned rest = set; rest; rest >>= 1, form += strcspn(form, "|") + 1) {
+        if (rest & 1) {
+            text_append(writing->text, "%s%.*s", separator, (int)strcspn(form, "|"), form);
+            separator = writing->as_flag ? "," : ", ";
+        }
+    }
+    text_append(writing->text, "%s", writing->as_flag || !(set & (set - 1)) ? "" : "]");
+}
+
+static void write_other(const Writing *writing, const Setting *setting, const void *field) {
+    const Amount *amount = field;
+    const Background *background = field;
+    if (setting->type == VALUE_PATH) {
+        Text path = {0};
+        append_path(writing, *(char *const *)field, &path);
+        writing->text->failed |= path.failed;
+        write_string(writing, text_chars(&path));
+        text_free(&path);
+    } else if (is_text(setting->type) || (setting->type == VALUE_AMOUNT && amount->column)) {
+        write_string(writing, is_text(setting->type) ? *(char *const *)field : amount->column);
+    } else if (setting->type == VALUE_BACKGROUND && background->kind == BACKGROUND_COLOR) {
+        write_color(writing, background->color);
+    } else if (setting->type == VALUE_BACKGROUND) {
+        write_words(writing, setting->form, 1U << background->kind);
+    } else if (isinf(*(const double *)field)) {
+        text_append(writing->text, "false");
+    } else {
+        text_append_number(writing->text, *(const double *)field);
+    }
+}
+
+static void write_value(const Writing *writing, const Setting *setting, const void *field) {
+    const int *integers = field;
+    switch (setting->type) {
+    case VALUE_INTEGER:
+        text_append(writing->text, "%d", *integers);
+        break;
+    case VALUE_BOOLEAN:
+        text_append(writing->text, "%s", *integers ? "true" : "false");
+        break;
+    case VALUE_WORD:
+    case VALUE_WORDS:
+        write_words(writing, setting->form,
+                    setting->type == VALUE_WORD ? 1U << *integers : (unsigned)*integers);
+        break;
+    case VALUE_SIZE:
+        write_numbers(writing, (double[]){integers[0], integers[1]}, 2, "x");
+        break;
+    case VALUE_COUNTS:
+        write_numbers(writing, (double[]){integers[0], integers[1], integers[2]}, 3, "x");
+        break;
+    case VALUE_POINT:
+    case VALUE_DIRECTION:
+        write_numbers(writing, field, 3, ",");
+        break;
+    case VALUE_VIEW:
+    case VALUE_RANGE:
+        write_numbers(writing, field, 2, setting->type == VALUE_RANGE ? ":" : ",");
+        break;
+    case VALUE_COLOR:
+        write_color(writing, *(const Triple *)field);
+        break;
+    default:
+        write_other(writing, setting, field);
+    }
+}
+
+static bool has_content(const Setting *setting, const void *field) {
+    for (size_t i = 0; setting->type == VALUE_GROUP && i < setting->table->count; i++) {
+        if (has_content(&setting->table->rows[i], setting_field(&setting->table->rows[i], field))) {
+            return true;
+        }
+    }
+    return setting->type == VALUE_LIST ? ((const AnyList *)field)->given
+                                       : !setting->table && value_is_set(setting, field);
+}
+
+/* On one line if `indent` is negative. Otherwise the first key goes where the text stands. */
+static void write_group(const Writing *writing, const Table *table, const void *group, int indent);
+
+static void write_list(const Writing *writing, const Setting *setting, const AnyList *list, int indent) {
+    if (list->count == 0 || (writing->is_record && list->count > MOST_RECORDED_ITEMS)) {
+        text_append(writing->text, " []%s", list->count ? " # too many to record" : "");
+        return;
+    }
+    for (size_t i = 0; i < list->count; i++) {
+        text_append(writing->text, "\n%*s- ", indent, "");
+        write_group(writing, setting->table, list_item(setting, list, i),
+                    setting->table->count > 8 ? indent + 2 : -1);
+    }
+}
+
+static void write_group(const Writing *writing, const Table *table, const void *group, int indent) {
+    size_t written = 0;
+    text_append(writing->text, "%s", indent < 0 ? "{" : "");
+    for (const Setting *row = table->rows; row < table->rows + table->count; row++) {
+        const void *field = setting_field(row, group);
+        if (!has_content(row, field)) {
+            continue;
+        }
+        text_append(writing->text, "%s%*s%s:",
+                    !written     ? ""
+                    : indent < 0 ? ", "
+                                 : "\n",
+                    written && indent > 0 ? indent : 0, "", row->key);
+        written++;
+        if (row->type == VALUE_LIST) {
+            write_list(writing, row, field, indent + 2);
+        } else if (row->type == VALUE_GROUP) {
+            text_append(writing->text, "%s", indent == 0 ? "\n  " : " ");
+            write_group(writing, row->table, field, indent == 0 ? 2 : -1);
+        } else {
+            text_append(writing->text, " ");
+            write_value(writing, row, field);
+        }
+    }
+    text_append(writing->text, "%s", indent < 0 ? "}" : "");
+}
+
+bool settings_write(const Settings *settings, const char *path, Text *text, orbray_error *error) {
+    Writing writing = {text, false, !path, path ? folder_of(path) : NULL};
+    if (path && !writing.folder) {
+        return fail_system(error, path, "cannot write");
+    }
+    write_group(&writing, &SCENE_TABLE, settings, 0);
+    text_append(text, "\n");
+    free(writing.folder);
+    return !text->failed || fail_memory(error);
+}
+
+/* Off, none, transparent, a factor of 1 and z up go without saying. */
+static bool goes_without_saying(const Setting *setting, const void *field) {
+    switch (setting->type) {
+    case VALUE_BOOLEAN:
+    case VALUE_WORD:
+    case VALUE_BACKGROUND:
+        return *(const int *)field == 0;
+    case VALUE_DIRECTION:
+        return ((const Triple *)field)->z == 1;
+    default:
+        return setting->type == VALUE_NUMBER && *(const double *)field == 1;
+    }
+}
+
+/* A flag reaches every layer, so with several each choice is a --set. */
+static void write_choices(const Writing *writing, const Table *table, const void *given, const void *chosen,
+                          const char *prefix, bool by_key) {
+    for (const Setting *row = table->rows; row < table->rows + table->count; row++) {
+        const void *before = setting_field(row, given);
+        const void *after = setting_field(row, chosen);
+        const AnyList *list = before;
+        char key[96];
+        for (size_t i = 0; row->type == VALUE_LIST && strcmp(row->key, "layers") == 0 && i < list->count;
+             i++) {
+            snprintf(key, sizeof key, "%s.%zu.", row->key, i);
+            write_choices(writing, row->table, list_item(row, list, i), list_item(row, after, i), key,
+                          list->count > 1);
+        }
+        if (row->type == VALUE_GROUP) {
+            snprintf(key, sizeof key, "%s%s.", prefix, row->key);
+            write_choices(writing, row->table, before, after, key, by_key);
+        } else if (!row->table && row->flag && !value_is_set(row, before) && value_is_set(row, after) &&
+                   !goes_without_saying(row, after)) {
+            text_append(writing->text, by_key ? " --set %s%s" : " --%s%s", by_key ? prefix : "",
+                        by_key ? row->key : row->flag);
+            if (by_key || row->type != VALUE_BOOLEAN) {
+                text_append(writing->text, "%s", by_key || row->bare ? "=" : " ");
+                write_value(writing, row, after);
+            }
+        }
+    }
+}
+
+void settings_write_choices(const Settings *given, const Settings *chosen, Text *text) {
+    write_choices(&(Writing){.text = text, .as_flag = true}, &SCENE_TABLE, given, chosen, "", false);
+}
