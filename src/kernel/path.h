@@ -24,11 +24,12 @@ enum {
 };
 
 /* Chosen by eye. */
-#define CAUGHT_DARKNESS 0.8f /* of a full shadow on a shadow floor */
-#define CAUGHT_SUN 0.5f      /* the weight of suns there, which keeps it soft */
-#define CAUGHT_FADE 0.12f    /* of the picture's height */
-#define AO_DEPTH 0.88f       /* the share of the colour that occlusion can take */
-#define AO_ROUNDING 0.25f    /* and that turning away from the viewer takes */
+#define CAUGHT_DARKNESS 0.62f /* of a full shadow on a shadow floor */
+#define CAUGHT_SKY 0.42f      /* the opening of the cone of sky that casts it, which keeps it close by */
+#define CAUGHT_SUN 0.3f       /* the weight of suns there, which keeps it soft */
+#define CAUGHT_FADE 0.12f     /* of the picture's height */
+#define AO_DEPTH 0.88f        /* the share of the colour that occlusion can take */
+#define AO_ROUNDING 0.25f     /* and that turning away from the viewer takes */
 
 typedef struct Path {
     Ray ray;
@@ -155,18 +156,20 @@ KERNEL void path_scatter(uint32_t features, const World *world, Path *path, Cont
  * the spheres block. It fades out toward the picture's edges, which would otherwise crop it. */
 KERNEL void path_catch_shadow(uint32_t features, const World *world, const Path *path, Contact contact,
                               Bounce *bounce) {
-    Random random = path_random(world, path);
-    Vec2 u = random_pair(random, DRAW_LIGHT);
-    Vec3 direction = cosine_around(contact.normal, u);
+    Vec2 u = random_pair(path_random(world, path), DRAW_LIGHT);
+    Vec3 toward = contact.normal;
+    float opening = CAUGHT_SKY;
     float total = PI * luminance(world->sky.horizon);
-    float choice = random_pair(random, DRAW_CHOICES).x;
     for (uint32_t i = 0; i < world->sun_count; i++) {
-        float irradiance =
-            CAUGHT_SUN * luminance(world->suns[i].power) * dot(world->suns[i].direction, contact.normal);
+        const Sun *sun = &world->suns[i];
+        float irradiance = CAUGHT_SUN * luminance(sun->power) * dot(sun->direction, contact.normal);
         float share = irradiance > 0.0f ? irradiance / (total += irradiance) : 0.0f;
-        direction = choice < share ? sun_light(&world->suns[i], u).direction : direction;
-        choice = choice < share ? choice / share : (choice - share) / (1.0f - share);
+        toward = u.y < share ? sun->direction : toward;
+        opening = u.y < share ? sun->opening : opening;
+        u.y = u.y < share ? u.y / share : (u.y - share) / (1.0f - share);
     }
+    u.x *= opening == CAUGHT_SKY ? u.x : 1.0f; /* denser overhead, so that the shadow has no rim */
+    Vec3 direction = normalize(from_frame(frame_around(toward), in_cone(u, opening)));
     const Camera *camera = &world->camera;
     uint32_t row = path->pixel / camera->width;
     Vec2 place = {(float)(path->pixel - row * camera->width), (float)row};

@@ -7,8 +7,8 @@
 #include "kernel/material.h"
 #include "kernel/sphere.h"
 
-/* Cut faces lie in one plane. For ordering alone, each counts as a shallow dome, this deep for its radius, so
- * that where they overlap the nearer centre wins. */
+/* Cut faces lie in one plane. For ordering alone, each counts as a shallow dome, this high for its radius, so
+ * that where they overlap the nearer centre wins. The dome stays inside its sphere, and so inside its box. */
 #define CUT_DOME 0.02f
 
 /* The stretch of a ray's line that lies in a convex body. */
@@ -141,7 +141,8 @@ KERNEL float shape_distance(uint32_t features, const World *world, Hit item, Ray
         Vec3 point = along(ray.origin, ray.direction, distance);
         Sphere ball = shape_ball_near(features, world, item, point);
         Vec3 aside = sub(point, ball.center);
-        distance = mad(CUT_DOME / fabsf(ball.radius), dot(aside, aside), distance);
+        float rise = CUT_DOME * mad(ball.radius, ball.radius, -dot(aside, aside)) / fabsf(ball.radius);
+        distance = greater(distance - rise, 0.5f * distance);
     }
     return distance;
 }

@@ -101,8 +101,9 @@ static size_t palette_place(const Labels *names, size_t index) {
 }
 
 /* A little darker than Jmol's, so that hydrogen and sulphur keep their shading on white paper. */
-static Triple element_color(const char *symbol) {
-    return triple_along(triple(0.015, 0.015, 0.015), color_from_hex(element_or_unknown(symbol)->color), 0.84);
+Triple element_color(const char *symbol) {
+    uint32_t hex = element_or_unknown(symbol)->color;
+    return triple_along(triple(0.015, 0.015, 0.015), color_from_hex(hex), hex == 0xffffff ? 0.72 : 0.84);
 }
 
 static bool note_occurring(ColorScale *scale, const Layer *layer, orbray_error *error) {
@@ -202,7 +203,7 @@ bool color_scale_choose(ColorScale *scale, Layer *layers, size_t count, size_t s
     }
     scale->rule = !by ? COLOR_ONE : span_is(span_of(by), "rgb") ? COLOR_BY_RGB : COLOR_BY_POSITION;
     if (scale->rule == COLOR_BY_POSITION) {
-        layer_measure(layers, &scale->low, &scale->size);
+        layer_measure(layers, 0.02, &scale->low, &scale->size);
     }
     return (!settings->colormap && !is_set(settings->range[0]) && settings->log != true &&
             !settings->color_label) ||

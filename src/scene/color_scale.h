@@ -44,6 +44,8 @@ static inline double color_scale_share(const ColorScale *scale, double value) {
                       : (value - scale->range[0]) / (scale->range[1] - scale->range[0]);
 }
 
+Triple element_color(const char *symbol);
+
 void color_scale_free(ColorScale *scale);
 
 #endif

@@ -4,8 +4,52 @@
 
 #include "base/color.h"
 #include "base/memory.h"
+#include "scene/residues.h"
 
 static const Triple NO_VALUE = {.at = {0.35, 0.35, 0.35}};
+
+/* Ligands and ions stand out from their chain, in the colours of their elements. */
+static bool bind_ligands(Coloring *coloring, orbray_error *error) {
+    const Column *elements = layer_labels(coloring->layer, "element");
+    const Column *residues = layer_labels(coloring->layer, "residue");
+    if (!elements || !residues ||
+        !span_among(span_of(coloring->layer->settings->color_by), "chain segment")) {
+        return true;
+    }
+    coloring->elements = elements;
+    coloring->residues = residues;
+    coloring->is_ligand = array_new(residues->label_count, sizeof(bool), error);
+    coloring->of_element = array_new(elements->label_count, sizeof(Triple), error);
+    bool has_polymer = false;
+    for (size_t i = 0; i < residues->label_count; i++) {
+        has_polymer = has_polymer || residue_is_polymer(residues->labels[i]);
+    }
+    for (size_t i = 0; coloring->is_ligand && i < residues->label_count; i++) {
+        coloring->is_ligand[i] = has_polymer && !residue_is_polymer(residues->labels[i]);
+    }
+    for (size_t i = 0; coloring->of_element && i < elements->label_count; i++) {
+        coloring->of_element[i] = element_color(elements->labels[i]);
+    }
+    return coloring->is_ligand && coloring->of_element;
+}
+
+/* Within a chain, atoms other than carbon and hydrogen are a shade deeper, which gives the surface a grain.
+ */
+static Triple category_color(const Coloring *coloring, size_t row) {
+    Triple color = coloring->of_label[(size_t)column_value(coloring->layer->colors.column, row)];
+    if (!coloring->elements) {
+        return color;
+    }
+    size_t element = (size_t)column_value(coloring->elements, row);
+    if (coloring->is_ligand[(size_t)column_value(coloring->residues, row)]) {
+        return coloring->of_element[element];
+    }
+    const char *symbol = coloring->elements->labels[element];
+    bool is_plain = (symbol[0] == 'C' || symbol[0] == 'H') && !symbol[1];
+    return is_plain ? color
+                    : triple(color.x * (0.55 + 0.36 * color.x), color.y * (0.55 + 0.36 * color.y),
+                             color.z * (0.55 + 0.36 * color.z));
+}
 
 bool coloring_bind(Coloring *coloring, const Layer *layer, ColorScale *scale, orbray_error *error) {
     static const char *const names[] = {"red", "green", "blue"};
@@ -21,7 +65,7 @@ bool coloring_bind(Coloring *coloring, const Layer *layer, ColorScale *scale, or
     if (scale->rule == COLOR_BY_CATEGORY) {
         const Column *column = layer->colors.column;
         coloring->of_label = array_new(column->label_count, sizeof(Triple), error);
-        ok = coloring->of_label != NULL;
+        ok = coloring->of_label && bind_ligands(coloring, error);
         for (uint32_t i = 0, index = 0; ok && i < column->label_count; i++) {
             ok = labels_intern(&scale->names, span_of(column->labels[i]), &index, error);
             coloring->of_label[i] = scale->categories[index].color;
@@ -70,7 +114,7 @@ Triple coloring_at(const Coloring *coloring, size_t row) {
     }
     switch (coloring->scale->rule) {
     case COLOR_BY_CATEGORY:
-        return coloring->of_label[(size_t)column_value(layer->colors.column, row)];
+        return category_color(coloring, row);
     case COLOR_BY_VALUE:
         return value_color(coloring->scale, column_value(layer->colors.column, row));
     case COLOR_BY_RGB:
@@ -88,5 +132,6 @@ Triple coloring_at(const Coloring *coloring, size_t row) {
 
 void coloring_free(Coloring *coloring) {
     free(coloring->of_label);
-    coloring->of_label = NULL;
+    free(coloring->is_ligand);
+    free(coloring->of_element);
 }

@@ -9,6 +9,9 @@ typedef struct Coloring {
     const ColorScale *scale;
     const Column *channels[3];
     Triple *of_label;
+    const Column *elements, *residues; /* where chains give the colours */
+    bool *is_ligand;                   /* by residue label */
+    Triple *of_element;
     double of_byte[256];
 } Coloring;
 

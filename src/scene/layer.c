@@ -179,7 +179,7 @@ bool layer_bind_types(Layer *layer, int threads, orbray_error *error) {
     return layer->type_of_label != NULL;
 }
 
-void layer_measure(const Layer *layer, Triple *low, Triple *size) {
+void layer_measure(const Layer *layer, double left_out, Triple *low, Triple *size) {
     double values[SAMPLE_SIZE];
     size_t count = sample_size(layer->count, SAMPLE_SIZE);
     *low = *size = triple(0, 0, 0);
@@ -188,8 +188,8 @@ void layer_measure(const Layer *layer, Triple *low, Triple *size) {
             values[i] = layer_center(layer, sample_index(i, count, layer->count)).at[axis];
         }
         sort_ascending(values, count);
-        low->at[axis] = values[count / 50];
-        size->at[axis] = values[count - 1 - count / 50] - low->at[axis];
+        low->at[axis] = values[(size_t)(left_out * (double)count)];
+        size->at[axis] = values[count - 1 - (size_t)(left_out * (double)count)] - low->at[axis];
     }
 }
 

@@ -59,8 +59,8 @@ const Column *layer_labels(const Layer *layer, const char *name);
 /* Where to point an error about the layer: its place in the scene file, or else its data file. */
 Place layer_place(const Layer *layer);
 
-/* The box that holds all but a fiftieth of the centres on each side, from a sample. */
-void layer_measure(const Layer *layer, Triple *low, Triple *size);
+/* The box that holds all but that share of the centres on each side, from a sample. */
+void layer_measure(const Layer *layer, double left_out, Triple *low, Triple *size);
 
 void layer_free(Layer *layer);
 

@@ -15,7 +15,8 @@ enum {
     MOST_COUNTED_LABELS = 4096
 };
 
-#define LEAST_CELL_FILL 0.1
+#define LEAST_CELL_FILL 0.25
+#define LEAST_ATOM_SPACING 0.5 /* angstrom; H2 has 0.74 */
 
 static bool has(const Layer *layer, const char *column) {
     return particles_find(layer->particles, column) != NULL;
@@ -46,10 +47,6 @@ static size_t count_rows(const Layer *layer, const char *name, bool (*test)(cons
     return count;
 }
 
-static bool is_polymer(const char *residue) {
-    return residue_kind(residue) == RESIDUE_PROTEIN || residue_kind(residue) == RESIDUE_NUCLEIC;
-}
-
 static bool is_water(const char *residue) {
     return residue_kind(residue) == RESIDUE_WATER;
 }
@@ -59,7 +56,7 @@ static bool is_covalent(const char *symbol) {
 }
 
 bool layer_is_biomolecule(const Layer *layer) {
-    return count_rows(layer, "residue", is_polymer) >= LEAST_BIOMOLECULE;
+    return count_rows(layer, "residue", residue_is_polymer) >= LEAST_BIOMOLECULE;
 }
 
 static bool choose_text(char **setting, const char *value, orbray_error *error) {
@@ -69,7 +66,7 @@ static bool choose_text(char **setting, const char *value, orbray_error *error) 
 
 static bool hide_water(Layer *layer, Notices notices, orbray_error *error) {
     size_t water = layer->settings->select ? 0 : count_rows(layer, "residue", is_water);
-    if (water == 0 || count_rows(layer, "residue", is_polymer) == 0) {
+    if (water == 0 || count_rows(layer, "residue", residue_is_polymer) == 0) {
         return true;
     }
     notify(notices, "%zu %s of water %s hidden; --select all shows everything", water,
@@ -77,37 +74,35 @@ static bool hide_water(Layer *layer, Notices notices, orbray_error *error) {
     return choose_text(&layer->settings->select, "not water", error);
 }
 
-static double extent_of(const Layer *layer) {
+/* Simulated particles touch. A cloud's points overlap, so that the surface they sample is closed; but they
+ * are never mere specks, nor so large that a few of them fill the picture. */
+static double radius_from_spacing(const Layer *layer, double spacing) {
     Triple low;
     Triple size;
-    layer_measure(layer, &low, &size);
-    return triple_largest(size);
+    layer_measure(layer, 0.002, &low, &size);
+    double extent = triple_largest(size);
+    double speck = extent / fmin(12 * sqrt((double)layer->count), 300);
+    double radius = layer->particles->kind == PARTICLES_POINTS
+                        ? fmax(fmin(spacing, fmax(spacing / 2, extent / 70)), speck)
+                        : spacing / 2;
+    return radius > 0 ? round_short(radius) : 1;
 }
 
-static bool choose_radius(Layer *layer, bool are_atoms, bool is_metal, orbray_error *error) {
+static bool needs_radius(const Layer *layer) {
+    return !layer->settings->radius.column && !is_set(layer->settings->radius.number) &&
+           !has(layer, "radius");
+}
+
+static bool choose_radius(Layer *layer, bool are_atoms, bool is_metal, double spacing, orbray_error *error) {
     Amount *radius = &layer->settings->radius;
-    if (radius->column || is_set(radius->number)) {
-        return true;
+    if (!needs_radius(layer)) {
+        return is_set(radius->number) || choose_text(&radius->column, "radius", error);
     }
-    if (has(layer, "radius") || are_atoms) {
-        bool touches = is_metal && layer->settings->style == STYLE_SPACEFILL;
+    if (are_atoms) {
         return choose_text(&radius->column,
-                           has(layer, "radius") ? "radius"
-                           : touches            ? "covalent"
-                                                : "vdw",
-                           error);
+                           is_metal && layer->settings->style == STYLE_SPACEFILL ? "covalent" : "vdw", error);
     }
-    double spacing;
-    if (!layer_spacing(layer, &spacing, error)) {
-        return false;
-    }
-    /* Simulated particles touch. A cloud's points overlap, so that the surface they sample is closed; but
-     * they are never mere specks, nor so large that a few of them fill the picture. */
-    double extent = extent_of(layer);
-    double chosen = layer->particles->kind == PARTICLES_POINTS
-                        ? fmin(fmax(spacing, extent / 260), fmax(spacing / 2, extent / 70))
-                        : spacing / 2;
-    radius->number = chosen > 0 ? round_short(chosen) : 1;
+    radius->number = radius_from_spacing(layer, spacing);
     return true;
 }
 
@@ -188,11 +183,21 @@ bool look_choose_for_data(Layer *layer, Notices notices, orbray_error *error) {
     LayerSettings *settings = layer->settings;
     bool are_atoms = layer_labels(layer, "element") &&
                      (layer->particles->kind == PARTICLES_MOLECULE || settings->style > STYLE_SPACEFILL);
+    double spacing = 0;
+    if (needs_radius(layer) && !layer_spacing(layer, &spacing, error)) {
+        return false;
+    }
+    if (are_atoms && spacing > 0 && spacing < LEAST_ATOM_SPACING) {
+        notify_at(notices, layer_place(layer),
+                  "the atoms are %.2g apart, which is not angstrom, so their radius is half of that",
+                  spacing);
+        are_atoms = false;
+    }
     bool is_metal = 2 * count_rows(layer, "element", is_covalent) < layer->count;
     bool is_biomolecule = layer_is_biomolecule(layer);
     if (settings->style == UNSET) {
         bool is_small = are_atoms && !is_metal && !is_biomolecule && layer->count <= MOST_BALL_AND_STICK &&
-                        !has(layer, "radius") && !settings->radius.column && !is_set(settings->radius.number);
+                        needs_radius(layer);
         bool wants_bonds =
             settings->bonds != UNSET || is_set(settings->bond_radius) || is_set(settings->bond_cutoff);
         settings->style = is_small || wants_bonds ? STYLE_BALL_AND_STICK : STYLE_SPACEFILL;
@@ -204,7 +209,7 @@ bool look_choose_for_data(Layer *layer, Notices notices, orbray_error *error) {
         settings->cell = !is_biomolecule && fills_its_cell(layer);
     }
     if (!hide_water(layer, notices, error) || !choose_bonds(layer, error) ||
-        !choose_radius(layer, are_atoms, is_metal, error) || !choose_color(layer, error)) {
+        !choose_radius(layer, are_atoms, is_metal, spacing, error) || !choose_color(layer, error)) {
         return false;
     }
     if (!is_set(settings->radius_scale)) {

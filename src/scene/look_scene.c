@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "base/quantile.h"
 #include "base/rounding.h"
 #include "scene/look.h"
 
@@ -31,6 +32,25 @@ static bool needs_legend(const Layer *layer, const ColorScale *scale) {
            (layer->settings->color_label || !span_among(span_of(layer->settings->color_by), known));
 }
 
+static bool is_flat_in_z(const Layer *layer) {
+    Triple low;
+    Triple size;
+    layer_measure(layer, 0, &low, &size);
+    return layer->count > 3 && size.z == 0 && size.x > 0 && size.y > 0 && !layer->settings->spheres.given;
+}
+
+/* A depth camera looks along +z with y down, and all that it sees faces it. */
+static bool is_depth_scan(const Layer *layer) {
+    const Column *facing = particles_find(layer->particles, "nz");
+    size_t size = sample_size(layer->count, SAMPLE_SIZE);
+    size_t toward = 0;
+    for (size_t i = 0; facing && i < size; i++) {
+        size_t row = sample_index(i, size, layer->count);
+        toward += column_value(facing, row) < 0 && layer_center(layer, row).z > 0;
+    }
+    return 10 * toward > 9 * size;
+}
+
 static bool choose_annotations(Settings *settings, const Layers *layers, const ColorScale *scales,
                                orbray_error *error) {
     AnnotationSettings *notes = &settings->annotations;
@@ -57,8 +77,9 @@ static bool choose_annotations(Settings *settings, const Layers *layers, const C
     notes->scale_bar =
         notes->scale_bar == UNSET ? is_set(notes->scale_length) || notes->unit : notes->scale_bar;
     if (settings->camera.orthographic == UNSET) {
+        bool is_plan = layers->count && is_flat_in_z(layers->items) && !is_set(settings->camera.position.x);
         settings->camera.orthographic =
-            !is_set(settings->camera.fov) && (notes->scale_bar || is_set(settings->camera.height));
+            !is_set(settings->camera.fov) && (notes->scale_bar || is_plan || is_set(settings->camera.height));
     }
     if (notes->scale_bar && !settings->camera.orthographic) {
         return fail_at(error, notes->place,
@@ -106,7 +127,7 @@ bool look_choose_for_scene(Settings *settings, const Layers *layers, const Color
     if (settings->floor == UNSET) {
         const Layer *main = layers->count ? layers->items : NULL;
         bool is_cloud = main && main->particles->kind == PARTICLES_POINTS && !main->settings->spheres.given &&
-                        !main->settings->given_arrays;
+                        !main->settings->given_arrays && !is_flat_in_z(main) && !is_depth_scan(main);
         settings->floor = is_set(settings->floor_color.x) ? FLOOR_SOLID
                           : is_cloud && settings->planes.count == 0 && settings->shading != SHADING_FLAT
                               ? FLOOR_SHADOW
@@ -129,14 +150,7 @@ static void face_principal_axes(Settings *settings, const Subject *subject, doub
     double azimuth =
         atan2(-triple_dot(principal.forward, level.right), triple_dot(principal.forward, level.forward));
     settings->camera.view[0] = round(azimuth / RADIANS_PER_DEGREE + tilt) + 0.0;
-    settings->camera.view[1] = tilt;
-}
-
-static bool is_flat_in_z(const Layer *layer) {
-    Triple low;
-    Triple size;
-    layer_measure(layer, &low, &size);
-    return layer->count > 3 && size.z == 0 && size.x > 0 && size.y > 0 && !layer->settings->spheres.given;
+    settings->camera.view[1] = settings->floor == FLOOR_NONE ? tilt : 20;
 }
 
 void look_choose_view(Settings *settings, const Layers *layers, const Subject *subject) {
@@ -150,7 +164,11 @@ void look_choose_view(Settings *settings, const Layers *layers, const Subject *s
         bool from_above = main && is_flat_in_z(main) && !is_set(settings->up.x);
         camera->view[0] = from_above ? 0 : 30;
         camera->view[1] = from_above ? 90 : 25;
-        if (is_free && (layer_is_biomolecule(main) || main->settings->style != STYLE_SPACEFILL)) {
+        if (main && !is_set(settings->up.x) && is_depth_scan(main)) {
+            settings->up = triple(0, -1, 0);
+            camera->view[0] = 12;
+            camera->view[1] = 6;
+        } else if (is_free && (layer_is_biomolecule(main) || main->settings->style != STYLE_SPACEFILL)) {
             face_principal_axes(settings, subject, layer_is_biomolecule(main) ? 0 : 12);
         }
     }

@@ -18,3 +18,8 @@ ResidueKind residue_kind(const char *name) {
     }
     return kind;
 }
+
+bool residue_is_polymer(const char *name) {
+    ResidueKind kind = residue_kind(name);
+    return kind == RESIDUE_PROTEIN || kind == RESIDUE_NUCLEIC;
+}

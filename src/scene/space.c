@@ -36,15 +36,17 @@ typedef struct Placing {
     const Space *space;
     const Layer *layer;
     Sphere *spheres;
-    atomic_size_t lost;
+    atomic_size_t lost, unseen;
 } Placing;
 
 static void place_rows(void *context, size_t begin, size_t end) {
     Placing *placing = context;
     const Layer *layer = placing->layer;
+    size_t unseen = 0;
     for (size_t row = begin; row < end; row++) {
         Triple center = space_enter(placing->space, layer_center(layer, row));
         double radius = layer_radius(layer, row) / placing->space->unit;
+        unseen += radius == 0;
         Sphere *sphere = &placing->spheres[layer->first + row];
         if (fabs(center.x) + fabs(center.y) + fabs(center.z) + radius < SPACE_REACH) {
             *sphere = (Sphere){narrow(center), (float)radius};
@@ -53,12 +55,17 @@ static void place_rows(void *context, size_t begin, size_t end) {
             placing->lost++;
         }
     }
+    placing->unseen += unseen;
 }
 
 void space_place(const Space *space, const Layers *layers, Sphere *spheres, int threads, Notices notices) {
     for (size_t i = 0; i < layers->count; i++) {
-        Placing placing = {space, &layers->items[i], spheres, 0};
+        Placing placing = {space, &layers->items[i], spheres, 0, 0};
         parallel_for(threads, placing.layer->count, 1 << 16, place_rows, &placing);
+        if (placing.unseen) {
+            notify_at(notices, layer_place(placing.layer),
+                      "%zu of the particles have a radius of 0, and do not show", (size_t)placing.unseen);
+        }
         if (placing.lost) {
             notify_at(notices, layer_place(placing.layer),
                       "left out %zu spheres that reach more than %g radii from the rest",
