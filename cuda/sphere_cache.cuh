@@ -11,7 +11,7 @@
 #include "warp.cuh"
 
 constexpr uint32_t FRONTIER_SIZE = 64;
-constexpr uint32_t NOT_CACHED = 0xffffffffU;
+constexpr uint32_t NOT_CACHED = 255;
 
 struct SphereCache {
     float4 *spheres;

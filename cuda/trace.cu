@@ -10,15 +10,9 @@
 #include "sphere_cache.cuh"
 #include "tiles.cuh"
 
-#ifndef T_REFILL
-#define T_REFILL 48
-#endif
-#ifndef T_LEAF
-#define T_LEAF 20
-#endif
-// In votes that a lane sits out.
-constexpr int REFILL_COST = T_REFILL;
-constexpr int LEAF_COST = T_LEAF;
+constexpr int FEWES8 = 8;       // lanes that keep a walk going at first
+constexpr int VOTES_A_LANE = 4; // after which it takes one more
+constexpr int LEAF_LANES = 10;  // leaves wait until this many lanes have one
 constexpr int NODES_PER_VOTE = 2;
 // Shared memory and the first-level cache are one store, so a larger sphere cache slows dense scenes.
 constexpr uint32_t CACHE_SPHERES = 40;
@@ -40,15 +34,15 @@ struct RayCounts {
     uint32_t rays, shadow_rays;
 };
 
-// A warp's supply of camera samples. The same in all lanes.
+// A warp's supply of camera samples. The same in all lanes, and packed, since registers are short.
 struct Feed {
-    uint32_t x, y;   // of the tile
-    uint32_t next;   // of its samples
-    uint32_t cached; // spheres, or NOT_CACHED
-    uint32_t queue;
-    uint32_t rest, next_rest; // tiles for which `auto` leaves the cache alone
-    uint32_t started;         // the clock at launch
-    bool open;
+    uint32_t x : 16, y : 16; // of the tile
+    uint32_t queue : 8;
+    uint32_t rest : 4, next_rest : 4; // tiles for which `auto` leaves the cache alone
+    uint32_t cached : 8;              // spheres, or NOT_CACHED
+    uint32_t open : 1;
+    uint32_t next;    // of the tile's samples
+    uint32_t started; // the clock at launch
 };
 
 // After an overflow the next tiles will likely overflow too, so `auto` tries ever more rarely.
@@ -63,7 +57,7 @@ KERNEL void feed_fill_cache(const Launch &launch, const SphereCache &cache, Feed
         feed.cached = cache_fill(cache, work.tree, work.world.camera, beam);
         bool rests = feed.cached == NOT_CACHED && work.cache == ORBRAY_SPHERE_CACHE_AUTO;
         feed.rest = rests ? feed.next_rest : 0;
-        feed.next_rest = rests ? min(2 * feed.next_rest + 1, LONGEST_CACHE_REST) : 0;
+        feed.next_rest = rests ? min(2U * feed.next_rest + 1, LONGEST_CACHE_REST) : 0;
     }
 }
 
@@ -98,7 +92,11 @@ KERNEL void feed_next_tile(const Launch &launch, const SphereCache &cache, Feed 
         feed.open = false;
         return;
     }
-    while ((feed.open = tile_take(launch.tiling, launch.work.tally, feed.queue, feed.x, feed.y))) {
+    uint32_t queue = feed.queue, x, y;
+    while (tile_take(launch.tiling, launch.work.tally, queue, x, y)) {
+        feed.queue = queue;
+        feed.x = x;
+        feed.y = y;
         if (feed.x < camera.width && feed.y < camera.height &&
             !launch.work.stopped[patch_at(&camera, feed.x, feed.y)]) {
             feed_fill_cache(launch, cache, feed);
@@ -107,6 +105,7 @@ KERNEL void feed_next_tile(const Launch &launch, const SphereCache &cache, Feed 
             }
         }
     }
+    feed.open = false;
 }
 
 // Starts the tile's next 32 samples and finds their first hits. False in lanes that get none.
@@ -148,12 +147,11 @@ KERNEL void shade(uint32_t features, const TraceWork &work, PathPool &pool, bool
     film_add(work.film, work.world, path.pixel, bounce.light, bounce.coverage);
 }
 
-// Waiting lanes are served once the steps that they have missed add up to what serving them costs. Short
-// walks then run nearly to their end, and long ones are refilled early. Unless `refills`, all run to their
-// end.
+// Walks until few lanes are left. In a long walk, refilling costs little beside it, so fewer need have ended.
+// Unless `refills`, all run to their end.
 KERNEL void walk_together(const Query &query, Walk &walk, bool refills) {
     Slabs slabs = slabs_of(query.ray);
-    int missed_by_idle = 0, missed_by_leaves = 0;
+    int busy = refills ? FEWES8 * VOTES_A_LANE : INT32_MIN;
     int walking;
     do {
         for (int step = 0; step < NODES_PER_VOTE; step++) {
@@ -164,16 +162,14 @@ KERNEL void walk_together(const Query &query, Walk &walk, bool refills) {
         int at_nodes = __popc(lanes_where(at_node(walk)));
         int at_leaves = __popc(lanes_where(at_leaf(walk)));
         walking = at_nodes + at_leaves;
-        missed_by_leaves += at_leaves;
-        if (missed_by_leaves >= LEAF_COST || at_leaves > at_nodes) {
+        if (at_leaves >= min(LEAF_LANES, at_nodes)) {
             if (at_leaf(walk)) {
                 walk_leaf(query, walk);
             }
             walking = __popc(lanes_where(walk.link > WALK_ENDED));
-            missed_by_leaves = 0;
         }
-        missed_by_idle += refills ? WARP - walking : 0;
-    } while (walking > 0 && missed_by_idle < REFILL_COST);
+        busy++;
+    } while (walking * VOTES_A_LANE > max(busy, 0));
 }
 
 // A ray that escapes to a plain sky is quicker to finish here than to pool, and shading is then all hits.
@@ -202,8 +198,15 @@ static __global__ void __launch_bounds__(most_warps(features) * WARP, 1)
     extern __shared__ float4 shared_words[];
     PathPool pool = {shared_words + from_first_of(1, threadIdx.x / WARP) * launch.warp_words, 0, 0};
     SphereCache cache = cache_at(pool.words + path_words(features) * POOL_SIZE, launch.cache_capacity);
-    Feed feed = {0, 0, launch.tiling.tile_samples, NOT_CACHED, blockIdx.x % launch.tiling.queue_count,
-                 0, 0, (uint32_t)clock(),          true};
+    Feed feed = {0,
+                 0,
+                 blockIdx.x % launch.tiling.queue_count,
+                 0,
+                 0,
+                 NOT_CACHED,
+                 true,
+                 launch.tiling.tile_samples,
+                 (uint32_t)clock()};
     RayCounts counts = {0, 0};
     int32_t stack[STACK_SIZE];
     stack[0] = WALK_ENDED;

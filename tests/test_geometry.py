@@ -12,7 +12,9 @@ WHITE_SKY = ["--set", "environment.color=white", "--set", "lights=[]", "--materi
 
 
 def test_passes_hold_the_geometry(orbray):
-    scene = orbray.write("a.yaml", "layers: [{spheres: [[9, 0, 0, 1]]}, {spheres: [[7, 0, 0, 1], [0, 3, 0, 2, 0.5, 0.25, 1]]}]")
+    scene = orbray.write(
+        "a.yaml", "layers: [{spheres: [[9, 0, 0, 1]]}, {spheres: [[7, 0, 0, 1], [0, 3, 0, 2, 0.5, 0.25, 1]]}]"
+    )
     depth, normal, albedo, index = orbray.passes(scene, *front(6), "--size", "61x61")
     assert (depth[30, 30], depth[0, 0]) == (pytest.approx(51, abs=1e-4), np.inf)
     assert normal[30, 30] == pytest.approx([0, -1, 0], abs=0.01)
@@ -40,13 +42,17 @@ def test_cut_faces_are_closed_and_lit(orbray):
 @pytest.mark.parametrize("material", ["diffuse", "glass"])
 def test_cut_spheres_and_bonds_vanish_in_a_furnace(orbray, material):
     flags = ["--color", "white", "--material", material, "--background", "environment", "--max-bounces", 300]
-    picture = orbray.picture(orbray.write("a.xyz", PAIR), "--slab", "0.3,1,0.2,-0.05,0.2", *WHITE_SKY, *flags, "--spp", 64)
+    picture = orbray.picture(
+        orbray.write("a.xyz", PAIR), "--slab", "0.3,1,0.2,-0.05,0.2", *WHITE_SKY, *flags, "--spp", 64
+    )
     assert picture[..., :3].mean() == pytest.approx(1, abs=0.002)
 
 
 def test_whole_spheres_go_by_their_centres(orbray, dump):
     def count(*flags):
-        return json.loads(orbray.run(dump, "--size", "8x8", "--spp", 1, "--json", "--no-legend", *flags, "-o", "a.npy").stdout)["spheres"]
+        return json.loads(
+            orbray.run(dump, "--size", "8x8", "--spp", 1, "--json", "--no-legend", *flags, "-o", "a.npy").stdout
+        )["spheres"]
 
     assert count("--slab", "0,0,1,0.9,2.1", "--cut", "whole") == 16
     assert count("--slab", "0,0,1,0.9,2.1") == 48
@@ -56,7 +62,9 @@ def test_whole_spheres_go_by_their_centres(orbray, dump):
 
 
 def test_a_bond_is_a_capsule_of_two_colours(orbray):
-    depth, _, albedo, index = orbray.passes(orbray.write("a.xyz", PAIR), *front(1), "--size", "300x100", "--bond-radius", 0.1)
+    depth, _, albedo, index = orbray.passes(
+        orbray.write("a.xyz", PAIR), *front(1), "--size", "300x100", "--bond-radius", 0.1
+    )
     assert (index[:, 145] == 0).sum() == (index[:, 155] == 1).sum() == 20
     assert depth[50, 140] == pytest.approx(49.9, abs=1e-3)
     assert (albedo[50, 145].argmax(), albedo[50, 155].argmax()) == (0, 2)
@@ -64,7 +72,9 @@ def test_a_bond_is_a_capsule_of_two_colours(orbray):
     assert sticks[..., 3].sum() / 1e4 == pytest.approx(1.4 * 0.4 + np.pi * 0.04, rel=0.005)
 
 
-@pytest.mark.parametrize(("apart", "flags", "bonded"), [(1.8, [], True), (1.85, [], False), (1.85, ["--bond-cutoff", 2], True)])
+@pytest.mark.parametrize(
+    ("apart", "flags", "bonded"), [(1.8, [], True), (1.85, [], False), (1.85, ["--bond-cutoff", 2], True)]
+)
 def test_bonds_by_distance(orbray, apart, flags, bonded):
     orbray.write("a.xyz", f"2\n\nO {-apart / 2} 0 0\nN {apart / 2} 0 0\n")
     assert orbray.picture("a.xyz", *front(1), *flags)[36, 48, 3] == bonded

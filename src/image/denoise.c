@@ -88,19 +88,29 @@ static bool filter_colors(Denoiser *denoiser, Rgba *pixels, const Guide *guides,
     return succeeded(denoiser, error);
 }
 
-/* Colour is denoised with alpha divided out, so that an edge keeps its surface's colour and gains no fringe.
- */
+/* As in a see-through sphere, and unlike on a silhouette. */
+static bool is_amid_surface(const Rgba *pixels, size_t i, size_t width, size_t count) {
+    size_t apart[2] = {2, 2 * width};
+    bool amid = true;
+    for (int axis = 0; axis < 2; axis++) {
+        amid = amid && i >= apart[axis] && i + apart[axis] < count &&
+               largest(pixels[i - apart[axis]].color) > 0.0f && largest(pixels[i + apart[axis]].color) > 0.0f;
+    }
+    return amid;
+}
+
+/* Partly covered pixels on a silhouette keep their own colour, which their alpha matches, so they gain no
+ * fringe. */
 bool denoiser_run(Denoiser *denoiser, Rgba *pixels, const Guide *guides, size_t width, size_t height,
                   bool has_shadow, orbray_error *error) {
     size_t count = width * height;
     Rgba *work = array_new(count, sizeof *work, error);
-    for (size_t i = 0; work && i < count; i++) {
-        work[i].color = scale(pixels[i].color, pixels[i].alpha > 0.0f ? 1.0f / pixels[i].alpha : 0.0f);
-    }
-    bool ok = work && filter_colors(denoiser, work, guides, width, height, error);
+    bool ok = work && filter_colors(denoiser, memcpy(work, pixels, count * sizeof *work), guides, width,
+                                    height, error);
     for (size_t i = 0; ok && i < count; i++) {
-        bool is_partial = pixels[i].alpha < 1.0f && dot(guides[i].normal, guides[i].normal) < 0.25f;
-        pixels[i].color = is_partial ? pixels[i].color : scale(work[i].color, pixels[i].alpha);
+        bool is_covered =
+            pixels[i].alpha == 1.0f || (pixels[i].alpha > 0.0f && is_amid_surface(pixels, i, width, count));
+        pixels[i].color = is_covered ? work[i].color : pixels[i].color;
         work[i].color = splat(1.0f - pixels[i].alpha);
     }
     ok = ok && (!has_shadow || filter_colors(denoiser, work, guides, width, height, error));

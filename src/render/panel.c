@@ -2,7 +2,13 @@
 
 #include "base/threads.h"
 
-enum { FIRST_CHECK = 16, MOST_ADAPTIVE_SAMPLES = 8192 };
+enum { FIRST_CHECK = 16 };
+
+/* Caustics may never meet the target, so sampling stops where a deviation of a third of white a sample would.
+ */
+static uint32_t most_samples_for(double noise) {
+    return (uint32_t)fmin(fmax(0.1 / (noise * noise), 256), MAX_SAMPLES);
+}
 
 /* 16, 32, 64, 128, 192, 256, 384, 512 and on. They are fixed, so the picture does not depend on the steps. */
 static uint32_t next_check(uint32_t checked) {
@@ -16,7 +22,7 @@ void panel_start(Panel *panel, const RenderSettings *render, const World *world)
     bool is_fixed = render->spp != UNSET;
     *panel =
         (Panel){.backend = panel->backend,
-                .most_samples = is_fixed ? (uint32_t)render->spp : MOST_ADAPTIVE_SAMPLES,
+                .most_samples = is_fixed ? (uint32_t)render->spp : most_samples_for(render->noise),
                 .opaque = world->sky_is_background,
                 .noise = is_fixed ? 0.0f : (float)render->noise,
                 .patches = (double)patches_along(world->camera.width) * patches_along(world->camera.height)};

@@ -100,7 +100,7 @@ static void choose_rendering(Settings *settings) {
         render->size[1] = is_grid ? side * settings->grid[1] : 1200;
     }
     if (render->spp == UNSET && !is_set(render->noise)) {
-        render->noise = render->denoise ? 0.02 : 0.005;
+        render->noise = render->denoise ? 0.02 : 0.007;
     }
     if (outline->show == UNSET) {
         outline->show =

@@ -218,7 +218,7 @@ static const Setting RENDER_ROWS[] = {
     {KEY(size), VALUE_SIZE, "WxH", NULL, "1600x1200, or 800x800 for each panel of a grid", "size", .range = {1, 16384}},
     {KEY(spp), VALUE_INTEGER, "N", NULL, "exactly so many samples a pixel, in place of a noise target", "spp",
      .range = {1, 1 << 20}, .replaces = "noise"},
-    {KEY(noise), VALUE_NUMBER, "LEVEL", NULL, "the target, as a share of white: 0.005, or 0.02 when denoising", "noise",
+    {KEY(noise), VALUE_NUMBER, "LEVEL", NULL, "the target, as a share of white: 0.007, or 0.02 when denoising", "noise",
      .range = {1e-4, 0.05}, .replaces = "spp"},
     {KEY(time_limit), VALUE_NUMBER, "SECONDS", NULL, "stops tracing short of the target", "time-limit", .range = {1e-3, 1e7}},
     {KEY(denoise), VALUE_BOOLEAN, "true|false", "false", "with Open Image Denoise, if it is installed", .flag = "denoise"},

@@ -213,13 +213,15 @@ bool settings_write(const Settings *settings, const char *path, Text *text, orbr
     return !text->failed || fail_memory(error);
 }
 
-/* Off, none, transparent, a factor of 1 and z up go without saying. */
+/* Off, none, transparent, the data's own radius, a factor of 1 and z up go without saying. */
 static bool goes_without_saying(const Setting *setting, const void *field) {
     switch (setting->type) {
     case VALUE_BOOLEAN:
     case VALUE_WORD:
     case VALUE_BACKGROUND:
         return *(const int *)field == 0;
+    case VALUE_AMOUNT:
+        return ((const Amount *)field)->column && strcmp(((const Amount *)field)->column, "radius") == 0;
     case VALUE_DIRECTION:
         return ((const Triple *)field)->z == 1;
     default:
