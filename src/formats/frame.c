@@ -6,7 +6,6 @@
 
 #include "base/memory.h"
 #include "base/threads.h"
-#include "formats/ids.h"
 #include "formats/reader.h"
 
 enum { CHECK_GRAIN = 1 << 18 }; /* rows: enough to be worth a thread */
@@ -133,53 +132,4 @@ bool frame_complete(const Reader *reader, Particles *particles, orbray_error *er
     }
     derive_color_coding(particles);
     return derive_radius(particles, error);
-}
-
-static bool copy_column(Particles *particles, const Column *from, orbray_error *error) {
-    Column *column = particles_add(particles, from->name, from->type, error);
-    if (!column) {
-        return false;
-    }
-    memcpy(column->values, from->values, particles->count * column_type_size(from->type));
-    Labels labels = {0};
-    bool ok = true;
-    for (uint32_t i = 0, index; ok && i < from->label_count; i++) {
-        ok = labels_intern(&labels, span_of(from->labels[i]), &index, error);
-    }
-    column->labels = labels_release(&labels, &column->label_count);
-    return ok;
-}
-
-bool frame_add_topology(const Reader *reader, Particles *particles, const Particles *topology,
-                        orbray_error *error) {
-    if (particles->count != topology->count) {
-        return fail_at(error, (Place){.file = reader->stream.name},
-                       "frame %zu has %zu particles, but the topology has %zu", reader->frame,
-                       particles->count, topology->count);
-    }
-    /* A simulation writes its rows in any order, and its topology is in order of id. */
-    if (particles->kind == PARTICLES_SIMULATION && !particles->bonds &&
-        !ids_sort(particles, (Place){.file = reader->stream.name}, error)) {
-        return false;
-    }
-    for (size_t i = 0; i < topology->column_count; i++) {
-        const Column *column = &topology->columns[i];
-        if (!particles_find(particles, column->name)) {
-            if (!copy_column(particles, column, error)) {
-                return false;
-            }
-            particles->color_coding =
-                strcmp(column->name, "red") ? particles->color_coding : topology->color_coding;
-        }
-    }
-    if (!particles->bonds && topology->bond_count > 0) {
-        particles->bonds = array_new(topology->bond_count, sizeof(Bond), error);
-        if (!particles->bonds) {
-            return false;
-        }
-        particles->bond_count = topology->bond_count;
-        memcpy(particles->bonds, topology->bonds, topology->bond_count * sizeof(Bond));
-    }
-    particles->kind = topology->kind;
-    return true;
 }

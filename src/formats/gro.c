@@ -273,6 +273,7 @@ const Format gro_format = {
     .name = "gro",
     .extensions = "gro",
     .signature = "A GRO file has a title, a count, and atoms in fixed columns with x, y and z from column 21",
+    .ids_are_serials = true,
     .detect = detect,
     .read = read_gro,
 };

@@ -306,6 +306,7 @@ const Format mmcif_format = {
     .signature = "An mmCIF file starts with data_, and has its atoms in an _atom_site loop",
     .has_assemblies = true,
     .state_size = sizeof(File),
+    .ids_are_serials = true,
     .detect = detect,
     .open = open_mmcif,
     .read = read_mmcif,

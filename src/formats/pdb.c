@@ -341,6 +341,7 @@ const Format pdb_format = {
     .signature = "A PDB file has ATOM or HETATM lines, with x, y and z in columns 31 to 54",
     .has_assemblies = true,
     .state_size = sizeof(File),
+    .ids_are_serials = true,
     .detect = detect,
     .read = read_pdb,
     .close = close_pdb,

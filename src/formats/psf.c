@@ -226,6 +226,7 @@ const Format psf_format = {
     .signature = "A PSF file starts with PSF, and has a count followed by !NATOM",
     .single_frame = true,
     .topology_only = true,
+    .ids_are_serials = true,
     .detect = detect,
     .read = read_psf,
 };

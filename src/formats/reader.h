@@ -48,6 +48,7 @@ typedef struct Format {
     bool ends_every_line; /* its writers do, so FRAME_OPEN_LINE means unfinished */
     bool topology_only;   /* it has no coordinates */
     bool needs_topology;  /* it has nothing but coordinates */
+    bool ids_are_serials; /* its `id` counts the file's own rows, and means nothing in another file */
     size_t state_size;
 
     /* Judges the first HEAD_SIZE bytes or more, or the whole of a shorter file. */
@@ -77,10 +78,6 @@ bool frame_claim(Reader *reader, uint64_t count, size_t row_bytes, bool *fits, o
 /* Holds a frame to the promises of particles.h, and derives what the file only implies: the radius from
  * a diameter, the colour coding from the values. */
 bool frame_complete(const Reader *reader, Particles *particles, orbray_error *error);
-
-/* Copies the columns and bonds of `topology` that the frame lacks. */
-bool frame_add_topology(const Reader *reader, Particles *particles, const Particles *topology,
-                        orbray_error *error);
 
 /* The format called `name` or, if that is NULL, the one that the stream's content matches best. */
 const Format *registry_choose(const char *name, Stream *stream, orbray_error *error);

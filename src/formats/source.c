@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "formats/reader.h"
+#include "formats/topology.h"
 
 struct Source {
     const Format *format;
@@ -16,8 +16,7 @@ struct Source {
     size_t start_capacity;
     size_t known;
     bool counted; /* `known` is all there are */
-    bool has_topology;
-    Particles topology;
+    Topology topology;
 };
 
 static bool mark_start(Source *source, orbray_error *error) {
@@ -119,10 +118,12 @@ static bool open_file(Source *source, const char *path, const SourceOptions *opt
 static bool read_topology(Source *source, const SourceOptions *options, orbray_error *error) {
     SourceOptions plain = {.threads = options->threads, .notices = options->notices};
     Source *file = array_zeroed(1, sizeof *file, error);
-    source->has_topology =
-        file && open_file(file, options->topology, &plain, error) && visit(file, 0, &source->topology, error);
+    Particles *particles = &source->topology.particles;
+    bool ok = file && open_file(file, options->topology, &plain, error) && visit(file, 0, particles, error) &&
+              (file->format->topology_only || frame_complete(&file->reader, particles, error));
+    source->topology.format = ok ? file->format : NULL;
     source_close(file);
-    return source->has_topology;
+    return ok;
 }
 
 Source *source_open(const char *path, const SourceOptions *options, orbray_error *error) {
@@ -153,9 +154,9 @@ bool source_try_read(Source *source, size_t frame, Particles *particles, bool *f
     }
     *found = ok && frame < source->known;
     if (*found) {
-        ok = *found =
-            frame_complete(reader, particles, error) &&
-            (!source->has_topology || frame_add_topology(reader, particles, &source->topology, error));
+        ok = *found = frame_complete(reader, particles, error) &&
+                      (!source->topology.format ||
+                       topology_add(&source->topology, reader, source->format, particles, error));
         reader->notices = (Notices){0};
     }
     if (!*found) {
@@ -199,7 +200,7 @@ void source_close(Source *source) {
         free(source->reader.state);
         table_free(&source->reader.table);
         stream_close(&source->reader.stream);
-        particles_free(&source->topology);
+        particles_free(&source->topology.particles);
         free(source->starts);
         free(source->columns);
         free(source->assembly);

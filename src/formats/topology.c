@@ -1,0 +1,110 @@
+/* Rows are paired by position. A simulation writes them in any order, so ids first settle the positions, and
+ * where both files have ids they must agree. */
+#include "formats/topology.h"
+
+#include <stdio.h>
+
+#include "base/memory.h"
+#include "formats/ids.h"
+
+static const Column *ids_of(const Format *format, const Particles *particles) {
+    return format->ids_are_serials ? NULL : particles_find(particles, "id");
+}
+
+/* Bonds refer to rows, and the readers that give them have put the rows in their final order. */
+static bool sort_by_id(Particles *particles, Place place, orbray_error *error) {
+    return particles->bonds || ids_sort(particles, place, error);
+}
+
+typedef struct IdText {
+    char chars[32];
+} IdText;
+
+static const char *id_text(const Column *ids, size_t row, IdText *room) {
+    if (ids->type == COLUMN_LABEL) {
+        return ids->labels[((const uint32_t *)ids->values)[row]];
+    }
+    snprintf(room->chars, sizeof room->chars, "%.17g", column_value(ids, row));
+    return room->chars;
+}
+
+static bool compare_ids(const Reader *reader, const Column *own, const Column *lent, size_t count,
+                        orbray_error *error) {
+    const bool numbers = own->type != COLUMN_LABEL && lent->type != COLUMN_LABEL;
+    for (size_t row = 0; row < count; row++) {
+        if (numbers && column_value(own, row) == column_value(lent, row)) {
+            continue;
+        }
+        IdText rooms[2];
+        const char *found = id_text(own, row, &rooms[0]), *wanted = id_text(lent, row, &rooms[1]);
+        if (strcmp(found, wanted) != 0) {
+            return fail_at(
+                error, (Place){.file = reader->stream.name},
+                "frame %zu has the id %s where the topology has %s; they must hold the same particles",
+                reader->frame, span_quote(span_of(found)).chars, span_quote(span_of(wanted)).chars);
+        }
+    }
+    return true;
+}
+
+static bool pair_rows(Topology *topology, const Reader *reader, const Format *format, Particles *particles,
+                      orbray_error *error) {
+    const Place place = {.file = reader->stream.name};
+    Particles *lender = &topology->particles;
+    if (particles->count != lender->count) {
+        return fail_at(error, place, "frame %zu has %zu particles, but the topology has %zu", reader->frame,
+                       particles->count, lender->count);
+    }
+    const Column *own = ids_of(format, particles), *lent = ids_of(topology->format, lender);
+    /* Files of bare coordinates are written in order of id. */
+    if ((own && !sort_by_id(particles, place, error)) ||
+        (lent && (own || format->needs_topology) &&
+         !sort_by_id(lender, (Place){.file = "the topology"}, error))) {
+        return false;
+    }
+    return !own || !lent || compare_ids(reader, own, lent, particles->count, error);
+}
+
+static bool copy_column(Particles *particles, const Column *from, orbray_error *error) {
+    Column *column = particles_add(particles, from->name, from->type, error);
+    if (!column) {
+        return false;
+    }
+    memcpy(column->values, from->values, particles->count * column_type_size(from->type));
+    Labels labels = {0};
+    bool ok = true;
+    for (uint32_t i = 0, index; ok && i < from->label_count; i++) {
+        ok = labels_intern(&labels, span_of(from->labels[i]), &index, error);
+    }
+    column->labels = labels_release(&labels, &column->label_count);
+    return ok;
+}
+
+static bool copy_missing(Particles *particles, const Particles *topology, orbray_error *error) {
+    for (size_t i = 0; i < topology->column_count; i++) {
+        const Column *column = &topology->columns[i];
+        if (!particles_find(particles, column->name)) {
+            if (!copy_column(particles, column, error)) {
+                return false;
+            }
+            particles->color_coding =
+                strcmp(column->name, "red") ? particles->color_coding : topology->color_coding;
+        }
+    }
+    if (!particles->bonds && topology->bond_count > 0) {
+        particles->bonds = array_new(topology->bond_count, sizeof(Bond), error);
+        if (!particles->bonds) {
+            return false;
+        }
+        particles->bond_count = topology->bond_count;
+        memcpy(particles->bonds, topology->bonds, topology->bond_count * sizeof(Bond));
+    }
+    particles->kind = topology->kind;
+    return true;
+}
+
+bool topology_add(Topology *topology, const Reader *reader, const Format *format, Particles *particles,
+                  orbray_error *error) {
+    return pair_rows(topology, reader, format, particles, error) &&
+           copy_missing(particles, &topology->particles, error);
+}

@@ -1,0 +1,17 @@
+/* The columns and bonds that one file lends to the frames of another. */
+#ifndef ORBRAY_FORMATS_TOPOLOGY_H
+#define ORBRAY_FORMATS_TOPOLOGY_H
+
+#include "formats/reader.h"
+
+typedef struct Topology {
+    const Format *format; /* NULL if there is no topology */
+    Particles particles;
+} Topology;
+
+/* Pairs the rows of a frame in `format` with the topology's, which may put either in order of id, and copies
+ * the columns and bonds that the frame lacks. */
+bool topology_add(Topology *topology, const Reader *reader, const Format *format, Particles *particles,
+                  orbray_error *error);
+
+#endif
