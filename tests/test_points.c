@@ -63,8 +63,6 @@ TEST(keeps_labels_and_empty_cells) {
         assert_column(read, "mass", "nan 0.5");
         assert_column(read, "tint", "#f00 #0f0");
     }
-    assert_contains(read_text("n,x,y,z\na,1,2,3\nTotal,1,2,3\n", 0)->notices,
-                    "\"Total\", is read as a point");
     const Reading *read = read_text("Element,x,y,z\nNA,0,0,0\ncl,1,1,1\n", 0);
     assert_column(read, "element", "Na Cl");
     assert_int_equal(read->particles.kind, PARTICLES_MOLECULE);
@@ -159,6 +157,56 @@ TEST(refuses_damage_and_other_formats) {
     }
 }
 
+TEST(leaves_out_totals) {
+    static const char *const files[] = {
+        "n,x,y,z\na,1,2,3\nb,4,5,6\nTotal,5,7,9\n",
+        "id,x,y,z\n1,1,2,3\n2,4,5,6\n\n\"Grand Total:\",5,7,9",
+        "n;x;y;z\r\na;1;2;3\r\nb;4;5;6\r\n;;;\r\nMEAN;2,5;;\r\nmax;4;5;6\r\n",
+        "x y z n\n1 2 3 a\n4 5 6 b\n5 7 9 sum\n",
+    };
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        const Reading *read = read_text(files[i], 0);
+        assert_column(read, "x", "1 4");
+        assert_contains(read->notices, "are left out");
+    }
+    assert_column(read_text(files[0], 0), "n", "a b");
+    assert_column(read_as(files[0], "-,x,y,z"), "x", "1 4");
+    assert_contains(refusal_of("n,x,y,z\na,1,2,3\nSubtotal,1,2,3\nb,4,5,6\n"),
+                    ":3: \"Subtotal,1,2,3\" looks like a total");
+    assert_column(read_text("n,x,y,z\nMax,1,2,3\nTotal station,2,2,3\nSum1,3,2,3\nMin,4,5,6\n", 0), "x",
+                  "1 2 3 4");
+    assert_column(read_text("n,x,y,z\nmean,1,2,3\nraw,2,2,3\nmean,3,2,3\n", 0), "x", "1 2 3");
+
+    Text text = {0};
+    text_append(&text, "n,x,y,z\n");
+    for (int row = 0; row < 100000; row++) {
+        text_append(&text, "a,%d,0.5,0.25\n", row);
+    }
+    text_append(&text, "Total,1,2,3\n");
+    const Reading *read =
+        read_with(scratch_text("input", text_chars(&text)), (SourceOptions){.threads = 2}, 0);
+    assert_int_equal(read->particles.count, 100000);
+    assert_contains(read->notices, "\"Total,1,2,3\"");
+    text_free(&text);
+}
+
+TEST(takes_no_damaged_file_of_another_format) {
+    static const char *const cases[][2] = {
+        {"2\n1 0.5 1.5 2.5\n2 3.5 4.5 5.5\n", "could be an id"},
+        {"my run\n2\n\n1 0.5 1.5 2.5\n2 3.5 4.5 5.5\n", "could be an id"},
+        {"my run\n3\nelement x y z\nO 0.5 1.5 2.5\nH 3.5 4.5 5.5\n", "known formats"},
+        {"H 3.5 4.5 5.5\n1\nelement x y z\nO 0.5 1.5 2.5\n", "start with text"},
+        {"water\n2\n1SOL OW 1 0.126 1.624 1.679\n1SOL HW1 2 0.190 1.661 1.747\n1.8 1.8 1.8\n",
+         "known formats"},
+        {"1 1 0.5 1.5 2.5\n2 1 3.5 4.5 5.5\n", "could be an id"},
+        {"title\n2 atom types\n0 9 xlo xhi\nAtoms\n1 1 0.5 1.5 2.5\n2 1 3.5 4.5 5.5\n", "input:"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        assert_contains(refusal_of(cases[i][0]), cases[i][1]);
+    }
+    assert_contains(read_text("Bridge survey\nx,y,z\n1,2,3\n", 0)->notices, "read as a title");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reads_the_same_however_it_is_saved),
@@ -169,6 +217,8 @@ int main(void) {
         cmocka_unit_test(announces_a_flag_that_makes_the_same_choice),
         cmocka_unit_test(asks_for_the_columns_and_takes_them),
         cmocka_unit_test(refuses_damage_and_other_formats),
+        cmocka_unit_test(leaves_out_totals),
+        cmocka_unit_test(takes_no_damaged_file_of_another_format),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

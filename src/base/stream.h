@@ -63,6 +63,11 @@ bool stream_seek(Stream *stream, Mark mark, orbray_error *error);
 /* Takes the next line, without its ending. At the end of the input `line->begin` is NULL. */
 bool stream_line(Stream *stream, Span *line, orbray_error *error);
 
+/* The line that the stream is about to give. */
+static inline Place stream_next_place(const Stream *stream) {
+    return (Place){.file = stream->name, .line = stream->line + 1};
+}
+
 /* Puts back the line just taken. */
 static inline void stream_unread(Stream *stream, Span line) {
     if (line.begin) {

@@ -10,7 +10,8 @@ typedef struct Dialect {
     char comment;   /* starts a comment, where a value could start; 0 for none */
     bool ragged;    /* values after the last field are ignored, not refused */
 
-    /* Optional. Knows the first line of a frame, so that a short frame is found without parsing it. */
+    /* Optional. Knows the first line of a frame, so that a short frame is found without parsing it.
+     * Rows that have no count end before such a line. */
     bool (*starts_frame)(Span line);
 } Dialect;
 

@@ -8,7 +8,7 @@
 #include "formats/column_names.h"
 #include "formats/extras.h"
 #include "formats/points_layout.h"
-#include "formats/rows.h"
+#include "formats/points_totals.h"
 #include "formats/species.h"
 
 enum { FEWEST_SERIALS = 16 }; /* rows that count up by one before they look like an index */
@@ -222,26 +222,13 @@ static bool name_by_values(Reader *reader, const Layout *layout, Place place, or
     if (table_find(table, "index")) {
         return true;
     }
-    if (!layout->counted && starts_with_ids(table)) {
+    if (starts_with_ids(table)) {
         return fail_at(
             error, place,
             "the first column could be an id or x, and no header says; name the columns in order, as "
             "in --columns id,x,y,z or --columns x,y,z");
     }
     return table_name(table, extras_choose(reader, layout->counted).columns, place, error);
-}
-
-/* A spreadsheet's last row can sum up the others, and then looks like one more point. */
-static void warn_of_total(const Reader *reader) {
-    const Field *first = reader->table.fields;
-    if (first->type == FIELD_LABEL && reader->table.rows > 1) {
-        Span label = span_of(first->labels.names[((const uint32_t *)first->values)[reader->table.rows - 1]]);
-        if (span_among(label, "total totals sum mean average")) {
-            notify_at(reader->notices, (Place){.file = reader->stream.name},
-                      "the last row, %s, is read as a point; delete it if it is none",
-                      span_quote(label).chars);
-        }
-    }
 }
 
 static bool read_points(Reader *reader, Particles *particles, orbray_error *error) {
@@ -274,10 +261,9 @@ static bool read_points(Reader *reader, Particles *particles, orbray_error *erro
     species_mark(&reader->table);
     particles->kind = table_find(&reader->table, "type") ? PARTICLES_SIMULATION : PARTICLES_POINTS;
     if (layout.counted ? !read_blocks(reader, layout.dialect, error)
-                       : !rows_read(reader, &layout.dialect, ROWS_TO_END, error)) {
+                       : !totals_read_rows(reader, &layout, error)) {
         return false;
     }
-    warn_of_total(reader);
     return (reader->columns || name_by_values(reader, &layout, place, error)) &&
            column_names_finish(reader, particles, error) && species_resolve(reader, particles, false, error);
 }

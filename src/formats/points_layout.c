@@ -122,6 +122,7 @@ static char centre_separator(Span line, size_t *x_at) {
 /* Looks for the last line above the rows that names the centre. Titles above it may hold numbers. */
 static void find_named_header(Span text, Layout *layout, bool *commented) {
     size_t titles = 0, x_at = 0;
+    bool under_count = false;
     for (Span line; titles <= MOST_TITLES && span_line(&text, &line);) {
         bool comment = strip_comment_mark(&line);
         Words words = words_of(line);
@@ -129,13 +130,23 @@ static void find_named_header(Span text, Layout *layout, bool *commented) {
         bool is_firm = layout->header.begin && !*commented;
         if (separator && words.numbers < words.count - 1 && !words.starts_with_number &&
             !(comment && is_firm)) {
-            *layout =
-                (Layout){.header = line, .header_separator = separator, .names_centre = true, .body = text};
+            /* Words under a count are the comment of an XYZ file. */
+            if (under_count && !comment && separator == ' ') {
+                *layout = (Layout){0};
+                return;
+            }
+            *layout = (Layout){.header = line,
+                               .header_separator = separator,
+                               .names_centre = true,
+                               .titles = titles,
+                               .body = text};
             *commented = comment;
         } else if (!comment && words.count > 1 &&
                    (layout->header.begin ? words.numbers > 1 : words.numbers == words.count)) {
             return;
         }
+        uint64_t count;
+        under_count = !comment && layout_count(line, &count);
         titles += !comment && words.count > 0;
     }
 }

@@ -43,6 +43,10 @@ static bool is_cut(const Batch *batch, Span line) {
            (table->fields[table->field_count - 1].type <= FIELD_U8 && strchr("+-eE", line.end[-1]));
 }
 
+static bool ends_rows(const Batch *batch, Span line) {
+    return batch->count == ROWS_TO_END && batch->dialect->starts_frame && batch->dialect->starts_frame(line);
+}
+
 static bool count_row(Batch *batch, Span line, orbray_error *error) {
     Reader *reader = batch->reader;
     if (stream_line_is_open(&reader->stream, line)) {
@@ -50,7 +54,8 @@ static bool count_row(Batch *batch, Span line, orbray_error *error) {
             return fail_truncated(reader, error, "the file ends inside the row %s", span_quote(line).chars);
         }
         reader->outcome = is_blank(line.end[-1]) ? FRAME_WHOLE : FRAME_OPEN_LINE;
-    } else if (batch->dialect->starts_frame && batch->dialect->starts_frame(line)) {
+    } else if (batch->count != ROWS_TO_END && batch->dialect->starts_frame &&
+               batch->dialect->starts_frame(line)) {
         return fail_at(error, stream_place(&reader->stream),
                        "%s starts a new %s, but this one has only %zu of its %" PRIu64 " rows",
                        span_quote(line).chars, batch->is_section ? "section" : "frame", batch->rows,
@@ -70,7 +75,13 @@ static bool cut_batch(Batch *batch, orbray_error *error) {
         size_t first_row = batch->rows;
         for (Span line; more && stream->window.begin - begin < PIECE_BYTES;) {
             more = batch->rows < batch->count && stream_buffered_line(stream, &line);
-            if (more && dialect_is_row(batch->dialect, line) && !count_row(batch, line, error)) {
+            if (!more || !dialect_is_row(batch->dialect, line)) {
+                continue;
+            }
+            if (ends_rows(batch, line)) {
+                stream_unread(stream, line);
+                more = false;
+            } else if (!count_row(batch, line, error)) {
                 return false;
             }
         }
@@ -99,7 +110,7 @@ static bool run_batches(Batch *batch, orbray_error *error) {
         if (!stream_fill(&reader->stream, wanted, error) || !rows_peek(reader, batch->dialect, &row, error)) {
             return false;
         }
-        if (!row.begin) {
+        if (!row.begin || ends_rows(batch, row)) {
             return batch->count == ROWS_TO_END ||
                    fail_truncated(reader, error, "the file ends after %zu of %" PRIu64 " rows", batch->rows,
                                   batch->count);
