@@ -2,6 +2,9 @@
 #include "support/reading.h"
 
 #include <stdio.h>
+#include <string.h>
+
+#include "base/text.h"
 
 #define ATOMS                                                                                                \
     "ATOM      1  C   CMO A   1       1.000   0.000   0.000\n"                                               \
@@ -94,9 +97,32 @@ TEST(refuses_with_the_cause) {
     assert_contains(refusal(mmcif("(1-99999999999)", false), "1"),
                     ":4: the assembly uses the operator \"4\"");
     assert_contains(refusal(mmcif("(1)(2", false), "1"), "lists in brackets");
+}
+
+TEST(refuses_past_each_limit) {
 #define TWELVE "(1-3,1-3,1-3,1-3)"
     assert_contains(refusal(mmcif(TWELVE TWELVE TWELVE TWELVE TWELVE TWELVE, false), "1"),
-                    "limit of 1000000");
+                    "more copies than the limit of 1000000");
+    assert_column(assemble(mmcif("(2)(2)(2)(2)(2)(2)(2)(2)", false), "1", 0), "x", "81");
+    assert_contains(refusal(mmcif("(2)(2)(2)(2)(2)(2)(2)(2)(2)", false), "1"), "up to 8 lists");
+
+    /* 12^5 copies of 402 atoms are 100,030,464. */
+    Text text = {0};
+    const char *file = mmcif(TWELVE TWELVE TWELVE TWELVE TWELVE, false);
+    text_append(&text, "%.*s", (int)(strstr(file, "A P 1 0 0 1") - file), file);
+    for (int atom = 0; atom < 402; atom++) {
+        text_append(&text, "A P %d 0 0 1\n", atom);
+    }
+    assert_contains(refusal(text_chars(&text), "1"), "more atoms than the limit of 100000000");
+    text_free(&text);
+
+    text = (Text){0};
+    for (int part = 0; part <= 4096; part++) {
+        text_append(&text, APPLY("A") SHIFT("0"));
+    }
+    text_append(&text, ATOMS);
+    assert_contains(refusal(text_chars(&text), "1"), "more lists of chains than the limit of 4096");
+    text_free(&text);
 }
 
 int main(void) {
@@ -105,6 +131,7 @@ int main(void) {
         cmocka_unit_test(gives_each_list_of_chains_its_operators),
         cmocka_unit_test(expands_expressions_before_or_after_the_atoms),
         cmocka_unit_test(refuses_with_the_cause),
+        cmocka_unit_test(refuses_past_each_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

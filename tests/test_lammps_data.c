@@ -112,6 +112,12 @@ TEST(refuses_with_the_line) {
     assert_contains(refusal_of(HEADER "Masses\n1 heavy\n" ATOMS), ":9: expected 1 finite number");
 }
 
+TEST(finds_the_step_in_any_title) {
+    assert_near(read_text("run,\u00a0timestep\u00a0=\u00a0500, " HEADER ATOMS, 0)->particles.step, 500, 0);
+    assert_near(read_text("2nd run, timestep=70 " HEADER ATOMS, 0)->particles.step, 70, 0);
+    assert_false(read_text("timestep = 0.5 fs " HEADER ATOMS, 0)->particles.has_step);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(joins_the_sections_by_id),
@@ -121,6 +127,7 @@ int main(void) {
         cmocka_unit_test(infers_elements_only_where_they_are_clear),
         cmocka_unit_test(takes_a_type_by_number_or_label),
         cmocka_unit_test(refuses_with_the_line),
+        cmocka_unit_test(finds_the_step_in_any_title),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

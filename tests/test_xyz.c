@@ -119,6 +119,15 @@ TEST(refuses_with_the_line) {
                     "xyz:11: column \"y\"");
 }
 
+TEST(reads_the_step_and_the_time) {
+    const Reading *read = read_text("1\nProperties=species:S:1:pos:R:3 Time=2.5 step=40\nH 0 0 0\n", 0);
+    assert_true(read->particles.has_step && read->particles.has_time);
+    assert_near(read->particles.time, 2.5, 0);
+    assert_near(read->particles.step, 40, 0);
+    assert_near(read_text("1\nAtoms. Timestep: 300\n1 0 0 0\n", 0)->particles.step, 300, 0);
+    assert_false(read_text("1\ntime=noon\nH 0 0 0\n", 0)->particles.has_time);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reads_each_frame),
@@ -129,6 +138,7 @@ int main(void) {
         cmocka_unit_test(tells_elements_from_types),
         cmocka_unit_test(names_columns_as_told),
         cmocka_unit_test(refuses_with_the_line),
+        cmocka_unit_test(reads_the_step_and_the_time),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -66,15 +66,24 @@ static Match detect(Span head) {
     return counted && marked ? MATCH_CERTAIN : MATCH_NO;
 }
 
-/* write_data puts the step in the title. */
+/* write_data puts the step in the title. That is free text, so it may have no-break spaces. */
 static void read_title(Span title, Particles *particles) {
-    for (Span word; span_word(&title, &word);) {
-        uint64_t step;
-        if (span_is(word, "timestep") && lammps_take_words(&title, "=") &&
-            span_count(span_trim(span_until(&title, ',')), &step)) {
-            particles->has_step = true;
-            particles->step = (double)step;
-        }
+    while (title.begin < title.end && !span_starts(title, "timestep")) {
+        title.begin++;
+    }
+    bool equals = false;
+    const char *at = title.begin < title.end ? title.begin + strlen("timestep") : title.end;
+    for (; at < title.end && (is_blank(*at) || *at & 0x80 || *at == '='); at++) {
+        equals |= *at == '=';
+    }
+    Span digits = {at, at};
+    while (digits.end < title.end && is_digit(*digits.end)) {
+        digits.end++;
+    }
+    uint64_t step;
+    if (equals && (digits.end == title.end || *digits.end != '.') && span_count(digits, &step)) {
+        particles->has_step = true;
+        particles->step = (double)step;
     }
 }
 
@@ -136,9 +145,11 @@ static bool read_header(DataFile *file, Span *line, orbray_error *error) {
             break;
         }
         /* The first line is a title whatever it holds, but one that was left out does no harm. */
-        if (is_letter(*line->begin) && !file->has_count) {
+        if (!file->has_count) {
             read_title(*line, file->particles);
-        } else if (!read_keyword(file, without_comment(*line), error) && reader->stream.line > 1) {
+        }
+        if ((file->has_count || !is_letter(*line->begin)) &&
+            !read_keyword(file, without_comment(*line), error) && reader->stream.line > 1) {
             return false;
         }
     }

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/memory.h"
+#include "base/number.h"
 #include "formats/rows.h"
 #include "formats/species.h"
 #include "formats/xyz_comment.h"
@@ -163,6 +164,30 @@ static bool read_heading(Reader *reader, uint64_t *count, Span *comment, orbray_
            fail_truncated(reader, error, "the file ends before the first of %" PRIu64 " atoms", *count);
 }
 
+/* LAMMPS writes this comment, and its type numbers as the species. */
+static bool is_lammps_comment(Span comment) {
+    return span_starts(span_trim(comment), "Atoms. Timestep");
+}
+
+static bool comment_number(Span comment, const char *key, double *number) {
+    Span value;
+    return xyz_comment_find(comment, key, &value) && number_parse(value.begin, value.end, number) &&
+           isfinite(*number);
+}
+
+static void read_clock(Span comment, Particles *particles) {
+    particles->has_time = comment_number(comment, "Time", &particles->time);
+    particles->has_step = comment_number(comment, "Step", &particles->step) ||
+                          comment_number(comment, "Timestep", &particles->step);
+    Span word;
+    uint64_t step;
+    if (is_lammps_comment(span_until(&comment, ':')) && span_word(&comment, &word) &&
+        span_count(word, &step)) {
+        particles->has_step = true;
+        particles->step = (double)step;
+    }
+}
+
 static bool read_xyz(Reader *reader, Particles *particles, orbray_error *error) {
     Table *table = &reader->table;
     uint64_t count = 0;
@@ -172,8 +197,10 @@ static bool read_xyz(Reader *reader, Particles *particles, orbray_error *error) 
         return reader->outcome == FRAME_ABSENT;
     }
     Place place = stream_place(&reader->stream);
-    /* LAMMPS writes this comment, and its type numbers as the species. */
-    bool numbers_are_types = span_starts(span_trim(comment), "Atoms. Timestep");
+    bool numbers_are_types = is_lammps_comment(comment);
+    if (particles) {
+        read_clock(comment, particles);
+    }
     Dialect dialect = spaced;
     if (!xyz_comment_fields(comment, table, place, error) ||
         (particles && !xyz_comment_cell(comment, &particles->cell, place, error)) ||
