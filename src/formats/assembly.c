@@ -7,6 +7,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "formats/relabel.h"
 
 enum { MAX_ATOMS = 100000000, MAX_COPIES = 1000000, MAX_PARTS = 4096, MAX_FACTORS = 8 };
 
@@ -269,25 +270,6 @@ static bool fill(Builder *builder, Particles *whole, orbray_error *error) {
     return true;
 }
 
-/* Gives `column` those labels of `from` that its rows use, so that a legend shows no absent chain. */
-static bool adopt_labels(Column *column, const Column *from, size_t count, orbray_error *error) {
-    uint32_t *numbers = array_zeroed(from->label_count + 1, sizeof *numbers, error); /* new index plus 1 */
-    uint32_t *values = column->values;
-    Labels used = {0};
-    bool ok = numbers;
-    for (size_t row = 0; ok && row < count; row++) {
-        uint32_t *number = &numbers[values[row]];
-        if (*number == 0) {
-            ok = labels_intern(&used, span_of(from->labels[values[row]]), number, error);
-            ++*number;
-        }
-        values[row] = *number - 1;
-    }
-    column->labels = labels_release(&used, &column->label_count);
-    free(numbers);
-    return ok;
-}
-
 static bool build(Builder *builder, Particles *whole, orbray_error *error) {
     const Particles *unit = builder->unit;
     builder->listed = array_new(builder->chain->label_count, sizeof(bool), error);
@@ -299,9 +281,12 @@ static bool build(Builder *builder, Particles *whole, orbray_error *error) {
         ok = labels_intern(&builder->chains, span_of(builder->chain->labels[i]), &index, error);
     }
     ok = ok && measure(builder, whole, error) && fill(builder, whole, error);
+    /* Only the labels in use, so that a legend shows no absent chain. */
     for (size_t c = 0; ok && c < unit->column_count; c++) {
-        ok = unit->columns[c].type != COLUMN_LABEL ||
-             adopt_labels(&whole->columns[c], &unit->columns[c], whole->count, error);
+        const Column *from = &unit->columns[c];
+        ok = from->type != COLUMN_LABEL ||
+             relabel(&whole->columns[c], whole->count, (const char *const *)from->labels, from->label_count,
+                     error);
     }
     return ok;
 }

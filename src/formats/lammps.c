@@ -1,10 +1,7 @@
 #include "formats/lammps.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-
-#include "base/memory.h"
 #include "base/number.h"
+#include "formats/column_names.h"
 
 static const Dialect spaced = LAMMPS_DIALECT(NULL);
 
@@ -64,31 +61,7 @@ bool lammps_check_keyword(Span keyword, Place place, orbray_error *error) {
 bool lammps_add_unnamed(Table *table, size_t count, Place place, orbray_error *error) {
     bool ok = true;
     while (ok && table->field_count < count) {
-        char name[32];
-        snprintf(name, sizeof name, "column%zu", table->field_count + 1);
-        ok = table_add(table, span_of(name), FIELD_F64, place, error);
+        ok = column_names_add_unnamed(table, FIELD_F64, place, error);
     }
     return ok;
-}
-
-bool lammps_add_labels(Particles *particles, const char *name, Column from, const char *const *names,
-                       orbray_error *error) {
-    Column column = {.type = COLUMN_LABEL, .values = array_new(particles->count, sizeof(uint32_t), error)};
-    uint32_t *known = array_zeroed(from.label_count, sizeof *known, error); /* an index plus 1 */
-    Labels labels = {0};
-    bool ok = column.values && known;
-    for (size_t row = 0; ok && row < particles->count; row++) {
-        uint32_t old = ((const uint32_t *)from.values)[row];
-        if (!known[old]) {
-            ok = labels_intern(&labels, span_of(names[old]), &known[old], error);
-            known[old]++;
-        }
-        ((uint32_t *)column.values)[row] = known[old] - 1;
-    }
-    free(known);
-    column.labels = labels_release(&labels, &column.label_count);
-    if (!ok) {
-        column_free(&column);
-    }
-    return ok && particles_adopt(particles, name, column, error);
 }

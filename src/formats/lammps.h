@@ -30,15 +30,6 @@ bool lammps_add_unnamed(Table *table, size_t count, Place place, orbray_error *e
 /* Refuses a keyword that is not ASCII, so that one with a no-break space is not passed over as unknown. */
 bool lammps_check_keyword(Span keyword, Place place, orbray_error *error);
 
-/* The line that the stream is about to give. */
-static inline Place lammps_next_place(const Reader *reader) {
-    return (Place){.file = reader->stream.name, .line = reader->stream.line + 1};
-}
-
-/* Adds a column of labels, in which a row has the entry of `names` that its label in `from` numbers. */
-bool lammps_add_labels(Particles *particles, const char *name, Column from, const char *const *names,
-                       orbray_error *error);
-
 #define LAMMPS_DIALECT(starts)                                                                               \
     { .separator = ' ', .point = '.', .comment = '#', .starts_frame = (starts) }
 

@@ -170,7 +170,7 @@ static bool read_rows(Reader *reader, uint64_t count, const char *what, orbray_e
         return false;
     }
     return !next.begin || is_letter(*span_trim(next).begin) || span_is(next, "\x1a") ||
-           fail_at(error, lammps_next_place(reader),
+           fail_at(error, stream_next_place(&reader->stream),
                    "the header declares %" PRIu64 " %s, but this section has more rows", count, what);
 }
 

@@ -7,6 +7,7 @@
 #include "formats/atoms.h"
 #include "formats/lammps.h"
 #include "formats/lammps_centres.h"
+#include "formats/relabel.h"
 
 enum { MOST_TITLE_LINES = 16 };
 
@@ -227,14 +228,11 @@ static bool settle_elements(const Reader *reader, Particles *particles, orbray_e
         exact = exact && strcmp(symbols[i], words->labels[i]) == 0;
     }
     if (ok && !exact) {
-        char *name = strdup(particles_find(particles, "type") ? "element_name" : "type");
-        ok = name || fail_memory(error);
+        ok = relabel_as_type(particles, words, "element_name", error);
         if (ok) {
             notify_at(reader->notices, (Place){.file = reader->stream.name},
-                      "the element column holds more than symbols, and is kept as %s", name);
-            free(words->name);
-            words->name = name;
-            ok = !known || lammps_add_labels(particles, "element", *words, symbols, error);
+                      "the element column holds more than symbols, and is kept as %s", words->name);
+            ok = !known || relabel_add(particles, "element", *words, symbols, error);
         }
     }
     free(symbols);
@@ -248,7 +246,7 @@ static bool check_end(Reader *reader, uint64_t count, orbray_error *error) {
         return false;
     }
     return !line.begin || is_item(line) || span_among(span_trim(line), "I IT ITE ITEM \x1a") ||
-           fail_at(error, lammps_next_place(reader),
+           fail_at(error, stream_next_place(&reader->stream),
                    "the frame declares %" PRIu64 " atoms, but %s follows them", count,
                    span_quote(line).chars);
 }

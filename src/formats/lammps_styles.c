@@ -206,7 +206,7 @@ bool style_add_atom_fields(Reader *reader, const StyleClues *clues, Place place,
         return lammps_add_unnamed(table, width, place, error);
     }
     if (style) {
-        return fail_at(error, lammps_next_place(reader),
+        return fail_at(error, stream_next_place(&reader->stream),
                        "the atom style %s has %zu values (%s), or 3 more with image flags, but this row has "
                        "%zu; correct "
                        "the comment after Atoms, or name the columns with --columns",

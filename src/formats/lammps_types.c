@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "formats/relabel.h"
 #include "scene/elements.h"
 
 /* IUPAC's standard atomic weights by atomic number, or the mass number of a long-lived isotope. Polonium is
@@ -137,9 +138,9 @@ static bool add_columns(Particles *particles, size_t at, const Meanings *meaning
     Column words = particles->columns[at];
     if ((meanings->weighed && !particles_find(particles, "mass") &&
          !add_numbers(particles, "mass", words, meanings->masses, error)) ||
-        (meanings->known && !lammps_add_labels(particles, "element", words, meanings->symbols, error)) ||
+        (meanings->known && !relabel_add(particles, "element", words, meanings->symbols, error)) ||
         !(meanings->numbered ? add_numbers(particles, "type", words, meanings->numbers, error)
-                             : lammps_add_labels(particles, "type", words, meanings->names, error))) {
+                             : relabel_add(particles, "type", words, meanings->names, error))) {
         return false;
     }
     particles->columns[at] = particles->columns[--particles->column_count];

@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "formats/atoms.h"
+#include "formats/relabel.h"
 
 void species_mark(Table *table) {
     Field *species = table_find(table, "element");
@@ -29,66 +30,35 @@ static const Element *element_of_species(const char *species, bool numbers_are_t
     return element;
 }
 
-/* Moves the species to a column that is still free. */
-static bool rename_species(Particles *particles, Column *species, orbray_error *error) {
-    char *name = strdup(particles_find(particles, "type") ? "species" : "type");
-    if (!name) {
-        return fail_memory(error);
-    }
-    free(species->name);
-    species->name = name;
-    return true;
-}
-
-static bool add_elements(Particles *particles, Column species, const uint32_t *indices, Labels *symbols,
-                         orbray_error *error) {
-    Column *column = particles_add(particles, "element", COLUMN_LABEL, error);
-    if (!column) {
-        return false;
-    }
-    for (size_t row = 0; row < particles->count; row++) {
-        ((uint32_t *)column->values)[row] = indices[((const uint32_t *)species.values)[row]];
-    }
-    column->labels = labels_release(symbols, &column->label_count);
-    return true;
-}
-
 bool species_resolve(Reader *reader, Particles *particles, bool numbers_are_types, orbray_error *error) {
     Column *species = (Column *)particles_find(particles, "element");
     if (!species) {
         return true;
     }
-    uint32_t *indices = array_new(species->label_count, sizeof *indices, error);
-    Labels symbols = {0};
+    const char **symbols = array_new(species->label_count, sizeof *symbols, error);
     size_t known = 0;
     bool exact = true;
-    bool ok = indices;
+    bool ok = symbols;
     for (size_t i = 0; ok && i < species->label_count; i++) {
         const Element *element = element_of_species(species->labels[i], numbers_are_types);
         known += element != NULL;
         element = element ? element : element_by_number(0);
         exact = exact && span_is(span_of(species->labels[i]), element->symbol);
-        ok = labels_intern(&symbols, span_of(element->symbol), &indices[i], error);
+        symbols[i] = element->symbol;
     }
     bool atoms = 2 * known > species->label_count || species->label_count == 0;
     particles->kind = atoms ? PARTICLES_MOLECULE : PARTICLES_SIMULATION;
     if (ok && exact) {
-        for (size_t row = 0; row < particles->count; row++) {
-            ((uint32_t *)species->values)[row] = indices[((uint32_t *)species->values)[row]];
-        }
-        Labels old = {.names = species->labels, .count = species->label_count};
-        labels_free(&old);
-        species->labels = labels_release(&symbols, &species->label_count);
+        ok = relabel(species, particles->count, symbols, species->label_count, error);
     } else if (ok) {
         notify_at(reader->notices, (Place){.file = reader->stream.name}, "%s",
                   !atoms ? "the species are read as particle types, not as elements"
                   : is_digit(species->labels[0][0])
                       ? "the species are read as atomic numbers; if they are types, say --columns type"
                       : "the elements are inferred from the species, which are kept as types");
-        ok = rename_species(particles, species, error) &&
-             (!atoms || add_elements(particles, *species, indices, &symbols, error));
+        ok = relabel_as_type(particles, species, "species", error) &&
+             (!atoms || relabel_add(particles, "element", *species, symbols, error));
     }
-    labels_free(&symbols);
-    free(indices);
+    free(symbols);
     return ok;
 }

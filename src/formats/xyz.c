@@ -1,10 +1,10 @@
 /* XYZ and extended XYZ. A frame is a count, a comment line, and a row for each atom. Without Properties in
  * the comment, the first row shows the columns: a species, x, y and z, then any others. */
 #include <inttypes.h>
-#include <stdio.h>
 
 #include "base/memory.h"
 #include "base/number.h"
+#include "formats/column_names.h"
 #include "formats/rows.h"
 #include "formats/species.h"
 #include "formats/xyz_comment.h"
@@ -104,18 +104,17 @@ static Match detect(Span head) {
 static bool add_plain_fields(Reader *reader, const Dialect *dialect, Span row, bool announce,
                              orbray_error *error) {
     static const char *const names[] = {"element", "x", "y", "z"};
-    Place place = {.file = reader->stream.name, .line = reader->stream.line + 1};
+    Place place = stream_next_place(&reader->stream);
     size_t first = has_species(dialect, row) ? 0 : 1;
     size_t count = dialect_count(dialect, row);
     for (size_t i = 0; i < count || first + i < COUNT_OF(names); i++) {
-        char name[32];
-        snprintf(name, sizeof name, "column%zu", i + 1);
         Span value = span_of("0");
         dialect_value(dialect, &row, &value);
         bool named = first + i < COUNT_OF(names);
         FieldType type =
             (named ? first + i > 0 : dialect_is_number(dialect, value)) ? FIELD_F64 : FIELD_LABEL;
-        if (!table_add(&reader->table, span_of(named ? names[first + i] : name), type, place, error)) {
+        if (named ? !table_add(&reader->table, span_of(names[first + i]), type, place, error)
+                  : !column_names_add_unnamed(&reader->table, type, place, error)) {
             return false;
         }
     }
@@ -133,7 +132,7 @@ static bool check_next(Reader *reader, const Dialect *dialect, uint64_t count, o
     if (!rows_peek(reader, dialect, &line, error)) {
         return false;
     }
-    Place place = {.file = reader->stream.name, .line = reader->stream.line + 1};
+    Place place = stream_next_place(&reader->stream);
     uint64_t next;
     return !line.begin || parse_count(line, &next) || span_is(line, "\x1a") ||
            fail_at(error, place,
