@@ -170,6 +170,7 @@ TEST(leaves_out_totals) {
         assert_contains(read->notices, "are left out");
     }
     assert_column(read_text(files[0], 0), "n", "a b");
+    assert_contains(refusal_of("x,y,n,z\n1,2,a,3\n4,5,b,6\n5,7,Total,9\n"), "looks like a total");
     assert_column(read_as(files[0], "-,x,y,z"), "x", "1 4");
     assert_contains(refusal_of("n,x,y,z\na,1,2,3\nSubtotal,1,2,3\nb,4,5,6\n"),
                     ":3: \"Subtotal,1,2,3\" looks like a total");

@@ -50,6 +50,28 @@ static bool is_total(Span row) {
     return is_labelled(row, TOTAL_WORDS);
 }
 
+/* A label in an inner cell shows only once the rows are parsed. */
+static bool check_last_row(const Reader *reader, orbray_error *error) {
+    const Table *table = &reader->table;
+    for (const Field *field = table->fields; field < table->fields + table->field_count; field++) {
+        if (field->type != FIELD_LABEL || table->rows < 2) {
+            continue;
+        }
+        const uint32_t *values = field->values;
+        size_t first = 0, last = table->rows - 1;
+        while (values[first] != values[last]) {
+            first++;
+        }
+        Span label = without_edges(span_of(field->labels.names[values[last]]));
+        if (first == last && is_among(label, TOTAL_WORDS)) {
+            return fail_at(error, stream_place(&reader->stream),
+                           "the last row, %s, looks like a total; delete it, or rename it if it is a point",
+                           span_quote(label).chars);
+        }
+    }
+    return true;
+}
+
 bool totals_read_rows(Reader *reader, const Layout *layout, orbray_error *error) {
     Dialect dialect = layout->dialect;
     Span row;
@@ -62,7 +84,7 @@ bool totals_read_rows(Reader *reader, const Layout *layout, orbray_error *error)
         return false;
     }
     if (!row.begin) {
-        return true;
+        return check_last_row(reader, error);
     }
     const Place place = stream_next_place(&reader->stream);
     const Quote first = span_quote(row);
