@@ -1,9 +1,10 @@
 /* XYZ and extended XYZ. A frame is a count, a comment line, and a row for each atom. Without Properties in
  * the comment, the first row shows the columns: a species, x, y and z, then any others. */
 #include <inttypes.h>
-#include <stdio.h>
 
 #include "base/memory.h"
+#include "base/number.h"
+#include "formats/column_names.h"
 #include "formats/rows.h"
 #include "formats/species.h"
 #include "formats/xyz_comment.h"
@@ -103,18 +104,17 @@ static Match detect(Span head) {
 static bool add_plain_fields(Reader *reader, const Dialect *dialect, Span row, bool announce,
                              orbray_error *error) {
     static const char *const names[] = {"element", "x", "y", "z"};
-    Place place = {.file = reader->stream.name, .line = reader->stream.line + 1};
+    Place place = stream_next_place(&reader->stream);
     size_t first = has_species(dialect, row) ? 0 : 1;
     size_t count = dialect_count(dialect, row);
     for (size_t i = 0; i < count || first + i < COUNT_OF(names); i++) {
-        char name[32];
-        snprintf(name, sizeof name, "column%zu", i + 1);
         Span value = span_of("0");
         dialect_value(dialect, &row, &value);
         bool named = first + i < COUNT_OF(names);
         FieldType type =
             (named ? first + i > 0 : dialect_is_number(dialect, value)) ? FIELD_F64 : FIELD_LABEL;
-        if (!table_add(&reader->table, span_of(named ? names[first + i] : name), type, place, error)) {
+        if (named ? !table_add(&reader->table, span_of(names[first + i]), type, place, error)
+                  : !column_names_add_unnamed(&reader->table, type, place, error)) {
             return false;
         }
     }
@@ -132,7 +132,7 @@ static bool check_next(Reader *reader, const Dialect *dialect, uint64_t count, o
     if (!rows_peek(reader, dialect, &line, error)) {
         return false;
     }
-    Place place = {.file = reader->stream.name, .line = reader->stream.line + 1};
+    Place place = stream_next_place(&reader->stream);
     uint64_t next;
     return !line.begin || parse_count(line, &next) || span_is(line, "\x1a") ||
            fail_at(error, place,
@@ -163,6 +163,30 @@ static bool read_heading(Reader *reader, uint64_t *count, Span *comment, orbray_
            fail_truncated(reader, error, "the file ends before the first of %" PRIu64 " atoms", *count);
 }
 
+/* LAMMPS writes this comment, and its type numbers as the species. */
+static bool is_lammps_comment(Span comment) {
+    return span_starts(span_trim(comment), "Atoms. Timestep");
+}
+
+static bool comment_number(Span comment, const char *key, double *number) {
+    Span value;
+    return xyz_comment_find(comment, key, &value) && number_parse(value.begin, value.end, number) &&
+           isfinite(*number);
+}
+
+static void read_clock(Span comment, Particles *particles) {
+    particles->has_time = comment_number(comment, "Time", &particles->time);
+    particles->has_step = comment_number(comment, "Step", &particles->step) ||
+                          comment_number(comment, "Timestep", &particles->step);
+    Span word;
+    uint64_t step;
+    if (is_lammps_comment(span_until(&comment, ':')) && span_word(&comment, &word) &&
+        span_count(word, &step)) {
+        particles->has_step = true;
+        particles->step = (double)step;
+    }
+}
+
 static bool read_xyz(Reader *reader, Particles *particles, orbray_error *error) {
     Table *table = &reader->table;
     uint64_t count = 0;
@@ -172,8 +196,10 @@ static bool read_xyz(Reader *reader, Particles *particles, orbray_error *error) 
         return reader->outcome == FRAME_ABSENT;
     }
     Place place = stream_place(&reader->stream);
-    /* LAMMPS writes this comment, and its type numbers as the species. */
-    bool numbers_are_types = span_starts(span_trim(comment), "Atoms. Timestep");
+    bool numbers_are_types = is_lammps_comment(comment);
+    if (particles) {
+        read_clock(comment, particles);
+    }
     Dialect dialect = spaced;
     if (!xyz_comment_fields(comment, table, place, error) ||
         (particles && !xyz_comment_cell(comment, &particles->cell, place, error)) ||
