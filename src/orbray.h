@@ -132,7 +132,8 @@ typedef struct orbray_setting {
     const char *form;     /* of its value, such as "WxH" */
     const char *fallback; /* the default as a scene file would give it; NULL where it depends on the scene */
     const char *help;
-    const char *bare; /* what the flag means on its own, taking a value only after =; or NULL */
+    const char *bare;     /* what the flag means with no value; or NULL */
+    const char *replaces; /* the keys beside it that it clears, separated by blanks; or NULL */
 } orbray_setting;
 
 /* Fills `setting`, whose size the caller passes, with row `index`. False past the last. */
@@ -176,6 +177,11 @@ orbray_status orbray_renderer_load(orbray_renderer *renderer, const orbray_scene
  * scene asks for: call it until the statistics say `finished`. How samples are divided among calls does not
  * change the picture. */
 orbray_status orbray_renderer_add_samples(orbray_renderer *renderer, uint32_t count, orbray_error *error);
+
+/* Fails if a picture of that name would overwrite a file that the loaded scene reads, or cannot hold what the
+ * scene asks for. */
+orbray_status orbray_renderer_check_output(const orbray_renderer *renderer, const char *path,
+                                           orbray_error *error);
 
 /* Writes a scene file that gives the same picture, with every automatic choice spelled out. */
 orbray_status orbray_renderer_save_scene(const orbray_renderer *renderer, const char *path,

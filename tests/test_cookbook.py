@@ -6,6 +6,7 @@ import shlex
 import numpy as np
 import pytest
 from conftest import ROOT
+from PIL import Image
 
 COOKBOOK = (ROOT / "docs/cookbook.md").read_text()
 COMMANDS = [shlex.split(line, comments=True)[1:] for line in re.findall(r"^    orbray .*", COOKBOOK, re.M)]
@@ -25,5 +26,6 @@ def data(orbray, dump):
 
 @pytest.mark.parametrize("arguments", [c for c in COMMANDS if not NEEDS_MORE & set(c)], ids=" ".join)
 def test_a_recipe_draws_something(orbray, data, arguments):
-    picture = orbray.picture(*arguments[:-2], "--size", "150x90", "--set", "render.time_limit=auto", "--spp", 2)
+    orbray.run(*arguments[:-2], "--size", "150x90", "--set", "render.spp=2", "-o", "out.png")
+    picture = np.asarray(Image.open(orbray.folder / "out.png")) / 255
     assert 0.02 < picture[..., 3].mean() < 0.9

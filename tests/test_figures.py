@@ -221,3 +221,54 @@ def test_what_the_data_lacks_is_refused(orbray, ball):
     assert "periodic cell" in orbray.refusal(HELIX, "--wrap")
     assert "records no {time}" in orbray.refusal(HELIX, "--caption", "{time}")
     assert "would be overwritten" in orbray.refusal(ball, "--save-scene", ball, status=2)
+
+
+def test_no_input_is_overwritten(orbray):
+    for name in ("f1", "f2", "out.depth"):
+        np.save(orbray.folder / name, np.eye(3))
+    before = (orbray.folder / "f1.npy").read_bytes()
+    orbray.write("a.yaml", "layers: [f1.npy]")
+    for arguments in (
+        ["a.yaml", "-o", "f1.npy"],
+        ["f*.npy", "-o", "f2.npy"],
+        ["out.depth.npy", "--passes", "depth", "-o", "out.png"],
+    ):
+        assert "would be overwritten" in orbray.run(*arguments, status=2).stderr
+    assert all(path.read_bytes() == before for path in orbray.folder.glob("*.npy"))
+
+
+def test_flags_are_never_silently_dropped(orbray, dump):
+    assert np.array_equal(
+        orbray.picture(dump, "--dof", 9, "--cell", "false"), orbray.picture("--dof=9", "--no-cell", dump)
+    )
+    assert np.array_equal(orbray.picture("--dof", dump), orbray.picture(dump, "--dof=1.5"))
+    assert "nosuch.dump: cannot open" in orbray.refusal(dump, "nosuch.dump")
+    assert "cannot both apply" in orbray.refusal(dump, "--range", "0:1", "--color", "red", status=2)
+    assert "PNG only" in orbray.run(dump, "--dpi", 300, "-o", "a.npy", status=2).stderr
+    assert "use no sky" in orbray.refusal(dump, "--shading", "ao", "--material", "glass")
+
+
+def test_what_does_not_show_is_announced(orbray, dump):
+    for flags, notice in [
+        (["--color-by", "x - 1", "--log"], "not positive for 16 of the particles, which are grey"),
+        (["--look-at", "900,0,0", "--camera", "800,0,0"], "the picture is blank"),
+        (["--view", "0,-60", "--floor", "solid"], "under the floor"),
+        (["--radius", "type - 1"], "32 of the particles have a radius of 0"),
+    ]:
+        orbray.picture(dump, *flags)
+        assert notice in orbray.said
+    assert "for every particle" in orbray.refusal(dump, "--color-by", "-x", "--log")
+
+
+def test_an_empty_panel_decides_nothing(orbray, dump):
+    head = (orbray.folder / dump).read_text().split("c_ke\n")[0]
+    orbray.write("empty.dump", head.replace("\n64\n", "\n0\n") + "c_ke\n")
+    orbray.picture("empty.dump", dump, "--grid", "2x1", "--clip", "0,0,1,2", "--labels", "{frame},[Na]")
+    assert "--radius 0.5 " in orbray.said
+
+
+def test_layers_of_one_column_share_a_range(orbray, dump):
+    layers = [f"{{file: {dump}, color_by: x, select: x {side} 2}}" for side in "<>"]
+    orbray.picture(orbray.write("a.yaml", f"layers: [{', '.join(layers)}]"))
+    assert "layers.0.range=0.5:3.5 " in orbray.said
+    assert "layers.1.range=0.5:3.5 " in orbray.said

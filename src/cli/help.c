@@ -27,7 +27,7 @@ ExitStatus command_help(void) {
          "\n"
          "Several inputs are consecutive frames, and so is a quoted pattern such as 'dump.*.txt'.\n"
          "With --grid they are panels. Layers need a scene file; a flag for spheres applies to them all.\n"
-         "--no-NAME turns a switch off.\n"
+         "A switch is turned off as in --no-cell.\n"
          "\n"
          "Run");
     for (const RunFlagInfo *flag = RUN_FLAGS; flag < RUN_FLAGS + RUN_FLAG_COUNT; flag++) {

@@ -4,8 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
+#include "base/lines.h"
 #include "base/memory.h"
+#include "base/number.h"
 #include "base/text.h"
 #include "cli/messages.h"
 
@@ -85,6 +88,30 @@ static ExitStatus refuse_flag(const Parser *parser, const char *argument) {
                : complain(EXIT_USAGE, "unknown option %s; see orbray --help", argument);
 }
 
+/* For a flag that can stand alone. What follows is its value unless it is a flag or could be an input. */
+static const char *optional_value(Parser *parser, const char *bare) {
+    const char *next = parser->next < parser->end ? *parser->next : "-";
+    double number;
+    bool is_value = next[0] != '-' &&
+                    (number_parse(next, strchr(next, 0), &number) || !strpbrk(next, "./*")) &&
+                    access(next, F_OK) != 0;
+    return is_value ? *parser->next++ : bare;
+}
+
+/* A setting clears what it stands in place of. That is for a scene file's values, not for other flags. */
+static ExitStatus check_rivals(const Options *options, const orbray_setting *setting) {
+    const char *dot = strrchr(setting->key, '.');
+    size_t group = dot ? (size_t)(dot + 1 - setting->key) : 0;
+    for (const Change *change = options->changes;
+         setting->replaces && change < options->changes + options->change_count; change++) {
+        if (strncmp(change->key, setting->key, group) == 0 &&
+            span_among(span_of(change->key + group), setting->replaces)) {
+            return complain(EXIT_USAGE, "--%s and --%s cannot both apply", change->flag, setting->flag);
+        }
+    }
+    return EXIT_DONE;
+}
+
 /* --no-cell is --cell=false. */
 static bool is_negation(const Parser *parser, const orbray_setting *setting) {
     return setting->flag && setting->bare && strcmp(setting->bare, "true") == 0 &&
@@ -108,8 +135,11 @@ static ExitStatus take_flag(Options *options, Parser *parser, const char *argume
             return EXIT_DONE;
         }
         if (is_flag(parser, setting.flag)) {
-            parser->value = parser->value ? parser->value : setting.bare;
-            ExitStatus status = take_value(parser, setting.flag, setting.form);
+            parser->value =
+                parser->value || !setting.bare ? parser->value : optional_value(parser, setting.bare);
+            ExitStatus status = check_rivals(options, &setting) == EXIT_DONE
+                                    ? take_value(parser, setting.flag, setting.form)
+                                    : EXIT_USAGE;
             add_change(options, setting.flag, setting.key, strlen(setting.key), parser->value);
             return status;
         }

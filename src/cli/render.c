@@ -1,7 +1,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/text.h"
 #include "base/threads.h"
@@ -96,6 +95,7 @@ static ExitStatus render_scene(const Options *options, const orbray_scene *scene
     ExitStatus status = EXIT_DONE;
     if ((path && orbray_image_check_path(path, &error)) || create_renderer(options, &renderer, &error) ||
         orbray_renderer_load(renderer, scene, &error) ||
+        (path && orbray_renderer_check_output(renderer, path, &error)) ||
         (saved && orbray_renderer_save_scene(renderer, saved, &error))) {
         status = report(&error);
     } else if (path) {
@@ -105,19 +105,6 @@ static ExitStatus render_scene(const Options *options, const orbray_scene *scene
     return status;
 }
 
-static bool is_an_input(const Options *options, const char *path) {
-    struct stat output;
-    struct stat input;
-    for (size_t i = 0; path && i < options->input_count && stat(path, &output) == 0; i++) {
-        if (stat(options->inputs[i], &input) == 0 && input.st_dev == output.st_dev &&
-            input.st_ino == output.st_ino) {
-            say("%s is an input, and would be overwritten", path);
-            return true;
-        }
-    }
-    return false;
-}
-
 ExitStatus command_render(const Options *options) {
     double started = clock_ms();
     if (options->input_count == 0) {
@@ -125,10 +112,6 @@ ExitStatus command_render(const Options *options) {
     }
     if (!options->run[RUN_OUTPUT] && !options->run[RUN_SAVE_SCENE]) {
         return complain(EXIT_USAGE, "name the picture with -o, such as -o out.png");
-    }
-    if (is_an_input(options, options->run[RUN_OUTPUT]) ||
-        is_an_input(options, options->run[RUN_SAVE_SCENE])) {
-        return EXIT_USAGE;
     }
     orbray_scene *scene = NULL;
     ExitStatus status = open_scene(options, &scene);

@@ -54,8 +54,15 @@ const float *orbray_image_pixels(const orbray_image *image, uint32_t *width, uin
     return (const float *)image->pixels;
 }
 
-/* An EXR file holds its passes. Beside any other, out.png has out.depth.npy. No file is renamed until all are
- * written. */
+Text pass_path(const char *path, const PassInfo *pass) {
+    const char *ending = strrchr(path, '.');
+    Text name = {0};
+    text_append(&name, "%.*s.%s.npy", (int)(ending ? (size_t)(ending - path) : strlen(path)), path,
+                pass->name);
+    return name;
+}
+
+/* No file is renamed until the picture and its passes are all written. */
 orbray_status orbray_image_write(const orbray_image *image, const char *path, orbray_error *error) {
     orbray_error failure;
     Output outputs[1 + PASS_COUNT] = {0};
@@ -65,8 +72,7 @@ orbray_status orbray_image_write(const orbray_image *image, const char *path, or
     bool ok = format && output_open(outputs, path, &failure) && format->write(image, outputs, &failure);
     for (int pass = 0; ok && format->write != exr_write && pass < PASS_COUNT; pass++) {
         if (image->passes >> pass & 1) {
-            text_append(&names[count], "%.*s.%s.npy", (int)(strlen(path) - strlen(format->ending)), path,
-                        PASSES[pass].name);
+            names[count] = pass_path(path, &PASSES[pass]);
             ok = (!names[count].failed || fail_memory(&failure)) &&
                  output_open(&outputs[count], names[count].chars, &failure) &&
                  npy_write_pass(image, &PASSES[pass], &outputs[count], &failure);

@@ -2,6 +2,7 @@
 #ifndef ORBRAY_IMAGE_IMAGE_H
 #define ORBRAY_IMAGE_IMAGE_H
 
+#include "base/text.h"
 #include "image/output.h"
 #include "kernel/film.h"
 #include "kernel/guide.h"
@@ -29,6 +30,9 @@ enum { PASS_COUNT = 4 };
 
 /* In the order of the setting's words. */
 extern const PassInfo PASSES[PASS_COUNT];
+
+/* Where a pass goes beside a picture that cannot hold it: out.png has out.depth.npy. */
+Text pass_path(const char *path, const PassInfo *pass);
 
 /* With uninitialised pixels. */
 orbray_image *image_create(uint32_t width, uint32_t height, int threads, orbray_error *error);

@@ -33,11 +33,30 @@ static bool same_key(const Key *a, const Key *b) {
     return same;
 }
 
+/* Adds the entries that a legend of the same title lacks. */
+static bool merge_legends(Key *into, const Key *key) {
+    if (into->ramp || key->ramp || strcmp(into->title, key->title) != 0 ||
+        into->count + key->count > MAX_KEY_ENTRIES) {
+        return false;
+    }
+    for (size_t i = 0; i < key->count; i++) {
+        size_t place = 0;
+        while (place < into->count && !(strcmp(into->names[place], key->names[i]) == 0 &&
+                                        same_color(into->colors[place], key->colors[i]))) {
+            place++;
+        }
+        into->names[place] = key->names[i];
+        into->colors[place] = key->colors[i];
+        into->count += place == into->count;
+    }
+    return true;
+}
+
 static bool add_key(Shot *shot, size_t layer, orbray_error *error) {
     Figure *figure = &shot->figure;
     Key key = key_of(&shot->settings.layers.items[layer], &shot->plan.scales[layer]);
     for (size_t i = 0; i < figure->key_count; i++) {
-        if (same_key(&figure->keys[i], &key)) {
+        if (same_key(&figure->keys[i], &key) || merge_legends(&figure->keys[i], &key)) {
             return true;
         }
     }
@@ -138,6 +157,9 @@ bool annotations_prepare(Shot *shot, const Loaded *loaded, orbray_error *error) 
         if (look_shows_key(settings, &shot->plan.scales[i]) && !add_key(shot, i, error)) {
             return false;
         }
+    }
+    if (shot->figure.key_count && settings->render.exposure != 0) {
+        notify(shot->plan.notices, "the exposure changes the spheres and not their colour bar or legend");
     }
     if (notes->caption && !fill_in(&shot->caption, notes->caption, shot, 0, error)) {
         return false;

@@ -90,6 +90,15 @@ static void lay_over_background(orbray_image *image, const Background *backgroun
     }
 }
 
+static void warn_if_blank(const orbray_image *image, Notices notices) {
+    for (size_t i = 0; i < (size_t)image->width * image->height; i++) {
+        if (image->pixels[i].alpha > 0.0f) {
+            return;
+        }
+    }
+    notify(notices, "the picture is blank: the camera sees no sphere");
+}
+
 static bool develop(orbray_renderer *renderer, orbray_image *image, orbray_error *error) {
     const Shot *shot = &renderer->shot;
     Text record = {0};
@@ -100,6 +109,7 @@ static bool develop(orbray_renderer *renderer, orbray_image *image, orbray_error
                                     : develop_panel(renderer, 0, image, error));
     image->record = record.chars;
     if (ok) {
+        warn_if_blank(image, shot->plan.notices);
         lay_over_background(image, &shot->settings.background);
     }
     return ok && figure_draw(&shot->figure, image, error);

@@ -1,6 +1,8 @@
 #include "render/loading.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "base/memory.h"
 #include "formats/trajectory.h"
@@ -36,13 +38,33 @@ static bool read_frame(Trajectory *trajectory, int *frame, bool may_stand, Parti
                       *frame, frames > 1 ? "are" : "is", frames, frames > 1 ? "frames" : "frame");
 }
 
-/* As they are given, or for a grid with patterns expanded. */
-static bool list_files(Series *files, const LayerSettings *layer, bool is_grid, orbray_error *error) {
+/* As they are given, or with patterns expanded. */
+static bool list_files(Series *files, const LayerSettings *layer, bool expands, orbray_error *error) {
     bool ok = true;
     for (size_t i = 0; ok && i < (layer->file ? 1 : layer->files.count); i++) {
         const char *name = layer->file ? layer->file : layer->files.items[i].file;
-        ok = name ? (is_grid ? series_add_matches(files, name, error) : series_add(files, name, error))
+        ok = name ? (expands ? series_add_matches(files, name, error) : series_add(files, name, error))
                   : fail_at(error, layer->place, "an item of files names none");
+    }
+    return ok;
+}
+
+bool inputs_list(Series *inputs, const Settings *settings, orbray_error *error) {
+    const char *others[] = {settings->place.file, settings->environment.file};
+    bool ok = true;
+    for (const LayerSettings *layer = settings->layers.items;
+         ok && layer < settings->layers.items + settings->layers.count; layer++) {
+        size_t i = inputs->count;
+        ok = list_files(inputs, layer, true, error);
+        for (; ok && i < inputs->count; i++) {
+            ok = strcmp(inputs->paths[i], "-") == 0 || access(inputs->paths[i], R_OK) == 0 ||
+                 fail_system(error, inputs->paths[i], "cannot open");
+        }
+        ok = (ok || blame_scene(layer->place, error)) &&
+             (!layer->topology || series_add(inputs, layer->topology, error));
+    }
+    for (size_t i = 0; ok && i < COUNT_OF(others); i++) {
+        ok = !others[i] || series_add(inputs, others[i], error);
     }
     return ok;
 }

@@ -17,6 +17,9 @@ typedef struct Loaded {
 bool layers_load(Loaded *loaded, const Settings *settings, const orbray_scene *scene, int threads,
                  Notices notices, orbray_error *error);
 
+/* Appends every file that the scene reads, and fails on a data file that does not exist. */
+bool inputs_list(Series *inputs, const Settings *settings, orbray_error *error);
+
 void loaded_free(Loaded *loaded);
 
 /* A file that cannot be opened is the fault of the line that names it. Returns false. */

@@ -83,7 +83,7 @@ orbray_status orbray_renderer_load(orbray_renderer *renderer, const orbray_scene
     return error_return(ok, &failure, error);
 }
 
-static bool require_scene(const orbray_renderer *renderer, orbray_error *error) {
+bool require_scene(const orbray_renderer *renderer, orbray_error *error) {
     return renderer->loaded || fail(error, ORBRAY_ERROR_ARGUMENT, "the renderer has no scene");
 }
 
@@ -135,24 +135,4 @@ void orbray_renderer_stats(const orbray_renderer *renderer, orbray_stats *stats,
                                              renderer->trace_ms / (renderer->trace_ms + ms_left(renderer)));
     }
     sized_fill(stats, size, &full, sizeof full);
-}
-
-orbray_status orbray_renderer_save_scene(const orbray_renderer *renderer, const char *path,
-                                         orbray_error *error) {
-    orbray_error failure;
-    const Settings *settings = &renderer->shot.settings;
-    Text text = {0};
-    Output output = {0};
-    bool ok = require_scene(renderer, &failure) &&
-              (is_scene_file(path) || fail(&failure, ORBRAY_ERROR_ARGUMENT,
-                                           "a scene file's name must end in .yaml or .yml, unlike %s", path));
-    for (size_t i = 0; ok && i < settings->layers.count; i++) {
-        ok = !settings->layers.items[i].given_arrays ||
-             fail(&failure, ORBRAY_ERROR_ARGUMENT, "a scene file cannot hold a layer of arrays");
-    }
-    ok = ok && settings_write(settings, path, &text, &failure) && output_open(&output, path, &failure) &&
-         output_append(&output, text.chars, text.length, &failure) && output_commit(&output, &failure);
-    output_discard(&output);
-    text_free(&text);
-    return error_return(ok, &failure, error);
 }

@@ -15,4 +15,6 @@ struct orbray_renderer {
     double load_ms, build_ms, trace_ms;
 };
 
+bool require_scene(const orbray_renderer *renderer, orbray_error *error);
+
 #endif

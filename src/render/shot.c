@@ -31,8 +31,8 @@ static void announce_choices(const Shot *shot, const orbray_scene *scene, Notice
 bool shot_load(Shot *shot, const orbray_scene *scene, int threads, Notices notices, orbray_error *error) {
     Loaded loaded = {0};
     bool ok = settings_copy(&shot->settings, &scene->settings, error) &&
-              settings_check(&shot->settings, error) && load_sky(shot, error) &&
-              layers_load(&loaded, &shot->settings, scene, threads, notices, error);
+              settings_check(&shot->settings, error) && inputs_list(&shot->inputs, &shot->settings, error) &&
+              load_sky(shot, error) && layers_load(&loaded, &shot->settings, scene, threads, notices, error);
     shot->plan = (Plan){&shot->settings, loaded.panel_count, loaded.particles, loaded.frame, threads,
                         notices,         .panels = NULL};
     ok = ok && plan_make(&shot->plan, error) && annotations_prepare(shot, &loaded, error) &&
@@ -50,6 +50,7 @@ void shot_free(Shot *shot) {
         stage_free(&shot->stages[i]);
         text_free(&shot->labels[i]);
     }
+    series_free(&shot->inputs);
     plan_free(&shot->plan);
     sky_map_free(&shot->sky_map);
     settings_free(&shot->settings);

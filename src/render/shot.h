@@ -2,6 +2,7 @@
 #ifndef ORBRAY_RENDER_SHOT_H
 #define ORBRAY_RENDER_SHOT_H
 
+#include "formats/series.h"
 #include "image/figure.h"
 #include "render/scene.h"
 #include "scene/stage.h"
@@ -9,6 +10,7 @@
 /* Starts zeroed, and must not move. */
 typedef struct Shot {
     Settings settings; /* with every choice */
+    Series inputs;
     Plan plan;
     Sky sky_map;
     Stage stages[MAX_PANELS];

@@ -92,6 +92,9 @@ static bool check_surroundings(const Settings *settings, orbray_error *error) {
         return fail_at(error, settings->environment.place,
                        "give the environment a gradient or a file, not both");
     }
+    if (settings->environment.rotation != 0 && !settings->environment.file) {
+        return fail_at(error, settings->environment.place, "rotation applies to a sky from a file only");
+    }
     for (size_t i = 0; i < settings->lights.count; i++) {
         if (!is_set(settings->lights.items[i].direction.x)) {
             return fail_at(error, settings->lights.items[i].place, "a sun needs a direction");
@@ -148,6 +151,21 @@ static bool check_picture(const Settings *settings, orbray_error *error) {
            fail_at(error, settings->place, "floor_color applies to a solid floor only");
 }
 
+/* A scene file may keep its lights and materials through an unlit draft. */
+static bool check_shading(const Settings *settings, orbray_error *error) {
+    const EnvironmentSettings *sky = &settings->environment;
+    bool uses_light = settings->lights.count || (settings->background.kind != BACKGROUND_ENVIRONMENT &&
+                                                 (sky->file || sky->strength != 1));
+    for (size_t i = 0; i < settings->layers.count; i++) {
+        const MaterialSettings *material = &settings->layers.items[i].material;
+        uses_light =
+            uses_light || material->type != UNSET || is_set(material->roughness) || is_set(material->ior);
+    }
+    return settings->shading == SHADING_LIT || settings->place.file || !uses_light ||
+           fail_at(error, settings->place,
+                   "ao and flat shading use no sky, lights or materials; choose lit shading for those");
+}
+
 bool settings_check(const Settings *settings, orbray_error *error) {
     for (size_t i = 0; i < settings->layers.count; i++) {
         if (!check_layer(&settings->layers.items[i], error)) {
@@ -155,5 +173,5 @@ bool settings_check(const Settings *settings, orbray_error *error) {
         }
     }
     return check_camera(&settings->camera, error) && check_surroundings(settings, error) &&
-           check_cuts(settings, error) && check_picture(settings, error);
+           check_cuts(settings, error) && check_picture(settings, error) && check_shading(settings, error);
 }

@@ -13,6 +13,7 @@
 typedef struct Twins {
     Layer *first, *end;
     size_t stride;
+    Notices notices;
 } Twins;
 
 #define EACH_TWIN(layer, twins)                                                                              \
@@ -43,11 +44,35 @@ static void measure_range(Twins twins, const Colormap *map, bool log, double ran
     range[1] = round_at(high, (log ? high : high - low) / 30, ceil);
 }
 
+static bool check_values(Twins twins, bool log, orbray_error *error) {
+    const char *by = twins.first->settings->color_by;
+    const char *fault = log ? "missing or not positive" : "missing";
+    size_t all = 0;
+    size_t unplaced = 0;
+    EACH_TWIN (layer, twins) {
+        for (size_t row = 0; row < layer->count; row++) {
+            double value = column_value(layer->colors.column, row);
+            unplaced += isnan(value) || (log && value <= 0);
+        }
+        all += layer->count;
+    }
+    if (unplaced > 0 && unplaced < all) {
+        notify_at(twins.notices, layer_place(twins.first),
+                  "'%s' is %s for %zu of the particles, which are grey", by, fault, unplaced);
+    }
+    return unplaced < all || all == 0 ||
+           fail_at(error, layer_place(twins.first), "'%s' is %s for every particle", by, fault);
+}
+
 static bool scale_values(ColorScale *scale, Twins twins, const Colormap *map, orbray_error *error) {
     LayerSettings *settings = twins.first->settings;
     scale->rule = COLOR_BY_VALUE;
     scale->log = settings->log == true;
-    if (!is_set(settings->range[0])) {
+    scale->is_measured = !is_set(settings->range[0]);
+    if (!check_values(twins, scale->log, error)) {
+        return false;
+    }
+    if (scale->is_measured) {
         measure_range(twins, map, scale->log, settings->range);
     }
     memcpy(scale->range, settings->range, sizeof scale->range);
@@ -92,12 +117,16 @@ static bool gather_names(ColorScale *scale, Twins twins, orbray_error *error) {
     return ok;
 }
 
-/* Type 3 keeps the third colour when types 1 and 2 are absent. */
-static size_t palette_place(const Labels *names, size_t index) {
-    const char *name = names->names[index];
-    size_t digits = strspn(name, "0123456789");
-    size_t number = digits && digits < 10 && !name[digits] ? strtoul(name, NULL, 10) : 0;
-    return number > 0 && strcmp(names->names[0], "0") != 0 ? number - 1 : index;
+/* Type 3 keeps the third colour when types 1 and 2 are absent, if the palette has a colour for every number.
+ */
+static size_t palette_place(const Labels *names, size_t index, size_t colors) {
+    uint64_t own;
+    uint64_t first;
+    uint64_t last;
+    bool numbered = span_count(span_of(names->names[index]), &own) &&
+                    span_count(span_of(names->names[0]), &first) &&
+                    span_count(span_of(names->names[names->count - 1]), &last);
+    return numbered && first > 0 && last <= colors ? own - 1 : index;
 }
 
 /* A little darker than Jmol's, so that hydrogen and sulphur keep their shading on white paper. */
@@ -147,7 +176,7 @@ static bool scale_categories(ColorScale *scale, Twins twins, const Colormap *map
         category->color = !map                      ? element_color(category->name)
                           : map->kind == MAP_LISTED ? colormap_category(map, i)
                           : map->kind == MAP_CATEGORICAL
-                              ? colormap_category(map, palette_place(&scale->names, i))
+                              ? colormap_category(map, palette_place(&scale->names, i, map->count))
                               : colormap_at(map, ((double)i + 0.5) / (double)scale->names.count);
     }
     EACH_TWIN (layer, twins) {
@@ -194,15 +223,18 @@ static bool scale_column(ColorScale *scale, Twins twins, int threads, orbray_err
 }
 
 bool color_scale_choose(ColorScale *scale, Layer *layers, size_t count, size_t stride, int threads,
-                        orbray_error *error) {
+                        Notices notices, orbray_error *error) {
     const LayerSettings *settings = layers->settings;
     const char *by = settings->color_by;
     if (by && (particles_find(layers->particles, by) || !span_among(span_of(by), "rgb position"))) {
-        return scale_column(scale, (Twins){layers, layers + (count - 1) * stride + 1, stride}, threads,
-                            error);
+        return scale_column(scale, (Twins){layers, layers + (count - 1) * stride + 1, stride, notices},
+                            threads, error);
     }
     scale->rule = !by ? COLOR_ONE : span_is(span_of(by), "rgb") ? COLOR_BY_RGB : COLOR_BY_POSITION;
     if (scale->rule == COLOR_BY_POSITION) {
+        while (layers->count == 0 && --count > 0) {
+            layers += stride;
+        }
         layer_measure(layers, 0.02, &scale->low, &scale->size);
     }
     return (!settings->colormap && !is_set(settings->range[0]) && settings->log != true &&

@@ -28,7 +28,8 @@ typedef struct ColorScale {
     Triple low, size; /* of the box that positions are coloured across */
     double range[2];
     bool log;
-    Triple *ramp; /* RAMP_STEPS colours */
+    bool is_measured; /* the range comes from the values */
+    Triple *ramp;     /* RAMP_STEPS colours */
     Labels names;
     Category *categories; /* as `names` numbers them, which is in sorted order */
 } ColorScale;
@@ -36,7 +37,7 @@ typedef struct ColorScale {
 /* From the same layer of `count` panels, `stride` apart. It binds their colours, and sets the colormap and
  * range that the settings lack. */
 bool color_scale_choose(ColorScale *scale, Layer *layers, size_t count, size_t stride, int threads,
-                        orbray_error *error);
+                        Notices notices, orbray_error *error);
 
 /* From 0 to 1 within the range; NaN for a value that has no place on the scale. */
 static inline double color_scale_share(const ColorScale *scale, double value) {

@@ -102,7 +102,9 @@ static Triple position_color(const ColorScale *scale, Triple center) {
 
 static Triple value_color(const ColorScale *scale, double value) {
     double share = color_scale_share(scale, value);
-    return isnan(share) ? NO_VALUE : scale->ramp[(int)(fmin(fmax(share, 0), 1) * (RAMP_STEPS - 0.5))];
+    return isnan(share) || (scale->log && value == 0)
+               ? NO_VALUE
+               : scale->ramp[(int)(fmin(fmax(share, 0), 1) * (RAMP_STEPS - 0.5))];
 }
 
 Triple coloring_at(const Coloring *coloring, size_t row) {

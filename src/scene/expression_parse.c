@@ -215,6 +215,9 @@ static bool parse_name(Parser *parser) {
                     (Step){.kind = span_is(span_of(name), "all") ? STEP_NUMBER : STEP_INDEX, .number = 1});
     }
     const Column *residues = particles_find(parser->particles, "residue");
+    if (!residues && strcasecmp(name, "water") == 0) { /* so that "not water" suits every panel of a grid */
+        return emit(parser, (Step){.kind = STEP_NUMBER});
+    }
     for (ResidueKind kind = 0; residues && residues->type == COLUMN_LABEL && kind < RESIDUE_OTHER; kind++) {
         if (strcasecmp(name, RESIDUE_KIND_NAMES[kind]) == 0) {
             Step *step = emit_label_test(parser, residues);

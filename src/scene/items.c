@@ -117,11 +117,6 @@ bool items_make(Stage *stage, const Plan *plan, const Layers *layers, Materials 
     space_place(&plan->space, layers, stage->spheres, plan->threads, plan->notices);
     stage->sphere_count = world->cut_count ? drop_outside(world, stage->spheres, layers->sphere_count, whole)
                                            : layers->sphere_count;
-    if (stage->sphere_count == 0 && layers->sphere_count > 0) {
-        return fail_at(error, settings->place,
-                       "clipping leaves none of the %zu spheres; it keeps the side where n . p <= D",
-                       layers->sphere_count);
-    }
     Rods rods = {0};
     bool ok = make_rods(&rods, world, plan, layers, whole ? stage->spheres : NULL, error) &&
               add_rods(stage, &rods, error) &&

@@ -19,6 +19,7 @@ typedef struct Layer {
     uint32_t *source_rows; /* each row's in the data; NULL where they are the same */
     size_t source_count;
     const Column *axes[3];
+    bool in_angstrom;
     size_t count;
     size_t first;            /* the index of its first sphere in the scene */
     Derived radii;           /* without a column, there is one radius */

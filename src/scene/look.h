@@ -14,7 +14,7 @@
 bool look_choose_for_data(Layer *layer, Notices notices, orbray_error *error);
 
 /* Bond radius and coat, once radii and colours are bound. */
-bool look_choose_for_selection(Layer *layer, const ColorScale *scale, orbray_error *error);
+bool look_choose_for_selection(Layer *layer, const ColorScale *scale, bool is_lit, orbray_error *error);
 
 /* Size, sampling, light, background, floor and annotations. */
 bool look_choose_for_scene(Settings *settings, const Layers *layers, const ColorScale *scales,

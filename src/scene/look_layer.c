@@ -106,6 +106,14 @@ static bool choose_radius(Layer *layer, bool are_atoms, bool is_metal, double sp
     return true;
 }
 
+static bool all_have_colors(const LayerSettings *settings) {
+    size_t i = 0;
+    while (i < settings->spheres.count && is_set(settings->spheres.items[i].color.x)) {
+        i++;
+    }
+    return i > 0 && i == settings->spheres.count;
+}
+
 static bool choose_color(Layer *layer, orbray_error *error) {
     LayerSettings *settings = layer->settings;
     bool is_biomolecule = layer_is_biomolecule(layer);
@@ -124,7 +132,7 @@ static bool choose_color(Layer *layer, orbray_error *error) {
         return choose_text(&settings->color_by, "element", error);
     }
     if (settings->spheres.given) {
-        settings->color = triple(0.75, 0.75, 0.75);
+        settings->color = all_have_colors(settings) ? settings->color : triple(0.75, 0.75, 0.75);
         return true;
     }
     bool is_simulation = layer->particles->kind == PARTICLES_SIMULATION;
@@ -184,15 +192,15 @@ bool look_choose_for_data(Layer *layer, Notices notices, orbray_error *error) {
     bool are_atoms = layer_labels(layer, "element") &&
                      (layer->particles->kind == PARTICLES_MOLECULE || settings->style > STYLE_SPACEFILL);
     double spacing = 0;
-    if (needs_radius(layer) && !layer_spacing(layer, &spacing, error)) {
+    if ((needs_radius(layer) || are_atoms) && !layer_spacing(layer, &spacing, error)) {
         return false;
     }
     if (are_atoms && spacing > 0 && spacing < LEAST_ATOM_SPACING) {
         notify_at(notices, layer_place(layer),
-                  "the atoms are %.2g apart, which is not angstrom, so their radius is half of that",
-                  spacing);
+                  "the atoms are %.2g apart, so the unit is not taken to be angstrom", spacing);
         are_atoms = false;
     }
+    layer->in_angstrom = are_atoms && layer->particles->kind == PARTICLES_MOLECULE;
     bool is_metal = 2 * count_rows(layer, "element", is_covalent) < layer->count;
     bool is_biomolecule = layer_is_biomolecule(layer);
     if (settings->style == UNSET) {
@@ -207,6 +215,10 @@ bool look_choose_for_data(Layer *layer, Notices notices, orbray_error *error) {
     }
     if (settings->cell == UNSET) {
         settings->cell = !is_biomolecule && fills_its_cell(layer);
+    }
+    if (is_set(settings->color.x) && all_have_colors(settings)) {
+        notify_at(notices, layer_place(layer),
+                  "every sphere has a colour of its own, so the layer's is not used");
     }
     if (!hide_water(layer, notices, error) || !choose_bonds(layer, error) ||
         !choose_radius(layer, are_atoms, is_metal, spacing, error) || !choose_color(layer, error)) {
@@ -236,7 +248,7 @@ static double usual_radius(const Layer *layer) {
     return median > 0 ? median : 1;
 }
 
-bool look_choose_for_selection(Layer *layer, const ColorScale *scale, orbray_error *error) {
+bool look_choose_for_selection(Layer *layer, const ColorScale *scale, bool is_lit, orbray_error *error) {
     LayerSettings *settings = layer->settings;
     MaterialSettings *material = &settings->material;
     if (settings->style != STYLE_SPACEFILL && !is_set(settings->bond_radius)) {
@@ -247,8 +259,9 @@ bool look_choose_for_selection(Layer *layer, const ColorScale *scale, orbray_err
                 : round_short(usual_radius(layer) * (sticks ? 0.4 : 0.45 * settings->radius_scale));
     }
     /* A weaker coat, so that its haze does not lift dark colours off the colour bar. */
-    if (scale->rule == COLOR_BY_VALUE && (material->type == UNSET || material->type == MATERIAL_GLOSSY) &&
-        !is_set(material->ior) && settings->types.count == 0 && !settings->spheres.given) {
+    if (is_lit && scale->rule == COLOR_BY_VALUE &&
+        (material->type == UNSET || material->type == MATERIAL_GLOSSY) && !is_set(material->ior) &&
+        settings->types.count == 0 && !settings->spheres.given) {
         material->ior = 1.22;
     }
     return settings->types.count > 0 || !settings->type_by ||

@@ -22,13 +22,13 @@ bool look_shows_key(const Settings *settings, const ColorScale *scale) {
 }
 
 /* Chains are told apart, not looked up, and chemists know the colours of elements. */
-static bool needs_legend(const Layer *layer, const ColorScale *scale) {
+static bool needs_legend(const Layer *layer, const ColorScale *scale, bool is_alone) {
     size_t count = categories_shown(scale);
     const char *known = layer->particles->kind == PARTICLES_MOLECULE && layer->settings->radius.column &&
                                 span_is(span_of(layer->settings->radius.column), "vdw")
                             ? "chain segment copy element"
                             : "chain segment copy";
-    return count > 1 && count <= MOST_IN_DEFAULT_LEGEND &&
+    return count > is_alone && count <= MOST_IN_DEFAULT_LEGEND &&
            (layer->settings->color_label || !span_among(span_of(layer->settings->color_by), known));
 }
 
@@ -61,7 +61,7 @@ static bool choose_annotations(Settings *settings, const Layers *layers, const C
         has_values = has_values || scales[i].rule == COLOR_BY_VALUE;
         has_categories = has_categories ||
                          (categories_shown(&scales[i]) > 0 && categories_shown(&scales[i]) <= MOST_IN_LEGEND);
-        wants_legend = wants_legend || needs_legend(&layers->items[i], &scales[i]);
+        wants_legend = wants_legend || needs_legend(&layers->items[i], &scales[i], layers->count == 1);
     }
     if (notes->colorbar == true && !has_values) {
         return fail_at(error, notes->place,
@@ -85,7 +85,7 @@ static bool choose_annotations(Settings *settings, const Layers *layers, const C
         return fail_at(error, notes->place,
                        "a scale bar holds at one depth only in perspective; add --ortho");
     }
-    bool in_angstrom = layers->count && layers->items->particles->kind == PARTICLES_MOLECULE;
+    bool in_angstrom = layers->count && layers->items->in_angstrom;
     return !notes->scale_bar || notes->unit || !in_angstrom ||
            settings_set(settings, "annotations.unit", "\xc3\x85", error);
 }

@@ -1,6 +1,7 @@
 #include "scene/plan.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "scene/editing.h"
@@ -37,35 +38,77 @@ static bool check_types(const Plan *plan, size_t index, orbray_error *error) {
     return true;
 }
 
-/* The first panel decides what the settings lack, but for the colour range. */
+static bool bind_layer(Plan *plan, size_t index, orbray_error *error) {
+    size_t stride = plan->settings->layers.count;
+    Layer *first = &plan->panels->items[index];
+    Layer *example = first;
+    for (size_t panel = 0; panel < plan->panel_count; panel++) {
+        if (!layer_bind(first + panel * stride, &plan->settings->layers.items[index],
+                        plan->particles[panel * stride + index], error)) {
+            return false;
+        }
+        example = example->count ? example : first + panel * stride;
+    }
+    return look_choose_for_data(example, plan->notices, error);
+}
+
+/* The first panel that has particles decides what the settings lack, but for the colour range. */
 static bool plan_layer(Plan *plan, size_t index, orbray_error *error) {
     size_t stride = plan->settings->layers.count;
-    LayerSettings *settings = &plan->settings->layers.items[index];
     Layer *first = &plan->panels->items[index];
+    Layer *example = first;
     size_t before = 0;
-    size_t after = 0;
+    if (!bind_layer(plan, index, error)) {
+        return false;
+    }
     for (size_t panel = 0; panel < plan->panel_count; panel++) {
         Layer *layer = first + panel * stride;
-        if (!layer_bind(layer, settings, plan->particles[panel * stride + index], error) ||
-            (panel == 0 && !look_choose_for_data(layer, plan->notices, error)) ||
-            !layer_edit(layer, plan->threads, error) || !layer_bind_radii(layer, plan->threads, error) ||
+        if (!layer_edit(layer, plan->threads, error) || !layer_bind_radii(layer, plan->threads, error) ||
             !layer_bind_types(layer, plan->threads, error)) {
             return false;
         }
         layer->first = plan->panels[panel].sphere_count;
         plan->panels[panel].sphere_count += layer->count;
         before += layer->source_count;
-        after += layer->count;
+        example = example->count ? example : layer;
     }
-    if (before > 0 && after == 0) {
-        return fail_at(error, layer_place(first), "select matches none of the %zu particles: %s", before,
-                       settings->select);
+    if (before > 0 && example->count == 0) {
+        error_set_at(error, layer_place(first), "select matches none of the %zu particles: %s", before,
+                     first->settings->select);
+        if (stride == 1) {
+            return false;
+        }
+        notify_at(plan->notices, layer_place(first), "%s", error->message);
     }
-    if (!check_types(plan, index, error) ||
-        !color_scale_choose(&plan->scales[index], first, plan->panel_count, stride, plan->threads, error)) {
-        return false;
+    return check_types(plan, index, error) &&
+           color_scale_choose(&plan->scales[index], first, plan->panel_count, stride, plan->threads,
+                              plan->notices, error) &&
+           look_choose_for_selection(example, &plan->scales[index], plan->settings->shading == SHADING_LIT,
+                                     error);
+}
+
+/* Layers that are coloured by one column get one range, or a colour would mean two values. */
+static void share_ranges(Plan *plan) {
+    LayerSettings *layers = plan->settings->layers.items;
+    for (size_t i = 0; i < plan->settings->layers.count; i++) {
+        ColorScale *own = &plan->scales[i];
+        for (size_t other = 0; own->is_measured && other < plan->settings->layers.count; other++) {
+            const ColorScale *scale = &plan->scales[other];
+            if (scale->is_measured && scale->log == own->log &&
+                strcmp(layers[i].color_by, layers[other].color_by) == 0) {
+                layers[i].range[0] = own->range[0] = fmin(own->range[0], scale->range[0]);
+                layers[i].range[1] = own->range[1] = fmax(own->range[1], scale->range[1]);
+            }
+        }
     }
-    return look_choose_for_selection(first, &plan->scales[index], error);
+}
+
+const Layers *plan_example(const Plan *plan) {
+    size_t panel = 0;
+    while (panel + 1 < plan->panel_count && plan->panels[panel].sphere_count == 0) {
+        panel++;
+    }
+    return &plan->panels[panel];
 }
 
 bool plan_make(Plan *plan, orbray_error *error) {
@@ -86,8 +129,9 @@ bool plan_make(Plan *plan, orbray_error *error) {
             return false;
         }
     }
-    plan->space = space_choose(plan->panels);
-    return look_choose_for_scene(plan->settings, plan->panels, plan->scales, error);
+    share_ranges(plan);
+    plan->space = space_choose(plan_example(plan));
+    return look_choose_for_scene(plan->settings, plan_example(plan), plan->scales, error);
 }
 
 void plan_unbind(Plan *plan) {

@@ -27,6 +27,9 @@ bool settings_check(const Settings *settings, orbray_error *error);
 /* Free the plan even after a failure. */
 bool plan_make(Plan *plan, orbray_error *error);
 
+/* The first panel that has spheres. */
+const Layers *plan_example(const Plan *plan);
+
 /* Lets go of the particles. The scales stay. */
 void plan_unbind(Plan *plan);
 

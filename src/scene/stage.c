@@ -49,11 +49,27 @@ static bool surround(Stage *stage, const Plan *plan, const Subject *subject, con
         return false;
     }
     materials_finish(materials, world, plan->threads);
+    const Plane *floor = plan->settings->floor == FLOOR_SOLID ? &world->planes[world->plane_count - 1] : NULL;
+    if (floor && dot(sub(world->camera.position, floor->point), floor->frame.z) < 0.0f) {
+        notify(plan->notices, "the camera is under the floor, which hides the spheres");
+    }
     sky_add(world, plan->settings, sky_map);
     set_rendering(world, plan, subject);
     bool ok = lamp_tree_build(world, stage->spheres, error);
     lights_share_samples(world);
     return ok;
+}
+
+static bool check_clipping(const Stage *stages, const Plan *plan, orbray_error *error) {
+    size_t before = 0;
+    size_t after = 0;
+    for (size_t i = 0; i < plan->panel_count; i++) {
+        before += plan->panels[i].sphere_count;
+        after += stages[i].sphere_count;
+    }
+    return after > 0 || before == 0 ||
+           fail_at(error, plan->settings->place,
+                   "clipping leaves none of the %zu spheres; it keeps the side where n . p <= D", before);
 }
 
 bool stages_build(Stage *stages, const Plan *plan, const Viewport *viewport, const Sky *sky_map,
@@ -69,8 +85,9 @@ bool stages_build(Stage *stages, const Plan *plan, const Viewport *viewport, con
                         stages[i].world.first_line, stages[i].world.item_count);
         }
     }
+    ok = ok && check_clipping(stages, plan, error);
     if (ok) {
-        look_choose_view(plan->settings, plan->panels, &subject);
+        look_choose_view(plan->settings, plan_example(plan), &subject);
         ok = framing_fit(&camera, plan->settings, viewport, &plan->space, &subject, plan->notices, error);
     }
     for (size_t i = 0; i < plan->panel_count; i++) {

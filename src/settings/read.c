@@ -233,11 +233,17 @@ bool settings_read(Settings *settings, const char *path, orbray_error *error) {
  * with. */
 static bool set_value(const Reading *reading, const Setting *setting, bool is_item, const char *value,
                       void *field) {
-    Node node = {.kind = NODE_SCALAR, .is_alias = true, .text = (char *)value};
+    Node node = {.kind = NODE_SCALAR, .text = (char *)value};
     bool is_yaml = (value[0] == '[' || value[0] == '{') && !is_text(setting->type);
-    bool ok = (!is_yaml || document_read_text(&node, value, reading->error)) &&
-              (is_item ? read_item : read_setting)(reading, setting, &node, field);
-    document_free(&node);
+    Node parsed = {0};
+    bool is_parsed = is_yaml && document_read_text(&parsed, value, reading->error);
+    /* A list of texts, such as "{time},b" or "[Na],[Cl]", is YAML only if it reads as a YAML list. */
+    bool is_texts = !is_item && setting->type == VALUE_LIST && setting->table->count == 1 &&
+                    !(is_parsed && parsed.kind == NODE_LIST);
+    bool ok = (!is_yaml || is_parsed || is_texts) &&
+              (is_item ? read_item : read_setting)(reading, setting, is_parsed && !is_texts ? &parsed : &node,
+                                                   field);
+    document_free(&parsed);
     return ok;
 }
 

@@ -217,7 +217,7 @@ static const Table ANNOTATIONS = TABLE(GROUP, ANNOTATION_ROWS, SHORTHAND_NONE);
 static const Setting RENDER_ROWS[] = {
     {KEY(size), VALUE_SIZE, "WxH", NULL, "1600x1200, or 800x800 for each panel of a grid", "size", .range = {1, 16384}},
     {KEY(spp), VALUE_INTEGER, "N", NULL, "exactly so many samples a pixel, in place of a noise target", "spp",
-     .range = {1, 1 << 20}, .replaces = "noise"},
+     .range = {1, 1 << 20}, .replaces = "noise time_limit"},
     {KEY(noise), VALUE_NUMBER, "LEVEL", NULL, "the target, as a share of white: 0.007, or 0.02 when denoising", "noise",
      .range = {1e-4, 0.05}, .replaces = "spp"},
     {KEY(time_limit), VALUE_NUMBER, "SECONDS", NULL, "stops tracing short of the target", "time-limit", .range = {1e-3, 1e7}},
@@ -275,6 +275,7 @@ static bool find_row(const Table *table, const char *prefix, bool has_flags, siz
                                       .form = row->form,
                                       .fallback = row->fallback,
                                       .help = row->help,
+                                      .replaces = row->replaces,
                                       .bare = row->type == VALUE_BOOLEAN ? "true" : row->bare};
             snprintf(found->key, sizeof found->key, "%s%s%s", prefix, row->key, row->appends ? ".+" : "");
             return true;
