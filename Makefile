@@ -33,7 +33,7 @@ C_FLAGS := -std=c11 -pthread -fPIC -ffp-contract=off -fno-math-errno -Wstrict-pr
 CXX_FLAGS := -std=c++17 -fPIC -fno-exceptions -fno-rtti $(WARNINGS) $(CFLAGS)
 LIBS := -lyaml -ldeflate -lOpenEXRCore -lz -lzstd -lm -ldl -pthread
 
-SOURCES := $(filter-out src/cli/%,$(wildcard src/*/*.c src/*/*.cpp))
+SOURCES := $(filter-out src/cli/% src/viewer/%,$(wildcard src/*/*.c src/*/*.cpp))
 
 ifneq ($(NVCC),)
 CUDA_HOME ?= $(abspath $(dir $(realpath $(NVCC)))..)
@@ -79,7 +79,7 @@ $(LIBRARY): $(call objects,$(SOURCES))
 	@rm -f $@
 	@$(AR) rcs $@ $^
 
-$(PROGRAM): $(call objects,$(wildcard src/cli/*.c)) $(LIBRARY)
+$(PROGRAM): $(call objects,$(wildcard src/cli/*.c src/viewer/*.c)) $(LIBRARY)
 	@echo "LINK $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
 
@@ -89,6 +89,7 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/%.c.o $(call objects,$(wildcard tests/suppo
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -lcmocka -o $@
 
 $(BUILD)/obj/tests/%.o: LOCAL_FLAGS := -Itests
+$(call objects,src/viewer/screen.c): $(wildcard shaders/*)
 # stb declares functions that its own options leave undefined.
 $(call objects,src/formats/sky_file.c src/image/png_encoder.c src/image/font.c): LOCAL_FLAGS := -Wno-unused-function
 # Vectors are passed to inlined functions only, so the note on their calling convention does not apply.

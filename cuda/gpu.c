@@ -11,6 +11,8 @@
 typedef enum BufferName {
     BUFFER_FILM,
     BUFFER_PIXELS,
+    BUFFER_INK,
+    BUFFER_GLIMPSES,
     BUFFER_SHOWN,
     BUFFER_STOPPED,
     BUFFER_NOISE,
@@ -39,6 +41,7 @@ typedef struct Gpu {
     TracePlan plan;
     TraceWork work; /* with device pointers */
     size_t pixel_count;
+    bool has_ink; /* of this view */
 } Gpu;
 
 static bool select_device(const Gpu *gpu, orbray_error *error) {
@@ -76,7 +79,7 @@ static bool move_world_to_device(Gpu *gpu, World *world, orbray_error *error) {
                           (spheres - world->first_capsule) * sizeof(Capsule), error) &&
            move_to_device(gpu, BUFFER_CUTS, &world->cuts, world->cut_count * sizeof(Cut), error) &&
            move_to_device(gpu, BUFFER_PLANES, &world->planes, world->plane_count * sizeof(Plane), error) &&
-           move_to_device(gpu, BUFFER_SUNS, &world->suns, world->sun_count * sizeof(Sun), error) &&
+
            move_to_device(gpu, BUFFER_SKY_TEXELS, &sky->texels, rows * sky->width * sizeof(Vec3), error) &&
            move_to_device(gpu, BUFFER_SKY_ROWS, &sky->rows, (rows + 1) * sizeof(float), error) &&
            move_to_device(gpu, BUFFER_SKY_WITHIN, &sky->within, rows * (sky->width + 1) * sizeof(float),
@@ -92,18 +95,21 @@ static bool clear(Gpu *gpu, BufferName name, size_t bytes, orbray_error *error) 
            cuda_ok(cudaMemsetAsync(gpu->buffers[name].data, 0, bytes, gpu->stream), "clear memory", error);
 }
 
-static bool set_world(Backend *backend, const World *world, orbray_error *error) {
+static bool set_view(Backend *backend, const World *world, orbray_error *error) {
     Gpu *gpu = (Gpu *)backend;
-    gpu->work.world = *world;
+    gpu->work.world.camera = world->camera;
+    gpu->work.world.suns = world->suns;
     gpu->pixel_count = (size_t)world->camera.width * world->camera.height;
+    gpu->has_ink = false;
     size_t patches = (size_t)patches_along(world->camera.width) * patches_along(world->camera.height);
     /* The resolved pixels are reserved now, so that a finished render cannot fail for want of memory. */
-    bool ok = select_device(gpu, error) && trace_plan(&gpu->plan, world->features, gpu->device, error) &&
-              clear(gpu, BUFFER_FILM, gpu->pixel_count * sizeof(FilmPixel), error) &&
-              buffer_reserve(&gpu->buffers[BUFFER_PIXELS], gpu->pixel_count * sizeof(Rgba), error) &&
-              clear(gpu, BUFFER_STOPPED, patches * sizeof(uint32_t), error) &&
-              buffer_reserve(&gpu->buffers[BUFFER_TALLY], sizeof(Tally), error) &&
-              move_world_to_device(gpu, &gpu->work.world, error);
+    bool ok =
+        select_device(gpu, error) &&
+        move_to_device(gpu, BUFFER_SUNS, &gpu->work.world.suns, world->sun_count * sizeof(Sun), error) &&
+        clear(gpu, BUFFER_FILM, gpu->pixel_count * sizeof(FilmPixel), error) &&
+        clear(gpu, BUFFER_STOPPED, patches * sizeof(uint32_t), error) &&
+        buffer_reserve(&gpu->buffers[BUFFER_PIXELS], gpu->pixel_count * sizeof(Rgba), error) &&
+        buffer_reserve(&gpu->buffers[BUFFER_TALLY], sizeof(Tally), error);
     gpu->work.film = gpu->buffers[BUFFER_FILM].data;
     gpu->work.stopped = gpu->buffers[BUFFER_STOPPED].data;
     gpu->work.tally = gpu->buffers[BUFFER_TALLY].data;
@@ -114,6 +120,13 @@ static bool set_world(Backend *backend, const World *world, orbray_error *error)
         backend->bytes += gpu->buffers[name].bytes;
     }
     return ok;
+}
+
+static bool set_world(Backend *backend, const World *world, orbray_error *error) {
+    Gpu *gpu = (Gpu *)backend;
+    gpu->work.world = *world;
+    return select_device(gpu, error) && trace_plan(&gpu->plan, world->features, gpu->device, error) &&
+           move_world_to_device(gpu, &gpu->work.world, error) && set_view(backend, world, error);
 }
 
 /* Launches until one ends without running out of time. */
@@ -177,21 +190,44 @@ static bool guides(Backend *backend, Guide *found, orbray_error *error) {
     return ok;
 }
 
-static bool outline(Backend *backend, float width, float *ink, orbray_error *error) {
-    Gpu *gpu = (Gpu *)backend;
+static bool find_ink(Gpu *gpu, float width, orbray_error *error) {
     const Camera *camera = &gpu->work.world.camera;
     size_t border = 2 * (size_t)ceilf(width);
-    DeviceBuffer glimpses = {0};
-    DeviceBuffer *sums = &gpu->buffers[BUFFER_PIXELS];
-    bool ok = select_device(gpu, error) && clear(gpu, BUFFER_PIXELS, gpu->pixel_count * sizeof *ink, error) &&
-              buffer_reserve(&glimpses,
-                             (camera->width + border) * (camera->height + border) * sizeof(Glimpse), error);
-    for (uint32_t round = 0; ok && round < OUTLINE_ROUNDS; round++) {
-        ok = outline_launch(&gpu->work, width, round, glimpses.data, sums->data, gpu->stream, error);
+    DeviceBuffer *glimpses = &gpu->buffers[BUFFER_GLIMPSES];
+    bool ok = gpu->has_ink ||
+              (clear(gpu, BUFFER_INK, gpu->pixel_count * sizeof(float), error) &&
+               buffer_reserve(glimpses,
+                              (camera->width + border) * (camera->height + border) * sizeof(Glimpse), error));
+    for (uint32_t round = 0; ok && !gpu->has_ink && round < OUTLINE_ROUNDS; round++) {
+        ok = outline_launch(&gpu->work, width, round, glimpses->data, gpu->buffers[BUFFER_INK].data,
+                            gpu->stream, error);
     }
-    ok = ok && buffer_download(sums, ink, gpu->pixel_count * sizeof *ink, gpu->stream, error);
-    buffer_free(&glimpses);
-    return ok;
+    return gpu->has_ink = ok;
+}
+
+static bool outline(Backend *backend, float width, float *ink, orbray_error *error) {
+    Gpu *gpu = (Gpu *)backend;
+    return select_device(gpu, error) && find_ink(gpu, width, error) &&
+           buffer_download(&gpu->buffers[BUFFER_INK], ink, gpu->pixel_count * sizeof *ink, gpu->stream,
+                           error);
+}
+
+static bool show(Backend *backend, const Display *display, bool on_device, orbray_error *error) {
+    Gpu *gpu = (Gpu *)backend;
+    const Camera *camera = &gpu->work.world.camera;
+    size_t row_bytes = camera->width * sizeof(uint32_t);
+    Display target = *display;
+    target.pixels = on_device ? display->pixels : gpu->buffers[BUFFER_PIXELS].data;
+    target.stride = on_device ? display->stride : camera->width;
+    return select_device(gpu, error) &&
+           (display->outline_width == 0.0f || find_ink(gpu, display->outline_width, error)) &&
+           show_launch(&gpu->work, target, gpu->has_ink ? gpu->buffers[BUFFER_INK].data : NULL, gpu->stream,
+                       error) &&
+           (on_device || cuda_ok(cudaMemcpy2DAsync(display->pixels, display->stride * sizeof(uint32_t),
+                                                   target.pixels, row_bytes, row_bytes, camera->height,
+                                                   cudaMemcpyDeviceToHost, gpu->stream),
+                                 "copy memory", error)) &&
+           cuda_ok(cudaStreamSynchronize(gpu->stream), "finish its work", error);
 }
 
 static bool cast(Backend *backend, const Ray *rays, size_t count, uint32_t *indices, orbray_error *error) {
@@ -224,8 +260,8 @@ static void destroy(Backend *backend) {
 }
 
 Backend *gpu_create(int device, int threads, orbray_sphere_cache cache, orbray_error *error) {
-    static const BackendFunctions functions = {set_spheres, set_world, trace, check_noise, resolve,
-                                               guides,      outline,   cast,  destroy};
+    static const BackendFunctions functions = {set_spheres, set_world, set_view, trace, check_noise, resolve,
+                                               show,        guides,    outline,  cast,  destroy};
     int count;
     if (!gpu_count(&count, error)) {
         return NULL;

@@ -58,6 +58,10 @@ bool noise_launch(const TraceWork *work, NoiseCheck check, float *shown, NoiseLe
 bool resolve_launch(const TraceWork *work, uint32_t samples, Rgba *pixels, cudaStream_t stream,
                     orbray_error *error);
 
+/* `ink` may be NULL. */
+bool show_launch(const TraceWork *work, Display display, const float *ink, cudaStream_t stream,
+                 orbray_error *error);
+
 /* Adds ray `number` of every pixel. */
 bool guides_launch(const TraceWork *work, uint32_t number, Guide *guides, cudaStream_t stream,
                    orbray_error *error);

@@ -81,6 +81,22 @@ bool resolve_launch(const TraceWork *work, uint32_t samples, Rgba *pixels, cudaS
     return launch_over(camera.width, camera.height, 0, stream, error, resolve, *work, samples, pixels);
 }
 
+static __global__ void show(const __grid_constant__ TraceWork work, Display display, const float *ink) {
+    Pixel pixel = own_pixel(work.world.camera.width, work.world.camera.height);
+    if (pixel.exists) {
+        uint32_t samples = samples_at(&work.world.camera, work.stopped, pixel.index, display.samples);
+        Rgba mean = film_resolve(&work.film[pixel.index], samples, work.world.sky_is_background);
+        display.pixels[pixel.y * display.stride + pixel.x] =
+            display_pixel(&display, mean, ink ? ink[pixel.index] : 0.0f);
+    }
+}
+
+bool show_launch(const TraceWork *work, Display display, const float *ink, cudaStream_t stream,
+                 orbray_error *error) {
+    const Camera &camera = work->world.camera;
+    return launch_over(camera.width, camera.height, 0, stream, error, show, *work, display, ink);
+}
+
 static __global__ void add_guides(const __grid_constant__ TraceWork work, uint32_t number, Guide *guides) {
     Pixel pixel = own_pixel(work.world.camera.width, work.world.camera.height);
     if (pixel.exists) {

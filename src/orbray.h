@@ -104,6 +104,10 @@ void orbray_scene_destroy(orbray_scene *scene);
  */
 orbray_status orbray_scene_set(orbray_scene *scene, const char *key, const char *value, orbray_error *error);
 
+/* Writes one setting's value as a flag would give it, or "auto" if it is unset. */
+orbray_status orbray_scene_get(const orbray_scene *scene, const char *key, char *value, size_t capacity,
+                               orbray_error *error);
+
 typedef enum orbray_type {
     ORBRAY_FLOAT32 = 0,
     ORBRAY_FLOAT64 = 1,
@@ -158,6 +162,7 @@ typedef struct orbray_renderer_options {
     orbray_sphere_cache sphere_cache;
     orbray_notice_fn notice;
     void *notice_context;
+    bool keeps_data; /* files stay open and their particles in memory, for picking and for quicker loads */
 } orbray_renderer_options;
 
 void orbray_renderer_options_init(orbray_renderer_options *options, size_t size);
@@ -233,6 +238,75 @@ orbray_status orbray_image_write(const orbray_image *image, const char *path, or
 orbray_status orbray_image_check_path(const char *path, orbray_error *error);
 
 void orbray_image_destroy(orbray_image *image);
+
+/* ---- Interaction ---- */
+
+/* Lengths are in the data's unit. */
+typedef struct orbray_view {
+    size_t size;
+    uint32_t width, height;
+    double position[3], look_at[3], up[3];
+    bool orthographic;
+    double fov;  /* vertical, in degrees; unused if orthographic */
+    double span; /* from top to bottom; used if orthographic */
+    double aperture, focus;
+} orbray_view;
+
+/* Fills `view`, whose size the caller passes, with the loaded scene's. */
+void orbray_renderer_view(const orbray_renderer *renderer, orbray_view *view, size_t size);
+
+/* Starts an empty picture from another view, keeping the tree. With `fit`, the camera keeps its direction and
+ * moves until the spheres just fit. If it fails for the view's sake, the last view stays. */
+orbray_status orbray_renderer_set_view(orbray_renderer *renderer, const orbray_view *view, bool fit,
+                                       orbray_error *error);
+
+/* Adds the samples that take about `ms`: at least one, and no more than the scene asks for. */
+orbray_status orbray_renderer_add_time(orbray_renderer *renderer, double ms, orbray_error *error);
+
+/* The one call that another thread may make at any time. It ends long work on the CPU early, and the picture
+ * is then of no use until the next load or view. */
+void orbray_renderer_interrupt(orbray_renderer *renderer);
+
+/* The picture so far, without annotations or denoising: width x height x 4 bytes of sRGB with straight alpha.
+ */
+orbray_status orbray_renderer_show(orbray_renderer *renderer, uint8_t *pixels, orbray_error *error);
+
+/* The same into a buffer of the calling thread's OpenGL context, without leaving the GPU. It gives
+ * ORBRAY_ERROR_DEVICE where that cannot be done. Call it with 0 before the buffer is resized or deleted. */
+orbray_status orbray_renderer_show_in_gl(orbray_renderer *renderer, unsigned buffer, orbray_error *error);
+
+/* What goes over that picture. `*image` is NULL if there is nothing. */
+orbray_status orbray_renderer_annotations(const orbray_renderer *renderer, orbray_image **image,
+                                          orbray_error *error);
+
+/* Writes an image's pixels as orbray_renderer_show does. */
+void orbray_image_bytes(const orbray_image *image, uint8_t *pixels);
+
+/* A copy of the loaded scene with its view and every automatic choice set, so that other frames look alike.
+ */
+orbray_status orbray_renderer_scene(const orbray_renderer *renderer, orbray_scene **scene,
+                                    orbray_error *error);
+
+/* These need `keeps_data`. */
+
+typedef struct orbray_pick {
+    size_t size;
+    bool found;
+    double center[3]; /* of what lies there */
+    double distance;  /* to its surface, along the camera's axis */
+    char text[2048];  /* its particle's columns, a line each */
+} orbray_pick;
+
+/* What lies at a point of the picture, in pixels from its top left. The caller passes the size of `pick`. */
+orbray_status orbray_renderer_pick(orbray_renderer *renderer, double x, double y, orbray_pick *pick,
+                                   size_t size, orbray_error *error);
+
+/* The frame that is loaded, and how many the longest layer has. Standard input counts as ending there. */
+orbray_status orbray_renderer_frames(orbray_renderer *renderer, size_t *frame, size_t *count,
+                                     orbray_error *error);
+
+/* The name of a column of the first layer; NULL past the last. It lasts until the next load. */
+const char *orbray_renderer_column(const orbray_renderer *renderer, size_t index);
 
 #ifdef __cplusplus
 }

@@ -3,10 +3,17 @@
 #define ORBRAY_BACKEND_BACKEND_H
 
 #include "base/error.h"
+#include "kernel/display.h"
 #include "kernel/guide.h"
 #include "kernel/noise.h"
 
 typedef struct Backend Backend;
+
+/* An OpenGL buffer that a GPU can write. Starts zeroed. */
+typedef struct SharedBuffer {
+    struct cudaGraphicsResource *resource;
+    unsigned buffer;
+} SharedBuffer;
 
 typedef struct NoiseLeft {
     unsigned long long patches; /* that go on */
@@ -18,11 +25,15 @@ typedef struct BackendFunctions {
     bool (*set_spheres)(Backend *backend, const Sphere *spheres, size_t count, orbray_error *error);
     /* Starts an empty film. The world's arrays must last until the next call of this. */
     bool (*set_world)(Backend *backend, const World *world, orbray_error *error);
+    /* The same, where only the camera and the suns have changed. */
+    bool (*set_view)(Backend *backend, const World *world, orbray_error *error);
     /* Adds samples [first, first + count) of every pixel whose patch has not stopped. */
     bool (*trace)(Backend *backend, uint32_t first, uint32_t count, orbray_error *error);
     /* Stops the patches that meet the target. */
     bool (*check_noise)(Backend *backend, NoiseCheck check, NoiseLeft *left, orbray_error *error);
     bool (*resolve)(Backend *backend, uint32_t samples, Rgba *pixels, orbray_error *error);
+    /* The display's pixels are in the GPU's memory if `on_device`. */
+    bool (*show)(Backend *backend, const Display *display, bool on_device, orbray_error *error);
     bool (*guides)(Backend *backend, Guide *guides, orbray_error *error);
     /* For each pixel, the share of it that outlines of `width` pixels cover. */
     bool (*outline)(Backend *backend, float width, float *ink, orbray_error *error);
@@ -33,9 +44,10 @@ typedef struct BackendFunctions {
 
 struct Backend {
     const BackendFunctions *functions;
-    char name[24];  /* as --device takes it */
-    uint32_t batch; /* the fewest samples that one call of `trace` handles at full speed */
-    uint64_t rays;  /* since the film was started */
+    char name[24];   /* as --device takes it */
+    uint32_t batch;  /* the fewest samples that one call of `trace` handles at full speed */
+    int interrupted; /* set atomically by another thread; a new film clears it */
+    uint64_t rays;   /* since the film was started */
     uint64_t shadow_rays;
     uint64_t bytes; /* held on the device */
 };

@@ -22,6 +22,7 @@ static void print_flag(char letter, const char *name, const char *form, const ch
 
 ExitStatus command_help(void) {
     puts("orbray INPUT... [options] -o OUT renders a scene file (.yaml) or a data file\n"
+         "orbray view INPUT... [options]   opens a preview window\n"
          "orbray info INPUT... [--json]    describes a data file\n"
          "orbray devices                   lists the devices\n"
          "\n"

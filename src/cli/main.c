@@ -9,6 +9,8 @@ static ExitStatus run(const Options *options) {
         return command_help();
     }
     switch (options->command) {
+    case COMMAND_VIEW:
+        return command_view(options);
     case COMMAND_INFO:
         return command_info(options);
     case COMMAND_DEVICES:

@@ -19,6 +19,7 @@ const RunFlagInfo RUN_FLAGS[RUN_FLAG_COUNT] = {
     [RUN_THREADS] = {"threads", 0, "N", "every permitted core unless given"},
     [RUN_SPHERE_CACHE] = {"sphere-cache", 0, "auto|on|off",
                           "the GPU's shared-memory cache; it never changes the picture"},
+    [RUN_NO_INTEROP] = {"no-interop", 0, NULL, "the window gets its picture through the host"},
     [RUN_JSON] = {"json", 0, NULL, "prints one line of JSON on standard output"},
     [RUN_SET] = {"set", 0, "KEY=VALUE", "any key of a scene file, such as lights.0.angle=5"},
     [RUN_HELP] = {"help", 'h', NULL, "prints this"},
@@ -170,7 +171,8 @@ static ExitStatus read_run_values(Options *options) {
 }
 
 ExitStatus options_parse(Options *options, int count, char **arguments) {
-    static const char *const commands[] = {[COMMAND_INFO] = "info", [COMMAND_DEVICES] = "devices"};
+    static const char *const commands[] = {
+        [COMMAND_INFO] = "info", [COMMAND_DEVICES] = "devices", [COMMAND_VIEW] = "view"};
     Parser parser = {.next = arguments + 1, .end = arguments + count};
     *options = (Options){.inputs = calloc((size_t)count + 1, sizeof(char *)),
                          .changes = calloc((size_t)count + 1, sizeof(Change))};

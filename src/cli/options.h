@@ -6,7 +6,7 @@
 
 typedef enum ExitStatus { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_USAGE = 2 } ExitStatus;
 
-typedef enum Command { COMMAND_RENDER, COMMAND_INFO, COMMAND_DEVICES } Command;
+typedef enum Command { COMMAND_RENDER, COMMAND_INFO, COMMAND_DEVICES, COMMAND_VIEW } Command;
 
 typedef enum RunFlag {
     RUN_OUTPUT,
@@ -14,6 +14,7 @@ typedef enum RunFlag {
     RUN_DEVICE,
     RUN_THREADS,
     RUN_SPHERE_CACHE,
+    RUN_NO_INTEROP,
     RUN_JSON,
     RUN_SET,
     RUN_HELP,

@@ -6,33 +6,7 @@
 #include "base/threads.h"
 #include "cli/commands.h"
 #include "cli/messages.h"
-
-static ExitStatus open_scene(const Options *options, orbray_scene **scene) {
-    orbray_error error;
-    if (orbray_scene_open_series(options->inputs, options->input_count, scene, &error)) {
-        return report(&error);
-    }
-    for (const Change *change = options->changes; change < options->changes + options->change_count;
-         change++) {
-        if (orbray_scene_set(*scene, change->key, change->value, &error)) {
-            bool by_key = strcmp(change->flag, "set") == 0;
-            return complain(error.status == ORBRAY_ERROR_ARGUMENT ? EXIT_USAGE : EXIT_FAILED, "--%s%s%s: %s",
-                            change->flag, by_key ? " " : "", by_key ? change->key : "", error.message);
-        }
-    }
-    return EXIT_DONE;
-}
-
-static orbray_status create_renderer(const Options *options, orbray_renderer **renderer,
-                                     orbray_error *error) {
-    orbray_renderer_options wanted;
-    orbray_renderer_options_init(&wanted, sizeof wanted);
-    wanted.device = options->run[RUN_DEVICE];
-    wanted.threads = options->threads;
-    wanted.sphere_cache = options->sphere_cache;
-    wanted.notice = print_notice;
-    return orbray_renderer_create(&wanted, renderer, error);
-}
+#include "cli/setup.h"
 
 static orbray_status add_all_samples(orbray_renderer *renderer, orbray_stats *stats, orbray_error *error) {
     orbray_status status;
@@ -91,10 +65,11 @@ static ExitStatus render_scene(const Options *options, const orbray_scene *scene
     const char *path = options->run[RUN_OUTPUT];
     const char *saved = options->run[RUN_SAVE_SCENE];
     orbray_error error;
+    orbray_renderer_options wanted = renderer_options_from(options);
     orbray_renderer *renderer = NULL;
     ExitStatus status = EXIT_DONE;
-    if ((path && orbray_image_check_path(path, &error)) || create_renderer(options, &renderer, &error) ||
-        orbray_renderer_load(renderer, scene, &error) ||
+    if ((path && orbray_image_check_path(path, &error)) ||
+        orbray_renderer_create(&wanted, &renderer, &error) || orbray_renderer_load(renderer, scene, &error) ||
         (path && orbray_renderer_check_output(renderer, path, &error)) ||
         (saved && orbray_renderer_save_scene(renderer, saved, &error))) {
         status = report(&error);
@@ -107,15 +82,16 @@ static ExitStatus render_scene(const Options *options, const orbray_scene *scene
 
 ExitStatus command_render(const Options *options) {
     double started = clock_ms();
-    if (options->input_count == 0) {
-        return complain(EXIT_USAGE, "give a scene file or a data file; see orbray --help");
+    if (options->run[RUN_NO_INTEROP]) {
+        return complain(EXIT_USAGE, "--no-interop applies to the window of orbray view only");
     }
-    if (!options->run[RUN_OUTPUT] && !options->run[RUN_SAVE_SCENE]) {
+    if (options->input_count && !options->run[RUN_OUTPUT] && !options->run[RUN_SAVE_SCENE]) {
         return complain(EXIT_USAGE, "name the picture with -o, such as -o out.png");
     }
     orbray_scene *scene = NULL;
-    ExitStatus status = open_scene(options, &scene);
-    status = status == EXIT_DONE ? render_scene(options, scene, started) : status;
+    orbray_error error;
+    ExitStatus status =
+        scene_from_options(options, &scene, &error) ? render_scene(options, scene, started) : report(&error);
     orbray_scene_destroy(scene);
     return status;
 }

@@ -28,6 +28,8 @@ static void free_film(Cpu *cpu) {
     free(cpu->film);
     free(cpu->shown);
     free(cpu->stopped);
+    free(cpu->ink);
+    cpu->ink = NULL;
 }
 
 static bool set_world(Backend *backend, const World *world, orbray_error *error) {
@@ -43,6 +45,7 @@ static bool set_world(Backend *backend, const World *world, orbray_error *error)
         return false;
     }
     memset(cpu->film, 0, cpu->pixel_count * sizeof *cpu->film);
+    __atomic_store_n(&backend->interrupted, 0, __ATOMIC_RELAXED);
     backend->rays = 0;
     backend->shadow_rays = 0;
     backend->bytes = wide_tree_bytes(&cpu->tree) + cpu->pixel_count * sizeof *cpu->film +
@@ -53,7 +56,8 @@ static bool set_world(Backend *backend, const World *world, orbray_error *error)
 static bool trace(Backend *backend, uint32_t first, uint32_t count, orbray_error *error) {
     (void)error;
     Cpu *cpu = (Cpu *)backend;
-    TraceJob job = {&cpu->world, &cpu->tree, cpu->film, cpu->stopped, first, count, 0, 0};
+    TraceJob job = {&cpu->world, &cpu->tree, cpu->film, cpu->stopped, &backend->interrupted, first,
+                    count,       0,          0};
     size_t tiles = tiles_along(cpu->world.camera.width) * tiles_along(cpu->world.camera.height);
     parallel_for(cpu->threads, tiles, count < 8 ? 4 : 1, cpu->tracer->trace_tiles, &job);
     backend->rays += job.rays;
@@ -78,8 +82,9 @@ static void destroy(Backend *backend) {
 }
 
 Backend *cpu_create(int threads, InstructionSet set, orbray_error *error) {
-    static const BackendFunctions functions = {set_spheres, set_world,   trace, cpu_check_noise, cpu_resolve,
-                                               cpu_guides,  cpu_outline, cast,  destroy};
+    static const BackendFunctions functions = {set_spheres,     set_world,   set_world, trace,
+                                               cpu_check_noise, cpu_resolve, cpu_show,  cpu_guides,
+                                               cpu_outline,     cast,        destroy};
     Cpu *cpu = array_zeroed(1, sizeof *cpu, error);
     if (!cpu) {
         return NULL;

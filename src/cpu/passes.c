@@ -137,3 +137,36 @@ bool cpu_outline(Backend *backend, float width, float *ink, orbray_error *error)
     free(job.glimpses);
     return job.round == OUTLINE_ROUNDS;
 }
+
+typedef struct ShowJob {
+    const Cpu *cpu;
+    const Display *display;
+} ShowJob;
+
+static void show_rows(void *context, size_t begin, size_t end) {
+    const ShowJob *job = context;
+    const Cpu *cpu = job->cpu;
+    const Camera *camera = &cpu->world.camera;
+    for (uint32_t y = (uint32_t)begin; y < end; y++) {
+        for (uint32_t x = 0; x < camera->width; x++) {
+            size_t i = (size_t)y * camera->width + x;
+            uint32_t own = cpu->stopped[patch_at(camera, x, y)];
+            Rgba mean =
+                film_resolve(&cpu->film[i], own ? own : job->display->samples, cpu->world.sky_is_background);
+            job->display->pixels[y * job->display->stride + x] =
+                display_pixel(job->display, mean, cpu->ink ? cpu->ink[i] : 0.0f);
+        }
+    }
+}
+
+bool cpu_show(Backend *backend, const Display *display, bool on_device, orbray_error *error) {
+    (void)on_device;
+    Cpu *cpu = (Cpu *)backend;
+    if (display->outline_width > 0.0f && !cpu->ink &&
+        !((cpu->ink = array_new(cpu->pixel_count, sizeof *cpu->ink, error)) &&
+          cpu_outline(backend, display->outline_width, cpu->ink, error))) {
+        return false;
+    }
+    parallel_for(cpu->threads, cpu->world.camera.height, 16, show_rows, &(ShowJob){cpu, display});
+    return true;
+}

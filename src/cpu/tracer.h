@@ -22,6 +22,7 @@ typedef struct TraceJob {
     const WideTree *tree;
     FilmPixel *film;
     const uint32_t *stopped; /* by patch */
+    const int *interrupted;
     uint32_t first_sample, sample_count;
     atomic_uint_fast64_t rays, shadow_rays;
 } TraceJob;

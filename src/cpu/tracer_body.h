@@ -53,7 +53,7 @@ KERNEL void trace_tile(uint32_t features, const TraceJob *job, size_t tile, RayC
 static void trace_tiles(void *context, size_t begin, size_t end) {
     TraceJob *job = context;
     RayCounts counts = {0, 0};
-    for (size_t tile = begin; tile < end; tile++) {
+    for (size_t tile = begin; tile < end && !__atomic_load_n(job->interrupted, __ATOMIC_RELAXED); tile++) {
         if (!(job->world->features & ~FEATURES_MATTE)) {
             trace_tile(FEATURES_MATTE, job, tile, &counts);
         } else if (!(job->world->features & ~FEATURES_FIGURE)) {

@@ -12,10 +12,10 @@ typedef struct ImageFormat {
 } ImageFormat;
 
 const PassInfo PASSES[PASS_COUNT] = {
-    {"depth", offsetof(Guide, depth), 1, {"Z"}, false},
-    {"normal", offsetof(Guide, normal), 3, {"normal.X", "normal.Y", "normal.Z"}, false},
-    {"albedo", offsetof(Guide, albedo), 3, {"albedo.R", "albedo.G", "albedo.B"}, false},
-    {"index", offsetof(Guide, index), 1, {"index"}, true},
+    {"depth", offsetof(Guide, depth), {"Z"}, 1, false},
+    {"normal", offsetof(Guide, normal), {"normal.X", "normal.Y", "normal.Z"}, 3, false},
+    {"albedo", offsetof(Guide, albedo), {"albedo.R", "albedo.G", "albedo.B"}, 3, false},
+    {"index", offsetof(Guide, index), {"index"}, 1, true},
 };
 
 static const ImageFormat FORMATS[] = {{".png", png_write}, {".exr", exr_write}, {".npy", npy_write}};

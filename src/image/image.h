@@ -21,8 +21,8 @@ struct orbray_image {
 typedef struct PassInfo {
     const char *name;
     size_t offset;
-    int channel_count;
     const char *channels[3]; /* in an EXR file */
+    int channel_count;
     bool is_integer;
 } PassInfo;
 

@@ -75,18 +75,22 @@ static bool append_description(const orbray_image *image, Output *output, orbray
            (!image->record || append_chunk(output, text, sizeof text, image->record, error));
 }
 
-bool png_write(const orbray_image *image, Output *output, orbray_error *error) {
+void orbray_image_bytes(const orbray_image *image, uint8_t *pixels) {
     static pthread_once_t codes_filled = PTHREAD_ONCE_INIT;
-    size_t count = (size_t)image->width * image->height;
-    Encoding encoding = {image->pixels, array_new(count, 4, error)};
-    if (!encoding.bytes) {
+    pthread_once(&codes_filled, fill_codes);
+    parallel_for(image->threads, (size_t)image->width * image->height, 1 << 16, encode_pixels,
+                 &(Encoding){image->pixels, (uint8_t(*)[4])pixels});
+}
+
+bool png_write(const orbray_image *image, Output *output, orbray_error *error) {
+    uint8_t *bytes = array_new((size_t)image->width * image->height, 4, error);
+    if (!bytes) {
         return false;
     }
-    pthread_once(&codes_filled, fill_codes);
-    parallel_for(image->threads, count, 1 << 16, encode_pixels, &encoding);
+    orbray_image_bytes(image, bytes);
     size_t size;
-    uint8_t *file = png_encode(encoding.bytes[0], image->width, image->height, &size);
-    free(encoding.bytes);
+    uint8_t *file = png_encode(bytes, image->width, image->height, &size);
+    free(bytes);
     bool ok = (file || fail_memory(error)) && output_append(output, file, HEADER_SIZE, error) &&
               append_description(image, output, error) &&
               output_append(output, file + HEADER_SIZE, size - HEADER_SIZE, error);

@@ -6,14 +6,22 @@
 #include "image/canvas.h"
 #include "render/renderer.h"
 
-static const Triple OUTLINE_INK = {.at = {0.01, 0.01, 0.012}};
+Triple outline_ink(const Settings *settings) {
+    return is_set(settings->outline.color.x) ? settings->outline.color : triple(0.01, 0.01, 0.012);
+}
 
-static bool add_outlines(Backend *backend, const OutlineSettings *outline, Rgba *pixels, size_t count,
+Rgba between_panels(const Shot *shot) {
+    const World *world = &shot->stages->world;
+    return (Rgba){scale(world->sky.horizon, world->sky_is_background ? world->exposure : 0.0f),
+                  world->sky_is_background};
+}
+
+static bool add_outlines(Backend *backend, const Settings *settings, Rgba *pixels, size_t count,
                          orbray_error *error) {
     float *ink = array_new(count, sizeof *ink, error);
-    bool ok = ink && backend->functions->outline(backend, (float)outline->width, ink, error);
+    bool ok = ink && backend->functions->outline(backend, (float)settings->outline.width, ink, error);
     for (size_t i = 0; ok && i < count; i++) {
-        pixel_cover(&pixels[i], is_set(outline->color.x) ? outline->color : OUTLINE_INK, (double)ink[i]);
+        pixel_cover(&pixels[i], outline_ink(settings), (double)ink[i]);
     }
     free(ink);
     return ok;
@@ -46,16 +54,14 @@ static bool develop_panel(orbray_renderer *renderer, size_t index, orbray_image 
         }
         translate_guides(image->guides, count, &renderer->shot.stages[index], renderer->shot.plan.space.unit);
     }
-    return !settings->outline.show || add_outlines(backend, &settings->outline, image->pixels, count, error);
+    return !settings->outline.show || add_outlines(backend, settings, image->pixels, count, error);
 }
 
 static bool develop_grid(orbray_renderer *renderer, orbray_image *image, orbray_error *error) {
     const Shot *shot = &renderer->shot;
     const Figure *figure = &shot->figure;
-    const World *world = &shot->stages->world;
     size_t count = (size_t)image->width * image->height;
-    Rgba between = {scale(world->sky.horizon, world->sky_is_background ? world->exposure : 0.0f),
-                    world->sky_is_background};
+    Rgba between = between_panels(shot);
     bool ok = !image->passes || (image->guides = array_new(count, sizeof *image->guides, error));
     for (size_t i = 0; ok && i < count; i++) {
         image->pixels[i] = between;

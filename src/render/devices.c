@@ -9,11 +9,16 @@
 
 #ifdef ORBRAY_WITH_CUDA
 #include "gpu.h"
+#include "interop.h"
 #else
 #define NO_CUDA(error) fail(error, ORBRAY_ERROR_DEVICE, "this build has no CUDA")
 #define gpu_count(count, error) (*(count) = 0, NO_CUDA(error))
 #define gpu_describe(device, text, capacity, error) NO_CUDA(error)
 #define gpu_create(device, threads, cache, error) (NO_CUDA(error) ? NULL : (Backend *)0)
+#define interop_map(shared, device, buffer, bytes, pixels, error)                                            \
+    ((void)(shared), (void)(bytes), (void)(pixels), NO_CUDA(error))
+#define interop_unmap(shared, error) ((void)(shared), NO_CUDA(error))
+#define interop_release(shared, error) true
 #endif
 
 /* The N of "cuda:N", or -1 for any other name. */
@@ -60,4 +65,17 @@ orbray_status orbray_device_at(size_t index, orbray_device_info *info, orbray_er
               gpu_describe((int)index - 1, info->description, sizeof info->description, &failure);
     snprintf(info->name, sizeof info->name, "cuda:%d", (int)index - 1);
     return error_return(ok, &failure, error);
+}
+
+bool device_map(SharedBuffer *shared, const char *name, unsigned buffer, size_t bytes, void **pixels,
+                orbray_error *error) {
+    if (buffer == 0) {
+        return interop_release(shared, error);
+    }
+    return gpu_number(name) < 0 ? fail(error, ORBRAY_ERROR_DEVICE, "the CPU traces the picture")
+                                : interop_map(shared, gpu_number(name), buffer, bytes, pixels, error);
+}
+
+bool device_unmap(SharedBuffer *shared, orbray_error *error) {
+    return interop_unmap(shared, error);
 }

@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/memory.h"
-#include "formats/trajectory.h"
 
 bool blame_scene(Place place, orbray_error *error) {
     if (place.file && error->status == ORBRAY_ERROR_IO) {
@@ -89,6 +89,48 @@ static bool count_panels(Loaded *loaded, const Settings *settings, orbray_error 
     return true;
 }
 
+static void slot_free(Slot *slot) {
+    text_free(&slot->identity);
+    trajectory_close(slot->trajectory);
+    particles_free(&slot->particles);
+    *slot = (Slot){0};
+}
+
+static Text identity_of(char *const *paths, size_t count, const SourceOptions *options) {
+    const char *strings[] = {options->format, options->columns, options->topology, options->assembly};
+    struct stat status = {0};
+    Text identity = {0};
+    if (stat(paths[0], &status) == 0 && S_ISREG(status.st_mode)) {
+        text_append(&identity, "%lld %lld.%ld", (long long)status.st_size, (long long)status.st_mtim.tv_sec,
+                    status.st_mtim.tv_nsec);
+    }
+    for (size_t i = 0; i < count + COUNT_OF(strings); i++) {
+        const char *part = i < count ? paths[i] : strings[i - count];
+        text_append_quoted(&identity, part ? part : "");
+    }
+    return identity;
+}
+
+static bool slot_read(Slot *slot, char *const *paths, size_t count, const Settings *settings,
+                      const SourceOptions *options, orbray_error *error) {
+    Text identity = identity_of(paths, count, options);
+    if (identity.failed || strcmp(text_chars(&identity), text_chars(&slot->identity)) != 0) {
+        slot_free(slot);
+    }
+    text_free(&slot->identity);
+    slot->identity = identity;
+    slot->is_piped = strcmp(paths[0], "-") == 0;
+    slot->trajectory = slot->trajectory ? slot->trajectory
+                                        : trajectory_open((const char *const *)paths, count, options, error);
+    if (slot->trajectory && !(slot->is_read && slot->wanted_frame == settings->frame)) {
+        particles_free(&slot->particles);
+        slot->frame = slot->wanted_frame = settings->frame;
+        slot->is_read =
+            read_frame(slot->trajectory, &slot->frame, settings->layers.count > 1, &slot->particles, error);
+    }
+    return slot->is_read;
+}
+
 /* In a grid, a layer has a file for each panel, or one for them all. */
 static bool read_layer(Loaded *loaded, const Settings *settings, size_t index, SourceOptions options,
                        orbray_error *error) {
@@ -101,15 +143,11 @@ static bool read_layer(Loaded *loaded, const Settings *settings, size_t index, S
                        files.count, loaded->panel_count));
     for (size_t panel = 0; ok && panel < loaded->panel_count; panel++) {
         size_t place = (is_grid && files.count > 1 ? panel : 0) * loaded->layer_count + index;
-        loaded->particles[panel * loaded->layer_count + index] = &loaded->read[place];
+        Slot *slot = &loaded->slots[place];
+        loaded->particles[panel * loaded->layer_count + index] = &slot->particles;
         if (panel == 0 || files.count > 1) {
-            int frame = settings->frame;
-            Trajectory *trajectory = trajectory_open((const char *const *)files.paths + panel,
-                                                     is_grid ? 1 : files.count, &options, error);
-            ok = trajectory &&
-                 read_frame(trajectory, &frame, settings->layers.count > 1, &loaded->read[place], error);
-            trajectory_close(trajectory);
-            loaded->frame = loaded->frame < 0 ? frame : loaded->frame;
+            ok = slot_read(slot, files.paths + panel, is_grid ? 1 : files.count, settings, &options, error);
+            loaded->frame = loaded->frame < 0 ? slot->frame : loaded->frame;
         }
     }
     series_free(&files);
@@ -118,14 +156,18 @@ static bool read_layer(Loaded *loaded, const Settings *settings, size_t index, S
 
 bool layers_load(Loaded *loaded, const Settings *settings, const orbray_scene *scene, int threads,
                  Notices notices, orbray_error *error) {
-    if (!count_panels(loaded, settings, error)) {
-        return false;
+    Loaded fresh = {.layer_count = settings->layers.count, .frame = settings->frame};
+    size_t count = fresh.layer_count;
+    bool ok = count_panels(&fresh, settings, error) &&
+              (fresh.slots = array_zeroed(fresh.panel_count * count, sizeof(Slot), error)) &&
+              (fresh.particles = array_zeroed(fresh.panel_count * count, sizeof(const Particles *), error));
+    if (ok && loaded->slots && loaded->panel_count == fresh.panel_count && loaded->layer_count == count) {
+        Slot *empty = fresh.slots;
+        fresh.slots = loaded->slots;
+        loaded->slots = empty;
     }
-    size_t count = loaded->layer_count = settings->layers.count;
-    loaded->frame = settings->frame;
-    loaded->read = array_zeroed(loaded->panel_count * count, sizeof(Particles), error);
-    loaded->particles = array_zeroed(loaded->panel_count * count, sizeof(const Particles *), error);
-    bool ok = loaded->read && loaded->particles;
+    loaded_free(loaded);
+    *loaded = fresh;
     for (size_t i = 0; ok && i < count; i++) {
         const LayerSettings *layer = &settings->layers.items[i];
         if (layer->file || layer->files.count) {
@@ -142,11 +184,11 @@ bool layers_load(Loaded *loaded, const Settings *settings, const orbray_scene *s
 }
 
 void loaded_free(Loaded *loaded) {
-    for (size_t i = 0; loaded->read && i < loaded->panel_count * loaded->layer_count; i++) {
-        particles_free(&loaded->read[i]);
+    for (size_t i = 0; loaded->slots && i < loaded->panel_count * loaded->layer_count; i++) {
+        slot_free(&loaded->slots[i]);
     }
     series_free(&loaded->panel_files);
-    free(loaded->read);
+    free(loaded->slots);
     free(loaded->particles);
     *loaded = (Loaded){0};
 }

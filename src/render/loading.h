@@ -3,7 +3,17 @@
 #define ORBRAY_RENDER_LOADING_H
 
 #include "formats/series.h"
+#include "formats/trajectory.h"
 #include "render/scene.h"
+
+/* One layer's data in one panel. */
+typedef struct Slot {
+    Text identity; /* the files, how they are read, and the first one's size and time */
+    Trajectory *trajectory;
+    int wanted_frame, frame; /* of `particles`, as asked for and from the start */
+    bool is_read, is_piped;
+    Particles particles;
+} Slot;
 
 /* Starts zeroed. */
 typedef struct Loaded {
@@ -11,9 +21,10 @@ typedef struct Loaded {
     int frame;                   /* counted from the start */
     Series panel_files;          /* of the first layer that has one for each panel; empty without a grid */
     const Particles **particles; /* by panel, then layer; NULL for inline spheres */
-    Particles *read;             /* likewise, those that it owns */
+    Slot *slots;                 /* likewise */
 } Loaded;
 
+/* What `loaded` already holds is used again, where it is still wanted. */
 bool layers_load(Loaded *loaded, const Settings *settings, const orbray_scene *scene, int threads,
                  Notices notices, orbray_error *error);
 

@@ -34,8 +34,7 @@ static uint32_t until_check(const Panel *panel) {
                                                             : MAX_SAMPLES;
 }
 
-uint32_t panel_step(const Panel *panel, double ms) {
-    double batch = panel->backend->batch;
+uint32_t panel_step(const Panel *panel, double ms, double batch) {
     double batches = panel->samples ? fmax(floor(ms / (panel->ms_a_sample * batch)), 1) : 1;
     return panel_is_finished(panel)
                ? 0

@@ -23,8 +23,8 @@ static inline bool panel_is_finished(const Panel *panel) {
     return panel->samples >= panel->most_samples || panel->patches == 0;
 }
 
-/* The samples that take about `ms`, and no more than the panel wants. */
-uint32_t panel_step(const Panel *panel, double ms);
+/* The whole batches of samples that take about `ms`, and no more than the panel wants. */
+uint32_t panel_step(const Panel *panel, double ms, double batch);
 
 bool panel_add_samples(Panel *panel, uint32_t count, orbray_error *error);
 

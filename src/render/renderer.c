@@ -24,7 +24,7 @@ orbray_status orbray_renderer_create(const orbray_renderer_options *options, orb
     if (*renderer) {
         full.device = backend->name;
         (*renderer)->options = full;
-        (*renderer)->panels->backend = backend;
+        (*renderer)->panels->backend = (*renderer)->first_backend = backend;
     } else if (backend) {
         backend->functions->destroy(backend);
     }
@@ -44,6 +44,7 @@ void orbray_renderer_destroy(orbray_renderer *renderer) {
         close_panels(renderer, 0);
         denoiser_close(renderer->denoiser);
         shot_free(&renderer->shot);
+        loaded_free(&renderer->data);
         free(renderer);
     }
 }
@@ -70,8 +71,7 @@ orbray_status orbray_renderer_load(orbray_renderer *renderer, const orbray_scene
     close_panels(renderer, 1);
     bool ok = (!scene->settings.render.denoise || renderer->denoiser ||
                (renderer->denoiser = denoiser_open(options->threads, &failure))) &&
-              shot_load(shot, scene, options->threads, (Notices){options->notice, options->notice_context},
-                        &failure);
+              shot_load(shot, &renderer->data, scene, options, &failure);
     double read = clock_ms();
     for (size_t i = 0; ok && i < shot->plan.panel_count; i++) {
         ok = start_panel(renderer, &renderer->panels[i], &shot->stages[i], &failure);
@@ -91,20 +91,31 @@ static double ms_left(const orbray_renderer *renderer) {
     return or_else(renderer->shot.settings.render.time_limit, INFINITY) * 1000 - renderer->trace_ms;
 }
 
-orbray_status orbray_renderer_add_samples(orbray_renderer *renderer, uint32_t count, orbray_error *error) {
+/* `count` samples or, for 0, whole batches for about `step_ms`. */
+static orbray_status add_some(orbray_renderer *renderer, uint32_t count, double step_ms, uint32_t batch,
+                         orbray_error *error) {
     orbray_error failure;
     size_t panels = renderer->shot.plan.panel_count;
     double started = clock_ms();
     bool ok = require_scene(renderer, &failure);
-    double ms = ok ? fmin(STEP_MS, ms_left(renderer)) / (double)panels : 0;
+    double ms = ok ? fmin(step_ms, ms_left(renderer)) / (double)panels : 0;
     for (Panel *panel = renderer->panels; ok && (count || ms > 0) && panel < renderer->panels + panels;
          panel++) {
         ok = (count <= MAX_SAMPLES - panel->samples ||
               fail(&failure, ORBRAY_ERROR_ARGUMENT, "a pixel can have at most %d samples", MAX_SAMPLES)) &&
-             (renderer->loaded = panel_add_samples(panel, count ? count : panel_step(panel, ms), &failure));
+             (renderer->loaded =
+                  panel_add_samples(panel, count ? count : panel_step(panel, ms, batch), &failure));
     }
     renderer->trace_ms += clock_ms() - started;
     return error_return(ok, &failure, error);
+}
+
+orbray_status orbray_renderer_add_samples(orbray_renderer *renderer, uint32_t count, orbray_error *error) {
+    return add_some(renderer, count, STEP_MS, renderer->panels->backend->batch, error);
+}
+
+orbray_status orbray_renderer_add_time(orbray_renderer *renderer, double ms, orbray_error *error) {
+    return add_some(renderer, 0, fmax(ms, 1e-3), 1, error);
 }
 
 void orbray_renderer_stats(const orbray_renderer *renderer, orbray_stats *stats, size_t size) {

@@ -33,6 +33,16 @@ orbray_status orbray_renderer_check_output(const orbray_renderer *renderer, cons
     return error_return(ok, &failure, error);
 }
 
+bool has_no_arrays(const Settings *settings, orbray_error *error) {
+    for (size_t i = 0; i < settings->layers.count; i++) {
+        if (settings->layers.items[i].given_arrays) {
+            return fail(error, ORBRAY_ERROR_ARGUMENT,
+                        "a scene with a layer of arrays cannot be saved or copied");
+        }
+    }
+    return true;
+}
+
 orbray_status orbray_renderer_save_scene(const orbray_renderer *renderer, const char *path,
                                          orbray_error *error) {
     orbray_error failure;
@@ -42,10 +52,7 @@ orbray_status orbray_renderer_save_scene(const orbray_renderer *renderer, const 
     bool ok = require_scene(renderer, &failure) &&
               (is_scene_file(path) || fail(&failure, ORBRAY_ERROR_ARGUMENT,
                                            "a scene file's name must end in .yaml or .yml, unlike %s", path));
-    for (size_t i = 0; ok && i < settings->layers.count; i++) {
-        ok = !settings->layers.items[i].given_arrays ||
-             fail(&failure, ORBRAY_ERROR_ARGUMENT, "a scene file cannot hold a layer of arrays");
-    }
+    ok = ok && has_no_arrays(settings, &failure);
     ok = ok && is_no_input(&renderer->shot, path, &failure) &&
          settings_write(settings, path, &text, &failure) && output_open(&output, path, &failure) &&
          output_append(&output, text.chars, text.length, &failure) && output_commit(&output, &failure);

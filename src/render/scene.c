@@ -84,6 +84,16 @@ orbray_status orbray_scene_set(orbray_scene *scene, const char *key, const char 
     return error_return(ok, &failure, error);
 }
 
+orbray_status orbray_scene_get(const orbray_scene *scene, const char *key, char *value, size_t capacity,
+                               orbray_error *error) {
+    orbray_error failure;
+    Text text = {0};
+    bool ok = settings_get(&scene->settings, key, &text, &failure);
+    snprintf(value, capacity, "%s", text_chars(&text));
+    text_free(&text);
+    return error_return(ok, &failure, error);
+}
+
 static bool copy_column(Particles *particles, const orbray_column *given, orbray_error *error) {
     static const size_t sizes[] = {
         [ORBRAY_FLOAT32] = 4, [ORBRAY_FLOAT64] = 8, [ORBRAY_UINT8] = 1, [ORBRAY_INT32] = 4};

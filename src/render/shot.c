@@ -1,5 +1,7 @@
 #include "render/shot.h"
 
+#include <stdlib.h>
+
 #include "formats/sky_file.h"
 #include "render/annotating.h"
 #include "render/loading.h"
@@ -12,11 +14,28 @@ static bool load_sky(Shot *shot, orbray_error *error) {
             sky_map_attach(&shot->sky_map, &image, error));
 }
 
+static Viewport viewport_of(const Figure *figure) {
+    return (Viewport){figure->panel_width, figure->panel_height,  figure->subject.left,
+                      figure->subject.top, figure->subject.right, figure->subject.bottom};
+}
+
 static bool build_stages(Shot *shot, orbray_error *error) {
-    const Figure *figure = &shot->figure;
-    Viewport viewport = {figure->panel_width, figure->panel_height,  figure->subject.left,
-                         figure->subject.top, figure->subject.right, figure->subject.bottom};
+    Viewport viewport = viewport_of(&shot->figure);
     return stages_build(shot->stages, &shot->plan, &viewport, &shot->sky_map, error);
+}
+
+bool shot_aim(Shot *shot, CameraSettings camera, bool refit, orbray_error *error) {
+    Figure *figure = &shot->figure;
+    figure->width = shot->settings.render.size[0];
+    figure->height = shot->settings.render.size[1];
+    if (!figure_lay_out(figure, error)) {
+        return false;
+    }
+    Viewport viewport = viewport_of(figure);
+    /* A scale bar follows the zoom. */
+    shot->settings.annotations.scale_length = NAN;
+    return stages_aim(shot->stages, &shot->plan, camera, refit, &viewport, error) &&
+           annotations_measure(shot, error);
 }
 
 static void announce_choices(const Shot *shot, const orbray_scene *scene, Notices notices) {
@@ -28,17 +47,24 @@ static void announce_choices(const Shot *shot, const orbray_scene *scene, Notice
     text_free(&flags);
 }
 
-bool shot_load(Shot *shot, const orbray_scene *scene, int threads, Notices notices, orbray_error *error) {
-    Loaded loaded = {0};
+bool shot_load(Shot *shot, Loaded *loaded, const orbray_scene *scene, const orbray_renderer_options *options,
+               orbray_error *error) {
+    Notices notices = {options->notice, options->notice_context};
     bool ok = settings_copy(&shot->settings, &scene->settings, error) &&
-              settings_check(&shot->settings, error) && inputs_list(&shot->inputs, &shot->settings, error) &&
-              load_sky(shot, error) && layers_load(&loaded, &shot->settings, scene, threads, notices, error);
-    shot->plan = (Plan){&shot->settings, loaded.panel_count, loaded.particles, loaded.frame, threads,
-                        notices,         .panels = NULL};
-    ok = ok && plan_make(&shot->plan, error) && annotations_prepare(shot, &loaded, error) &&
+              (!scene->path || (shot->path = strdup(scene->path)) || fail_memory(error));
+    settings_move_places(&shot->settings, shot->path);
+    ok = ok && settings_check(&shot->settings, error) && inputs_list(&shot->inputs, &shot->settings, error) &&
+         load_sky(shot, error) &&
+         layers_load(loaded, &shot->settings, scene, options->threads, notices, error);
+    shot->plan =
+        (Plan){&shot->settings, loaded->panel_count, loaded->particles, loaded->frame, options->threads,
+               notices,         options->keeps_data, .panels = NULL};
+    ok = ok && plan_make(&shot->plan, error) && annotations_prepare(shot, loaded, error) &&
          build_stages(shot, error) && annotations_measure(shot, error);
     plan_unbind(&shot->plan);
-    loaded_free(&loaded);
+    if (!options->keeps_data) {
+        loaded_free(loaded);
+    }
     if (ok) {
         announce_choices(shot, scene, notices);
     }
@@ -55,4 +81,6 @@ void shot_free(Shot *shot) {
     sky_map_free(&shot->sky_map);
     settings_free(&shot->settings);
     text_free(&shot->caption);
+    free(shot->path);
+    shot->path = NULL;
 }

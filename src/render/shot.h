@@ -4,12 +4,13 @@
 
 #include "formats/series.h"
 #include "image/figure.h"
-#include "render/scene.h"
+#include "render/loading.h"
 #include "scene/stage.h"
 
 /* Starts zeroed, and must not move. */
 typedef struct Shot {
     Settings settings; /* with every choice */
+    char *path;        /* of the scene file, which their places point to */
     Series inputs;
     Plan plan;
     Sky sky_map;
@@ -20,7 +21,11 @@ typedef struct Shot {
 } Shot;
 
 /* Free it even after a failure. */
-bool shot_load(Shot *shot, const orbray_scene *scene, int threads, Notices notices, orbray_error *error);
+bool shot_load(Shot *shot, Loaded *loaded, const orbray_scene *scene, const orbray_renderer_options *options,
+               orbray_error *error);
+
+/* Lays it out for the size in its settings, and moves the camera. */
+bool shot_aim(Shot *shot, CameraSettings camera, bool refit, orbray_error *error);
 
 void shot_free(Shot *shot);
 

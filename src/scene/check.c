@@ -154,8 +154,8 @@ static bool check_picture(const Settings *settings, orbray_error *error) {
 /* A scene file may keep its lights and materials through an unlit draft. */
 static bool check_shading(const Settings *settings, orbray_error *error) {
     const EnvironmentSettings *sky = &settings->environment;
-    bool uses_light = settings->lights.count || (settings->background.kind != BACKGROUND_ENVIRONMENT &&
-                                                 (sky->file || sky->strength != 1));
+    bool uses_light =
+        settings->background.kind != BACKGROUND_ENVIRONMENT && (sky->file || sky->strength != 1);
     for (size_t i = 0; i < settings->layers.count; i++) {
         const MaterialSettings *material = &settings->layers.items[i].material;
         uses_light =
@@ -163,7 +163,7 @@ static bool check_shading(const Settings *settings, orbray_error *error) {
     }
     return settings->shading == SHADING_LIT || settings->place.file || !uses_light ||
            fail_at(error, settings->place,
-                   "ao and flat shading use no sky, lights or materials; choose lit shading for those");
+                   "ao and flat shading use no sky or materials; choose lit shading for those");
 }
 
 bool settings_check(const Settings *settings, orbray_error *error) {

@@ -129,11 +129,12 @@ static bool wrap_and_replicate(Layer *layer, size_t copies, orbray_error *error)
         return false;
     }
     for (size_t row = 0; row < layer->count; row++) {
-        move_row(layer, row,
-                 lattice_shift(&lattice, wrapped(layer, &lattice, row), copy_place(counts, row / each), 1));
+        Triple place = copy_place(counts, row / each);
+        move_row(layer, row, lattice_shift(&lattice, wrapped(layer, &lattice, row), place, 1));
     }
-    for (int i = 0; i < 9; i++) {
-        layer->own.cell.vectors[i / 3][i % 3] *= counts[i / 3];
+    for (int axis = 0; axis < 3; axis++) {
+        memcpy(layer->own.cell.vectors[axis], triple_scale(lattice.vectors[axis], counts[axis]).at,
+               sizeof(Triple));
     }
     return true;
 }

@@ -76,6 +76,10 @@ static void back_away(Fitting *fitting) {
     const Space *space = fitting->space;
     Triple picture_up;
     Triple forward = view_forward(camera->view, fitting->up, &picture_up);
+    if (is_set(camera->position.x)) {
+        forward = triple_sub(camera->look_at, camera->position);
+        camera->look_at.x = camera->height = camera->focus = NAN;
+    }
     camera->up = is_set(camera->up.x) ? camera->up : picture_up;
     Axes axes = axes_toward(forward, camera->up);
     Hull hull = hull_of(fitting, axes);
@@ -123,18 +127,19 @@ static void fit_lens(Fitting *fitting, Axes axes, double span, bool has_target) 
     }
 }
 
-bool framing_fit(Camera *fitted, const Settings *settings, const Viewport *viewport, const Space *space,
-                 const Subject *subject, Notices notices, orbray_error *error) {
+bool framing_fit(Camera *fitted, CameraSettings *completed, bool refit, const Settings *settings,
+                 const Viewport *viewport, const Space *space, const Subject *subject, Notices notices,
+                 orbray_error *error) {
     double fill = (settings->floor == FLOOR_SHADOW ? FILL_OVER_SHADOW : FILL) / viewport->height;
     Fitting fitting = {
-        settings->camera,
+        *completed,
         settings->up,
         space,
         subject,
         {fill * (viewport->right - viewport->left), fill * (viewport->bottom - viewport->top)}};
     CameraSettings *camera = &fitting.camera;
     Triple middle;
-    if (!is_set(camera->position.x)) {
+    if (refit || !is_set(camera->position.x)) {
         size_t strays = subject_strays(subject);
         if (strays) {
             notify(notices, "the camera is not fitted to %zu %s far from the rest", strays,
@@ -158,7 +163,7 @@ bool framing_fit(Camera *fitted, const Settings *settings, const Viewport *viewp
                                         : 2 * tan(0.5 * camera->fov * RADIANS_PER_DEGREE)) /
                   camera->zoom;
     if (camera->aperture > 0 || camera->dof > 0) {
-        fit_lens(&fitting, axes, span, is_set(settings->camera.look_at.x));
+        fit_lens(&fitting, axes, span, is_set(completed->look_at.x));
     }
     Triple position = space_enter(space, camera->position);
     double aperture = 0.5 * or_else(camera->aperture, 0) / space->unit;
@@ -167,6 +172,8 @@ bool framing_fit(Camera *fitted, const Settings *settings, const Viewport *viewp
         return fail_at(error, camera->place, "the camera reaches more than %g radii from the spheres",
                        SPACE_REACH);
     }
+    camera->up = axes.up;
+    *completed = *camera;
     *fitted = (Camera){.position = narrow(position),
                        .frame = {narrow(axes.right), negate(narrow(axes.up)), narrow(axes.forward)},
                        .middle = {0.5f * (float)(viewport->left + viewport->right),

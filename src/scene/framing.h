@@ -10,8 +10,10 @@ typedef struct Viewport {
     int left, top, right, bottom;
 } Viewport;
 
-/* What the camera's settings lack is chosen so that the subject just fits. */
-bool framing_fit(Camera *fitted, const Settings *settings, const Viewport *viewport, const Space *space,
-                 const Subject *subject, Notices notices, orbray_error *error);
+/* `*completed` starts as the camera's settings. What they lack is chosen so that the subject just fits. With
+ * `refit`, a position and look_at give only the direction. */
+bool framing_fit(Camera *fitted, CameraSettings *completed, bool refit, const Settings *settings,
+                 const Viewport *viewport, const Space *space, const Subject *subject, Notices notices,
+                 orbray_error *error);
 
 #endif

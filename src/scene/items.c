@@ -122,7 +122,8 @@ bool items_make(Stage *stage, const Plan *plan, const Layers *layers, Materials 
               add_rods(stage, &rods, error) &&
               paint_layers(world, layers, plan->scales, rods.count == 0, materials, plan->threads, error) &&
               paint_rods(world, &rods, settings, materials, error) &&
-              (!(settings->render.passes & PASS_INDEX) || number_items(stage, layers, &rods, error));
+              (!(plan->numbers_items || settings->render.passes & PASS_INDEX) ||
+               number_items(stage, layers, &rods, error));
     free(rods.atoms);
     world->cut_count = whole ? 0 : world->cut_count;
     if (ok && world->cut_count) {

@@ -6,9 +6,9 @@
 #define ORBRAY_SCENE_PLAN_H
 
 #include "scene/color_scale.h"
-#include "scene/space.h"
+#include "scene/subject.h"
 
-/* Starts zeroed, but for the first six fields. */
+/* Starts zeroed, but for the first seven fields. */
 typedef struct Plan {
     Settings *settings; /* which receive each automatic choice */
     size_t panel_count;
@@ -16,9 +16,12 @@ typedef struct Plan {
     int frame;
     int threads;
     Notices notices;
+    bool numbers_items; /* for picking */
     Layers *panels;
     ColorScale *scales; /* by layer */
     Space space;
+    Subject subject;       /* these two once the stages are built */
+    CameraSettings camera; /* as it was fitted */
 } Plan;
 
 /* Refuses settings that contradict each other. It needs no file. */

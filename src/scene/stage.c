@@ -44,8 +44,7 @@ static void set_rendering(World *world, const Plan *plan, const Subject *subject
 static bool surround(Stage *stage, const Plan *plan, const Subject *subject, const Sky *sky_map,
                      Materials *materials, orbray_error *error) {
     World *world = &stage->world;
-    if (!planes_add(world, plan->settings, &plan->space, subject, materials, error) ||
-        !suns_add(world, plan->settings, error)) {
+    if (!planes_add(world, plan->settings, &plan->space, subject, materials, error)) {
         return false;
     }
     materials_finish(materials, world, plan->threads);
@@ -72,29 +71,39 @@ static bool check_clipping(const Stage *stages, const Plan *plan, orbray_error *
                    "clipping leaves none of the %zu spheres; it keeps the side where n . p <= D", before);
 }
 
-bool stages_build(Stage *stages, const Plan *plan, const Viewport *viewport, const Sky *sky_map,
+bool stages_aim(Stage *stages, Plan *plan, CameraSettings camera, bool refit, const Viewport *viewport,
+                orbray_error *error) {
+    Camera fitted;
+    bool ok = framing_fit(&fitted, &camera, refit, plan->settings, viewport, &plan->space, &plan->subject,
+                          plan->notices, error);
+    plan->camera = ok ? camera : plan->camera;
+    for (Stage *stage = stages; ok && stage < stages + plan->panel_count; stage++) {
+        stage->world.camera = fitted;
+        ok = suns_add(&stage->world, plan->settings, error);
+        lights_share_samples(&stage->world);
+    }
+    return ok;
+}
+
+bool stages_build(Stage *stages, Plan *plan, const Viewport *viewport, const Sky *sky_map,
                   orbray_error *error) {
     Materials materials[MAX_PANELS] = {0};
-    Subject subject = {0};
-    Camera camera;
+    Subject *subject = &plan->subject;
     bool ok = true;
     for (size_t i = 0; ok && i < plan->panel_count; i++) {
         ok = items_make(&stages[i], plan, &plan->panels[i], &materials[i], error);
         if (ok) {
-            subject_add(&subject, stages[i].spheres, stages[i].world.first_capsule,
-                        stages[i].world.first_line, stages[i].world.item_count);
+            subject_add(subject, stages[i].spheres, stages[i].world.first_capsule, stages[i].world.first_line,
+                        stages[i].world.item_count);
         }
     }
     ok = ok && check_clipping(stages, plan, error);
     if (ok) {
-        look_choose_view(plan->settings, plan_example(plan), &subject);
-        ok = framing_fit(&camera, plan->settings, viewport, &plan->space, &subject, plan->notices, error);
+        look_choose_view(plan->settings, plan_example(plan), subject);
+        ok = stages_aim(stages, plan, plan->settings->camera, false, viewport, error);
     }
     for (size_t i = 0; i < plan->panel_count; i++) {
-        if (ok) {
-            stages[i].world.camera = camera;
-            ok = surround(&stages[i], plan, &subject, sky_map, &materials[i], error);
-        }
+        ok = ok && surround(&stages[i], plan, subject, sky_map, &materials[i], error);
         materials_free(&materials[i]);
     }
     return ok;

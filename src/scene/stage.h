@@ -13,14 +13,18 @@
 typedef struct Stage {
     World world;
     Sphere *spheres; /* by item */
-    uint32_t *rows;  /* by item, its row in the data; only for the index pass */
+    uint32_t *rows;  /* by item, its row in the data; only for the index pass and picking */
     size_t sphere_count;
 } Stage;
 
 /* Fills a stage for each of the plan's panels. Free them even after a failure. `sky_map` is as sky_add takes
  * it. */
-bool stages_build(Stage *stages, const Plan *plan, const Viewport *viewport, const Sky *sky_map,
+bool stages_build(Stage *stages, Plan *plan, const Viewport *viewport, const Sky *sky_map,
                   orbray_error *error);
+
+/* Moves their camera, and the suns that go with it. */
+bool stages_aim(Stage *stages, Plan *plan, CameraSettings camera, bool refit, const Viewport *viewport,
+                orbray_error *error);
 
 void stage_free(Stage *stage);
 

@@ -1,5 +1,7 @@
 #include "scene/surroundings.h"
 
+#include <stdlib.h>
+
 #include "base/memory.h"
 #include "scene/paint.h"
 
@@ -87,7 +89,9 @@ void sky_add(World *world, const Settings *settings, const Sky *map) {
 
 bool suns_add(World *world, const Settings *settings, orbray_error *error) {
     Sun *suns = array_new(settings->lights.count, sizeof *suns, error);
+    free((void *)world->suns);
     world->suns = suns;
+    world->sun_count = 0;
     for (size_t i = 0; suns && i < settings->lights.count; i++) {
         const LightSettings *light = &settings->lights.items[i];
         Vec3 direction = narrow(triple_unit(light->direction));

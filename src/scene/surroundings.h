@@ -13,7 +13,7 @@ bool planes_add(World *world, const Settings *settings, const Space *space, cons
 /* `map` has the size and arrays of a map, or is zeroed. The world borrows them. */
 void sky_add(World *world, const Settings *settings, const Sky *map);
 
-/* After the camera is placed. */
+/* Each time that the camera is placed. */
 bool suns_add(World *world, const Settings *settings, orbray_error *error);
 
 /* Last: sets the chance of each light to be the one that a bounce samples. */

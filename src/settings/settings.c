@@ -105,6 +105,22 @@ bool settings_copy(Settings *copy, const Settings *settings, orbray_error *error
     return true;
 }
 
+static void group_move_places(const Table *table, void *group, const char *path) {
+    Place *place = group;
+    place->file = place->file ? path : NULL;
+    for (const Setting *row = table->rows; row < table->rows + table->count; row++) {
+        AnyList *list = setting_field(row, group);
+        for (size_t i = 0; row->table && i < (row->type == VALUE_LIST ? list->count : 1); i++) {
+            group_move_places(row->table, row->type == VALUE_LIST ? list_item(row, list, i) : (void *)list,
+                              path);
+        }
+    }
+}
+
+void settings_move_places(Settings *settings, const char *path) {
+    group_move_places(&SCENE_TABLE, settings, path);
+}
+
 void settings_free(Settings *settings) {
     group_clear(&SCENE_TABLE, settings);
 }

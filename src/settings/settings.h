@@ -228,6 +228,9 @@ bool settings_init(Settings *settings, orbray_error *error);
 /* On failure `copy` is left empty. Places still point to the original's file name. */
 bool settings_copy(Settings *copy, const Settings *settings, orbray_error *error);
 
+/* Points the places that are in a scene file to another copy of its name. */
+void settings_move_places(Settings *settings, const char *path);
+
 void settings_free(Settings *settings);
 
 /* Reads a scene file over the defaults. `path` must last as long as the settings. */
@@ -239,6 +242,9 @@ bool settings_set(Settings *settings, const char *key, const char *value, orbray
 /* Appends a scene file whose paths are relative to the folder of `path`. With no `path` it is a record for a
  * picture: files go by their names alone, and long lists of spheres are left out. */
 bool settings_write(const Settings *settings, const char *path, Text *text, orbray_error *error);
+
+/* Appends one value as a flag would give it, without quotes. */
+bool settings_get(const Settings *settings, const char *key, Text *text, orbray_error *error);
 
 /* Appends the flags that set what is unset in `given` and set in `chosen`, quoted for a shell. */
 void settings_write_choices(const Settings *given, const Settings *chosen, Text *text);

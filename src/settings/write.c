@@ -13,6 +13,7 @@ typedef struct Writing {
     Text *text;
     bool as_flag;
     bool is_record;
+    bool is_unquoted;
     char *folder; /* absolute, with a final slash */
 } Writing;
 
@@ -48,7 +49,7 @@ static void append_path(const Writing *writing, const char *path, Text *out) {
 
 static void write_string(const Writing *writing, const char *string) {
     size_t plain = strspn(string, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./-");
-    if (plain > 0 && !string[plain] && string[0] != '-') {
+    if (writing->is_unquoted || (plain > 0 && !string[plain] && string[0] != '-')) {
         text_append(writing->text, "%s", string);
     } else if (!writing->as_flag) {
         text_append_quoted(writing->text, string);
@@ -203,7 +204,7 @@ static void write_group(const Writing *writing, const Table *table, const void *
 }
 
 bool settings_write(const Settings *settings, const char *path, Text *text, orbray_error *error) {
-    Writing writing = {text, false, !path, path ? folder_of(path) : NULL};
+    Writing writing = {text, false, !path, false, path ? folder_of(path) : NULL};
     if (path && !writing.folder) {
         return fail_system(error, path, "cannot write");
     }
@@ -211,6 +212,41 @@ bool settings_write(const Settings *settings, const char *path, Text *text, orbr
     text_append(text, "\n");
     free(writing.folder);
     return !text->failed || fail_memory(error);
+}
+
+bool settings_get(const Settings *settings, const char *key, Text *text, orbray_error *error) {
+    const Table *table = &SCENE_TABLE;
+    const void *field = settings;
+    for (const char *at = key; table; at++) {
+        const Setting *row = table->rows;
+        size_t length = strcspn(at, ".");
+        while (row < table->rows + table->count &&
+               (strlen(row->key) != length || strncmp(row->key, at, length) != 0)) {
+            row++;
+        }
+        if (row == table->rows + table->count || (row->table != NULL) != (at[length] == '.')) {
+            break;
+        }
+        field = setting_field(row, field);
+        at += length;
+        if (!row->table) {
+            bool is_given = value_is_set(row, field);
+            text_append(text, "%s", !is_given ? "auto" : is_text(row->type) ? *(char *const *)field : "");
+            if (is_given && !is_text(row->type)) {
+                write_value(&(Writing){.text = text, .as_flag = true, .is_unquoted = true}, row, field);
+            }
+            return !text->failed || fail_memory(error);
+        }
+        char *end = NULL;
+        size_t index = row->type == VALUE_LIST ? strtoul(at + 1, &end, 10) : 0;
+        if (end && (*end != '.' || index >= ((const AnyList *)field)->count)) {
+            break;
+        }
+        field = end ? list_item(row, field, index) : field;
+        at = end ? end : at;
+        table = row->table;
+    }
+    return fail(error, ORBRAY_ERROR_ARGUMENT, "the scene has no value %s", key);
 }
 
 /* Off, none, transparent, the data's own radius, a factor of 1 and z up go without saying. */

@@ -1,0 +1,132 @@
+/* Questions about a loaded scene and its data. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "render/renderer.h"
+
+static bool require_data(const orbray_renderer *renderer, orbray_error *error) {
+    return require_scene(renderer, error) &&
+           (renderer->options.keeps_data ||
+            fail(error, ORBRAY_ERROR_ARGUMENT, "the renderer does not keep its data"));
+}
+
+/* The caller's own arrays are its to look up, and may be gone. */
+static const Particles *particles_of(const orbray_renderer *renderer, size_t panel, size_t layer) {
+    return renderer->shot.settings.layers.items[layer].given_arrays
+               ? NULL
+               : renderer->data.particles[panel * renderer->data.layer_count + layer];
+}
+
+static void describe_row(const orbray_renderer *renderer, size_t panel, size_t row, Text *text) {
+    const Settings *settings = &renderer->shot.settings;
+    for (size_t layer = 0; layer < settings->layers.count; layer++) {
+        const Particles *particles = particles_of(renderer, panel, layer);
+        size_t count = particles ? particles->count
+                       : settings->layers.items[layer].given_arrays
+                           ? SIZE_MAX
+                           : settings->layers.items[layer].spheres.count;
+        if (row >= count) {
+            row -= count;
+            continue;
+        }
+        text_append(text, settings->layers.count > 1 ? "row %zu of layer %zu\n" : "row %zu\n", row, layer);
+        for (size_t i = 0; particles && i < particles->column_count; i++) {
+            const Column *column = &particles->columns[i];
+            double value = column_value(column, row);
+            if (column->type == COLUMN_LABEL) {
+                text_append(text, "%s  %s\n", column->name, column->labels[(size_t)value]);
+            } else {
+                text_append(text, "%s  %.*g\n", column->name, column->type == COLUMN_F32 ? 7 : 12, value);
+            }
+        }
+        if (settings->layers.items[layer].spheres.given) {
+            const SphereSettings *sphere = &settings->layers.items[layer].spheres.items[row];
+            text_append(text, "x  %g\ny  %g\nz  %g\nradius  %g\n", sphere->center.x, sphere->center.y,
+                        sphere->center.z, sphere->radius);
+        }
+        return;
+    }
+}
+
+static bool pick_in_panel(orbray_renderer *renderer, size_t panel, float x, float y, orbray_pick *pick,
+                          orbray_error *error) {
+    const Stage *stage = &renderer->shot.stages[panel];
+    const Space *space = &renderer->shot.plan.space;
+    Backend *backend = renderer->panels[panel].backend;
+    Ray ray = guide_ray(&stage->world.camera, x, y);
+    uint32_t item;
+    if (!backend->functions->cast(backend, &ray, 1, &item, error)) {
+        return false;
+    }
+    pick->found = item < stage->world.first_line;
+    if (pick->found) {
+        Text text = {0};
+        Triple center = space_leave(space, widen(stage->spheres[item].center));
+        memcpy(pick->center, center.at, sizeof pick->center);
+        pick->distance =
+            (double)glimpse_of(&stage->world, ray, (Hit){stage->spheres[item], item}).depth * space->unit;
+        describe_row(renderer, panel, stage->rows[item], &text);
+        snprintf(pick->text, sizeof pick->text, "%s", text_chars(&text));
+        text_free(&text);
+    }
+    return true;
+}
+
+orbray_status orbray_renderer_pick(orbray_renderer *renderer, double x, double y, orbray_pick *pick,
+                                   size_t size, orbray_error *error) {
+    orbray_error failure;
+    orbray_pick full = {0};
+    const Figure *figure = &renderer->shot.figure;
+    bool ok = require_data(renderer, &failure);
+    for (size_t panel = 0; ok && panel < renderer->shot.plan.panel_count; panel++) {
+        int left;
+        int top;
+        figure_place_panel(figure, panel, &left, &top);
+        if (x >= left && x < left + figure->panel_width && y >= top && y < top + figure->panel_height) {
+            ok = pick_in_panel(renderer, panel, (float)(x - left), (float)(y - top), &full, &failure);
+        }
+    }
+    sized_fill(pick, size, &full, sizeof full);
+    return error_return(ok, &failure, error);
+}
+
+orbray_status orbray_renderer_frames(orbray_renderer *renderer, size_t *frame, size_t *count,
+                                     orbray_error *error) {
+    orbray_error failure;
+    const Loaded *data = &renderer->data;
+    bool ok = require_data(renderer, &failure);
+    *frame = data->frame > 0 ? (size_t)data->frame : 0;
+    *count = *frame + 1;
+    for (size_t i = 0; ok && i < data->panel_count * data->layer_count; i++) {
+        size_t frames = 0;
+        ok = !data->slots[i].trajectory || data->slots[i].is_piped ||
+             trajectory_count(data->slots[i].trajectory, &frames, &failure);
+        *count = frames > *count ? frames : *count;
+    }
+    return error_return(ok, &failure, error);
+}
+
+const char *orbray_renderer_column(const orbray_renderer *renderer, size_t index) {
+    const Particles *particles =
+        renderer->loaded && renderer->data.layer_count ? particles_of(renderer, 0, 0) : NULL;
+    return particles && index < particles->column_count ? particles->columns[index].name : NULL;
+}
+
+orbray_status orbray_renderer_scene(const orbray_renderer *renderer, orbray_scene **scene,
+                                    orbray_error *error) {
+    orbray_error failure;
+    const Shot *shot = &renderer->shot;
+    *scene = NULL;
+    bool ok = require_scene(renderer, &failure) && has_no_arrays(&shot->settings, &failure) &&
+              (*scene = array_zeroed(1, sizeof **scene, &failure)) &&
+              settings_copy(&(*scene)->settings, &shot->settings, &failure) &&
+              (!shot->path || ((*scene)->path = strdup(shot->path)) || fail_memory(&failure));
+    if (ok) {
+        settings_move_places(&(*scene)->settings, (*scene)->path);
+    } else {
+        orbray_scene_destroy(*scene);
+        *scene = NULL;
+    }
+    return error_return(ok, &failure, error);
+}

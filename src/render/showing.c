@@ -1,0 +1,190 @@
+/* Moving the camera of a loaded scene, and putting its picture on a screen. */
+#include "base/memory.h"
+#include "render/devices.h"
+#include "render/renderer.h"
+
+static Triple triple_of(const double *values) {
+    return triple(values[0], values[1], values[2]);
+}
+
+void orbray_renderer_view(const orbray_renderer *renderer, orbray_view *view, size_t size) {
+    const CameraSettings *camera = &renderer->shot.plan.camera;
+    const Figure *figure = &renderer->shot.figure;
+    double distance = triple_length(triple_sub(camera->look_at, camera->position));
+    double slope = (camera->orthographic ? camera->height / (2 * distance)
+                                         : tan(0.5 * camera->fov * RADIANS_PER_DEGREE)) /
+                   camera->zoom;
+    orbray_view full = {.width = (uint32_t)figure->width,
+                        .height = (uint32_t)figure->height,
+                        .orthographic = camera->orthographic,
+                        .fov = camera->zoom == 1 && !camera->orthographic
+                                   ? camera->fov
+                                   : 2 * atan(slope) / RADIANS_PER_DEGREE,
+                        .span = camera->orthographic ? camera->height / camera->zoom : 2 * slope * distance,
+                        .aperture = or_else(camera->aperture, 0),
+                        .focus = or_else(camera->focus, distance)};
+    memcpy(full.position, camera->position.at, sizeof full.position);
+    memcpy(full.look_at, camera->look_at.at, sizeof full.look_at);
+    memcpy(full.up, camera->up.at, sizeof full.up);
+    sized_fill(view, size, &full, sizeof full);
+}
+
+/* As a scene file would give it, so that saving the scene saves the view. */
+static CameraSettings pinned(CameraSettings camera) {
+    camera.view[0] = camera.dof = NAN;
+    camera.aperture = camera.aperture > 0 ? camera.aperture : (double)NAN;
+    camera.focus = camera.aperture > 0 ? camera.focus : (double)NAN;
+    return camera;
+}
+
+static bool aim(Shot *shot, const orbray_view *view, bool fit, orbray_error *error) {
+    CameraSettings camera = {.position = triple_of(view->position),
+                             .look_at = triple_of(view->look_at),
+                             .up = triple_of(view->up),
+                             .orthographic = view->orthographic,
+                             .fov = view->orthographic ? (double)NAN : view->fov,
+                             .height = view->orthographic ? view->span : (double)NAN,
+                             .zoom = 1,
+                             .aperture = view->aperture,
+                             .focus = view->focus};
+    bool is_sound = view->width >= 1 && view->width <= 16384 && view->height >= 1 && view->height <= 16384 &&
+                    isnormal(triple_length(camera.up)) &&
+                    isnormal(triple_length(triple_sub(camera.look_at, camera.position))) &&
+                    (view->orthographic ? view->span > 0 : view->fov >= 1e-3 && view->fov <= 179) &&
+                    (!(view->aperture > 0) || view->focus > 0);
+    if (!is_sound || (shot->figure.has_scale_bar && !view->orthographic)) {
+        return fail(error, ORBRAY_ERROR_ARGUMENT,
+                    is_sound ? "a scale bar needs an orthographic view"
+                             : "the view needs a size, a direction, an up and a field");
+    }
+    shot->settings.render.size[0] = (int)view->width;
+    shot->settings.render.size[1] = (int)view->height;
+    if (!shot_aim(shot, pinned(camera), fit, error)) {
+        return false;
+    }
+    /* Fitting straightens up, so the saved camera keeps the one that it was given. */
+    shot->settings.camera = pinned(shot->plan.camera);
+    shot->settings.camera.up = camera.up;
+    return true;
+}
+
+orbray_status orbray_renderer_set_view(orbray_renderer *renderer, const orbray_view *view, bool fit,
+                                       orbray_error *error) {
+    orbray_error failure;
+    orbray_error unused;
+    Shot *shot = &renderer->shot;
+    if (!require_scene(renderer, &failure)) {
+        return error_return(false, &failure, error);
+    }
+    orbray_view last;
+    orbray_renderer_view(renderer, &last, sizeof last);
+    orbray_view wanted = last;
+    sized_copy(&wanted, sizeof wanted, view);
+    bool aimed = aim(shot, &wanted, fit, &failure);
+    renderer->loaded = aimed || aim(shot, &last, false, &unused);
+    for (size_t i = 0; renderer->loaded && i < shot->plan.panel_count; i++) {
+        Panel *panel = &renderer->panels[i];
+        renderer->loaded =
+            panel->backend->functions->set_view(panel->backend, &shot->stages[i].world, &failure);
+        panel_start(panel, &shot->settings.render, &shot->stages[i].world);
+    }
+    renderer->trace_ms = 0;
+    return error_return(aimed && renderer->loaded, &failure, error);
+}
+
+/* The first panel's back end lasts as long as the renderer; the others come and go with each load. */
+void orbray_renderer_interrupt(orbray_renderer *renderer) {
+    __atomic_store_n(&renderer->first_backend->interrupted, 1, __ATOMIC_RELAXED);
+}
+
+static Rgba background_of(const Settings *settings) {
+    bool has_color = settings->background.kind == BACKGROUND_COLOR;
+    return (Rgba){has_color ? narrow(settings->background.color) : splat(0.0f), has_color};
+}
+
+static bool show_panels(orbray_renderer *renderer, uint32_t *pixels, bool on_device, orbray_error *error) {
+    const Shot *shot = &renderer->shot;
+    const Settings *settings = &shot->settings;
+    bool ok =
+        renderer->panels->samples > 0 || fail(error, ORBRAY_ERROR_ARGUMENT, "the renderer has no samples");
+    for (size_t i = 0; ok && i < shot->plan.panel_count; i++) {
+        int left;
+        int top;
+        Backend *backend = renderer->panels[i].backend;
+        figure_place_panel(&shot->figure, i, &left, &top);
+        Display display = {pixels + (size_t)top * shot->figure.width + left,
+                           (size_t)shot->figure.width,
+                           renderer->panels[i].samples,
+                           background_of(settings),
+                           narrow(outline_ink(settings)),
+                           settings->outline.show ? (float)settings->outline.width : 0.0f};
+        ok = backend->functions->show(backend, &display, on_device, error);
+    }
+    return ok;
+}
+
+static size_t picture_bytes(const orbray_renderer *renderer) {
+    return (size_t)renderer->shot.figure.width * renderer->shot.figure.height * sizeof(uint32_t);
+}
+
+orbray_status orbray_renderer_show(orbray_renderer *renderer, uint8_t *pixels, orbray_error *error) {
+    orbray_error failure;
+    bool ok = require_scene(renderer, &failure) &&
+              show_panels(renderer,
+                          renderer->shot.figure.columns ? memset(pixels, 0, picture_bytes(renderer)) : pixels,
+                          false, &failure);
+    return error_return(ok, &failure, error);
+}
+
+orbray_status orbray_renderer_show_in_gl(orbray_renderer *renderer, unsigned buffer, orbray_error *error) {
+    orbray_error failure;
+    orbray_error unused;
+    void *pixels = NULL;
+    bool ok = (buffer == 0 || require_scene(renderer, &failure)) &&
+              device_map(&renderer->shared, renderer->options.device, buffer, picture_bytes(renderer),
+                         &pixels, &failure);
+    if (ok && buffer) {
+        ok = show_panels(renderer, pixels, true, &failure);
+        ok = device_unmap(&renderer->shared, ok ? &failure : &unused) && ok;
+    }
+    return error_return(ok, &failure, error);
+}
+
+static void fill_between_panels(const Shot *shot, orbray_image *image) {
+    const Figure *figure = &shot->figure;
+    Rgba color =
+        shot->stages->world.sky_is_background ? between_panels(shot) : background_of(&shot->settings);
+    for (size_t i = 0; i < (size_t)image->width * image->height; i++) {
+        image->pixels[i] = figure->columns ? color : (Rgba){0};
+    }
+    for (size_t panel = 0; figure->columns && panel < shot->plan.panel_count; panel++) {
+        int left;
+        int top;
+        figure_place_panel(figure, panel, &left, &top);
+        for (int y = top; y < top + figure->panel_height; y++) {
+            memset(&image->pixels[(size_t)y * image->width + left], 0, figure->panel_width * sizeof(Rgba));
+        }
+    }
+}
+
+orbray_status orbray_renderer_annotations(const orbray_renderer *renderer, orbray_image **image,
+                                          orbray_error *error) {
+    orbray_error failure;
+    const Figure *figure = &renderer->shot.figure;
+    bool ok = require_scene(renderer, &failure);
+    *image = NULL;
+    if (ok && (figure->columns || figure->key_count || figure->caption || figure->has_tripod ||
+               figure->has_scale_bar)) {
+        *image = image_create((uint32_t)figure->width, (uint32_t)figure->height, renderer->options.threads,
+                              &failure);
+        if (*image) {
+            fill_between_panels(&renderer->shot, *image);
+        }
+        ok = *image && figure_draw(figure, *image, &failure);
+    }
+    if (!ok) {
+        orbray_image_destroy(*image);
+        *image = NULL;
+    }
+    return error_return(ok, &failure, error);
+}
