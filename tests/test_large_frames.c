@@ -55,6 +55,70 @@ TEST(names_the_line_of_a_fault_far_in) {
                     ":40044: \"ITEM: TIME\" starts a new frame");
 }
 
+/* Cells of many shapes and widths, so that each comes at every place in a block and in a view. */
+static const char *cell_for(size_t row, size_t column) {
+    static const char *const cells[] = {"7",
+                                        "-0",
+                                        ".5",
+                                        "5.",
+                                        "-.25",
+                                        "12345678",
+                                        "-12345678",
+                                        "123456789",
+                                        "0.000001",
+                                        "-1234.567",
+                                        "+1.5",
+                                        "2.5e-7",
+                                        "0.1",
+                                        "007",
+                                        "9999999.",
+                                        ".9999999",
+                                        "0.30000000000000004"};
+    return cells[(row * (column + 1) + row / 100) % (sizeof cells / sizeof *cells)];
+}
+
+/* Nothing but numbers between blanks, with `odd` in place of row 5000 unless it is NULL. */
+static const char *write_numbers(const char *ending, const char *odd) {
+    Text text = {0};
+    text_append(&text, "ITEM: NUMBER OF ATOMS\n%d\nITEM: ATOMS x y z radius\n", ROWS);
+    for (size_t row = 0; row < ROWS; row++) {
+        if (odd && row == 5000) {
+            text_append(&text, "%s%s", odd, ending);
+        } else {
+            text_append(&text, "%*s\t%s %*s %zu%s", (int)(row % 13), cell_for(row, 0), cell_for(row, 1),
+                        (int)(row % 47), cell_for(row, 2), row, ending);
+        }
+    }
+    const char *path = scratch_text("numbers", text_chars(&text));
+    text_free(&text);
+    return path;
+}
+
+TEST(reads_blocks_of_numbers_exactly) {
+    static const char *const endings[] = {"\n", " \r\n", "\r"};
+    static const char *const names[] = {"x", "y", "z"};
+    for (int i = 0; i < 3; i++) {
+        const Reading *read =
+            read_with(write_numbers(endings[i], NULL), (SourceOptions){.threads = 1 + i}, 0);
+        assert_int_equal(read->particles.count, ROWS);
+        for (size_t column = 0; column < 3; column++) {
+            const double *values = column_of(read, names[column])->values;
+            for (size_t row = 0; row < ROWS; row++) {
+                double expected = strtod(cell_for(row, column), NULL);
+                assert_memory_equal(&values[row], &expected, sizeof expected);
+            }
+        }
+    }
+}
+
+TEST(refuses_a_fault_in_a_block_of_numbers) {
+    static const char *const rows[] = {"1 2 3",    "1 2 3 4 5",   "1 2 3 -4",  "1 . 3 4",   "1 - 3 4",
+                                       "1 -. 3 4", "1 2.3.4 3 4", "1 2-3 3 4", "1 nan 3 4", "1 2: 3 4"};
+    for (size_t i = 0; i < sizeof rows / sizeof *rows; i++) {
+        assert_contains(refusal_with(write_numbers("\n", rows[i]), (SourceOptions){.threads = 2}), ":5004: ");
+    }
+}
+
 TEST(sums_up_across_blocks) {
     const Reading *read = read_path(write_dump("\n", ROWS - 1, "nan O -3 0 0"), 0);
     Summary summary;
@@ -76,6 +140,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reads_every_row_on_any_threads),
         cmocka_unit_test(names_the_line_of_a_fault_far_in),
+        cmocka_unit_test(reads_blocks_of_numbers_exactly),
+        cmocka_unit_test(refuses_a_fault_in_a_block_of_numbers),
         cmocka_unit_test(sums_up_across_blocks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

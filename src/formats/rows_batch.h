@@ -29,6 +29,10 @@ typedef struct Batch {
 /* Parses a piece into the table, which has room for it. Threads may do so at once. */
 void piece_parse(const Batch *batch, Piece *piece);
 
+/* Parses lines off the front of `text` into the rows from `first_row` on, while each is just a row of
+ * numbers, and returns how many. It may take none, and may write to any row before `end_row`. */
+size_t grid_take(const Batch *batch, Span *text, size_t first_row, size_t end_row);
+
 /* Merges the labels of parsed pieces into the table's, frees them, and gives the first one's error. */
 bool pieces_gather(Table *table, Piece *pieces, size_t count, orbray_error *error);
 

@@ -6,6 +6,9 @@
 #include "base/number_scan.h"
 #include "formats/rows_batch.h"
 
+/* Lines read singly where rows_grid.c stops: enough to hide the cost of a block that it gives up. */
+enum { LINES_BETWEEN_GRIDS = 256 };
+
 static bool skip_list(const Dialect *dialect, Span *row, Span length, Place place, orbray_error *error) {
     uint64_t left;
     if (!span_count(length, &left)) {
@@ -21,7 +24,7 @@ static bool skip_list(const Dialect *dialect, Span *row, Span length, Place plac
 }
 
 /* Takes plain decimals off `row` for as many fields as it can, and returns the first that it leaves to
- * the general path. Nearly all the time of a large file is spent here. */
+ * the general path. */
 __attribute__((always_inline)) static inline Field *
 take_plain_numbers(const Dialect *dialect, Span *row, Field *field, const Field *last, size_t index) {
     const char separator = dialect->separator;
@@ -88,7 +91,19 @@ static bool parse_piece(const Batch *batch, Piece *piece) {
     const Dialect dialect = *batch->dialect;
     Field *fields = piece->fields;
     const Field *last = fields + table->field_count;
-    for (Span text = piece->text, line; span_line(&text, &line);) {
+    int64_t next_grid = line_number;
+    for (Span text = piece->text, line;;) {
+        if (line_number == next_grid) {
+            Span rest = text; /* a copy, so that `text` can stay in registers */
+            size_t taken = grid_take(batch, &rest, index, piece->end_row);
+            text = rest;
+            index += taken;
+            line_number += (int64_t)taken;
+            next_grid = line_number + LINES_BETWEEN_GRIDS;
+        }
+        if (!span_line(&text, &line)) {
+            return true;
+        }
         line_number++;
         if (dialect_is_row(&dialect, line)) {
             Span row = line;
@@ -100,7 +115,6 @@ static bool parse_piece(const Batch *batch, Piece *piece) {
             index++;
         }
     }
-    return true;
 }
 
 void piece_parse(const Batch *batch, Piece *piece) {
