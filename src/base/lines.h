@@ -47,17 +47,24 @@ static inline uint64_t eight_bytes(const char *at) {
     return __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? __builtin_bswap64(word) : word;
 }
 
+#ifdef __SSE2__
+/* A bit for each LF or CR among sixteen bytes. */
+static inline unsigned line_ends_in_sixteen(const char *at) {
+    __m128i bytes = _mm_loadu_si128((const __m128i *)at);
+    return (unsigned)_mm_movemask_epi8(
+        _mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8('\n')), _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\r'))));
+}
+#endif
+
 /* The first LF or CR, or the end of the text. It looks at sixteen or eight bytes a step. */
 static inline const char *line_end(Span text) {
     const uint64_t ones = 0x0101010101010101U;
     const char *at = text.begin;
 #ifdef __SSE2__
     for (; text.end - at >= 16; at += 16) {
-        __m128i bytes = _mm_loadu_si128((const __m128i *)at);
-        int found = _mm_movemask_epi8(_mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8('\n')),
-                                                   _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\r'))));
+        unsigned found = line_ends_in_sixteen(at);
         if (found) {
-            return at + __builtin_ctz((unsigned)found);
+            return at + __builtin_ctz(found);
         }
     }
 #endif

@@ -15,9 +15,10 @@
 
 enum {
     CHUNK_BYTES = 1 << 17,
-    MAX_CHUNKS = 1 << 11, /* in a run; each holds a Piece until the run ends */
+    MAX_CHUNKS = 1 << 13, /* in a run; each holds a Piece until the run ends */
     CHUNKS_A_THREAD = 2,  /* fewer do not repay starting it */
-    LEAST_OVERLAP = 1 << 10
+    LEAST_OVERLAP = 1 << 10,
+    MASK_BYTES = 64
 };
 
 typedef struct Run {
@@ -45,34 +46,67 @@ static size_t bytes_read(const Run *run) {
     return 1 + CHUNK_BYTES + run->overlap;
 }
 
+/* A bit for each LF or CR among MASK_BYTES bytes. */
+static inline uint64_t line_end_mask(const char *at) {
+    uint64_t mask = 0;
+#ifdef __SSE2__
+#pragma GCC unroll 4
+    for (int i = 0; i < MASK_BYTES; i += 16) {
+        mask |= (uint64_t)line_ends_in_sixteen(at + i) << i;
+    }
+#else
+    for (const char *end = at; (end = line_end((Span){end, at + MASK_BYTES})) < at + MASK_BYTES; end++) {
+        mask |= 1ULL << (end - at);
+    }
+#endif
+    return mask;
+}
+
 static const char *next_line_start(const char *at, const char *end) {
     Span rest = {at, end}, line;
     span_line(&rest, &line);
     return rest.begin;
 }
 
+/* False if the line starts a frame. */
+static inline bool count_line(const Dialect *dialect, Span line, Chunk *chunk) {
+    chunk->lines++;
+    if (!dialect_is_row(dialect, line)) {
+        return true;
+    }
+    chunk->rows++;
+    return !dialect->starts_frame || !dialect->starts_frame(line);
+}
+
+/* Line ends come from masks at fixed steps, so that the search for one does not wait for the one before. */
+static bool count_lines(Dialect dialect, Chunk *chunk) {
+    Span text = chunk->text;
+    for (const char *at = text.begin; text.end - at > MASK_BYTES; at += MASK_BYTES) {
+        for (uint64_t ends = line_end_mask(at); ends; ends &= ends - 1) {
+            const char *end = at + __builtin_ctzll(ends);
+            if (end >= text.begin && !count_line(&dialect, (Span){text.begin, end}, chunk)) {
+                return false;
+            }
+            text.begin = end + (end[0] == '\r' && end[1] == '\n' ? 2 : 1);
+        }
+    }
+    for (Span line; span_line(&text, &line);) {
+        if (!count_line(&dialect, line, chunk)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 /* False if the chunk holds anything but ordinary rows. */
 static bool load_chunk(const Run *run, size_t index, char *buffer, Chunk *chunk) {
-    const Dialect dialect = *run->batch->dialect;
     const char *end = buffer + bytes_read(run);
     if (!stream_copy(&run->batch->reader->stream, run->start + index * CHUNK_BYTES - 1, buffer,
                      bytes_read(run))) {
         return false;
     }
     chunk->text = (Span){next_line_start(buffer, end), next_line_start(buffer + CHUNK_BYTES, end)};
-    size_t rows = 0;
-    int64_t lines = 0;
-    for (Span text = chunk->text, line; span_line(&text, &line); lines++) {
-        if (dialect_is_row(&dialect, line)) {
-            if (dialect.starts_frame && dialect.starts_frame(line)) {
-                return false;
-            }
-            rows++;
-        }
-    }
-    chunk->rows = rows;
-    chunk->lines = lines;
-    return chunk->text.end < end;
+    return chunk->text.end < end && count_lines(*run->batch->dialect, chunk);
 }
 
 /* Gives the chunk its first row and line, in file order, or stops the run. */
@@ -116,9 +150,11 @@ static void take_chunks(void *context, size_t thread, size_t end) {
     }
 }
 
-/* The chunks that the rows wanted are likely to fill, and that the file surely does. */
+/* The chunks that the rows wanted are likely to fill, and that the file surely does. Rows lengthen as ids
+ * grow, and a run that is too long stops by itself, while one too short has to be followed by another. */
 static size_t chunks_ahead(const Run *run, double row_bytes) {
-    double wanted = (double)(run->most_rows - run->batch->rows) * row_bytes;
+    const double margin = 1.125;
+    double wanted = (double)(run->most_rows - run->batch->rows) * row_bytes * margin;
     double left = (double)stream_left(&run->batch->reader->stream) - (double)run->overlap;
     return (size_t)fmax(0, fmin(fmin(wanted, left) / CHUNK_BYTES, MAX_CHUNKS));
 }
