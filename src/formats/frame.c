@@ -8,7 +8,7 @@
 #include "base/threads.h"
 #include "formats/reader.h"
 
-enum { CHECK_GRAIN = 1 << 18 }; /* rows: enough to be worth a thread */
+enum { CHECK_GRAIN = 1 << 17 }; /* rows: enough to be worth a thread */
 
 bool frame_claim(Reader *reader, uint64_t count, size_t row_bytes, bool *fits, orbray_error *error) {
     uint64_t left = stream_left(&reader->stream);
@@ -21,24 +21,9 @@ bool frame_claim(Reader *reader, uint64_t count, size_t row_bytes, bool *fits, o
 }
 
 typedef struct Check {
-    const Column *column;
-    Rule rule;
+    const Particles *particles;
     atomic_bool broken;
 } Check;
-
-static size_t first_fault(const Check *check, size_t row, size_t end) {
-    const Column column = *check->column;
-    const Rule rule = check->rule;
-    const double least = rule == RULE_SIZE ? 0 : -DBL_MAX;
-    for (const double *values = column.values;
-         column.type == COLUMN_F64 && row < end && values[row] >= least && values[row] <= DBL_MAX;) {
-        row++;
-    }
-    while (row < end && rule_allows(rule, column_value(&column, row))) {
-        row++;
-    }
-    return row;
-}
 
 /* Large binary files hold floats. With no branch and a fixed length, the inner loop becomes SIMD. */
 static size_t pass_good_floats(const float *values, Rule rule, size_t row, size_t end) {
@@ -56,28 +41,61 @@ static size_t pass_good_floats(const float *values, Rule rule, size_t row, size_
     return row;
 }
 
+/* As pass_good_floats. Only the exponent of infinity and NaN carries into the sign when one is added. */
+static size_t pass_good_doubles(const double *values, Rule rule, size_t row, size_t end) {
+    enum { BLOCK = 64 };
+    const uint64_t exponent = 0x7ffULL << 52, sign = 1ULL << 63;
+    const uint64_t bad_sign = rule == RULE_SIZE ? sign : 0;
+    for (; row + BLOCK <= end; row += BLOCK) {
+        uint64_t faults = 0;
+        for (size_t i = 0; i < BLOCK; i++) {
+            uint64_t bits;
+            memcpy(&bits, &values[row + i], sizeof bits);
+            faults |= ((bits & exponent) + (1ULL << 52)) | (bits & bad_sign);
+        }
+        if (faults & sign) {
+            break;
+        }
+    }
+    return row;
+}
+
+/* The first row that breaks the column's rule, or `end`. */
+static size_t first_fault(const Column *column, size_t row, size_t end) {
+    const Rule rule = rule_for_name(column->name);
+    row = rule == RULE_ANY             ? end
+          : column->type == COLUMN_F64 ? pass_good_doubles(column->values, rule, row, end)
+          : column->type == COLUMN_F32 ? pass_good_floats(column->values, rule, row, end)
+                                       : row;
+    while (row < end && rule_allows(rule, column_value(column, row))) {
+        row++;
+    }
+    return row;
+}
+
 static void check_rows(void *context, size_t begin, size_t end) {
     Check *check = context;
-    if (check->column->type == COLUMN_F32) {
-        begin = pass_good_floats(check->column->values, check->rule, begin, end);
-    }
-    if (first_fault(check, begin, end) < end) {
-        check->broken = true;
+    for (size_t i = 0; i < check->particles->column_count; i++) {
+        if (first_fault(&check->particles->columns[i], begin, end) < end) {
+            check->broken = true;
+        }
     }
 }
 
-static bool check_column(const Reader *reader, const Column *column, size_t count, orbray_error *error) {
-    Check check = {.column = column, .rule = rule_for_name(column->name)};
-    if (check.rule != RULE_ANY) {
-        parallel_for(reader->threads, count, CHECK_GRAIN, check_rows, &check);
+static bool check_columns(const Reader *reader, const Particles *particles, orbray_error *error) {
+    Check check = {.particles = particles};
+    parallel_for(reader->threads, particles->count, CHECK_GRAIN, check_rows, &check);
+    for (size_t i = 0; check.broken && i < particles->column_count; i++) {
+        const Column *column = &particles->columns[i];
+        size_t row = first_fault(column, 0, particles->count);
+        if (row < particles->count) {
+            return fail_at(error, (Place){.file = reader->stream.name},
+                           "%s of particle %zu in frame %zu is %g, but must be %s", column->name, row + 1,
+                           reader->frame, column_value(column, row),
+                           rule_wording(rule_for_name(column->name)));
+        }
     }
-    if (!check.broken) {
-        return true;
-    }
-    size_t row = first_fault(&check, 0, count);
-    return fail_at(error, (Place){.file = reader->stream.name},
-                   "%s of particle %zu in frame %zu is %g, but must be %s", column->name, row + 1,
-                   reader->frame, column_value(column, row), rule_wording(check.rule));
+    return true;
 }
 
 static bool derive_radius(Particles *particles, orbray_error *error) {
@@ -125,10 +143,8 @@ bool frame_complete(const Reader *reader, Particles *particles, orbray_error *er
                            "no column is called %s; name the columns in order, as in --columns x,y,z", axis);
         }
     }
-    for (size_t i = 0; i < particles->column_count; i++) {
-        if (!check_column(reader, &particles->columns[i], particles->count, error)) {
-            return false;
-        }
+    if (!check_columns(reader, particles, error)) {
+        return false;
     }
     derive_color_coding(particles);
     return derive_radius(particles, error);

@@ -8,7 +8,7 @@
 #include "base/memory.h"
 #include "base/threads.h"
 
-enum { BLOCK_ROWS = 1 << 16, LANES = 4 };
+enum { BLOCK_ROWS = 1 << 16, LANES = 4, SMALL_TYPES = 256 };
 
 typedef struct Blocks {
     const Particles *particles;
@@ -84,11 +84,32 @@ static inline void tally_add(Tally *tally, double value, size_t count) {
     tally->counts[tally->slots[slot] - 1] += count;
 }
 
+/* Types are nearly always small whole numbers, which need no hashing. Returns the first row left. */
+static size_t tally_small_doubles(Tally *tally, const double *values, size_t row, size_t end) {
+    uint32_t counts[SMALL_TYPES] = {0};
+    for (; row < end && values[row] >= 0 && values[row] < SMALL_TYPES; row++) {
+        int type = (int)values[row];
+        if (type < values[row]) {
+            break;
+        }
+        if (counts[type]++ == 0) {
+            tally_add(tally, type, 0); /* the list is in order of appearance */
+        }
+    }
+    for (int type = 0; type < SMALL_TYPES; type++) {
+        if (counts[type] > 0) {
+            tally_add(tally, type, counts[type]);
+        }
+    }
+    return row;
+}
+
 static void tally_block(void *context, size_t begin, size_t end) {
     const Blocks *blocks = context;
     const Column types = *blocks->types;
     Tally *tally = &blocks->tallies[begin / BLOCK_ROWS];
-    for (size_t row = begin; row < end; row++) {
+    size_t row = types.type == COLUMN_F64 ? tally_small_doubles(tally, types.values, begin, end) : begin;
+    for (; row < end; row++) {
         double value = column_value(&types, row);
         if (isfinite(value)) {
             tally_add(tally, value, 1);
