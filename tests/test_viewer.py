@@ -132,6 +132,9 @@ def test_the_scene_reloads_and_a_broken_edit_keeps_the_picture(orbray, view):
         assert np.array_equal(shown[30:], good[30:])
     orbray.write("a.yaml", AXES)
     assert np.array_equal(window.settled(unlike=shown), first)
+    moved = window.after("key", "y")
+    orbray.write("a.yaml", AXES.replace("fov: 20", "fov: 40"))
+    assert spot(window.settled(unlike=moved), RED)[0] == pytest.approx(241, abs=1)
 
 
 def test_the_saved_view_renders_to_the_picture_on_screen(orbray, view):

@@ -168,7 +168,7 @@ bool annotations_prepare(Shot *shot, const Loaded *loaded, orbray_error *error) 
     return add_labels(shot, loaded, error) && figure_lay_out(&shot->figure, error);
 }
 
-bool annotations_measure(Shot *shot, orbray_error *error) {
+bool annotations_measure(Shot *shot, bool has_moved, orbray_error *error) {
     Figure *figure = &shot->figure;
     AnnotationSettings *notes = &shot->settings.annotations;
     const Camera *camera = &shot->stages->world.camera;
@@ -178,7 +178,11 @@ bool annotations_measure(Shot *shot, orbray_error *error) {
     }
     figure->pixels_per_unit = 1 / ((double)camera->pixel_size * shot->plan.space.unit);
     double room = (figure->subject.right - figure->subject.left) / figure->pixels_per_unit;
-    figure->scale_length = notes->scale_length = or_else(notes->scale_length, round_step(0.25 * room));
+    shot->chooses_scale = has_moved ? shot->chooses_scale : !is_set(notes->scale_length);
+    if (shot->chooses_scale || (has_moved && notes->scale_length > 0.9 * room)) {
+        notes->scale_length = round_step(0.25 * room);
+    }
+    figure->scale_length = notes->scale_length;
     return figure->scale_length <= 0.9 * room ||
            fail_at(error, notes->place, "a scale bar of %g does not fit a picture that is %.3g across",
                    figure->scale_length, room);

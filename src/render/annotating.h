@@ -8,7 +8,8 @@
 /* Once the plan is made. It lays the figure out. */
 bool annotations_prepare(Shot *shot, const Loaded *loaded, orbray_error *error);
 
-/* Once the camera is placed: the scale bar and the tripod. */
-bool annotations_measure(Shot *shot, orbray_error *error);
+/* Once the camera is placed: the scale bar and the tripod. If the camera `has_moved`, a bar that no longer
+ * fits is shortened. */
+bool annotations_measure(Shot *shot, bool has_moved, orbray_error *error);
 
 #endif

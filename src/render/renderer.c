@@ -93,7 +93,7 @@ static double ms_left(const orbray_renderer *renderer) {
 
 /* `count` samples or, for 0, whole batches for about `step_ms`. */
 static orbray_status add_some(orbray_renderer *renderer, uint32_t count, double step_ms, uint32_t batch,
-                         orbray_error *error) {
+                              orbray_error *error) {
     orbray_error failure;
     size_t panels = renderer->shot.plan.panel_count;
     double started = clock_ms();

@@ -32,10 +32,8 @@ bool shot_aim(Shot *shot, CameraSettings camera, bool refit, orbray_error *error
         return false;
     }
     Viewport viewport = viewport_of(figure);
-    /* A scale bar follows the zoom. */
-    shot->settings.annotations.scale_length = NAN;
     return stages_aim(shot->stages, &shot->plan, camera, refit, &viewport, error) &&
-           annotations_measure(shot, error);
+           annotations_measure(shot, true, error);
 }
 
 static void announce_choices(const Shot *shot, const orbray_scene *scene, Notices notices) {
@@ -60,7 +58,7 @@ bool shot_load(Shot *shot, Loaded *loaded, const orbray_scene *scene, const orbr
         (Plan){&shot->settings, loaded->panel_count, loaded->particles, loaded->frame, options->threads,
                notices,         options->keeps_data, .panels = NULL};
     ok = ok && plan_make(&shot->plan, error) && annotations_prepare(shot, loaded, error) &&
-         build_stages(shot, error) && annotations_measure(shot, error);
+         build_stages(shot, error) && annotations_measure(shot, false, error);
     plan_unbind(&shot->plan);
     if (!options->keeps_data) {
         loaded_free(loaded);

@@ -16,6 +16,7 @@ typedef struct Shot {
     Sky sky_map;
     Stage stages[MAX_PANELS];
     Figure figure;
+    bool chooses_scale; /* the scale bar's length, anew for each view */
     Text caption;
     Text labels[MAX_PANELS];
 } Shot;

@@ -53,6 +53,20 @@ static bool apply_look(orbray_scene *scene, const Edits *edits, orbray_error *er
            (!edits->clips || set_numbers(scene, "clip.+", edits->clip, 4, error));
 }
 
+bool camera_was_edited(Viewer *viewer, const orbray_scene *scene) {
+    char camera[sizeof viewer->given_camera] = "";
+    orbray_setting setting;
+    for (size_t i = 0; orbray_setting_at(i, &setting, sizeof setting); i++) {
+        if (strncmp(setting.key, "camera.", strlen("camera.")) == 0) {
+            orbray_scene_get(scene, setting.key, camera + strlen(camera), sizeof camera - strlen(camera),
+                             NULL);
+        }
+    }
+    bool differs = strcmp(camera, viewer->given_camera) != 0;
+    memcpy(viewer->given_camera, camera, sizeof camera);
+    return differs;
+}
+
 /* Another frame keeps every choice of this one. Another look chooses anew, but for which way is up. */
 bool scene_with_edits(Viewer *viewer, orbray_scene **scene, orbray_error *error) {
     char up[128] = "auto";
@@ -64,6 +78,7 @@ bool scene_with_edits(Viewer *viewer, orbray_scene **scene, orbray_error *error)
     if (!viewer->setup->open_scene(viewer->setup->context, scene, error)) {
         return false;
     }
+    viewer->has_moved = !camera_was_edited(viewer, *scene) && viewer->has_moved;
     orbray_scene_get(*scene, "up", up, sizeof up, NULL);
     if (strcmp(up, "auto") == 0 && viewer->has_moved) {
         orbray_scene_get(viewer->good, "up", up, sizeof up, NULL);

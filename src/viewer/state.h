@@ -42,6 +42,7 @@ typedef struct Viewer {
     orbray_scene *good;    /* the last that loaded, with its choices */
     Edits edits, loading_edits, good_edits;
     struct timespec input_time;
+    char given_camera[1024]; /* its settings as the scene last opened */
 
     orbray_view view;
     bool view_changed, wants_fit, has_moved;
@@ -72,6 +73,7 @@ void view_moves(Viewer *viewer);
 
 /* actions.c: these need the renderer, so the worker must be free. */
 void actions_answer(Viewer *viewer);
+bool camera_was_edited(Viewer *viewer, const orbray_scene *scene);
 bool scene_with_edits(Viewer *viewer, orbray_scene **scene, orbray_error *error);
 
 /* On screen, and on standard error. */

@@ -20,7 +20,7 @@ typedef struct Pace {
 } Pace;
 
 static Pace pace_of(const Viewer *viewer) {
-    return strcmp(viewer->stats.device, "cpu") == 0 ? (Pace){25, 300} : (Pace){14, 30};
+    return strcmp(viewer->stats.device, "cpu") == 0 ? (Pace){36, 300} : (Pace){14, 30};
 }
 
 /* Choices and warnings are printed for the first load only. It runs on either thread. */
@@ -285,6 +285,7 @@ static bool load_first(Viewer *viewer, orbray_error *error) {
         orbray_renderer_frames(*renderer, &viewer->frame, &viewer->frame_count, error)) {
         return false;
     }
+    camera_was_edited(viewer, viewer->loading);
     orbray_scene_destroy(viewer->loading);
     viewer->loading = NULL;
     viewer->is_quiet = true;
