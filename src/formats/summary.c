@@ -8,7 +8,7 @@
 #include "base/memory.h"
 #include "base/threads.h"
 
-enum { BLOCK_ROWS = 1 << 16, LANES = 4, SMALL_TYPES = 256 };
+enum { BLOCK_ROWS = 1 << 16, LANES = 4, SMALL_TYPES = 256, FETCH_AHEAD = 512 /* values */ };
 
 typedef struct Blocks {
     const Particles *particles;
@@ -34,6 +34,7 @@ static size_t widen_by_doubles(Range *range, const double *values, size_t row, s
     }
     size_t at = row;
     for (; at + LANES <= end; at += LANES) {
+        __builtin_prefetch(&values[at + FETCH_AHEAD < end ? at + FETCH_AHEAD : at]);
 #pragma GCC unroll 4
         for (int i = 0; i < LANES; i++) {
             double value = values[at + i];
