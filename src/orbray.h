@@ -301,7 +301,7 @@ typedef struct orbray_pick {
 orbray_status orbray_renderer_pick(orbray_renderer *renderer, double x, double y, orbray_pick *pick,
                                    size_t size, orbray_error *error);
 
-/* The frame that is loaded, and how many the longest layer has. Standard input counts as ending there. */
+/* The frame that is loaded, and how many all trajectories have. With standard input the count is 1. */
 orbray_status orbray_renderer_frames(orbray_renderer *renderer, size_t *frame, size_t *count,
                                      orbray_error *error);
 

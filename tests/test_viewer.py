@@ -137,6 +137,24 @@ def test_the_scene_reloads_and_a_broken_edit_keeps_the_picture(orbray, view):
     assert spot(window.settled(unlike=moved), RED)[0] == pytest.approx(241, abs=1)
 
 
+def test_data_that_is_cut_short_keeps_the_window_open(orbray, view, dump):
+    window = view(dump, "--size", "400x300", "--spp", 2)
+    first, whole = window.settled(), (orbray.folder / dump).read_text()
+    orbray.write(dump, whole[:300])
+    window.said("truncated")
+    stale = window.settled(unlike=first)
+    assert np.array_equal(stale[30:], first[30:])
+    orbray.write(dump, whole)
+    assert np.array_equal(window.settled(unlike=stale), first)
+
+
+def test_an_edit_in_the_file_wins_over_a_key(orbray, view):
+    window = view(orbray.write("a.yaml", AXES))
+    dimmed = window.after("key", "minus")
+    orbray.write("a.yaml", AXES.replace("spp: 4", "spp: 4, exposure: -1"))
+    assert tuple(window.settled(unlike=dimmed)[150, 200]) == (0, 188, 0)
+
+
 def test_the_saved_view_renders_to_the_picture_on_screen(orbray, view):
     orbray.write("view.png", "precious")
     window = view(ROOT / "scenes/helix.pdb", "--size", "360x240", "--noise", 0.03, "--tripod", "--outline")

@@ -97,12 +97,15 @@ orbray_status orbray_renderer_frames(orbray_renderer *renderer, size_t *frame, s
     const Loaded *data = &renderer->data;
     bool ok = require_data(renderer, &failure);
     *frame = data->frame > 0 ? (size_t)data->frame : 0;
-    *count = *frame + 1;
+    *count = 1;
     for (size_t i = 0; ok && i < data->panel_count * data->layer_count; i++) {
-        size_t frames = 0;
-        ok = !data->slots[i].trajectory || data->slots[i].is_piped ||
-             trajectory_count(data->slots[i].trajectory, &frames, &failure);
-        *count = frames > *count ? frames : *count;
+        size_t frames = 1;
+        if (data->slots[i].is_piped) {
+            *count = 1;
+            break;
+        }
+        ok = !data->slots[i].trajectory || trajectory_count(data->slots[i].trajectory, &frames, &failure);
+        *count = frames > 1 && (*count == 1 || frames < *count) ? frames : *count;
     }
     return error_return(ok, &failure, error);
 }

@@ -156,18 +156,19 @@ static bool read_layer(Loaded *loaded, const Settings *settings, size_t index, S
 
 bool layers_load(Loaded *loaded, const Settings *settings, const orbray_scene *scene, int threads,
                  Notices notices, orbray_error *error) {
-    Loaded fresh = {.layer_count = settings->layers.count, .frame = settings->frame};
-    size_t count = fresh.layer_count;
-    bool ok = count_panels(&fresh, settings, error) &&
-              (fresh.slots = array_zeroed(fresh.panel_count * count, sizeof(Slot), error)) &&
-              (fresh.particles = array_zeroed(fresh.panel_count * count, sizeof(const Particles *), error));
-    if (ok && loaded->slots && loaded->panel_count == fresh.panel_count && loaded->layer_count == count) {
-        Slot *empty = fresh.slots;
-        fresh.slots = loaded->slots;
-        loaded->slots = empty;
+    Loaded old = *loaded;
+    size_t count = settings->layers.count;
+    *loaded = (Loaded){.layer_count = count, .frame = settings->frame};
+    bool ok =
+        count_panels(loaded, settings, error) &&
+        (loaded->slots = array_zeroed(loaded->panel_count * count, sizeof(Slot), error)) &&
+        (loaded->particles = array_zeroed(loaded->panel_count * count, sizeof(const Particles *), error));
+    for (size_t i = 0;
+         ok && old.slots && i < old.panel_count * old.layer_count && i < loaded->panel_count * count; i++) {
+        loaded->slots[i] = old.slots[i];
+        old.slots[i] = (Slot){0};
     }
-    loaded_free(loaded);
-    *loaded = fresh;
+    loaded_free(&old);
     for (size_t i = 0; ok && i < count; i++) {
         const LayerSettings *layer = &settings->layers.items[i];
         if (layer->file || layer->files.count) {
@@ -175,6 +176,9 @@ bool layers_load(Loaded *loaded, const Settings *settings, const orbray_scene *s
                             (SourceOptions){layer->format, layer->columns, layer->topology, threads, notices,
                                             layer->assembly, false},
                             error);
+        }
+        for (size_t panel = 0; !layer->file && !layer->files.count && panel < loaded->panel_count; panel++) {
+            slot_free(&loaded->slots[panel * count + i]);
         }
         for (size_t panel = 0; layer->given_arrays && panel < loaded->panel_count; panel++) {
             loaded->particles[panel * count + i] = &scene->arrays[layer->given_arrays - 1];

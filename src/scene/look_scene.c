@@ -125,9 +125,10 @@ bool look_choose_for_scene(Settings *settings, const Layers *layers, const Color
         settings->background.kind = BACKGROUND_TRANSPARENT;
     }
     if (settings->floor == UNSET) {
-        const Layer *main = layers->count ? layers->items : NULL;
-        bool is_cloud = main && main->particles->kind == PARTICLES_POINTS && !main->settings->spheres.given &&
-                        !main->settings->given_arrays && !is_flat_in_z(main) && !is_depth_scan(main);
+        const Layer *main = layers->items;
+        bool is_cloud = layers->count && main->particles->kind == PARTICLES_POINTS &&
+                        !main->settings->spheres.given && !main->settings->given_arrays &&
+                        !is_flat_in_z(main) && !is_depth_scan(main);
         settings->floor = is_set(settings->floor_color.x) ? FLOOR_SOLID
                           : is_cloud && settings->planes.count == 0 && settings->shading != SHADING_FLAT
                               ? FLOOR_SHADOW

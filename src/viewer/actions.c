@@ -37,6 +37,10 @@ static bool set_numbers(orbray_scene *scene, const char *key, const double *numb
     return isnan(numbers[0]) || set(scene, key, text, error);
 }
 
+static bool apply_frame(orbray_scene *scene, const Edits *edits, orbray_error *error) {
+    return edits->frame < 0 || set_numbers(scene, "frame", &(double){(double)edits->frame}, 1, error);
+}
+
 static bool apply_look(orbray_scene *scene, const Edits *edits, orbray_error *error) {
     static const char *const styles[] = {NULL, "spacefill", "ball-and-stick", "sticks"};
     return (!edits->color_by[0] ||
@@ -53,38 +57,54 @@ static bool apply_look(orbray_scene *scene, const Edits *edits, orbray_error *er
            (!edits->clips || set_numbers(scene, "clip.+", edits->clip, 4, error));
 }
 
-bool camera_was_edited(Viewer *viewer, const orbray_scene *scene) {
-    char camera[sizeof viewer->given_camera] = "";
-    orbray_setting setting;
-    for (size_t i = 0; orbray_setting_at(i, &setting, sizeof setting); i++) {
-        if (strncmp(setting.key, "camera.", strlen("camera.")) == 0) {
-            orbray_scene_get(scene, setting.key, camera + strlen(camera), sizeof camera - strlen(camera),
-                             NULL);
-        }
+/* Whether any of the blank-separated keys differs from when `seen` was last written. */
+static bool were_edited(const orbray_scene *scene, const char *keys, char seen[1024]) {
+    char values[1024] = "";
+    for (; *keys; keys += strspn(keys, " ")) {
+        char key[64];
+        snprintf(key, sizeof key, "%.*s", (int)strcspn(keys, " "), keys);
+        keys += strlen(key);
+        orbray_scene_get(scene, key, values + strlen(values), sizeof values - strlen(values), NULL);
     }
-    bool differs = strcmp(camera, viewer->given_camera) != 0;
-    memcpy(viewer->given_camera, camera, sizeof camera);
-    return differs;
+    bool differ = strcmp(values, seen) != 0;
+    memcpy(seen, values, sizeof values);
+    return differ;
+}
+
+/* What is changed in the file wins over the mouse and the keys. */
+void follow_file_edits(Viewer *viewer, const orbray_scene *scene) {
+    if (were_edited(scene,
+                    "up camera.view camera.position camera.look_at camera.up camera.fov camera.orthographic "
+                    "camera.height "
+                    "camera.zoom camera.dof camera.aperture camera.focus",
+                    viewer->given_camera)) {
+        viewer->has_moved = false;
+    }
+    if (were_edited(scene,
+                    "frame render.exposure layers.0.file layers.0.color layers.0.color_by layers.0.style "
+                    "layers.0.radius_scale",
+                    viewer->given_look)) {
+        viewer->edits = NO_EDITS;
+    }
 }
 
 /* Another frame keeps every choice of this one. Another look chooses anew, but for which way is up. */
 bool scene_with_edits(Viewer *viewer, orbray_scene **scene, orbray_error *error) {
     char up[128] = "auto";
-    double frame = viewer->edits.frame < 0 ? (double)NAN : (double)viewer->edits.frame;
-    if (viewer->reload == RELOAD_FRAME) {
+    if (viewer->reload == RELOAD_FRAME && !viewer->is_stale) {
         return orbray_renderer_scene(viewer->worker.renderer, scene, error) == ORBRAY_OK &&
-               set_numbers(*scene, "frame", &frame, 1, error);
+               apply_frame(*scene, &viewer->edits, error);
     }
     if (!viewer->setup->open_scene(viewer->setup->context, scene, error)) {
         return false;
     }
-    viewer->has_moved = !camera_was_edited(viewer, *scene) && viewer->has_moved;
+    follow_file_edits(viewer, *scene);
     orbray_scene_get(*scene, "up", up, sizeof up, NULL);
     if (strcmp(up, "auto") == 0 && viewer->has_moved) {
         orbray_scene_get(viewer->good, "up", up, sizeof up, NULL);
     }
     return set(*scene, "up", up, error) && apply_look(*scene, &viewer->edits, error) &&
-           set_numbers(*scene, "frame", &frame, 1, error);
+           apply_frame(*scene, &viewer->edits, error);
 }
 
 static void answer_click(Viewer *viewer) {
@@ -114,15 +134,9 @@ static void answer_click(Viewer *viewer) {
 
 /* After the last column comes the scene's own colouring. */
 static void next_color(Viewer *viewer) {
-    char *name = viewer->edits.color_by;
-    size_t next = 0;
-    for (const char *column; *name && (column = orbray_renderer_column(viewer->worker.renderer, next++)) &&
-                             strcmp(column, name) != 0;) {
-    }
-    const char *column = orbray_renderer_column(viewer->worker.renderer, next);
-    snprintf(name, sizeof viewer->edits.color_by, "%s", column ? column : "");
-    memcpy(viewer->good_edits.color_by, name,
-           sizeof viewer->edits.color_by); /* so that one that fails is passed */
+    const char *column = orbray_renderer_column(viewer->worker.renderer, viewer->next_column);
+    snprintf(viewer->edits.color_by, sizeof viewer->edits.color_by, "%s", column ? column : "");
+    viewer->next_column = column ? viewer->next_column + 1 : 0;
     viewer->reload = RELOAD_LOOK;
 }
 
@@ -150,8 +164,9 @@ static void say_command(Viewer *viewer, const char *scene) {
     for (const char *at = scene; *at; at++) {
         text_append(&quoted, *at == '\'' ? "%c\\''" : "%c", *at);
     }
-    viewer_say(viewer, "saved the view; render it with: orbray '%s%s' -o out.png",
-               scene[0] == '-' ? "./" : "", text_chars(&quoted));
+    viewer_say(viewer, "saved the view; render it with: %sorbray '%s%s' -o out.png",
+               strcmp(viewer->setup->input, "-") == 0 ? "cat DATA | " : "", scene[0] == '-' ? "./" : "",
+               text_chars(&quoted));
     text_free(&quoted);
 }
 

@@ -41,7 +41,7 @@ void view_moves(Viewer *viewer) {
 void show_frame(Viewer *viewer, long frame) {
     long count = (long)viewer->frame_count;
     frame = (frame % count + count) % count;
-    if (frame != (viewer->edits.frame < 0 ? (long)viewer->frame : viewer->edits.frame)) {
+    if (count > 1 && frame != (viewer->edits.frame < 0 ? (long)viewer->frame : viewer->edits.frame)) {
         viewer->edits.frame = frame;
         viewer->reload = viewer->reload ? viewer->reload : RELOAD_FRAME;
         viewer->moved_ms = viewer->stepped_ms = clock_ms();
@@ -163,6 +163,7 @@ static void on_character(GLFWwindow *window, unsigned key) {
         viewer->moved_ms = clock_ms();
     }
     viewer->plays ^= key == ' ' && viewer->frame_count > 1;
+    viewer->plays = viewer->plays && key != 's' && key != 'w';
     viewer->shows_help ^= key == 'h' || key == '?';
     viewer->hides_status ^= key == 'i';
     viewer->wants_color |= key == 'c';

@@ -3,6 +3,7 @@
 #ifndef ORBRAY_VIEWER_STATE_H
 #define ORBRAY_VIEWER_STATE_H
 
+#include <math.h>
 #include <time.h>
 
 #include "viewer/screen.h"
@@ -18,6 +19,8 @@ typedef struct Edits {
     double clip[4];
     long frame; /* negative for the scene's own */
 } Edits;
+
+#define NO_EDITS ((Edits){.radius_scale = NAN, .exposure = NAN, .frame = -1})
 
 typedef enum Drag { DRAG_NONE, DRAG_ORBIT, DRAG_PAN, DRAG_TIMELINE } Drag;
 
@@ -42,7 +45,10 @@ typedef struct Viewer {
     orbray_scene *good;    /* the last that loaded, with its choices */
     Edits edits, loading_edits, good_edits;
     struct timespec input_time;
-    char given_camera[1024]; /* its settings as the scene last opened */
+    char given_camera[1024], given_look[1024]; /* some settings, as the scene last opened */
+    size_t next_column;
+    bool is_stale; /* the renderer has no scene, and the last picture stays until one loads */
+    bool is_denoised;
 
     orbray_view view;
     bool view_changed, wants_fit, has_moved;
@@ -73,7 +79,7 @@ void view_moves(Viewer *viewer);
 
 /* actions.c: these need the renderer, so the worker must be free. */
 void actions_answer(Viewer *viewer);
-bool camera_was_edited(Viewer *viewer, const orbray_scene *scene);
+void follow_file_edits(Viewer *viewer, const orbray_scene *scene);
 bool scene_with_edits(Viewer *viewer, orbray_scene **scene, orbray_error *error);
 
 /* On screen, and on standard error. */

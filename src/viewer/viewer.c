@@ -51,10 +51,11 @@ static bool input_changed(Viewer *viewer) {
 static bool take_scene(Viewer *viewer, const Job *job, orbray_error *error) {
     orbray_scene_destroy(viewer->loading);
     viewer->loading = NULL;
-    viewer->frame = job->frame;
-    viewer->frame_count = job->frame_count;
-    if (job->scene_failed) {
+    viewer->frame = viewer->is_stale ? viewer->frame : job->frame;
+    viewer->frame_count = viewer->is_stale ? viewer->frame_count : job->frame_count;
+    if (job->scene_failed || viewer->is_stale) {
         viewer->edits = viewer->good_edits;
+        viewer->edits.frame = viewer->is_stale ? -1 : viewer->edits.frame;
         viewer->plays = false;
         return true;
     }
@@ -88,23 +89,23 @@ static void time_frame(Viewer *viewer, const Job *job) {
     viewer->shown_ms = now;
 }
 
-/* Fails only if there is no scene left to show. */
 static bool finish_job(Viewer *viewer, orbray_error *error) {
     Job *job = &viewer->worker.job;
     Screen *screen = &viewer->screen;
     const orbray_renderer_options *options = &viewer->setup->renderer;
     viewer->has_job = false;
     orbray_renderer_stats(viewer->worker.renderer, &viewer->stats, sizeof viewer->stats);
-    *error = job->error;
-    bool ok = viewer->stats.samples > 0 && (!job->scene || take_scene(viewer, job, error));
+    viewer->is_stale = viewer->stats.samples == 0;
+    viewer->is_denoised = job->denoises;
+    bool ok = !job->scene || take_scene(viewer, job, error);
     if (ok && (job->failed || job->scene_failed)) {
         viewer_complain(viewer, &job->error);
     }
-    if (ok && job->sets_view) {
+    if (ok && job->sets_view && !viewer->is_stale) {
         take_view(viewer, job);
         ok = screen_set_image(screen, &screen->annotations, job->annotations, error);
     }
-    if (ok && !viewer->is_interrupted) {
+    if (ok && !viewer->is_interrupted && !viewer->is_stale) {
         ok = job->denoised ? screen_set_image(screen, &screen->picture, job->denoised, error) &&
                                  screen_set_image(screen, &screen->annotations, NULL, error)
                            : screen_take_picture(screen, viewer->worker.renderer,
@@ -141,7 +142,9 @@ static void start_job(Viewer *viewer) {
     }
     job.sets_view =
         job.scene || viewer->view_changed || viewer->is_interrupted || (viewer->is_reduced && !moves);
-    if (!job.sets_view && (viewer->stats.finished || viewer->is_reduced)) {
+    job.denoises = !moves && setting_is(viewer, "render.denoise", "true");
+    bool is_done = viewer->stats.finished && (viewer->is_denoised || !job.denoises);
+    if ((viewer->is_stale && !job.scene) || (!job.sets_view && (is_done || viewer->is_reduced))) {
         return;
     }
     if (job.sets_view) {
@@ -151,7 +154,6 @@ static void start_job(Viewer *viewer) {
         viewer->is_reduced = job.view.width != (uint32_t)viewer->width;
     }
     job.ms = moves ? pace_of(viewer).moving_ms / 3 : pace_of(viewer).resting_ms;
-    job.denoises = !moves && setting_is(viewer, "render.denoise", "true");
     viewer->view_changed = viewer->wants_fit = viewer->is_interrupted = false;
     viewer->shown_ms = clock_ms() - viewer->shown_ms > REST_MS ? clock_ms() : viewer->shown_ms;
     viewer->worker.job = job;
@@ -161,7 +163,8 @@ static void start_job(Viewer *viewer) {
 
 static bool draw(Viewer *viewer, orbray_error *error) {
     const orbray_stats *stats = &viewer->stats;
-    bool is_done = stats->finished && !viewer->has_job && !viewer->is_reduced && !viewer->plays;
+    bool is_done =
+        !viewer->has_job && (viewer->is_stale || (stats->finished && !viewer->is_reduced && !viewer->plays));
     char status[256];
     char title[512];
     float scale;
@@ -235,7 +238,8 @@ static bool loop(Viewer *viewer, orbray_error *error) {
         }
         ok = ok && (!is_visible || !(viewer->needs_drawing || (viewer->has_job && viewer->was_done)) ||
                     draw(viewer, error));
-        bool awaits_time = is_visible && !viewer->has_job && (viewer->is_reduced || viewer->plays);
+        bool awaits_time =
+            is_visible && !viewer->has_job && !viewer->is_stale && (viewer->is_reduced || viewer->plays);
         if (viewer->has_job && !worker_is_busy(&viewer->worker)) {
             glfw.PollEvents();
         } else {
@@ -285,7 +289,7 @@ static bool load_first(Viewer *viewer, orbray_error *error) {
         orbray_renderer_frames(*renderer, &viewer->frame, &viewer->frame_count, error)) {
         return false;
     }
-    camera_was_edited(viewer, viewer->loading);
+    follow_file_edits(viewer, viewer->loading);
     orbray_scene_destroy(viewer->loading);
     viewer->loading = NULL;
     viewer->is_quiet = true;
@@ -296,8 +300,7 @@ static bool load_first(Viewer *viewer, orbray_error *error) {
 }
 
 bool viewer_run(const ViewerSetup *setup, ViewerReport *report, orbray_error *error) {
-    Viewer viewer = {
-        .setup = setup, .report = report, .edits = {.radius_scale = NAN, .exposure = NAN, .frame = -1}};
+    Viewer viewer = {.setup = setup, .report = report, .edits = NO_EDITS};
     viewer.good_edits = viewer.edits;
     *report = (ViewerReport){.least_resolution = 1};
     if (!glfw_load(error)) {
