@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <ctime>
 
 #undef __launch_bounds__
 #undef __grid_constant__

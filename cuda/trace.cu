@@ -196,8 +196,10 @@ template <uint32_t features>
 static __global__ void __launch_bounds__(most_warps(features) * WARP, 1)
     trace(const __grid_constant__ Launch launch) {
     extern __shared__ float4 shared_words[];
+    // NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result): shared addresses have 32 bits.
     PathPool pool = {shared_words + from_first_of(1, threadIdx.x / WARP) * launch.warp_words, 0, 0};
     SphereCache cache = cache_at(pool.words + path_words(features) * POOL_SIZE, launch.cache_capacity);
+    // NOLINTEND(bugprone-implicit-widening-of-multiplication-result)
     Feed feed = {0,
                  0,
                  blockIdx.x % launch.tiling.queue_count,
@@ -260,7 +262,7 @@ bool trace_plan(TracePlan *plan, uint32_t features, int device, orbray_error *er
         return false;
     }
     // Where shared memory is short, the cache first shrinks to half and then there are fewer warps.
-    uint32_t fixed = path_words(features) * POOL_SIZE * sizeof(float4) + CACHE_FIXED_BYTES;
+    uint32_t fixed = sizeof(float4) * path_words(features) * POOL_SIZE + CACHE_FIXED_BYTES;
     plan->warps = min(most_warps(features), limit / (fixed + CACHE_SPHERES / 2 * CACHE_ENTRY_BYTES));
     plan->cache_capacity = min(CACHE_SPHERES, (limit / plan->warps - fixed) / CACHE_ENTRY_BYTES) / 4 * 4;
     plan->warp_bytes = fixed + plan->cache_capacity * CACHE_ENTRY_BYTES;
@@ -274,6 +276,6 @@ bool trace_launch(const TracePlan *plan, const TraceWork *work, cudaStream_t str
                      plan->warp_bytes / (uint32_t)sizeof(float4), plan->cache_capacity};
     void *arguments[] = {&launch};
     return cuda_ok(cudaLaunchKernel(plan->kernel, plan->blocks, plan->warps * WARP, arguments,
-                                    plan->warps * plan->warp_bytes, stream),
+                                    (size_t)plan->warps * plan->warp_bytes, stream),
                    "start tracing", error);
 }
