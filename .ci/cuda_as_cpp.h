@@ -18,8 +18,12 @@ template <typename T> T __ldcg(const T *);
 template <typename T> T __shfl_sync(unsigned, T, int);
 template <typename T> T __shfl_xor_sync(unsigned, T, int);
 template <typename T, typename U> T atomicAdd(T *, U);
-template <typename T, typename U> T min(T, U);
-template <typename T, typename U> T max(T, U);
+template <typename T, typename U> auto min(T a, U b) {
+    return a < b ? +a : +b;
+}
+template <typename T, typename U> auto max(T a, U b) {
+    return a < b ? +b : +a;
+}
 unsigned __ballot_sync(unsigned, bool);
 unsigned __float_as_uint(float);
 float __uint_as_float(unsigned);
