@@ -18,6 +18,10 @@ static inline Triple triple(double x, double y, double z) {
     return (Triple){.at = {x, y, z}};
 }
 
+static inline Triple triple_from(const double values[3]) {
+    return triple(values[0], values[1], values[2]);
+}
+
 static inline Triple triple_scale(Triple v, double factor) {
     return triple(v.x * factor, v.y * factor, v.z * factor);
 }

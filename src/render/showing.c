@@ -3,10 +3,6 @@
 #include "render/devices.h"
 #include "render/renderer.h"
 
-static Triple triple_of(const double *values) {
-    return triple(values[0], values[1], values[2]);
-}
-
 void orbray_renderer_view(const orbray_renderer *renderer, orbray_view *view, size_t size) {
     const CameraSettings *camera = &renderer->shot.plan.camera;
     const Figure *figure = &renderer->shot.figure;
@@ -38,9 +34,9 @@ static CameraSettings pinned(CameraSettings camera) {
 }
 
 static bool aim(Shot *shot, const orbray_view *view, bool fit, orbray_error *error) {
-    CameraSettings camera = {.position = triple_of(view->position),
-                             .look_at = triple_of(view->look_at),
-                             .up = triple_of(view->up),
+    CameraSettings camera = {.position = triple_from(view->position),
+                             .look_at = triple_from(view->look_at),
+                             .up = triple_from(view->up),
                              .orthographic = view->orthographic,
                              .fov = view->orthographic ? (double)NAN : view->fov,
                              .height = view->orthographic ? view->span : (double)NAN,

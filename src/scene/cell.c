@@ -1,10 +1,9 @@
 #include "scene/cell.h"
 
 Lattice lattice_of(const Cell *cell) {
-    Lattice lattice = {.origin = triple(cell->origin[0], cell->origin[1], cell->origin[2])};
+    Lattice lattice = {.origin = triple_from(cell->origin)};
     for (int axis = 0; axis < 3; axis++) {
-        lattice.vectors[axis] =
-            triple(cell->vectors[axis][0], cell->vectors[axis][1], cell->vectors[axis][2]);
+        lattice.vectors[axis] = triple_from(cell->vectors[axis]);
     }
     /* A flat cell gets a third vector to measure with. */
     Triple spans[3] = {lattice.vectors[0], lattice.vectors[1], lattice.vectors[2]};

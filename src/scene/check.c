@@ -1,8 +1,9 @@
 /* Settings that are each valid, and cannot hold together. */
+#include "scene/materials.h"
 #include "scene/plan.h"
 
 static bool check_material(const MaterialSettings *material, MaterialType fallback, orbray_error *error) {
-    MaterialType type = material->type == UNSET ? fallback : (MaterialType)material->type;
+    MaterialType type = material_type_or(material, fallback);
     if (is_set(material->roughness) && (type == MATERIAL_DIFFUSE || type == MATERIAL_EMISSIVE)) {
         return fail_at(error, material->place, "roughness applies to glossy, metal and glass only");
     }
@@ -14,7 +15,7 @@ static bool check_material(const MaterialSettings *material, MaterialType fallba
 }
 
 static bool check_spheres(const LayerSettings *layer, orbray_error *error) {
-    MaterialType type = layer->material.type == UNSET ? MATERIAL_GLOSSY : (MaterialType)layer->material.type;
+    MaterialType type = material_type_or(&layer->material, MATERIAL_GLOSSY);
     for (size_t i = 0; i < layer->spheres.count; i++) {
         const SphereSettings *sphere = &layer->spheres.items[i];
         if (!is_set(sphere->center.x) || !(is_set(sphere->radius) || is_set(layer->radius.number))) {
@@ -48,10 +49,7 @@ static bool check_layer(const LayerSettings *layer, orbray_error *error) {
         if (!type->name) {
             return fail_at(error, type->place, "a type needs a name");
         }
-        if (!check_material(&type->material,
-                            layer->material.type == UNSET ? MATERIAL_GLOSSY
-                                                          : (MaterialType)layer->material.type,
-                            error)) {
+        if (!check_material(&type->material, material_type_or(&layer->material, MATERIAL_GLOSSY), error)) {
             return false;
         }
     }

@@ -24,7 +24,7 @@ static const struct {
 };
 
 static Material material_of(const MaterialSettings *settings, MaterialType fallback, Triple color) {
-    MaterialType type = settings->type == UNSET ? fallback : (MaterialType)settings->type;
+    MaterialType type = material_type_or(settings, fallback);
     double roughness = or_else(settings->roughness, TYPES[type].roughness);
     double ior = or_else(settings->ior, TYPES[type].ior);
     double alpha = roughness * roughness;

@@ -17,6 +17,10 @@ static inline MaterialSettings plain_diffuse(void) {
         .type = MATERIAL_DIFFUSE, .roughness = NAN, .ior = NAN, .strength = NAN, .opacity = NAN};
 }
 
+static inline MaterialType material_type_or(const MaterialSettings *settings, MaterialType fallback) {
+    return settings->type == UNSET ? fallback : (MaterialType)settings->type;
+}
+
 /* The index of that material with that colour, which is added if it is new. */
 bool materials_find(Materials *materials, const MaterialSettings *settings, MaterialType fallback,
                     Triple color, uint32_t *index, orbray_error *error);

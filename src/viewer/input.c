@@ -38,10 +38,14 @@ void view_moves(Viewer *viewer) {
     viewer->moved_ms = clock_ms();
 }
 
+static long wanted_frame(const Viewer *viewer) {
+    return viewer->edits.frame < 0 ? (long)viewer->frame : viewer->edits.frame;
+}
+
 void show_frame(Viewer *viewer, long frame) {
     long count = (long)viewer->frame_count;
     frame = (frame % count + count) % count;
-    if (count > 1 && frame != (viewer->edits.frame < 0 ? (long)viewer->frame : viewer->edits.frame)) {
+    if (count > 1 && frame != wanted_frame(viewer)) {
         viewer->edits.frame = frame;
         viewer->reload = viewer->reload ? viewer->reload : RELOAD_FRAME;
         viewer->moved_ms = viewer->stepped_ms = clock_ms();
@@ -121,10 +125,9 @@ static void next_style(Viewer *viewer) {
 /* The plane faces the camera, and passes through the pivot. */
 static void switch_clip(Viewer *viewer) {
     Triple normal = orbit_backward(&viewer->view);
-    const double *pivot = viewer->view.look_at;
     viewer->edits.clips = !viewer->edits.clips;
     memcpy(viewer->edits.clip, normal.at, sizeof normal.at);
-    viewer->edits.clip[3] = triple_dot(normal, triple(pivot[0], pivot[1], pivot[2]));
+    viewer->edits.clip[3] = triple_dot(normal, triple_from(viewer->view.look_at));
 }
 
 static bool edits_look(Viewer *viewer, unsigned key) {
@@ -177,7 +180,7 @@ static void on_key(GLFWwindow *window, int key, int code, int action, int modifi
     (void)code;
     (void)modifiers;
     Viewer *viewer = glfw.GetWindowUserPointer(window);
-    long frame = viewer->edits.frame < 0 ? (long)viewer->frame : viewer->edits.frame;
+    long frame = wanted_frame(viewer);
     if (action == GLFW_RELEASE) {
         return;
     }

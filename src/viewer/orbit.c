@@ -4,24 +4,20 @@
 
 #define TURN_A_HEIGHT 4.0 /* radians */
 
-static Triple get(const double values[3]) {
-    return triple(values[0], values[1], values[2]);
-}
-
 static void put(double values[3], Triple value) {
     memcpy(values, value.at, sizeof value.at);
 }
 
 static double distance_of(const orbray_view *view) {
-    return triple_length(triple_sub(get(view->position), get(view->look_at)));
+    return triple_length(triple_sub(triple_from(view->position), triple_from(view->look_at)));
 }
 
 static void place(orbray_view *view, Triple backward, double distance) {
-    put(view->position, triple_along(get(view->look_at), backward, distance));
+    put(view->position, triple_along(triple_from(view->look_at), backward, distance));
 }
 
 Triple orbit_backward(const orbray_view *view) {
-    return triple_unit(triple_sub(get(view->position), get(view->look_at)));
+    return triple_unit(triple_sub(triple_from(view->position), triple_from(view->look_at)));
 }
 
 double orbit_span(const orbray_view *view) {
@@ -30,7 +26,7 @@ double orbit_span(const orbray_view *view) {
 }
 
 static Triple right_of(const orbray_view *view) {
-    return triple_unit(triple_cross(get(view->up), orbit_backward(view)));
+    return triple_unit(triple_cross(triple_from(view->up), orbit_backward(view)));
 }
 
 static Triple mixed(Triple a, Triple b, double angle) {
@@ -47,9 +43,9 @@ void orbit_turn(orbray_view *view, double right, double down) {
 void orbit_pan(orbray_view *view, double right, double down) {
     Triple up = triple_cross(orbit_backward(view), right_of(view));
     double span = orbit_span(view);
-    orbit_center(
-        view,
-        triple_along(triple_along(get(view->look_at), right_of(view), -right * span), up, down * span).at);
+    orbit_center(view, triple_along(triple_along(triple_from(view->look_at), right_of(view), -right * span),
+                                    up, down * span)
+                           .at);
 }
 
 void orbit_zoom(orbray_view *view, double factor) {
@@ -64,7 +60,7 @@ void orbit_zoom(orbray_view *view, double factor) {
 void orbit_center(orbray_view *view, const double point[3]) {
     Triple backward = orbit_backward(view);
     double distance = distance_of(view);
-    put(view->look_at, get(point));
+    put(view->look_at, triple_from(point));
     place(view, backward, distance);
 }
 
