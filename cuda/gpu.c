@@ -40,7 +40,7 @@ typedef struct Gpu {
     DeviceBuffer buffers[BUFFER_COUNT];
     TracePlan plan;
     TraceWork work; /* with device pointers */
-    size_t pixel_count;
+    size_t pixel_count, patch_count;
     bool has_ink; /* of this view */
 } Gpu;
 
@@ -95,26 +95,26 @@ static bool clear(Gpu *gpu, BufferName name, size_t bytes, orbray_error *error) 
            cuda_ok(cudaMemsetAsync(gpu->buffers[name].data, 0, bytes, gpu->stream), "clear memory", error);
 }
 
-static bool set_view(Backend *backend, const World *world, orbray_error *error) {
+static bool set_view(Backend *backend, const World *world, bool keeps_film, orbray_error *error) {
     Gpu *gpu = (Gpu *)backend;
     gpu->work.world.camera = world->camera;
     gpu->work.world.suns = world->suns;
     gpu->pixel_count = (size_t)world->camera.width * world->camera.height;
     gpu->has_ink = false;
-    size_t patches = (size_t)patches_along(world->camera.width) * patches_along(world->camera.height);
+    gpu->patch_count = (size_t)patches_along(world->camera.width) * patches_along(world->camera.height);
     /* The resolved pixels are reserved now, so that a finished render cannot fail for want of memory. */
     bool ok =
         select_device(gpu, error) &&
         move_to_device(gpu, BUFFER_SUNS, &gpu->work.world.suns, world->sun_count * sizeof(Sun), error) &&
-        clear(gpu, BUFFER_FILM, gpu->pixel_count * sizeof(FilmPixel), error) &&
-        clear(gpu, BUFFER_STOPPED, patches * sizeof(uint32_t), error) &&
+        (keeps_film || (clear(gpu, BUFFER_FILM, gpu->pixel_count * sizeof(FilmPixel), error) &&
+                        clear(gpu, BUFFER_STOPPED, gpu->patch_count * sizeof(uint32_t), error))) &&
         buffer_reserve(&gpu->buffers[BUFFER_PIXELS], gpu->pixel_count * sizeof(Rgba), error) &&
         buffer_reserve(&gpu->buffers[BUFFER_TALLY], sizeof(Tally), error);
     gpu->work.film = gpu->buffers[BUFFER_FILM].data;
     gpu->work.stopped = gpu->buffers[BUFFER_STOPPED].data;
     gpu->work.tally = gpu->buffers[BUFFER_TALLY].data;
-    backend->rays = 0;
-    backend->shadow_rays = 0;
+    backend->rays *= keeps_film;
+    backend->shadow_rays *= keeps_film;
     backend->bytes = gpu->tree.nodes.bytes + gpu->tree.spheres.bytes + gpu->tree.indices.bytes;
     for (int name = 0; name < BUFFER_COUNT; name++) {
         backend->bytes += gpu->buffers[name].bytes;
@@ -126,7 +126,7 @@ static bool set_world(Backend *backend, const World *world, orbray_error *error)
     Gpu *gpu = (Gpu *)backend;
     gpu->work.world = *world;
     return select_device(gpu, error) && trace_plan(&gpu->plan, world->features, gpu->device, error) &&
-           move_world_to_device(gpu, &gpu->work.world, error) && set_view(backend, world, error);
+           move_world_to_device(gpu, &gpu->work.world, error);
 }
 
 /* Launches until one ends without running out of time. */
@@ -176,6 +176,26 @@ static bool check_noise(Backend *backend, NoiseCheck check, NoiseLeft *left, orb
            clear(gpu, BUFFER_NOISE, sizeof *left, error) &&
            noise_launch(&gpu->work, check, shown->data, total->data, gpu->stream, error) &&
            buffer_download(total, left, sizeof *left, gpu->stream, error);
+}
+
+static bool copy_film(Backend *backend, const FilmCopy *copy, bool restores, orbray_error *error) {
+    Gpu *gpu = (Gpu *)backend;
+    const struct {
+        BufferName name;
+        void *host;
+        size_t bytes;
+    } parts[] = {{BUFFER_FILM, copy->film, gpu->pixel_count * sizeof *copy->film},
+                 {BUFFER_SHOWN, copy->shown, gpu->pixel_count * sizeof *copy->shown},
+                 {BUFFER_STOPPED, copy->stopped, gpu->patch_count * sizeof *copy->stopped}};
+    bool ok = select_device(gpu, error);
+    for (size_t i = 0; ok && i < COUNT_OF(parts); i++) {
+        DeviceBuffer *buffer = &gpu->buffers[parts[i].name];
+        ok = restores
+                 ? buffer_upload(buffer, parts[i].host, parts[i].bytes, gpu->stream, error)
+                 : (buffer->bytes >= parts[i].bytes || clear(gpu, parts[i].name, parts[i].bytes, error)) &&
+                       buffer_download(buffer, parts[i].host, parts[i].bytes, gpu->stream, error);
+    }
+    return ok;
 }
 
 static bool guides(Backend *backend, Guide *found, orbray_error *error) {
@@ -260,8 +280,9 @@ static void destroy(Backend *backend) {
 }
 
 Backend *gpu_create(int device, int threads, orbray_sphere_cache cache, orbray_error *error) {
-    static const BackendFunctions functions = {set_spheres, set_world, set_view, trace, check_noise, resolve,
-                                               show,        guides,    outline,  cast,  destroy};
+    static const BackendFunctions functions = {set_spheres, set_world, set_view, trace,
+                                               check_noise, copy_film, resolve,  show,
+                                               guides,      outline,   cast,     destroy};
     int count;
     if (!gpu_count(&count, error)) {
         return NULL;

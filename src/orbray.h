@@ -26,7 +26,8 @@ typedef enum orbray_status {
     ORBRAY_ERROR_ARGUMENT = 2, /* a call, key or value that the library does not take */
     ORBRAY_ERROR_IO = 3,       /* a file could not be read or written */
     ORBRAY_ERROR_MEMORY = 4,   /* host or GPU memory ran out */
-    ORBRAY_ERROR_DEVICE = 5    /* the GPU is absent or failed */
+    ORBRAY_ERROR_DEVICE = 5,   /* the GPU is absent or failed */
+    ORBRAY_STOPPED = 6         /* the caller stopped a batch */
 } orbray_status;
 
 typedef struct orbray_error {
@@ -174,7 +175,7 @@ orbray_status orbray_renderer_create(const orbray_renderer_options *options, orb
 void orbray_renderer_destroy(orbray_renderer *renderer);
 
 /* Reads the scene's files, builds its tree and starts an empty picture. The renderer does not keep `scene`.
- * After a failure it has no scene. */
+ * After a failure it has no scene. Of a movie it loads one frame, from the scene's own camera. */
 orbray_status orbray_renderer_load(orbray_renderer *renderer, const orbray_scene *scene, orbray_error *error);
 
 /* Adds `count` samples to every pixel that has not met the scene's noise target.
@@ -204,6 +205,7 @@ typedef struct orbray_stats {
     uint64_t shadow_rays;
     uint64_t device_bytes;
     double load_ms, build_ms, trace_ms;
+    bool reused_tree; /* the spheres were those of the load before */
 } orbray_stats;
 
 /* Fills `stats`, whose size the caller passes. */
@@ -238,6 +240,72 @@ orbray_status orbray_image_write(const orbray_image *image, const char *path, or
 orbray_status orbray_image_check_path(const char *path, orbray_error *error);
 
 void orbray_image_destroy(orbray_image *image);
+
+/* ---- Batches and movies ---- */
+
+/* Jobs, each a scene and the name of its picture, of its numbered pictures, or of its movie. */
+typedef struct orbray_batch orbray_batch;
+
+orbray_status orbray_batch_create(orbray_batch **batch, orbray_error *error);
+
+/* Opens a job file. Its jobs' scenes are opened when they are run. */
+orbray_status orbray_batch_open(const char *path, orbray_batch **batch, orbray_error *error);
+
+/* Appends a job. `scene` must last as long as the batch. In `output`, %d or such as %04d stands for the frame
+ * and %% for a percent sign. `saved_scene` names a file as orbray_renderer_save_scene writes it. Either may
+ * be NULL. */
+orbray_status orbray_batch_add(orbray_batch *batch, const orbray_scene *scene, const char *output,
+                               const char *saved_scene, orbray_error *error);
+
+/* As orbray_scene_set, for every job of the job file, over what the file says. */
+orbray_status orbray_batch_set(orbray_batch *batch, const char *key, const char *value, orbray_error *error);
+
+typedef enum orbray_event_kind {
+    ORBRAY_EVENT_PROGRESS = 0, /* about twenty times a second */
+    ORBRAY_EVENT_LISTED = 1,   /* a dry run would write `output` */
+    ORBRAY_EVENT_WRITTEN = 2,  /* a picture, which may be a frame of the movie `output` */
+    ORBRAY_EVENT_KEPT = 3,     /* a picture or a whole movie was already finished */
+    ORBRAY_EVENT_FAILED = 4    /* the job ends, and the next begins */
+} orbray_event_kind;
+
+/* It lasts for one call. Later releases can add kinds and fields. */
+typedef struct orbray_event {
+    size_t size;
+    orbray_event_kind kind;
+    size_t job;                /* from 0 */
+    const char *output;        /* NULL for progress, and for a job without one */
+    int64_t frame;             /* the number that a numbered name gets */
+    double progress;           /* of the whole batch, from 0 to 1 */
+    const orbray_stats *stats; /* of a written picture; else NULL */
+    double write_ms;
+    const orbray_error *error; /* of a failed job; else NULL */
+} orbray_event;
+
+/* Called on the thread that runs the batch, in the order of the jobs and their frames. False stops the batch.
+ */
+typedef bool (*orbray_event_fn)(void *context, const orbray_event *event);
+
+typedef struct orbray_batch_options {
+    size_t size;
+    size_t shard,
+        shard_count; /* takes its share of the jobs or, of one job, the frames; a count of 0 for all */
+    bool resume;     /* keeps what is finished with the same settings and spheres */
+    double checkpoint_seconds; /* between saves of an unfinished picture; 0 for none */
+    bool dry_run;              /* only lists the outputs */
+    orbray_event_fn event;
+    void *event_context;
+} orbray_batch_options;
+
+void orbray_batch_options_init(orbray_batch_options *options, size_t size);
+
+/* Runs the batch, which can be done once. Either options may be NULL. It refuses jobs that share an output
+ * before it starts any. If jobs fail the rest still finish, and the status is the first one's. On
+ * ORBRAY_STOPPED no file is being written, though a thread may still be reading or tracing. */
+orbray_status orbray_batch_run(orbray_batch *batch, const orbray_renderer_options *renderer_options,
+                               const orbray_batch_options *options, orbray_error *error);
+
+/* Waits for such threads. */
+void orbray_batch_destroy(orbray_batch *batch);
 
 /* ---- Interaction ---- */
 

@@ -20,17 +20,26 @@ typedef struct NoiseLeft {
     unsigned long long samples; /* a pixel that they seem to need, summed over them */
 } NoiseLeft;
 
+/* All that a back end knows of the samples so far. */
+typedef struct FilmCopy {
+    FilmPixel *film;
+    float *shown;      /* by pixel, at the last noise check */
+    uint32_t *stopped; /* by patch */
+} FilmCopy;
+
 typedef struct BackendFunctions {
     /* Builds the tree, over a copy of the items' spheres. */
     bool (*set_spheres)(Backend *backend, const Sphere *spheres, size_t count, orbray_error *error);
-    /* Starts an empty film. The world's arrays must last until the next call of this. */
+    /* Followed by set_view. The world's arrays must last while it is traced. */
     bool (*set_world)(Backend *backend, const World *world, orbray_error *error);
-    /* The same, where only the camera and the suns have changed. */
-    bool (*set_view)(Backend *backend, const World *world, orbray_error *error);
+    /* Takes the camera and the suns, and starts an empty film unless it `keeps_film`. */
+    bool (*set_view)(Backend *backend, const World *world, bool keeps_film, orbray_error *error);
     /* Adds samples [first, first + count) of every pixel whose patch has not stopped. */
     bool (*trace)(Backend *backend, uint32_t first, uint32_t count, orbray_error *error);
     /* Stops the patches that meet the target. */
     bool (*check_noise)(Backend *backend, NoiseCheck check, NoiseLeft *left, orbray_error *error);
+    /* Copies the film out of the back end or, if it `restores`, into it. */
+    bool (*copy_film)(Backend *backend, const FilmCopy *copy, bool restores, orbray_error *error);
     bool (*resolve)(Backend *backend, uint32_t samples, Rgba *pixels, orbray_error *error);
     /* The display's pixels are in the GPU's memory if `on_device`. */
     bool (*show)(Backend *backend, const Display *display, bool on_device, orbray_error *error);

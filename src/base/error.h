@@ -36,6 +36,11 @@ typedef struct Notices {
     void *context;
 } Notices;
 
+static inline Notices notices_of(const orbray_renderer_options *options) {
+    Notices notices = {options->notice, options->notice_context};
+    return notices;
+}
+
 void notify(Notices notices, const char *format, ...) PRINTF_LIKE(2, 3);
 void notify_at(Notices notices, Place place, const char *format, ...) PRINTF_LIKE(3, 4);
 

@@ -61,6 +61,11 @@ bool labels_intern(Labels *labels, Span name, uint32_t *index, orbray_error *err
     return true;
 }
 
+bool labels_find(const Labels *labels, const char *name, uint32_t *index) {
+    *index = labels->count ? *find_slot(labels, span_of(name)) - 1 : UINT32_MAX;
+    return *index != UINT32_MAX;
+}
+
 char **labels_release(Labels *labels, size_t *count) {
     char **names = labels->names;
     *count = labels->count;

@@ -17,6 +17,8 @@ typedef struct Labels {
 /* Gives the number of `name`, which ends at a NUL if it holds one, and adds it if it is new. */
 bool labels_intern(Labels *labels, Span name, uint32_t *index, orbray_error *error);
 
+bool labels_find(const Labels *labels, const char *name, uint32_t *index);
+
 /* Hands over the strings and their array, and leaves the set empty. */
 char **labels_release(Labels *labels, size_t *count);
 

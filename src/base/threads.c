@@ -1,6 +1,5 @@
 #include "base/threads.h"
 
-#include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -30,7 +29,9 @@ int threads_resolve(int wanted) {
     long cores = wanted;
     if (wanted <= 0) {
         cpu_set_t set;
+        /* Slurm sets the first only where the job asks for a number of CPUs a task. */
         const char *slurm = getenv("SLURM_CPUS_PER_TASK");
+        slurm = slurm ? slurm : getenv("SLURM_CPUS_ON_NODE");
         cores = sched_getaffinity(0, sizeof set, &set) == 0 ? CPU_COUNT(&set) : sysconf(_SC_NPROCESSORS_ONLN);
         cores = at_most(at_most(cores, quota_cores()), slurm ? strtol(slurm, NULL, 10) : 0);
     }
@@ -67,6 +68,12 @@ void parallel_for(int threads, size_t count, size_t grain, ParallelWork work, vo
     while (started > 0) {
         pthread_join(others[--started], NULL);
     }
+}
+
+bool start_thread(pthread_t *thread, void *(*work)(void *), void *argument, orbray_error *error) {
+    return pthread_create(thread, NULL, work, argument) == 0 ||
+           fail(error, ORBRAY_ERROR_MEMORY,
+                "cannot start a thread: memory or the limit on processes ran out");
 }
 
 double clock_ms(void) {

@@ -2,7 +2,9 @@
 #ifndef ORBRAY_BASE_THREADS_H
 #define ORBRAY_BASE_THREADS_H
 
-#include <stddef.h>
+#include <pthread.h>
+
+#include "base/error.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -18,6 +20,8 @@ int threads_resolve(int wanted);
  * not start leave their share to the rest. */
 typedef void (*ParallelWork)(void *context, size_t begin, size_t end);
 void parallel_for(int threads, size_t count, size_t grain, ParallelWork work, void *context);
+
+bool start_thread(pthread_t *thread, void *(*work)(void *), void *argument, orbray_error *error);
 
 /* Milliseconds on a clock that never steps back. */
 double clock_ms(void);

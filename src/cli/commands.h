@@ -5,6 +5,7 @@
 #include "cli/options.h"
 
 ExitStatus command_render(const Options *options);
+ExitStatus command_batch(const Options *options);
 ExitStatus command_view(const Options *options);
 ExitStatus command_info(const Options *options);
 ExitStatus command_devices(const Options *options);

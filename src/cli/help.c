@@ -23,6 +23,7 @@ static void print_flag(char letter, const char *name, const char *form, const ch
 ExitStatus command_help(void) {
     puts("orbray INPUT... [options] -o OUT renders a scene file (.yaml) or a data file\n"
          "orbray view INPUT... [options]   opens a preview window\n"
+         "orbray batch JOBS.yaml [options] renders many jobs in one process\n"
          "orbray info INPUT... [--json]    describes a data file\n"
          "orbray devices                   lists the devices\n"
          "\n"

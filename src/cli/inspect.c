@@ -23,9 +23,6 @@ static ExitStatus read_data_options(const Options *options, orbray_data_options 
             return complain(EXIT_USAGE, "--%s does not apply to info", change->flag);
         }
     }
-    if (options->run[RUN_OUTPUT] || options->run[RUN_SAVE_SCENE]) {
-        return complain(EXIT_USAGE, "info prints on standard output, and writes no file");
-    }
     return options->input_count > 0 ? EXIT_DONE : complain(EXIT_USAGE, "info needs a data file");
 }
 
@@ -50,7 +47,7 @@ ExitStatus command_info(const Options *options) {
 }
 
 ExitStatus command_devices(const Options *options) {
-    if (options->input_count || options->change_count || options->run[RUN_JSON]) {
+    if (options->input_count || options->change_count) {
         return complain(EXIT_USAGE, "devices takes no arguments");
     }
     orbray_device_info info;

@@ -11,6 +11,8 @@ static ExitStatus run(const Options *options) {
     switch (options->command) {
     case COMMAND_VIEW:
         return command_view(options);
+    case COMMAND_BATCH:
+        return command_batch(options);
     case COMMAND_INFO:
         return command_info(options);
     case COMMAND_DEVICES:

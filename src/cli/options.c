@@ -11,19 +11,38 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "cli/messages.h"
+#include "cli/shard.h"
 
-const RunFlagInfo RUN_FLAGS[RUN_FLAG_COUNT] = {
-    [RUN_OUTPUT] = {"output", 'o', "OUT", "the picture: .png, .exr or .npy"},
-    [RUN_SAVE_SCENE] = {"save-scene", 0, "FILE", "writes a scene file that gives the same picture"},
-    [RUN_DEVICE] = {"device", 0, "auto|cpu|cuda[:N]", "auto takes the first GPU, or else the CPU"},
-    [RUN_THREADS] = {"threads", 0, "N", "every permitted core unless given"},
-    [RUN_SPHERE_CACHE] = {"sphere-cache", 0, "auto|on|off",
-                          "the GPU's shared-memory cache; it never changes the picture"},
-    [RUN_NO_INTEROP] = {"no-interop", 0, NULL, "the window gets its picture through the host"},
-    [RUN_JSON] = {"json", 0, NULL, "prints one line of JSON on standard output"},
-    [RUN_SET] = {"set", 0, "KEY=VALUE", "any key of a scene file, such as lights.0.angle=5"},
-    [RUN_HELP] = {"help", 'h', NULL, "prints this"},
+static const char *const COMMANDS[] = {[COMMAND_RENDER] = "rendering",
+                                       [COMMAND_INFO] = "info",
+                                       [COMMAND_DEVICES] = "devices",
+                                       [COMMAND_VIEW] = "view",
+                                       [COMMAND_BATCH] = "batch"};
+
+enum {
+    FOR_ONE_SCENE = 1 << COMMAND_RENDER | 1 << COMMAND_VIEW,
+    FOR_JOBS = 1 << COMMAND_RENDER | 1 << COMMAND_BATCH,
+    FOR_TRACING = FOR_ONE_SCENE | FOR_JOBS,
+    FOR_READING = FOR_TRACING | 1 << COMMAND_INFO
 };
+
+// clang-format off
+const RunFlagInfo RUN_FLAGS[RUN_FLAG_COUNT] = {
+    [RUN_OUTPUT] = {"output", 'o', "OUT", ".png, .exr or .npy, numbered as in f%04d.png; or .mp4, .webm or .gif", FOR_ONE_SCENE},
+    [RUN_SAVE_SCENE] = {"save-scene", 0, "FILE", "writes a scene file that gives the same picture", FOR_ONE_SCENE},
+    [RUN_DEVICE] = {"device", 0, "auto|cpu|cuda[:N]", "auto takes the first GPU, or else the CPU", FOR_TRACING},
+    [RUN_THREADS] = {"threads", 0, "N", "every permitted core unless given", FOR_READING},
+    [RUN_SPHERE_CACHE] = {"sphere-cache", 0, "auto|on|off", "the GPU's shared-memory cache; it never changes the picture", FOR_TRACING},
+    [RUN_SHARD] = {"shard", 0, "I/N|slurm", "takes every Nth picture or job, from number I", FOR_JOBS},
+    [RUN_RESUME] = {"resume", 0, NULL, "keeps what is finished with the same settings and data", FOR_JOBS},
+    [RUN_CHECKPOINT] = {"checkpoint", 0, "SECONDS", "saves an unfinished picture so often, for --resume", FOR_JOBS},
+    [RUN_DRY_RUN] = {"dry-run", 0, NULL, "lists the outputs, and writes nothing", FOR_JOBS},
+    [RUN_NO_INTEROP] = {"no-interop", 0, NULL, "the window gets its picture through the host", 1 << COMMAND_VIEW},
+    [RUN_JSON] = {"json", 0, NULL, "prints a line of JSON for each picture", FOR_READING},
+    [RUN_SET] = {"set", 0, "KEY=VALUE", "any key of a scene file, such as lights.0.angle=5", FOR_TRACING},
+    [RUN_HELP] = {"help", 'h', NULL, "prints this", ~0U},
+};
+// clang-format on
 
 typedef struct Parser {
     char **next, **end;
@@ -53,6 +72,9 @@ static void add_change(Options *options, const char *flag, const char *key, size
 
 static ExitStatus take_run_flag(Options *options, Parser *parser, RunFlag flag) {
     const RunFlagInfo *info = &RUN_FLAGS[flag];
+    if (!(info->commands >> options->command & 1)) {
+        return complain(EXIT_USAGE, "--%s does not apply to %s", info->name, COMMANDS[options->command]);
+    }
     if (!info->form) {
         options->run[flag] = info->name;
         return parser->value ? complain(EXIT_USAGE, "--%s takes no value", info->name) : EXIT_DONE;
@@ -167,20 +189,25 @@ static ExitStatus read_run_values(Options *options) {
             return complain(EXIT_USAGE, "--sphere-cache must be auto, on or off, not '%s'", cache);
         }
     }
-    return EXIT_DONE;
+    const char *seconds = options->run[RUN_CHECKPOINT];
+    if (seconds && !(number_parse(seconds, strchr(seconds, 0), &options->checkpoint_seconds) &&
+                     options->checkpoint_seconds > 0)) {
+        return complain(EXIT_USAGE, "--checkpoint must be a positive number of seconds, not '%s'", seconds);
+    }
+    return options->run[RUN_SHARD]
+               ? shard_parse(options->run[RUN_SHARD], &options->shard, &options->shard_count)
+               : EXIT_DONE;
 }
 
 ExitStatus options_parse(Options *options, int count, char **arguments) {
-    static const char *const commands[] = {
-        [COMMAND_INFO] = "info", [COMMAND_DEVICES] = "devices", [COMMAND_VIEW] = "view"};
     Parser parser = {.next = arguments + 1, .end = arguments + count};
     *options = (Options){.inputs = calloc((size_t)count + 1, sizeof(char *)),
                          .changes = calloc((size_t)count + 1, sizeof(Change))};
     if (!options->inputs || !options->changes) {
         return complain(EXIT_FAILED, "out of memory");
     }
-    for (Command command = COMMAND_INFO; count > 1 && command < COUNT_OF(commands); command++) {
-        if (strcmp(arguments[1], commands[command]) == 0) {
+    for (Command command = COMMAND_INFO; count > 1 && command < COUNT_OF(COMMANDS); command++) {
+        if (strcmp(arguments[1], COMMANDS[command]) == 0) {
             options->command = command;
             parser.next++;
         }

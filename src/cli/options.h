@@ -6,7 +6,7 @@
 
 typedef enum ExitStatus { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_USAGE = 2 } ExitStatus;
 
-typedef enum Command { COMMAND_RENDER, COMMAND_INFO, COMMAND_DEVICES, COMMAND_VIEW } Command;
+typedef enum Command { COMMAND_RENDER, COMMAND_INFO, COMMAND_DEVICES, COMMAND_VIEW, COMMAND_BATCH } Command;
 
 typedef enum RunFlag {
     RUN_OUTPUT,
@@ -14,6 +14,10 @@ typedef enum RunFlag {
     RUN_DEVICE,
     RUN_THREADS,
     RUN_SPHERE_CACHE,
+    RUN_SHARD,
+    RUN_RESUME,
+    RUN_CHECKPOINT,
+    RUN_DRY_RUN,
     RUN_NO_INTEROP,
     RUN_JSON,
     RUN_SET,
@@ -26,6 +30,7 @@ typedef struct RunFlagInfo {
     char letter;
     const char *form; /* NULL if it takes no value */
     const char *help;
+    unsigned commands; /* a bit for each that takes it */
 } RunFlagInfo;
 
 extern const RunFlagInfo RUN_FLAGS[RUN_FLAG_COUNT];
@@ -46,6 +51,8 @@ typedef struct Options {
     size_t change_count;
     const char *run[RUN_FLAG_COUNT]; /* NULL where not given */
     int threads;
+    size_t shard, shard_count;
+    double checkpoint_seconds;
     orbray_sphere_cache sphere_cache;
 } Options;
 

@@ -1,4 +1,6 @@
+/* The commands that render: one job from the command line, or a file of them. */
 #include <inttypes.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -8,90 +10,133 @@
 #include "cli/messages.h"
 #include "cli/setup.h"
 
-static orbray_status add_all_samples(orbray_renderer *renderer, orbray_stats *stats, orbray_error *error) {
-    orbray_status status;
-    do {
-        status = orbray_renderer_add_samples(renderer, 0, error);
-        orbray_renderer_stats(renderer, stats, sizeof *stats);
-        progress_show(stats->progress, stats->trace_ms);
-    } while (status == ORBRAY_OK && !stats->finished);
-    progress_clear();
-    return status;
+typedef struct Tally {
+    bool is_batch, prints_json;
+    double started;
+    size_t kept, failed;
+    ExitStatus status;
+} Tally;
+
+static volatile sig_atomic_t caught;
+
+static void catch_signal(int number) {
+    caught = number;
 }
 
-static orbray_status write_image(orbray_renderer *renderer, const char *path, orbray_error *error) {
-    orbray_image *image;
-    orbray_status status = orbray_renderer_image(renderer, &image, error);
-    status = status ? status : orbray_image_write(image, path, error);
-    orbray_image_destroy(image);
-    return status;
+/* A signal that the shell told this process to ignore stays ignored. */
+static void handle_stop_signals(void (*handler)(int)) {
+    for (const int *number = (const int[]){SIGINT, SIGTERM, SIGHUP, 0}; *number; number++) {
+        struct sigaction old;
+        if (sigaction(*number, NULL, &old) == 0 && old.sa_handler != SIG_IGN) {
+            sigaction(*number, &(struct sigaction){.sa_handler = handler, .sa_flags = SA_RESTART}, NULL);
+        }
+    }
 }
 
-static ExitStatus print_json(const char *path, const orbray_stats *stats, double write_ms, double total_ms) {
+static void print_json(const Tally *tally, const orbray_event *event) {
+    const orbray_stats *stats = event->stats;
     Text output = {0};
-    text_append_quoted(&output, path);
-    if (output.failed) {
-        text_free(&output);
-        return complain(EXIT_FAILED, "out of memory");
+    text_append_quoted(&output, event->output);
+    printf("{\"output\": %s, \"job\": %zu, \"frame\": %" PRId64, output.failed ? "null" : output.chars,
+           event->job, event->frame);
+    if (stats) {
+        printf(", \"device\": \"%s\", \"width\": %" PRIu32 ", \"height\": %" PRIu32 ", \"spp\": %" PRIu32
+               ", \"spheres\": %" PRIu64 ", \"rays\": %" PRIu64 ", \"shadow_rays\": %" PRIu64
+               ", \"load_ms\": %.3f, \"build_ms\": %.3f, \"trace_ms\": %.3f, \"write_ms\": %.3f"
+               ", \"total_ms\": %.3f, \"device_bytes\": %" PRIu64 ", \"reused_tree\": %s",
+               stats->device, stats->width, stats->height, stats->samples, stats->spheres, stats->rays,
+               stats->shadow_rays, stats->load_ms, stats->build_ms, stats->trace_ms, event->write_ms,
+               clock_ms() - tally->started, stats->device_bytes, stats->reused_tree ? "true" : "false");
     }
-    printf(
-        "{\"output\": %s, \"device\": \"%s\", \"width\": %" PRIu32 ", \"height\": %" PRIu32
-        ", \"spp\": %" PRIu32 ", \"spheres\": %" PRIu64 ", \"rays\": %" PRIu64 ", \"shadow_rays\": %" PRIu64
-        ", \"load_ms\": %.3f, \"build_ms\": %.3f, \"trace_ms\": %.3f, \"write_ms\": %.3f, \"total_ms\": %.3f"
-        ", \"device_bytes\": %" PRIu64 "}\n",
-        text_chars(&output), stats->device, stats->width, stats->height, stats->samples, stats->spheres,
-        stats->rays, stats->shadow_rays, stats->load_ms, stats->build_ms, stats->trace_ms, write_ms, total_ms,
-        stats->device_bytes);
+    puts("}");
     text_free(&output);
-    return EXIT_DONE;
 }
 
-static ExitStatus render_picture(const Options *options, orbray_renderer *renderer, double started) {
-    const char *path = options->run[RUN_OUTPUT];
-    orbray_error error;
-    orbray_stats stats;
-    if (add_all_samples(renderer, &stats, &error)) {
-        return report(&error);
+static bool take_event(void *context, const orbray_event *event) {
+    Tally *tally = context;
+    bool has_line = event->kind == ORBRAY_EVENT_WRITTEN || event->kind == ORBRAY_EVENT_LISTED;
+    if (has_line && (tally->prints_json || event->kind == ORBRAY_EVENT_LISTED)) {
+        progress_clear();
+        if (tally->prints_json) {
+            print_json(tally, event);
+        } else {
+            puts(event->output);
+        }
+        fflush(stdout);
+    } else if (event->kind == ORBRAY_EVENT_FAILED && !caught) {
+        tally->status = report(event->error);
+        tally->failed++;
+        if (tally->is_batch) {
+            say("job %zu failed: %s", event->job, event->output);
+        }
     }
-    double traced = clock_ms();
-    if (write_image(renderer, path, &error)) {
-        return report(&error);
-    }
-    return options->run[RUN_JSON] ? print_json(path, &stats, clock_ms() - traced, clock_ms() - started)
-                                  : EXIT_DONE;
+    tally->kept += event->kind == ORBRAY_EVENT_KEPT;
+    progress_show(event->progress, clock_ms() - tally->started);
+    return !caught;
 }
 
-static ExitStatus render_scene(const Options *options, const orbray_scene *scene, double started) {
-    const char *path = options->run[RUN_OUTPUT];
-    const char *saved = options->run[RUN_SAVE_SCENE];
+static ExitStatus run_batch(const Options *options, orbray_batch *batch, double started) {
+    Tally tally = {.is_batch = options->command == COMMAND_BATCH, .started = started};
+    tally.prints_json = options->run[RUN_JSON] || (tally.is_batch && !options->run[RUN_DRY_RUN]);
+    orbray_renderer_options renderer = renderer_options_from(options);
+    orbray_batch_options wanted;
+    orbray_batch_options_init(&wanted, sizeof wanted);
+    wanted.shard = options->shard;
+    wanted.shard_count = options->shard_count;
+    wanted.resume = options->run[RUN_RESUME];
+    wanted.checkpoint_seconds = options->checkpoint_seconds;
+    wanted.dry_run = options->run[RUN_DRY_RUN];
+    wanted.event = take_event;
+    wanted.event_context = &tally;
     orbray_error error;
-    orbray_renderer_options wanted = renderer_options_from(options);
-    orbray_renderer *renderer = NULL;
-    ExitStatus status = EXIT_DONE;
-    if ((path && orbray_image_check_path(path, &error)) ||
-        orbray_renderer_create(&wanted, &renderer, &error) || orbray_renderer_load(renderer, scene, &error) ||
-        (path && orbray_renderer_check_output(renderer, path, &error)) ||
-        (saved && orbray_renderer_save_scene(renderer, saved, &error))) {
-        status = report(&error);
-    } else if (path) {
-        status = render_picture(options, renderer, started);
+    handle_stop_signals(wanted.dry_run ? SIG_DFL : catch_signal);
+    orbray_status status = orbray_batch_run(batch, &renderer, &wanted, &error);
+    handle_stop_signals(SIG_DFL);
+    progress_clear();
+    if (tally.kept) {
+        say("kept %zu finished %s", tally.kept, tally.kept > 1 ? "outputs" : "output");
     }
-    orbray_renderer_destroy(renderer);
-    return status;
+    if (caught) {
+        say("stopped; add --resume to carry on");
+        fflush(stdout);
+        raise(caught);
+    }
+    if (tally.failed) {
+        return tally.is_batch
+                   ? complain(EXIT_FAILED, "%zu %s failed", tally.failed, tally.failed > 1 ? "jobs" : "job")
+                   : tally.status;
+    }
+    return status == ORBRAY_OK ? EXIT_DONE : report(&error);
 }
 
 ExitStatus command_render(const Options *options) {
     double started = clock_ms();
-    if (options->run[RUN_NO_INTEROP]) {
-        return complain(EXIT_USAGE, "--no-interop applies to the window of orbray view only");
-    }
     if (options->input_count && !options->run[RUN_OUTPUT] && !options->run[RUN_SAVE_SCENE]) {
         return complain(EXIT_USAGE, "name the picture with -o, such as -o out.png");
     }
     orbray_scene *scene = NULL;
+    orbray_batch *batch = NULL;
     orbray_error error;
-    ExitStatus status =
-        scene_from_options(options, &scene, &error) ? render_scene(options, scene, started) : report(&error);
+    bool ok = scene_from_options(options, &scene, &error) && !orbray_batch_create(&batch, &error) &&
+              !orbray_batch_add(batch, scene, options->run[RUN_OUTPUT], options->run[RUN_SAVE_SCENE], &error);
+    ExitStatus status = ok ? run_batch(options, batch, started) : report(&error);
+    orbray_batch_destroy(batch);
     orbray_scene_destroy(scene);
+    return status;
+}
+
+ExitStatus command_batch(const Options *options) {
+    double started = clock_ms();
+    if (options->input_count != 1) {
+        return complain(EXIT_USAGE, "batch takes one job file");
+    }
+    orbray_batch *batch = NULL;
+    orbray_error error;
+    bool ok = !orbray_batch_open(options->inputs[0], &batch, &error);
+    for (size_t i = 0; ok && i < options->change_count; i++) {
+        ok = !orbray_batch_set(batch, options->changes[i].key, options->changes[i].value, &error);
+    }
+    ExitStatus status = ok ? run_batch(options, batch, started) : report(&error);
+    orbray_batch_destroy(batch);
     return status;
 }

@@ -33,13 +33,22 @@ static void free_film(Cpu *cpu) {
 }
 
 static bool set_world(Backend *backend, const World *world, orbray_error *error) {
+    (void)error;
+    ((Cpu *)backend)->world = *world;
+    return true;
+}
+
+static bool set_view(Backend *backend, const World *world, bool keeps_film, orbray_error *error) {
     Cpu *cpu = (Cpu *)backend;
-    free_film(cpu);
     cpu->world = *world;
+    if (keeps_film) {
+        return true;
+    }
+    free_film(cpu);
     cpu->pixel_count = (size_t)world->camera.width * world->camera.height;
     cpu->film = array_new(cpu->pixel_count, sizeof *cpu->film, error);
     cpu->patch_count = (size_t)patches_along(world->camera.width) * patches_along(world->camera.height);
-    cpu->shown = array_new(cpu->pixel_count, sizeof *cpu->shown, error);
+    cpu->shown = array_zeroed(cpu->pixel_count, sizeof *cpu->shown, error);
     cpu->stopped = array_zeroed(cpu->patch_count, sizeof *cpu->stopped, error);
     if (!cpu->film || !cpu->shown || !cpu->stopped) {
         return false;
@@ -65,6 +74,18 @@ static bool trace(Backend *backend, uint32_t first, uint32_t count, orbray_error
     return true;
 }
 
+static bool copy_film(Backend *backend, const FilmCopy *copy, bool restores, orbray_error *error) {
+    (void)error;
+    Cpu *cpu = (Cpu *)backend;
+    FilmCopy own = {cpu->film, cpu->shown, cpu->stopped};
+    const FilmCopy *to = restores ? &own : copy;
+    const FilmCopy *from = restores ? copy : &own;
+    memcpy(to->film, from->film, cpu->pixel_count * sizeof *own.film);
+    memcpy(to->shown, from->shown, cpu->pixel_count * sizeof *own.shown);
+    memcpy(to->stopped, from->stopped, cpu->patch_count * sizeof *own.stopped);
+    return true;
+}
+
 static bool cast(Backend *backend, const Ray *rays, size_t count, uint32_t *indices, orbray_error *error) {
     (void)error;
     Cpu *cpu = (Cpu *)backend;
@@ -82,9 +103,9 @@ static void destroy(Backend *backend) {
 }
 
 Backend *cpu_create(int threads, InstructionSet set, orbray_error *error) {
-    static const BackendFunctions functions = {set_spheres,     set_world,   set_world, trace,
-                                               cpu_check_noise, cpu_resolve, cpu_show,  cpu_guides,
-                                               cpu_outline,     cast,        destroy};
+    static const BackendFunctions functions = {set_spheres,     set_world,   set_view,    trace,
+                                               cpu_check_noise, copy_film,   cpu_resolve, cpu_show,
+                                               cpu_guides,      cpu_outline, cast,        destroy};
     Cpu *cpu = array_zeroed(1, sizeof *cpu, error);
     if (!cpu) {
         return NULL;

@@ -79,7 +79,7 @@ static bool describe_data(orbray_data *data, orbray_report_style style, const ch
             .format = trajectory_format(data->trajectory), .first = &first, .threads = data->threads};
         bool found;
         ok = trajectory_read(data->trajectory, 0, &first, &found, error) &&
-             trajectory_count(data->trajectory, &description.frames, error) &&
+             trajectory_count(data->trajectory, SIZE_MAX, &description.frames, error) &&
              describe(&description, &data->reports[ORBRAY_REPORT_TEXT], &data->reports[ORBRAY_REPORT_JSON],
                       error);
         particles_free(&first);

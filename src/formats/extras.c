@@ -15,7 +15,7 @@ enum { CENTRE = 3, MOST_EXTRAS = 7 };
 #define MOST_SPREAD 100.0 /* the mean radius over the least; intensities and weights come nearer to 0 */
 #define LEAST_SHARE 1e-5  /* the greatest radius over the extent; smaller spheres would not show */
 
-typedef enum Triple { TRIPLE_UNKNOWN, TRIPLE_COLOR, TRIPLE_NORMAL } Triple;
+typedef enum Trio { TRIO_UNKNOWN, TRIO_COLOR, TRIO_NORMAL } Trio;
 
 /* Of the values that are not missing. */
 typedef struct Range {
@@ -65,18 +65,18 @@ static bool has_unit_length(const Table *table, const Field *fields) {
     return units > 0;
 }
 
-static Triple judge_triple(const Table *table, size_t first) {
+static Trio judge_trio(const Table *table, size_t first) {
     const Field *fields = &table->fields[first];
     if (fields[0].type > FIELD_U8 || fields[1].type > FIELD_U8 || fields[2].type > FIELD_U8) {
-        return TRIPLE_UNKNOWN;
+        return TRIO_UNKNOWN;
     }
     Range range = range_of(table, fields, 3);
     /* Pure red, green and blue have unit length too. */
     if ((range.least < 0 || !range.whole) && has_unit_length(table, fields)) {
-        return TRIPLE_NORMAL;
+        return TRIO_NORMAL;
     }
     bool color = range.least >= 0 && range.most > 0 && range.most <= (range.whole ? UINT16_MAX : 1);
-    return color ? TRIPLE_COLOR : TRIPLE_UNKNOWN;
+    return color ? TRIO_COLOR : TRIO_UNKNOWN;
 }
 
 bool extras_fit_radius(const Table *table, const Field *const centre[3], const Field *field) {
@@ -111,26 +111,25 @@ static size_t place_lone(const Table *table, size_t extras, bool scan) {
     if (extras == 1) {
         return CENTRE;
     }
-    bool trails = judge_triple(table, CENTRE + 1) == TRIPLE_UNKNOWN ||
-                  judge_triple(table, CENTRE) == TRIPLE_NORMAL ||
-                  judge_triple(table, last - 3) == TRIPLE_NORMAL || (!scan && is_opaque_alpha(table, last));
-    return trails && judge_triple(table, CENTRE) != TRIPLE_UNKNOWN ? last : CENTRE;
+    bool trails = judge_trio(table, CENTRE + 1) == TRIO_UNKNOWN || judge_trio(table, CENTRE) == TRIO_NORMAL ||
+                  judge_trio(table, last - 3) == TRIO_NORMAL || (!scan && is_opaque_alpha(table, last));
+    return trails && judge_trio(table, CENTRE) != TRIO_UNKNOWN ? last : CENTRE;
 }
 
 /* Fills `names`, and lists in `meanings` what they stand for. */
 static void judge_extras(const Table *table, bool scan, const char **names, Text *meanings) {
-    static const char *const triples[][4] = {[TRIPLE_COLOR] = {"red", "green", "blue", "colours"},
-                                             [TRIPLE_NORMAL] = {"nx", "ny", "nz", "normals"}};
+    static const char *const triples[][4] = {
+        [TRIO_COLOR] = {"red", "green", "blue", "colours"}, [TRIO_NORMAL] = {"nx", "ny", "nz", "normals"}};
     const Field *const centre[] = {&table->fields[0], &table->fields[1], &table->fields[2]};
     size_t extras = table->field_count - CENTRE;
     size_t lone = extras % 3 == 1 ? place_lone(table, extras, scan) : 0;
-    bool taken[3] = {[TRIPLE_UNKNOWN] = true};
+    bool taken[3] = {[TRIO_UNKNOWN] = true};
     for (size_t i = CENTRE; i < table->field_count; i += i == lone ? 1 : 3) {
-        Triple triple = i != lone && i + 3 <= table->field_count ? judge_triple(table, i) : TRIPLE_UNKNOWN;
-        if (!taken[triple]) {
-            taken[triple] = true;
-            memcpy((void *)&names[i], (const void *)triples[triple], 3 * sizeof *names);
-            text_append_item(meanings, triples[triple][3]);
+        Trio trio = i != lone && i + 3 <= table->field_count ? judge_trio(table, i) : TRIO_UNKNOWN;
+        if (!taken[trio]) {
+            taken[trio] = true;
+            memcpy((void *)&names[i], (const void *)triples[trio], 3 * sizeof *names);
+            text_append_item(meanings, triples[trio][3]);
         } else if (i == lone && (scan || extras_fit_radius(table, centre, &table->fields[i]))) {
             names[i] = scan ? "intensity" : "radius";
             text_append_item(meanings, names[i]);

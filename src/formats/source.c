@@ -174,8 +174,8 @@ bool source_read(Source *source, size_t frame, Particles *particles, orbray_erro
                             "there is no frame %zu: the last is frame %zu", frame, source->known - 1);
 }
 
-bool source_count(Source *source, size_t *frames, orbray_error *error) {
-    bool ok = pass_until(source, SIZE_MAX, error);
+bool source_count(Source *source, size_t enough, size_t *frames, orbray_error *error) {
+    bool ok = pass_until(source, enough, error);
     *frames = source->known;
     return ok;
 }

@@ -26,8 +26,9 @@ bool source_read(Source *source, size_t frame, Particles *particles, orbray_erro
  * how a pipe is read to its end. */
 bool source_try_read(Source *source, size_t frame, Particles *particles, bool *found, orbray_error *error);
 
-/* Passes over the frames not yet seen, without parsing their rows. It uses up a pipe. */
-bool source_count(Source *source, size_t *frames, orbray_error *error);
+/* Passes over the frames not yet seen, without parsing their rows, until there are `enough`. It uses up a
+ * pipe. */
+bool source_count(Source *source, size_t enough, size_t *frames, orbray_error *error);
 
 /* After a failure: whether the file ends inside its first frame. */
 bool source_was_truncated(const Source *source);

@@ -12,6 +12,7 @@ struct Trajectory {
     SourceOptions options;
     char *strings[4]; /* of the options */
     const char *format;
+    bool is_piped;
     size_t *starts; /* the first frame of each file, known for the first `passed` + 1 */
     size_t passed;
     Source *source;
@@ -43,13 +44,17 @@ static bool drop_unfinished(Trajectory *trajectory, size_t file) {
     return true;
 }
 
-static bool pass_file(Trajectory *trajectory, orbray_error *error) {
+/* The file is passed unless it brings the count up to `enough`. */
+static bool pass_file(Trajectory *trajectory, size_t enough, orbray_error *error) {
     size_t file = trajectory->passed;
+    size_t wanted = enough - trajectory->starts[file];
     size_t frames;
-    if (!open_file(trajectory, file, error) || !source_count(trajectory->source, &frames, error)) {
+    if (!open_file(trajectory, file, error) || !source_count(trajectory->source, wanted, &frames, error)) {
         return drop_unfinished(trajectory, file);
     }
-    trajectory->starts[++trajectory->passed] = trajectory->starts[file] + frames;
+    if (frames < wanted) {
+        trajectory->starts[++trajectory->passed] = trajectory->starts[file] + frames;
+    }
     return true;
 }
 
@@ -75,6 +80,7 @@ Trajectory *trajectory_open(const char *const *names, size_t count, const Source
         return NULL;
     }
     trajectory->format = source_format(trajectory->source);
+    trajectory->is_piped = !source_can_rewind(trajectory->source);
     return trajectory;
 }
 
@@ -102,21 +108,32 @@ bool trajectory_read(Trajectory *trajectory, size_t frame, Particles *particles,
             return fail_at(error, (Place){.file = trajectory->series.paths[file]},
                            "the file changed while it was being read");
         }
-        if (!pass_file(trajectory, error)) {
+        if (!pass_file(trajectory, SIZE_MAX, error)) {
             return false;
         }
     }
     return true;
 }
 
-bool trajectory_count(Trajectory *trajectory, size_t *frames, orbray_error *error) {
-    while (trajectory->passed < trajectory->series.count) {
-        if (!pass_file(trajectory, error)) {
+bool trajectory_count(Trajectory *trajectory, size_t enough, size_t *frames, orbray_error *error) {
+    *frames = enough;
+    for (size_t file; (file = trajectory->passed) < trajectory->series.count;) {
+        if (trajectory->starts[file] >= enough) {
+            return true;
+        }
+        if (!pass_file(trajectory, enough, error)) {
             return false;
+        }
+        if (trajectory->passed == file) {
+            return true;
         }
     }
     *frames = trajectory->starts[trajectory->passed];
     return true;
+}
+
+bool trajectory_is_piped(const Trajectory *trajectory) {
+    return trajectory->is_piped;
 }
 
 const char *trajectory_format(const Trajectory *trajectory) {

@@ -15,9 +15,10 @@ bool trajectory_read(Trajectory *trajectory, size_t frame, Particles *particles,
                      orbray_error *error);
 
 /* As source_count. */
-bool trajectory_count(Trajectory *trajectory, size_t *frames, orbray_error *error);
+bool trajectory_count(Trajectory *trajectory, size_t enough, size_t *frames, orbray_error *error);
 
 /* Of the first file. */
+bool trajectory_is_piped(const Trajectory *trajectory);
 const char *trajectory_format(const Trajectory *trajectory);
 
 void trajectory_close(Trajectory *trajectory);

@@ -63,6 +63,9 @@ static exr_result_t write_header(exr_context_t context, const orbray_image *imag
         result =
             exr_add_channel(context, part, channel->name, channel->type, EXR_PERCEPTUALLY_LOGARITHMIC, 1, 1);
     }
+    if (!result && image->record) {
+        result = exr_attr_set_string(context, part, "orbray", image->record);
+    }
     return result ? result : exr_write_header(context);
 }
 
@@ -123,4 +126,22 @@ bool exr_write(const orbray_image *image, Output *output, orbray_error *error) {
         error->status = ORBRAY_ERROR_IO;
     }
     return !result && !sink.failed;
+}
+
+/* The last chunk is the first to go missing from a file that is cut short. */
+bool exr_has_record(const char *path, const char *record) {
+    exr_context_initializer_t setup = EXR_DEFAULT_CONTEXT_INITIALIZER;
+    setup.error_handler_fn = stay_silent;
+    exr_context_t context = NULL;
+    exr_attr_box2i_t window;
+    exr_chunk_info_t chunk;
+    int32_t length = 0;
+    const char *found = NULL;
+    bool has = !exr_start_read(&context, path, &setup) &&
+               !exr_attr_get_string(context, 0, "orbray", &length, &found) &&
+               (size_t)length == strlen(record) && memcmp(found, record, (size_t)length) == 0 &&
+               !exr_get_data_window(context, 0, &window) &&
+               !exr_read_scanline_chunk_info(context, 0, window.max.y, &chunk);
+    exr_finish(&context);
+    return has;
 }

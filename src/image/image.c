@@ -1,10 +1,9 @@
 #include "image/image.h"
 
 #include <stdlib.h>
-#include <strings.h>
 
 #include "base/memory.h"
-#include "base/text.h"
+#include "base/paths.h"
 
 typedef struct ImageFormat {
     const char *ending;
@@ -21,13 +20,13 @@ const PassInfo PASSES[PASS_COUNT] = {
 static const ImageFormat FORMATS[] = {{".png", png_write}, {".exr", exr_write}, {".npy", npy_write}};
 
 static const ImageFormat *format_of(const char *path, orbray_error *error) {
-    const char *ending = strrchr(path, '.');
-    for (size_t i = 0; ending && i < COUNT_OF(FORMATS); i++) {
-        if (strcasecmp(ending, FORMATS[i].ending) == 0) {
+    for (size_t i = 0; i < COUNT_OF(FORMATS); i++) {
+        if (path_ends_in(path, FORMATS[i].ending)) {
             return &FORMATS[i];
         }
     }
-    error_set_at(error, (Place){.file = path}, "an image's name must end in .png, .exr or .npy");
+    error_set_at(error, (Place){.file = path},
+                 "an image's name must end in .png, .exr or .npy, and a movie's in .mp4, .webm or .gif");
     error->status = ORBRAY_ERROR_ARGUMENT;
     return NULL;
 }

@@ -43,4 +43,8 @@ bool npy_write(const orbray_image *image, Output *output, orbray_error *error);
 
 bool npy_write_pass(const orbray_image *image, const PassInfo *pass, Output *output, orbray_error *error);
 
+/* Whether the file is whole, and was written with that record. */
+bool png_has_record(const char *path, const char *record);
+bool exr_has_record(const char *path, const char *record);
+
 #endif

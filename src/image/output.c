@@ -10,18 +10,26 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/text.h"
+#include "base/digest.h"
+#include "base/paths.h"
 
-/* In the target's folder, since a rename cannot cross file systems. Not mkstemp, which ignores the umask. */
+/* In the target's folder, since a rename cannot cross file systems. The target's name may be too long to
+ * hold. */
+static Text temporary_prefix(const char *target) {
+    const char *name = path_name(target);
+    Text prefix = {0};
+    text_append(&prefix, "%.*s.orbray-%016" PRIx64 "-", (int)(name - target), target, digest_string(0, name));
+    return prefix;
+}
+
+/* Not mkstemp, which ignores the umask. */
 static bool create_temporary(Output *output, orbray_error *error) {
-    const char *slash = strrchr(output->target, '/');
     uint64_t unique;
     if (getrandom(&unique, sizeof unique, 0) != sizeof unique) {
         return fail_system(error, output->path, "cannot choose a temporary name");
     }
-    Text name = {0};
-    text_append(&name, "%.*s.orbray-%016" PRIx64 ".tmp", slash ? (int)(slash + 1 - output->target) : 0,
-                output->target, unique);
+    Text name = temporary_prefix(output->target);
+    text_append(&name, "%016" PRIx64 ".tmp", unique);
     if (name.failed) {
         return fail_memory(error);
     }
@@ -99,4 +107,24 @@ void output_discard(Output *output) {
     free(output->temporary);
     free(output->target);
     *output = (Output){0};
+}
+
+bool output_text(const char *path, const Text *text, orbray_error *error) {
+    Output output = {0};
+    bool ok = (!text->failed || fail_memory(error)) && output_open(&output, path, error) &&
+              output_append(&output, text->chars, text->length, error) && output_commit(&output, error);
+    output_discard(&output);
+    return ok;
+}
+
+static bool has_prefix(const void *prefix, const char *name) {
+    return strncmp(name, prefix, strlen(prefix)) == 0;
+}
+
+void output_sweep(const char *path) {
+    Text prefix = temporary_prefix(path);
+    if (!prefix.failed) {
+        remove_beside(path, has_prefix, path_name(prefix.chars));
+    }
+    text_free(&prefix);
 }

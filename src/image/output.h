@@ -2,7 +2,7 @@
 #ifndef ORBRAY_IMAGE_OUTPUT_H
 #define ORBRAY_IMAGE_OUTPUT_H
 
-#include "base/error.h"
+#include "base/text.h"
 
 /* Starts zeroed. */
 typedef struct Output {
@@ -20,5 +20,11 @@ bool output_commit(Output *output, orbray_error *error);
 
 /* Always called last. It removes the temporary file, unless that was committed. */
 void output_discard(Output *output);
+
+/* All of the above, for a file of text. */
+bool output_text(const char *path, const Text *text, orbray_error *error);
+
+/* Removes the temporary files that a killed process left while it wrote `path`. */
+void output_sweep(const char *path);
 
 #endif

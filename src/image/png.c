@@ -5,6 +5,7 @@
 
 #include "base/color.h"
 #include "base/memory.h"
+#include "base/paths.h"
 #include "base/threads.h"
 #include "image/image.h"
 #include "image/png_encoder.h"
@@ -13,6 +14,8 @@ enum {
     CODE_STEPS = 1 << 16, /* a twentieth of a level apart where the curve is steepest */
     HEADER_SIZE = 33      /* the signature and the IHDR chunk */
 };
+
+static const char RECORD_HEAD[] = "iTXtorbray\0\0\0\0";
 
 static uint8_t codes[CODE_STEPS + 1];
 
@@ -66,13 +69,12 @@ static bool append_chunk(Output *output, const void *head, size_t head_size, con
  */
 static bool append_description(const orbray_image *image, Output *output, orbray_error *error) {
     static const char space[] = "sRGB";
-    static const char text[] = "iTXtorbray\0\0\0\0";
     uint8_t density[13] = {'p', 'H', 'Y', 's', [12] = 1};
     put_big_endian(density + 4, (uint32_t)lround(image->dpi / 0.0254));
     memcpy(density + 8, density + 4, 4);
     return append_chunk(output, space, sizeof space, "", error) &&
            (image->dpi == 0 || append_chunk(output, density, sizeof density, "", error)) &&
-           (!image->record || append_chunk(output, text, sizeof text, image->record, error));
+           (!image->record || append_chunk(output, RECORD_HEAD, sizeof RECORD_HEAD, image->record, error));
 }
 
 void orbray_image_bytes(const orbray_image *image, uint8_t *pixels) {
@@ -96,4 +98,21 @@ bool png_write(const orbray_image *image, Output *output, orbray_error *error) {
               output_append(output, file + HEADER_SIZE, size - HEADER_SIZE, error);
     free(file);
     return ok;
+}
+
+/* The record is followed by its check, the pixels, and the twelve bytes of the IEND chunk. */
+bool png_has_record(const char *path, const char *record) {
+    orbray_error unused;
+    size_t size;
+    size_t length = strlen(record);
+    uint8_t chunk_length[4];
+    char *file = file_read(path, &size, &unused);
+    char *head = file ? memmem(file, size, RECORD_HEAD, sizeof RECORD_HEAD) : NULL;
+    put_big_endian(chunk_length, (uint32_t)(sizeof RECORD_HEAD - 4 + length));
+    bool has =
+        head && head - file > HEADER_SIZE && (size_t)(file + size - head) > sizeof RECORD_HEAD + length &&
+        memcmp(head - 4, chunk_length, 4) == 0 && memcmp(head + sizeof RECORD_HEAD, record, length) == 0 &&
+        memcmp(file + size - 8, "IEND", 4) == 0;
+    free(file);
+    return has;
 }

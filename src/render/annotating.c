@@ -1,5 +1,6 @@
 #include "render/annotating.h"
 
+#include "base/paths.h"
 #include "base/rounding.h"
 #include "scene/look.h"
 
@@ -105,16 +106,12 @@ static bool fill_in(Text *text, const char *pattern, const Shot *shot, size_t pa
     return !text->failed || fail_memory(error);
 }
 
-static const char *name_of(const char *path) {
-    return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
-}
-
 /* The files' names, less an ending that all share. */
 static void label_by_name(Text *label, const Series *files, size_t panel) {
-    const char *name = name_of(files->paths[panel]);
+    const char *name = path_name(files->paths[panel]);
     const char *ending = strrchr(name, '.');
     for (size_t i = 0; ending && i < files->count; i++) {
-        const char *other = strrchr(name_of(files->paths[i]), '.');
+        const char *other = strrchr(path_name(files->paths[i]), '.');
         ending = other && strcmp(other, ending) == 0 ? ending : NULL;
     }
     text_append(label, "%.*s", (int)(ending ? (size_t)(ending - name) : strlen(name)), name);
@@ -139,6 +136,13 @@ static bool add_labels(Shot *shot, const Loaded *loaded, orbray_error *error) {
     return true;
 }
 
+bool annotations_fill_in(Shot *shot, const Loaded *loaded, orbray_error *error) {
+    const char *caption = shot->settings.annotations.caption;
+    bool ok = !caption || fill_in(&shot->caption, caption, shot, 0, error);
+    shot->figure.caption = shot->caption.chars;
+    return ok && add_labels(shot, loaded, error);
+}
+
 bool annotations_prepare(Shot *shot, const Loaded *loaded, orbray_error *error) {
     const Settings *settings = &shot->settings;
     const AnnotationSettings *notes = &settings->annotations;
@@ -161,11 +165,7 @@ bool annotations_prepare(Shot *shot, const Loaded *loaded, orbray_error *error) 
     if (shot->figure.key_count && settings->render.exposure != 0) {
         notify(shot->plan.notices, "the exposure changes the spheres and not their colour bar or legend");
     }
-    if (notes->caption && !fill_in(&shot->caption, notes->caption, shot, 0, error)) {
-        return false;
-    }
-    shot->figure.caption = shot->caption.chars;
-    return add_labels(shot, loaded, error) && figure_lay_out(&shot->figure, error);
+    return annotations_fill_in(shot, loaded, error) && figure_lay_out(&shot->figure, error);
 }
 
 bool annotations_measure(Shot *shot, bool has_moved, orbray_error *error) {

@@ -13,13 +13,13 @@ static bool require_data(const orbray_renderer *renderer, orbray_error *error) {
 
 /* The caller's own arrays are its to look up, and may be gone. */
 static const Particles *particles_of(const orbray_renderer *renderer, size_t panel, size_t layer) {
-    return renderer->shot.settings.layers.items[layer].given_arrays
+    return renderer->shot->settings.layers.items[layer].given_arrays
                ? NULL
                : renderer->data.particles[panel * renderer->data.layer_count + layer];
 }
 
 static void describe_row(const orbray_renderer *renderer, size_t panel, size_t row, Text *text) {
-    const Settings *settings = &renderer->shot.settings;
+    const Settings *settings = &renderer->shot->settings;
     for (size_t layer = 0; layer < settings->layers.count; layer++) {
         const Particles *particles = particles_of(renderer, panel, layer);
         size_t count = particles ? particles->count
@@ -51,8 +51,8 @@ static void describe_row(const orbray_renderer *renderer, size_t panel, size_t r
 
 static bool pick_in_panel(orbray_renderer *renderer, size_t panel, float x, float y, orbray_pick *pick,
                           orbray_error *error) {
-    const Stage *stage = &renderer->shot.stages[panel];
-    const Space *space = &renderer->shot.plan.space;
+    const Stage *stage = &renderer->shot->stages[panel];
+    const Space *space = &renderer->shot->plan.space;
     Backend *backend = renderer->panels[panel].backend;
     Ray ray = guide_ray(&stage->world.camera, x, y);
     uint32_t item;
@@ -77,9 +77,9 @@ orbray_status orbray_renderer_pick(orbray_renderer *renderer, double x, double y
                                    size_t size, orbray_error *error) {
     orbray_error failure;
     orbray_pick full = {0};
-    const Figure *figure = &renderer->shot.figure;
+    const Figure *figure = &renderer->shot->figure;
     bool ok = require_data(renderer, &failure);
-    for (size_t panel = 0; ok && panel < renderer->shot.plan.panel_count; panel++) {
+    for (size_t panel = 0; ok && panel < renderer->shot->plan.panel_count; panel++) {
         int left;
         int top;
         figure_place_panel(figure, panel, &left, &top);
@@ -94,19 +94,11 @@ orbray_status orbray_renderer_pick(orbray_renderer *renderer, double x, double y
 orbray_status orbray_renderer_frames(orbray_renderer *renderer, size_t *frame, size_t *count,
                                      orbray_error *error) {
     orbray_error failure;
-    const Loaded *data = &renderer->data;
-    bool ok = require_data(renderer, &failure);
+    Loaded *data = &renderer->data;
     *frame = data->frame > 0 ? (size_t)data->frame : 0;
     *count = 1;
-    for (size_t i = 0; ok && i < data->panel_count * data->layer_count; i++) {
-        size_t frames = 1;
-        if (data->slots[i].is_piped) {
-            *count = 1;
-            break;
-        }
-        ok = !data->slots[i].trajectory || trajectory_count(data->slots[i].trajectory, &frames, &failure);
-        *count = frames > 1 && (*count == 1 || frames < *count) ? frames : *count;
-    }
+    bool ok = require_data(renderer, &failure) &&
+              (layers_are_piped(data) || layers_count(data, SIZE_MAX, count, &failure));
     return error_return(ok, &failure, error);
 }
 
@@ -119,7 +111,7 @@ const char *orbray_renderer_column(const orbray_renderer *renderer, size_t index
 orbray_status orbray_renderer_scene(const orbray_renderer *renderer, orbray_scene **scene,
                                     orbray_error *error) {
     orbray_error failure;
-    const Shot *shot = &renderer->shot;
+    const Shot *shot = renderer->shot;
     *scene = NULL;
     bool ok = require_scene(renderer, &failure) && has_no_arrays(&shot->settings, &failure) &&
               (*scene = array_zeroed(1, sizeof **scene, &failure)) &&

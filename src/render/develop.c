@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "image/canvas.h"
+#include "render/record.h"
 #include "render/renderer.h"
 
 Triple outline_ink(const Settings *settings) {
@@ -37,11 +38,11 @@ static void translate_guides(Guide *guides, size_t count, const Stage *stage, do
 }
 
 static bool develop_panel(orbray_renderer *renderer, size_t index, orbray_image *image, orbray_error *error) {
-    const Settings *settings = &renderer->shot.settings;
+    const Settings *settings = &renderer->shot->settings;
     const Panel *panel = &renderer->panels[index];
     Backend *backend = panel->backend;
     size_t count = (size_t)image->width * image->height;
-    if (!backend->functions->resolve(backend, panel->samples, image->pixels, error)) {
+    if (!backend->functions->resolve(backend, panel->progress.samples, image->pixels, error)) {
         return false;
     }
     if (settings->render.denoise || settings->render.passes) {
@@ -52,13 +53,14 @@ static bool develop_panel(orbray_renderer *renderer, size_t index, orbray_image 
                            settings->floor == FLOOR_SHADOW && !panel->opaque, error))) {
             return false;
         }
-        translate_guides(image->guides, count, &renderer->shot.stages[index], renderer->shot.plan.space.unit);
+        translate_guides(image->guides, count, &renderer->shot->stages[index],
+                         renderer->shot->plan.space.unit);
     }
     return !settings->outline.show || add_outlines(backend, settings, image->pixels, count, error);
 }
 
 static bool develop_grid(orbray_renderer *renderer, orbray_image *image, orbray_error *error) {
-    const Shot *shot = &renderer->shot;
+    const Shot *shot = renderer->shot;
     const Figure *figure = &shot->figure;
     size_t count = (size_t)image->width * image->height;
     Rgba between = between_panels(shot);
@@ -106,11 +108,11 @@ static void warn_if_blank(const orbray_image *image, Notices notices) {
 }
 
 static bool develop(orbray_renderer *renderer, orbray_image *image, orbray_error *error) {
-    const Shot *shot = &renderer->shot;
+    const Shot *shot = renderer->shot;
     Text record = {0};
     image->passes = (unsigned)shot->settings.render.passes;
     image->dpi = or_else(shot->settings.render.dpi, 0);
-    bool ok = settings_write(&shot->settings, NULL, &record, error) &&
+    bool ok = shot_record(shot, &record, error) &&
               (shot->figure.columns ? develop_grid(renderer, image, error)
                                     : develop_panel(renderer, 0, image, error));
     image->record = record.chars;
@@ -123,8 +125,8 @@ static bool develop(orbray_renderer *renderer, orbray_image *image, orbray_error
 
 orbray_status orbray_renderer_image(orbray_renderer *renderer, orbray_image **image, orbray_error *error) {
     orbray_error failure;
-    const Figure *figure = &renderer->shot.figure;
-    bool ok = (renderer->loaded && renderer->panels->samples > 0) ||
+    const Figure *figure = &renderer->shot->figure;
+    bool ok = (renderer->loaded && renderer->panels->progress.samples > 0) ||
               fail(&failure, ORBRAY_ERROR_ARGUMENT, "the renderer has no samples");
     *image = ok ? image_create((uint32_t)figure->width, (uint32_t)figure->height, renderer->options.threads,
                                &failure)

@@ -44,8 +44,7 @@ Backend *device_open(const orbray_renderer_options *options, orbray_error *error
         if (gpu || !automatic) {
             return gpu;
         }
-        notify((Notices){options->notice, options->notice_context}, "rendering on the CPU: %s",
-               error->message);
+        notify(notices_of(options), "rendering on the CPU: %s", error->message);
     }
     return cpu_create(options->threads, cpu_instruction_set(), error);
 }

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/memory.h"
@@ -13,29 +12,6 @@ bool blame_scene(Place place, orbray_error *error) {
         error->status = ORBRAY_ERROR_IO;
     }
     return false;
-}
-
-/* Counts a negative `*frame` from the end. Beside other layers, one with a single frame stands still. */
-static bool read_frame(Trajectory *trajectory, int *frame, bool may_stand, Particles *particles,
-                       orbray_error *error) {
-    size_t frames = 0;
-    bool found = false;
-    if (*frame < 0 && !trajectory_count(trajectory, &frames, error)) {
-        return false;
-    }
-    int64_t wanted = *frame + (int64_t)frames;
-    if ((wanted >= 0 && !trajectory_read(trajectory, (size_t)wanted, particles, &found, error)) ||
-        (!found && !trajectory_count(trajectory, &frames, error))) {
-        return false;
-    }
-    if (found) {
-        *frame = frames == 1 && may_stand ? *frame : (int)wanted;
-        return true;
-    }
-    return frames == 1 && may_stand
-               ? trajectory_read(trajectory, 0, particles, &found, error)
-               : fail(error, ORBRAY_ERROR_INPUT, "there is no frame %d: there %s %zu %s, counted from 0",
-                      *frame, frames > 1 ? "are" : "is", frames, frames > 1 ? "frames" : "frame");
 }
 
 /* As they are given, or with patterns expanded. */
@@ -89,106 +65,130 @@ static bool count_panels(Loaded *loaded, const Settings *settings, orbray_error 
     return true;
 }
 
-static void slot_free(Slot *slot) {
-    text_free(&slot->identity);
-    trajectory_close(slot->trajectory);
-    particles_free(&slot->particles);
-    *slot = (Slot){0};
+static size_t slot_count(const Loaded *loaded) {
+    return loaded->panel_count * loaded->layer_count;
 }
 
-static Text identity_of(char *const *paths, size_t count, const SourceOptions *options) {
-    const char *strings[] = {options->format, options->columns, options->topology, options->assembly};
-    struct stat status = {0};
-    Text identity = {0};
-    if (stat(paths[0], &status) == 0 && S_ISREG(status.st_mode)) {
-        text_append(&identity, "%lld %lld.%ld", (long long)status.st_size, (long long)status.st_mtim.tv_sec,
-                    status.st_mtim.tv_nsec);
-    }
-    for (size_t i = 0; i < count + COUNT_OF(strings); i++) {
-        const char *part = i < count ? paths[i] : strings[i - count];
-        text_append_quoted(&identity, part ? part : "");
-    }
-    return identity;
-}
-
-static bool slot_read(Slot *slot, char *const *paths, size_t count, const Settings *settings,
-                      const SourceOptions *options, orbray_error *error) {
-    Text identity = identity_of(paths, count, options);
-    if (identity.failed || strcmp(text_chars(&identity), text_chars(&slot->identity)) != 0) {
-        slot_free(slot);
-    }
-    text_free(&slot->identity);
-    slot->identity = identity;
-    slot->is_piped = strcmp(paths[0], "-") == 0;
-    slot->trajectory = slot->trajectory ? slot->trajectory
-                                        : trajectory_open((const char *const *)paths, count, options, error);
-    if (slot->trajectory && !(slot->is_read && slot->wanted_frame == settings->frame)) {
-        particles_free(&slot->particles);
-        slot->frame = slot->wanted_frame = settings->frame;
-        slot->is_read =
-            read_frame(slot->trajectory, &slot->frame, settings->layers.count > 1, &slot->particles, error);
-    }
-    return slot->is_read;
+static const LayerSettings *layer_of(const Loaded *loaded, size_t slot) {
+    return &loaded->scene->settings.layers.items[slot % loaded->layer_count];
 }
 
 /* In a grid, a layer has a file for each panel, or one for them all. */
-static bool read_layer(Loaded *loaded, const Settings *settings, size_t index, SourceOptions options,
-                       orbray_error *error) {
-    const LayerSettings *layer = &settings->layers.items[index];
+static bool open_layer(Loaded *loaded, size_t index, int threads, Notices notices, orbray_error *error) {
+    const LayerSettings *layer = layer_of(loaded, index);
+    SourceOptions options = {layer->format,   layer->columns, layer->topology, threads, notices,
+                             layer->assembly, false};
     bool is_grid = loaded->panel_count > 1;
     Series files = {0};
     bool ok = list_files(&files, layer, is_grid, error) &&
-              (!is_grid || files.count == 1 || files.count == loaded->panel_count ||
+              (!is_grid || files.count <= 1 || files.count == loaded->panel_count ||
                fail_at(error, layer->place, "this layer has %zu files, and the grid has %zu panels",
                        files.count, loaded->panel_count));
     for (size_t panel = 0; ok && panel < loaded->panel_count; panel++) {
-        size_t place = (is_grid && files.count > 1 ? panel : 0) * loaded->layer_count + index;
-        Slot *slot = &loaded->slots[place];
-        loaded->particles[panel * loaded->layer_count + index] = &slot->particles;
-        if (panel == 0 || files.count > 1) {
-            ok = slot_read(slot, files.paths + panel, is_grid ? 1 : files.count, settings, &options, error);
-            loaded->frame = loaded->frame < 0 ? slot->frame : loaded->frame;
+        Slot *slot = &loaded->slots[panel * loaded->layer_count + index];
+        if (panel < files.count) {
+            ok = slot_open(slot, files.paths + panel, is_grid ? 1 : files.count, &options, error);
+        } else {
+            slot_free(slot);
         }
     }
     series_free(&files);
     return ok || blame_scene(layer->place, error);
 }
 
-bool layers_load(Loaded *loaded, const Settings *settings, const orbray_scene *scene, int threads,
-                 Notices notices, orbray_error *error) {
+bool layers_open(Loaded *loaded, const orbray_scene *scene, int threads, Notices notices,
+                 orbray_error *error) {
     Loaded old = *loaded;
-    size_t count = settings->layers.count;
-    *loaded = (Loaded){.layer_count = count, .frame = settings->frame};
-    bool ok =
-        count_panels(loaded, settings, error) &&
-        (loaded->slots = array_zeroed(loaded->panel_count * count, sizeof(Slot), error)) &&
-        (loaded->particles = array_zeroed(loaded->panel_count * count, sizeof(const Particles *), error));
-    for (size_t i = 0;
-         ok && old.slots && i < old.panel_count * old.layer_count && i < loaded->panel_count * count; i++) {
+    *loaded = (Loaded){.scene = scene, .layer_count = scene->settings.layers.count};
+    bool ok = count_panels(loaded, &scene->settings, error) &&
+              (loaded->slots = array_zeroed(slot_count(loaded), sizeof(Slot), error)) &&
+              (loaded->particles =
+                   array_zeroed(HELD_FRAMES * slot_count(loaded), sizeof(const Particles *), error));
+    for (size_t i = 0; ok && old.slots && i < slot_count(&old) && i < slot_count(loaded); i++) {
         loaded->slots[i] = old.slots[i];
         old.slots[i] = (Slot){0};
     }
     loaded_free(&old);
-    for (size_t i = 0; ok && i < count; i++) {
-        const LayerSettings *layer = &settings->layers.items[i];
-        if (layer->file || layer->files.count) {
-            ok = read_layer(loaded, settings, i,
-                            (SourceOptions){layer->format, layer->columns, layer->topology, threads, notices,
-                                            layer->assembly, false},
-                            error);
-        }
-        for (size_t panel = 0; !layer->file && !layer->files.count && panel < loaded->panel_count; panel++) {
-            slot_free(&loaded->slots[panel * count + i]);
-        }
-        for (size_t panel = 0; layer->given_arrays && panel < loaded->panel_count; panel++) {
-            loaded->particles[panel * count + i] = &scene->arrays[layer->given_arrays - 1];
-        }
+    for (size_t i = 0; ok && i < loaded->layer_count; i++) {
+        ok = open_layer(loaded, i, threads, notices, error);
     }
     return ok;
 }
 
+/* For a slot without files, which shows the first panel's particles or the caller's. */
+static const Particles *borrowed(const Loaded *loaded, size_t slot, const Particles *const *row) {
+    size_t given = layer_of(loaded, slot)->given_arrays;
+    return given                        ? &loaded->scene->arrays[given - 1]
+           : slot < loaded->layer_count ? NULL
+                                        : row[slot % loaded->layer_count];
+}
+
+bool layers_hold(Loaded *loaded, const int *frames, size_t count, bool *missing, orbray_error *error) {
+    loaded->frame = frames[0];
+    for (size_t i = 0; i < slot_count(loaded); i++) {
+        Slot *slot = &loaded->slots[i];
+        bool may_stand = slot->trajectory && (loaded->is_movie ? !trajectory_is_piped(slot->trajectory)
+                                                               : loaded->layer_count > 1);
+        if (slot->trajectory && !slot_hold(slot, frames, count, may_stand, missing, error)) {
+            return blame_scene(layer_of(loaded, i)->place, error);
+        }
+        for (size_t k = 0; k < count; k++) {
+            const Particles **row = loaded->particles + k * slot_count(loaded);
+            const Held *held = slot_find(slot, frames[k]);
+            row[i] = held ? &held->particles : borrowed(loaded, i, row);
+            loaded->frame =
+                held && k == 0 && loaded->frame < 0 && !slot->stands ? held->frame : loaded->frame;
+        }
+    }
+    return true;
+}
+
+static void blend_clock(Slot *slot, const Moment *moment) {
+    const Particles *from = &slot_find(slot, moment->frames[0])->particles;
+    const Particles *to = &slot_find(slot, moment->frames[1])->particles;
+    slot->blend.time = from->time + moment->shown_share * (to->time - from->time);
+    slot->blend.step = round(from->step + moment->shown_share * (to->step - from->step));
+}
+
+bool layers_at(Loaded *loaded, const Moment *moment, int threads, orbray_error *error) {
+    for (size_t i = 0; i < slot_count(loaded); i++) {
+        Slot *slot = &loaded->slots[i];
+        if (!slot->trajectory) {
+            loaded->particles[i] = borrowed(loaded, i, loaded->particles);
+        } else if ((loaded->particles[i] =
+                        slot_between(slot, moment->frames, moment->share, threads, error))) {
+            blend_clock(slot, moment);
+        } else {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool layers_count(Loaded *loaded, size_t enough, size_t *count, orbray_error *error) {
+    *count = 1;
+    for (Slot *slot = loaded->slots; slot < loaded->slots + slot_count(loaded); slot++) {
+        size_t frames = 1;
+        if (slot->trajectory &&
+            !trajectory_count(slot->trajectory, enough > 2 ? enough : 2, &frames, error)) {
+            return false;
+        }
+        *count = frames > 1 && (*count == 1 || frames < *count) ? frames : *count;
+    }
+    return true;
+}
+
+bool layers_are_piped(const Loaded *loaded) {
+    for (const Slot *slot = loaded->slots; slot < loaded->slots + slot_count(loaded); slot++) {
+        if (slot->trajectory && trajectory_is_piped(slot->trajectory)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void loaded_free(Loaded *loaded) {
-    for (size_t i = 0; loaded->slots && i < loaded->panel_count * loaded->layer_count; i++) {
+    for (size_t i = 0; loaded->slots && i < slot_count(loaded); i++) {
         slot_free(&loaded->slots[i]);
     }
     series_free(&loaded->panel_files);

@@ -3,30 +3,41 @@
 #define ORBRAY_RENDER_LOADING_H
 
 #include "formats/series.h"
-#include "formats/trajectory.h"
 #include "render/scene.h"
+#include "render/slot.h"
 
-/* One layer's data in one panel. */
-typedef struct Slot {
-    Text identity; /* the files, how they are read, and the first one's size and time */
-    Trajectory *trajectory;
-    int wanted_frame, frame; /* of `particles`, as asked for and from the start */
-    bool is_read, is_piped;
-    Particles particles;
-} Slot;
-
-/* Starts zeroed. */
+/* Starts zeroed. It must not outlast the scene that was last opened, but to be opened again or freed. */
 typedef struct Loaded {
+    const orbray_scene *scene;
     size_t panel_count, layer_count;
-    int frame;                   /* counted from the start */
+    bool is_movie;               /* any file of one frame stands still, and not only beside other layers */
+    int frame;                   /* the first that is held, counted from the start */
     Series panel_files;          /* of the first layer that has one for each panel; empty without a grid */
-    const Particles **particles; /* by panel, then layer; NULL for inline spheres */
-    Slot *slots;                 /* likewise */
+    Slot *slots;                 /* by panel, then layer. A file for all the panels is in the first's */
+    const Particles **particles; /* by held frame, then as the slots; NULL for inline spheres */
 } Loaded;
 
+/* A time between two frames, or past the second. */
+typedef struct Moment {
+    int frames[2];
+    double share;
+    double shown_share; /* at which the time and the step of a caption are taken */
+} Moment;
+
 /* What `loaded` already holds is used again, where it is still wanted. */
-bool layers_load(Loaded *loaded, const Settings *settings, const orbray_scene *scene, int threads,
-                 Notices notices, orbray_error *error);
+bool layers_open(Loaded *loaded, const orbray_scene *scene, int threads, Notices notices,
+                 orbray_error *error);
+
+/* As slot_hold, for all the layers. */
+bool layers_hold(Loaded *loaded, const int *frames, size_t count, bool *missing, orbray_error *error);
+
+/* Puts the particles of that moment first. Its frames are held. */
+bool layers_at(Loaded *loaded, const Moment *moment, int threads, orbray_error *error);
+
+/* How many frames all the trajectories have, or at least `enough`. */
+bool layers_count(Loaded *loaded, size_t enough, size_t *count, orbray_error *error);
+
+bool layers_are_piped(const Loaded *loaded);
 
 /* Appends every file that the scene reads, and fails on a data file that does not exist. */
 bool inputs_list(Series *inputs, const Settings *settings, orbray_error *error);

@@ -3,24 +3,39 @@
 #define ORBRAY_RENDER_PANEL_H
 
 #include "backend/backend.h"
-#include "settings/settings.h"
+#include "scene/stage.h"
 
-typedef struct Panel {
-    Backend *backend;
-    uint32_t samples, most_samples;
-    bool opaque;
-    float noise;                 /* the target; 0 for a fixed count */
+/* What changes as samples are added. */
+typedef struct PanelProgress {
+    uint32_t samples;
     uint32_t checked;            /* the samples at the last noise check */
     double patches;              /* that go on */
     double work_done, work_left; /* in samples of one patch; what is left is an estimate */
     double ms_a_sample;          /* at the last step */
+} PanelProgress;
+
+typedef struct Panel {
+    Backend *backend;
+    bool has_tree;
+    uint64_t geometry; /* of the stage that the tree was built for */
+    uint32_t most_samples;
+    bool opaque;
+    float noise; /* the target; 0 for a fixed count */
+    PanelProgress progress;
 } Panel;
 
-/* Keeps only the back end, whose world is set. */
+static inline bool panel_has_tree_for(const Panel *panel, const Stage *stage) {
+    return panel->has_tree && panel->geometry == stage->geometry;
+}
+
+/* Hands the stage to the back end. */
+bool panel_take(Panel *panel, const Stage *stage, bool keeps_film, orbray_error *error);
+
+/* Keeps only the back end and its tree. */
 void panel_start(Panel *panel, const RenderSettings *render, const World *world);
 
 static inline bool panel_is_finished(const Panel *panel) {
-    return panel->samples >= panel->most_samples || panel->patches == 0;
+    return panel->progress.samples >= panel->most_samples || panel->progress.patches == 0;
 }
 
 /* The whole batches of samples that take about `ms`, and no more than the panel wants. */

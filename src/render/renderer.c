@@ -24,6 +24,7 @@ orbray_status orbray_renderer_create(const orbray_renderer_options *options, orb
     if (*renderer) {
         full.device = backend->name;
         (*renderer)->options = full;
+        (*renderer)->shot = &(*renderer)->own_shot;
         (*renderer)->panels->backend = (*renderer)->first_backend = backend;
     } else if (backend) {
         backend->functions->destroy(backend);
@@ -43,44 +44,59 @@ void orbray_renderer_destroy(orbray_renderer *renderer) {
     if (renderer) {
         close_panels(renderer, 0);
         denoiser_close(renderer->denoiser);
-        shot_free(&renderer->shot);
+        shot_free(&renderer->own_shot);
         loaded_free(&renderer->data);
         free(renderer);
     }
 }
 
-static bool start_panel(orbray_renderer *renderer, Panel *panel, const Stage *stage, orbray_error *error) {
-    Backend *backend = panel->backend =
-        panel->backend ? panel->backend : device_open(&renderer->options, error);
-    if (!backend ||
-        !backend->functions->set_spheres(backend, stage->spheres, stage->world.item_count, error) ||
-        !backend->functions->set_world(backend, &stage->world, error)) {
-        return false;
+bool renderer_has_trees_for(const orbray_renderer *renderer, const Shot *shot) {
+    size_t i = 0;
+    while (i < shot->plan.panel_count && panel_has_tree_for(&renderer->panels[i], &shot->stages[i])) {
+        i++;
     }
-    panel_start(panel, &renderer->shot.settings.render, &stage->world);
-    return true;
+    return i == shot->plan.panel_count;
+}
+
+bool renderer_prepare(orbray_renderer *renderer, const Settings *settings, orbray_error *error) {
+    return !settings->render.denoise || renderer->denoiser ||
+           (renderer->denoiser = denoiser_open(renderer->options.threads, error));
+}
+
+bool renderer_take(orbray_renderer *renderer, Shot *shot, bool keeps_film, orbray_error *error) {
+    double started = clock_ms();
+    bool ok = true;
+    renderer->shot = shot;
+    renderer->reused_tree = renderer_has_trees_for(renderer, shot);
+    close_panels(renderer, shot->plan.panel_count);
+    for (size_t i = 0; ok && i < shot->plan.panel_count; i++) {
+        Panel *panel = &renderer->panels[i];
+        ok = (panel->backend || (panel->backend = device_open(&renderer->options, error))) &&
+             panel_take(panel, &shot->stages[i], keeps_film, error);
+        if (!keeps_film) {
+            panel_start(panel, &shot->settings.render, &shot->stages[i].world);
+        }
+    }
+    renderer->loaded = ok;
+    renderer->build_ms = (keeps_film ? renderer->build_ms : 0) + clock_ms() - started;
+    renderer->trace_ms = keeps_film ? renderer->trace_ms : 0;
+    return ok;
 }
 
 orbray_status orbray_renderer_load(orbray_renderer *renderer, const orbray_scene *scene,
                                    orbray_error *error) {
     orbray_error failure;
-    const orbray_renderer_options *options = &renderer->options;
-    Shot *shot = &renderer->shot;
+    Shot *shot = &renderer->own_shot;
     double started = clock_ms();
     shot_free(shot);
-    close_panels(renderer, 1);
-    bool ok = (!scene->settings.render.denoise || renderer->denoiser ||
-               (renderer->denoiser = denoiser_open(options->threads, &failure))) &&
-              shot_load(shot, &renderer->data, scene, options, &failure);
-    double read = clock_ms();
-    for (size_t i = 0; ok && i < shot->plan.panel_count; i++) {
-        ok = start_panel(renderer, &renderer->panels[i], &shot->stages[i], &failure);
+    renderer->loaded = false;
+    bool ok = renderer_prepare(renderer, &scene->settings, &failure) &&
+              shot_load(shot, &renderer->data, scene, &renderer->options, &failure);
+    if (!renderer->options.keeps_data) {
+        loaded_free(&renderer->data);
     }
-    renderer->loaded = ok;
-    renderer->load_ms = read - started;
-    renderer->build_ms = clock_ms() - read;
-    renderer->trace_ms = 0;
-    return error_return(ok, &failure, error);
+    renderer->load_ms = clock_ms() - started;
+    return error_return(ok && renderer_take(renderer, shot, false, &failure), &failure, error);
 }
 
 bool require_scene(const orbray_renderer *renderer, orbray_error *error) {
@@ -88,57 +104,65 @@ bool require_scene(const orbray_renderer *renderer, orbray_error *error) {
 }
 
 static double ms_left(const orbray_renderer *renderer) {
-    return or_else(renderer->shot.settings.render.time_limit, INFINITY) * 1000 - renderer->trace_ms;
+    return or_else(renderer->shot->settings.render.time_limit, INFINITY) * 1000 - renderer->trace_ms;
 }
 
 /* `count` samples or, for 0, whole batches for about `step_ms`. */
-static orbray_status add_some(orbray_renderer *renderer, uint32_t count, double step_ms, uint32_t batch,
-                              orbray_error *error) {
-    orbray_error failure;
-    size_t panels = renderer->shot.plan.panel_count;
+static bool add_some(orbray_renderer *renderer, uint32_t count, double step_ms, uint32_t batch,
+                     orbray_error *error) {
+    size_t panels = renderer->shot->plan.panel_count;
     double started = clock_ms();
-    bool ok = require_scene(renderer, &failure);
+    bool ok = require_scene(renderer, error);
     double ms = ok ? fmin(step_ms, ms_left(renderer)) / (double)panels : 0;
     for (Panel *panel = renderer->panels; ok && (count || ms > 0) && panel < renderer->panels + panels;
          panel++) {
-        ok = (count <= MAX_SAMPLES - panel->samples ||
-              fail(&failure, ORBRAY_ERROR_ARGUMENT, "a pixel can have at most %d samples", MAX_SAMPLES)) &&
-             (renderer->loaded =
-                  panel_add_samples(panel, count ? count : panel_step(panel, ms, batch), &failure));
+        uint32_t step = count ? count : panel_step(panel, ms, batch);
+        ok = (step <= MAX_SAMPLES - panel->progress.samples ||
+              fail(error, ORBRAY_ERROR_ARGUMENT, "a pixel can have at most %d samples", MAX_SAMPLES)) &&
+             (renderer->loaded = panel_add_samples(panel, step, error));
     }
     renderer->trace_ms += clock_ms() - started;
-    return error_return(ok, &failure, error);
+    return ok;
+}
+
+bool renderer_add_step(orbray_renderer *renderer, uint32_t batch, orbray_error *error) {
+    return add_some(renderer, 0, STEP_MS, batch, error);
 }
 
 orbray_status orbray_renderer_add_samples(orbray_renderer *renderer, uint32_t count, orbray_error *error) {
-    return add_some(renderer, count, STEP_MS, renderer->panels->backend->batch, error);
+    orbray_error failure;
+    return error_return(count ? add_some(renderer, count, 0, 0, &failure)
+                              : renderer_add_step(renderer, renderer->first_backend->batch, &failure),
+                        &failure, error);
 }
 
 orbray_status orbray_renderer_add_time(orbray_renderer *renderer, double ms, orbray_error *error) {
-    return add_some(renderer, 0, fmax(ms, 1e-3), 1, error);
+    orbray_error failure;
+    return error_return(add_some(renderer, 0, fmax(ms, 1e-3), 1, &failure), &failure, error);
 }
 
 void orbray_renderer_stats(const orbray_renderer *renderer, orbray_stats *stats, size_t size) {
-    const Shot *shot = &renderer->shot;
+    const Shot *shot = renderer->shot;
     orbray_stats full = {.device = renderer->options.device,
                          .width = (uint32_t)shot->figure.width,
                          .height = (uint32_t)shot->figure.height,
                          .finished = renderer->loaded,
                          .load_ms = renderer->load_ms,
                          .build_ms = renderer->build_ms,
-                         .trace_ms = renderer->trace_ms};
+                         .trace_ms = renderer->trace_ms,
+                         .reused_tree = renderer->reused_tree};
     double done = 0;
     double left = 0;
     for (size_t i = 0; renderer->loaded && i < shot->plan.panel_count; i++) {
         const Panel *panel = &renderer->panels[i];
-        full.samples = panel->samples > full.samples ? panel->samples : full.samples;
+        full.samples = panel->progress.samples > full.samples ? panel->progress.samples : full.samples;
         full.finished = full.finished && (panel_is_finished(panel) || ms_left(renderer) <= 0);
         full.spheres += shot->stages[i].sphere_count;
         full.rays += panel->backend->rays;
         full.shadow_rays += panel->backend->shadow_rays;
         full.device_bytes += panel->backend->bytes;
-        done += panel->work_done;
-        left += panel->work_left;
+        done += panel->progress.work_done;
+        left += panel->progress.work_left;
     }
     if (renderer->loaded) {
         full.progress = full.finished ? 1

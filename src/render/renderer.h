@@ -13,10 +13,25 @@ struct orbray_renderer {
     Denoiser *denoiser;
     bool loaded;
     Loaded data;
-    Shot shot;
+    Shot own_shot;
+    Shot *shot; /* that, or one that a batch lends */
     SharedBuffer shared;
+    bool reused_tree;
     double load_ms, build_ms, trace_ms;
 };
+
+/* Uploads a shot, which must last until the last call that needs a scene. With `keeps_film`, its samples are
+ * added to those of the shot before, which has the same size. */
+bool renderer_take(orbray_renderer *renderer, Shot *shot, bool keeps_film, orbray_error *error);
+
+/* Whether taking the shot would build no tree. */
+bool renderer_has_trees_for(const orbray_renderer *renderer, const Shot *shot);
+
+/* Opens the denoiser, if the settings ask for it. */
+bool renderer_prepare(orbray_renderer *renderer, const Settings *settings, orbray_error *error);
+
+/* Whole batches of samples for a fraction of a second. */
+bool renderer_add_step(orbray_renderer *renderer, uint32_t batch, orbray_error *error);
 
 /* The colour between the panels of a grid, before the background is laid under it. */
 Rgba between_panels(const Shot *shot);

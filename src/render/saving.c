@@ -1,36 +1,65 @@
 /* Files that a render writes must not be those that it reads. */
-#include <strings.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 
+#include "base/memory.h"
+#include "base/paths.h"
 #include "render/renderer.h"
 
-static bool is_no_input(const Shot *shot, const char *path, orbray_error *error) {
-    struct stat output;
-    struct stat input;
-    bool exists = stat(path, &output) == 0;
-    for (size_t i = 0; exists && i < shot->inputs.count; i++) {
-        if (stat(shot->inputs.paths[i], &input) == 0 && input.st_dev == output.st_dev &&
-            input.st_ino == output.st_ino) {
-            return fail(error, ORBRAY_ERROR_ARGUMENT, "%s is an input, and would be overwritten", path);
-        }
+typedef struct FileId {
+    uint64_t device, inode;
+} FileId;
+
+static bool identify(const char *path, FileId *id) {
+    struct stat status = {0};
+    bool exists = stat(path, &status) == 0;
+    *id = (FileId){status.st_dev, status.st_ino};
+    return exists;
+}
+
+static int by_bytes(const void *a, const void *b) {
+    return memcmp(a, b, sizeof(FileId));
+}
+
+bool shot_note_inputs(Shot *shot, orbray_error *error) {
+    Series inputs = {0};
+    bool ok = inputs_list(&inputs, &shot->settings, error) &&
+              (shot->inputs = array_new(inputs.count, sizeof(FileId), error));
+    for (size_t i = 0; ok && i < inputs.count; i++) {
+        shot->input_count += identify(inputs.paths[i], &shot->inputs[shot->input_count]);
     }
-    return true;
+    if (ok) {
+        qsort(shot->inputs, shot->input_count, sizeof(FileId), by_bytes);
+    }
+    series_free(&inputs);
+    return ok;
+}
+
+static bool is_no_input(const Shot *shot, const char *path, orbray_error *error) {
+    FileId id;
+    return !identify(path, &id) || !bsearch(&id, shot->inputs, shot->input_count, sizeof id, by_bytes) ||
+           fail(error, ORBRAY_ERROR_ARGUMENT, "%s is an input, and would be overwritten", path);
+}
+
+bool shot_check_output(const Shot *shot, const char *path, orbray_error *error) {
+    const RenderSettings *render = &shot->settings.render;
+    bool ok = is_no_input(shot, path, error) &&
+              (!is_set(render->dpi) || path_ends_in(path, ".png") ||
+               fail(error, ORBRAY_ERROR_ARGUMENT, "dpi is recorded in a PNG only"));
+    for (int pass = 0; ok && pass < PASS_COUNT; pass++) {
+        Text name = pass_path(path, &PASSES[pass]);
+        ok = !(render->passes >> pass & 1) || is_no_input(shot, text_chars(&name), error);
+        text_free(&name);
+    }
+    return ok;
 }
 
 orbray_status orbray_renderer_check_output(const orbray_renderer *renderer, const char *path,
                                            orbray_error *error) {
     orbray_error failure;
-    const RenderSettings *render = &renderer->shot.settings.render;
-    const char *ending = strrchr(path, '.');
-    bool ok = require_scene(renderer, &failure) && is_no_input(&renderer->shot, path, &failure) &&
-              (!is_set(render->dpi) || (ending && strcasecmp(ending, ".png") == 0) ||
-               fail(&failure, ORBRAY_ERROR_ARGUMENT, "dpi is recorded in a PNG only"));
-    for (int pass = 0; ok && pass < PASS_COUNT; pass++) {
-        Text name = pass_path(path, &PASSES[pass]);
-        ok = !(render->passes >> pass & 1) || is_no_input(&renderer->shot, text_chars(&name), &failure);
-        text_free(&name);
-    }
-    return error_return(ok, &failure, error);
+    return error_return(require_scene(renderer, &failure) &&
+                            shot_check_output(renderer->shot, path, &failure),
+                        &failure, error);
 }
 
 bool has_no_arrays(const Settings *settings, orbray_error *error) {
@@ -43,20 +72,20 @@ bool has_no_arrays(const Settings *settings, orbray_error *error) {
     return true;
 }
 
+bool shot_save_scene(const Shot *shot, const char *path, orbray_error *error) {
+    Text text = {0};
+    bool ok =
+        (is_scene_file(path) || fail(error, ORBRAY_ERROR_ARGUMENT,
+                                     "a scene file's name must end in .yaml or .yml, unlike %s", path)) &&
+        has_no_arrays(&shot->settings, error) && is_no_input(shot, path, error) &&
+        settings_write(&shot->settings, path, &text, error) && output_text(path, &text, error);
+    text_free(&text);
+    return ok;
+}
+
 orbray_status orbray_renderer_save_scene(const orbray_renderer *renderer, const char *path,
                                          orbray_error *error) {
     orbray_error failure;
-    const Settings *settings = &renderer->shot.settings;
-    Text text = {0};
-    Output output = {0};
-    bool ok = require_scene(renderer, &failure) &&
-              (is_scene_file(path) || fail(&failure, ORBRAY_ERROR_ARGUMENT,
-                                           "a scene file's name must end in .yaml or .yml, unlike %s", path));
-    ok = ok && has_no_arrays(settings, &failure);
-    ok = ok && is_no_input(&renderer->shot, path, &failure) &&
-         settings_write(settings, path, &text, &failure) && output_open(&output, path, &failure) &&
-         output_append(&output, text.chars, text.length, &failure) && output_commit(&output, &failure);
-    output_discard(&output);
-    text_free(&text);
-    return error_return(ok, &failure, error);
+    return error_return(require_scene(renderer, &failure) && shot_save_scene(renderer->shot, path, &failure),
+                        &failure, error);
 }

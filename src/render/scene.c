@@ -3,9 +3,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/memory.h"
+#include "base/paths.h"
 
 static bool scene_create(orbray_scene **scene, orbray_error *error) {
     *scene = array_zeroed(1, sizeof **scene, error);
@@ -27,8 +27,7 @@ orbray_status orbray_scene_create(orbray_scene **scene, orbray_error *error) {
 }
 
 bool is_scene_file(const char *path) {
-    const char *ending = strrchr(path, '.');
-    return ending && (strcasecmp(ending, ".yaml") == 0 || strcasecmp(ending, ".yml") == 0);
+    return path_ends_in(path, ".yaml") || path_ends_in(path, ".yml");
 }
 
 static bool scene_read(orbray_scene *scene, const char *const *paths, size_t count, orbray_error *error) {

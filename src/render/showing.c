@@ -4,8 +4,8 @@
 #include "render/renderer.h"
 
 void orbray_renderer_view(const orbray_renderer *renderer, orbray_view *view, size_t size) {
-    const CameraSettings *camera = &renderer->shot.plan.camera;
-    const Figure *figure = &renderer->shot.figure;
+    const CameraSettings *camera = &renderer->shot->plan.camera;
+    const Figure *figure = &renderer->shot->figure;
     double distance = triple_length(triple_sub(camera->look_at, camera->position));
     double slope = (camera->orthographic ? camera->height / (2 * distance)
                                          : tan(0.5 * camera->fov * RADIANS_PER_DEGREE)) /
@@ -23,14 +23,6 @@ void orbray_renderer_view(const orbray_renderer *renderer, orbray_view *view, si
     memcpy(full.look_at, camera->look_at.at, sizeof full.look_at);
     memcpy(full.up, camera->up.at, sizeof full.up);
     sized_fill(view, size, &full, sizeof full);
-}
-
-/* As a scene file would give it, so that saving the scene saves the view. */
-static CameraSettings pinned(CameraSettings camera) {
-    camera.view[0] = camera.dof = NAN;
-    camera.aperture = camera.aperture > 0 ? camera.aperture : (double)NAN;
-    camera.focus = camera.aperture > 0 ? camera.focus : (double)NAN;
-    return camera;
 }
 
 static bool aim(Shot *shot, const orbray_view *view, bool fit, orbray_error *error) {
@@ -55,11 +47,11 @@ static bool aim(Shot *shot, const orbray_view *view, bool fit, orbray_error *err
     }
     shot->settings.render.size[0] = (int)view->width;
     shot->settings.render.size[1] = (int)view->height;
-    if (!shot_aim(shot, pinned(camera), fit, error)) {
+    if (!shot_aim(shot, camera_pinned(camera), fit, error)) {
         return false;
     }
     /* Fitting straightens up, so the saved camera keeps the one that it was given. */
-    shot->settings.camera = pinned(shot->plan.camera);
+    shot->settings.camera = camera_pinned(shot->plan.camera);
     shot->settings.camera.up = camera.up;
     return true;
 }
@@ -68,7 +60,7 @@ orbray_status orbray_renderer_set_view(orbray_renderer *renderer, const orbray_v
                                        orbray_error *error) {
     orbray_error failure;
     orbray_error unused;
-    Shot *shot = &renderer->shot;
+    Shot *shot = renderer->shot;
     if (!require_scene(renderer, &failure)) {
         return error_return(false, &failure, error);
     }
@@ -81,7 +73,7 @@ orbray_status orbray_renderer_set_view(orbray_renderer *renderer, const orbray_v
     for (size_t i = 0; renderer->loaded && i < shot->plan.panel_count; i++) {
         Panel *panel = &renderer->panels[i];
         renderer->loaded =
-            panel->backend->functions->set_view(panel->backend, &shot->stages[i].world, &failure);
+            panel->backend->functions->set_view(panel->backend, &shot->stages[i].world, false, &failure);
         panel_start(panel, &shot->settings.render, &shot->stages[i].world);
     }
     renderer->trace_ms = 0;
@@ -99,10 +91,10 @@ static Rgba background_of(const Settings *settings) {
 }
 
 static bool show_panels(orbray_renderer *renderer, uint32_t *pixels, bool on_device, orbray_error *error) {
-    const Shot *shot = &renderer->shot;
+    const Shot *shot = renderer->shot;
     const Settings *settings = &shot->settings;
-    bool ok =
-        renderer->panels->samples > 0 || fail(error, ORBRAY_ERROR_ARGUMENT, "the renderer has no samples");
+    bool ok = renderer->panels->progress.samples > 0 ||
+              fail(error, ORBRAY_ERROR_ARGUMENT, "the renderer has no samples");
     for (size_t i = 0; ok && i < shot->plan.panel_count; i++) {
         int left;
         int top;
@@ -110,7 +102,7 @@ static bool show_panels(orbray_renderer *renderer, uint32_t *pixels, bool on_dev
         figure_place_panel(&shot->figure, i, &left, &top);
         Display display = {pixels + (size_t)top * shot->figure.width + left,
                            (size_t)shot->figure.width,
-                           renderer->panels[i].samples,
+                           renderer->panels[i].progress.samples,
                            background_of(settings),
                            narrow(outline_ink(settings)),
                            settings->outline.show ? (float)settings->outline.width : 0.0f};
@@ -120,15 +112,16 @@ static bool show_panels(orbray_renderer *renderer, uint32_t *pixels, bool on_dev
 }
 
 static size_t picture_bytes(const orbray_renderer *renderer) {
-    return (size_t)renderer->shot.figure.width * renderer->shot.figure.height * sizeof(uint32_t);
+    return (size_t)renderer->shot->figure.width * renderer->shot->figure.height * sizeof(uint32_t);
 }
 
 orbray_status orbray_renderer_show(orbray_renderer *renderer, uint8_t *pixels, orbray_error *error) {
     orbray_error failure;
-    bool ok = require_scene(renderer, &failure) &&
-              show_panels(renderer,
-                          renderer->shot.figure.columns ? memset(pixels, 0, picture_bytes(renderer)) : pixels,
-                          false, &failure);
+    bool ok =
+        require_scene(renderer, &failure) &&
+        show_panels(renderer,
+                    renderer->shot->figure.columns ? memset(pixels, 0, picture_bytes(renderer)) : pixels,
+                    false, &failure);
     return error_return(ok, &failure, error);
 }
 
@@ -166,7 +159,7 @@ static void fill_between_panels(const Shot *shot, orbray_image *image) {
 orbray_status orbray_renderer_annotations(const orbray_renderer *renderer, orbray_image **image,
                                           orbray_error *error) {
     orbray_error failure;
-    const Figure *figure = &renderer->shot.figure;
+    const Figure *figure = &renderer->shot->figure;
     bool ok = require_scene(renderer, &failure);
     *image = NULL;
     if (ok && (figure->columns || figure->key_count || figure->caption || figure->has_tripod ||
@@ -174,7 +167,7 @@ orbray_status orbray_renderer_annotations(const orbray_renderer *renderer, orbra
         *image = image_create((uint32_t)figure->width, (uint32_t)figure->height, renderer->options.threads,
                               &failure);
         if (*image) {
-            fill_between_panels(&renderer->shot, *image);
+            fill_between_panels(renderer->shot, *image);
         }
         ok = *image && figure_draw(figure, *image, &failure);
     }

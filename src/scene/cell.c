@@ -31,3 +31,7 @@ Triple lattice_shift(const Lattice *lattice, Triple point, Triple cells, double 
     }
     return point;
 }
+
+Triple lattice_short_way(const Lattice *lattice, Triple step) {
+    return lattice_shift(lattice, step, lattice_cells(lattice, step, round), -1);
+}

@@ -21,4 +21,7 @@ Triple lattice_cells(const Lattice *lattice, Triple step, double (*to_whole)(dou
 /* The point moved by so many cells. */
 Triple lattice_shift(const Lattice *lattice, Triple point, Triple cells, double sign);
 
+/* A step, to the nearest periodic image of where it ends. */
+Triple lattice_short_way(const Lattice *lattice, Triple step);
+
 #endif

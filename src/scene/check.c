@@ -61,7 +61,7 @@ static bool check_layer(const LayerSettings *layer, orbray_error *error) {
     return check_spheres(layer, error);
 }
 
-static bool check_camera(const CameraSettings *camera, orbray_error *error) {
+bool camera_check(const CameraSettings *camera, orbray_error *error) {
     if (is_set(camera->position.x) && is_set(camera->view[0])) {
         return fail_at(error, camera->place,
                        "give the camera a position or a view, not both; 'auto' clears either");
@@ -110,11 +110,63 @@ static bool check_surroundings(const Settings *settings, orbray_error *error) {
     return true;
 }
 
-static bool check_cuts(const Settings *settings, orbray_error *error) {
-    for (size_t i = 0; i < settings->clip.count; i++) {
-        if (!is_set(settings->clip.items[i].normal.x)) {
-            return fail_at(error, settings->clip.items[i].place, "a clip plane needs a normal");
+static bool check_clips(const ClipSettings *clips, size_t count, orbray_error *error) {
+    for (size_t i = 0; i < count; i++) {
+        if (!is_set(clips[i].normal.x)) {
+            return fail_at(error, clips[i].place, "a clip plane needs a normal");
         }
+    }
+    return true;
+}
+
+static bool check_moving_clips(const KeyframeSettings *key, const KeyframeSettings *before,
+                               orbray_error *error) {
+    if (key->clip.count != before->clip.count) {
+        return fail_at(error, key->place, "this keyframe has %zu clip planes, and an earlier one %zu",
+                       key->clip.count, before->clip.count);
+    }
+    for (size_t i = 0; i < key->clip.count; i++) {
+        if (triple_dot(triple_unit(key->clip.items[i].normal), triple_unit(before->clip.items[i].normal)) <
+            -0.9) {
+            return fail_at(error, key->clip.items[i].place,
+                           "the plane could turn over either way; add a keyframe half way");
+        }
+    }
+    return true;
+}
+
+static bool check_movie(const Settings *settings, orbray_error *error) {
+    const MovieSettings *movie = &settings->movie;
+    const KeyframeSettings *clipping = NULL;
+    for (size_t i = 0; i < movie->keyframes.count; i++) {
+        const KeyframeSettings *key = &movie->keyframes.items[i];
+        if (!(key->frame > (i ? key[-1].frame : -1))) {
+            return fail_at(error, key->place, "a keyframe needs a frame, later than the one before");
+        }
+        if (!check_clips(key->clip.items, key->clip.count, error) ||
+            (key->clip.given && clipping && !check_moving_clips(key, clipping, error))) {
+            return false;
+        }
+        clipping = key->clip.given ? key : clipping;
+    }
+    if (settings->frames && is_set(settings->frame)) {
+        return fail_at(error, settings->place, "give a frame or frames, not both");
+    }
+    if (movie->motion_blur > 0 && (is_set(settings->render.noise) || is_set(settings->render.time_limit))) {
+        return fail_at(error, movie->place,
+                       "motion blur shares out a fixed spp, so noise and time_limit cannot apply");
+    }
+    return movie->blur_steps == UNSET || is_set(movie->motion_blur) ||
+           fail_at(error, movie->place, "blur_steps applies to motion blur only");
+}
+
+static bool check_cuts(const Settings *settings, orbray_error *error) {
+    size_t planes = settings->clip.count + settings->slab.count;
+    for (size_t i = 0; i < settings->movie.keyframes.count; i++) {
+        planes += settings->movie.keyframes.items[i].clip.count;
+    }
+    if (!check_clips(settings->clip.items, settings->clip.count, error)) {
+        return false;
     }
     for (size_t i = 0; i < settings->slab.count; i++) {
         const SlabSettings *slab = &settings->slab.items[i];
@@ -123,7 +175,7 @@ static bool check_cuts(const Settings *settings, orbray_error *error) {
                            "a slab needs a normal, and a 'from' that is less than its 'to'");
         }
     }
-    return settings->cut == UNSET || settings->clip.count + settings->slab.count > 0 ||
+    return settings->cut == UNSET || planes > 0 ||
            fail_at(error, settings->place, "cut applies to a clip plane or a slab, and there is none");
 }
 
@@ -170,6 +222,7 @@ bool settings_check(const Settings *settings, orbray_error *error) {
             return false;
         }
     }
-    return check_camera(&settings->camera, error) && check_surroundings(settings, error) &&
-           check_cuts(settings, error) && check_picture(settings, error) && check_shading(settings, error);
+    return camera_check(&settings->camera, error) && check_movie(settings, error) &&
+           check_surroundings(settings, error) && check_cuts(settings, error) &&
+           check_picture(settings, error) && check_shading(settings, error);
 }

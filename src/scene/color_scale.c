@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/color.h"
+#include "base/digest.h"
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/rounding.h"
@@ -64,8 +65,9 @@ static bool check_values(Twins twins, bool log, orbray_error *error) {
            fail_at(error, layer_place(twins.first), "'%s' is %s for every particle", by, fault);
 }
 
-static bool scale_values(ColorScale *scale, Twins twins, const Colormap *map, orbray_error *error) {
+static bool scale_values(ColorScale *scale, Twins twins, orbray_error *error) {
     LayerSettings *settings = twins.first->settings;
+    const Colormap *map = &scale->map;
     scale->rule = COLOR_BY_VALUE;
     scale->log = settings->log == true;
     scale->is_measured = !is_set(settings->range[0]);
@@ -117,16 +119,42 @@ static bool gather_names(ColorScale *scale, Twins twins, orbray_error *error) {
     return ok;
 }
 
-/* Type 3 keeps the third colour when types 1 and 2 are absent, if the palette has a colour for every number.
- */
-static size_t palette_place(const Labels *names, size_t index, size_t colors) {
-    uint64_t own;
+/* Whether the categories are numbers from 1, and the palette has a colour for every number up to the last.
+ * Type 3 then keeps the third colour when types 1 and 2 are absent. */
+static bool is_numbered(const ColorScale *scale) {
+    const Labels *names = &scale->names;
     uint64_t first;
     uint64_t last;
-    bool numbered = span_count(span_of(names->names[index]), &own) &&
-                    span_count(span_of(names->names[0]), &first) &&
-                    span_count(span_of(names->names[names->count - 1]), &last);
-    return numbered && first > 0 && last <= colors ? own - 1 : index;
+    return scale->map.kind == MAP_CATEGORICAL &&
+           (names->count == 0 || (span_count(span_of(names->names[0]), &first) &&
+                                  span_count(span_of(names->names[names->count - 1]), &last) && first > 0 &&
+                                  last <= scale->map.count));
+}
+
+/* `place` is among the sorted names, or past them for a new one. */
+static Triple color_of(const ColorScale *scale, const char *name, size_t place) {
+    const Colormap *map = &scale->map;
+    uint64_t number;
+    if (map->count == 0) {
+        return element_color(name);
+    }
+    if (is_numbered(scale) && span_count(span_of(name), &number) && number > 0) {
+        return colormap_category(map, number - 1);
+    }
+    if (map->kind == MAP_LISTED || map->kind == MAP_CATEGORICAL) {
+        return colormap_category(map, place);
+    }
+    return colormap_at(map, place < scale->names.count ? ((double)place + 0.5) / (double)scale->names.count
+                                                       : (double)(place % 16) / 15);
+}
+
+Triple color_scale_category(const ColorScale *scale, const char *name) {
+    uint32_t index;
+    size_t known = scale->names.count;
+    size_t spare = scale->map.count > known ? scale->map.count - known : 16;
+    return labels_find(&scale->names, name, &index)
+               ? scale->categories[index].color
+               : color_of(scale, name, known + digest_string(0, name) % spare);
 }
 
 /* A little darker than Jmol's, so that hydrogen and sulphur keep their shading on white paper. */
@@ -155,8 +183,7 @@ static bool note_occurring(ColorScale *scale, const Layer *layer, orbray_error *
     return ok;
 }
 
-/* `map` is NULL for the colours of the elements. */
-static bool scale_categories(ColorScale *scale, Twins twins, const Colormap *map, orbray_error *error) {
+static bool scale_categories(ColorScale *scale, Twins twins, orbray_error *error) {
     const LayerSettings *settings = twins.first->settings;
     bool ok =
         (!is_set(settings->range[0]) && settings->log != true) ||
@@ -173,11 +200,7 @@ static bool scale_categories(ColorScale *scale, Twins twins, const Colormap *map
     for (size_t i = 0; ok && i < scale->names.count; i++) {
         Category *category = &scale->categories[i];
         category->name = scale->names.names[i];
-        category->color = !map                      ? element_color(category->name)
-                          : map->kind == MAP_LISTED ? colormap_category(map, i)
-                          : map->kind == MAP_CATEGORICAL
-                              ? colormap_category(map, palette_place(&scale->names, i, map->count))
-                              : colormap_at(map, ((double)i + 0.5) / (double)scale->names.count);
+        category->color = color_of(scale, category->name, i);
     }
     EACH_TWIN (layer, twins) {
         ok = ok && note_occurring(scale, layer, error);
@@ -203,7 +226,7 @@ static bool scale_column(ColorScale *scale, Twins twins, int threads, orbray_err
         labelled = labelled || layer->colors.column->type == COLUMN_LABEL;
     }
     if (!settings->colormap && labelled && strcmp(settings->color_by, "element") == 0) {
-        return scale_categories(scale, twins, NULL, error);
+        return scale_categories(scale, twins, error);
     }
     if (!settings->colormap) {
         bool pastel = span_among(span_of(settings->color_by), "chain segment residue copy");
@@ -211,15 +234,14 @@ static bool scale_column(ColorScale *scale, Twins twins, int threads, orbray_err
                                     : pastel                             ? "pastel"
                                                                          : "okabe-ito");
     }
-    Colormap map;
+    Colormap *map = &scale->map;
     if (!(settings->colormap || fail_memory(error)) ||
-        !colormap_parse(&map, settings->colormap, layer_place(twins.first), error)) {
+        !colormap_parse(map, settings->colormap, layer_place(twins.first), error)) {
         return false;
     }
     bool by_category =
-        labelled || map.kind == MAP_CATEGORICAL || (map.kind == MAP_LISTED && names_things(settings));
-    return by_category ? scale_categories(scale, twins, &map, error)
-                       : scale_values(scale, twins, &map, error);
+        labelled || map->kind == MAP_CATEGORICAL || (map->kind == MAP_LISTED && names_things(settings));
+    return by_category ? scale_categories(scale, twins, error) : scale_values(scale, twins, error);
 }
 
 bool color_scale_choose(ColorScale *scale, Layer *layers, size_t count, size_t stride, int threads,
@@ -242,6 +264,31 @@ bool color_scale_choose(ColorScale *scale, Layer *layers, size_t count, size_t s
            fail_at(
                error, layer_place(layers),
                "colormap, range, log and color_label need a column to colour by; give one with --color-by");
+}
+
+bool color_scale_follow(const ColorScale *scale, Layer *layer, int threads, Notices notices,
+                        orbray_error *error) {
+    const char *by = layer->settings->color_by;
+    if (scale->rule != COLOR_BY_CATEGORY && scale->rule != COLOR_BY_VALUE) {
+        return true;
+    }
+    if (!layer_derive(layer, "color_by", by, threads, &layer->colors, error)) {
+        return false;
+    }
+    if (scale->rule == COLOR_BY_VALUE) {
+        return layer->colors.column->type != COLUMN_LABEL ||
+               fail_at(error, layer_place(layer), "'%s' holds words here, and numbers in other frames", by);
+    }
+    bool ok = layer_categorise(layer, "color_by", &layer->colors, error);
+    for (uint32_t i = 0, index; ok && i < layer->colors.column->label_count; i++) {
+        if (!labels_find(&scale->names, layer->colors.column->labels[i], &index)) {
+            notify_at(notices, layer_place(layer),
+                      "'%s' has a category that the first, middle and last frames lack; no legend shows it",
+                      by);
+            break;
+        }
+    }
+    return ok;
 }
 
 void color_scale_free(ColorScale *scale) {

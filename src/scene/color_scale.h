@@ -30,6 +30,7 @@ typedef struct ColorScale {
     bool log;
     bool is_measured; /* the range comes from the values */
     Triple *ramp;     /* RAMP_STEPS colours */
+    Colormap map;     /* without stops for the colours of the elements */
     Labels names;
     Category *categories; /* as `names` numbers them, which is in sorted order */
 } ColorScale;
@@ -38,6 +39,13 @@ typedef struct ColorScale {
  * range that the settings lack. */
 bool color_scale_choose(ColorScale *scale, Layer *layers, size_t count, size_t stride, int threads,
                         Notices notices, orbray_error *error);
+
+/* Binds the colours of a layer of another frame to a scale that is already chosen. */
+bool color_scale_follow(const ColorScale *scale, Layer *layer, int threads, Notices notices,
+                        orbray_error *error);
+
+/* A category that the scale was not chosen from gets a colour by its name alone. */
+Triple color_scale_category(const ColorScale *scale, const char *name);
 
 /* From 0 to 1 within the range; NaN for a value that has no place on the scale. */
 static inline double color_scale_share(const ColorScale *scale, double value) {

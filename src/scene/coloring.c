@@ -51,7 +51,7 @@ static Triple category_color(const Coloring *coloring, size_t row) {
                              color.z * (0.55 + 0.36 * color.z));
 }
 
-bool coloring_bind(Coloring *coloring, const Layer *layer, ColorScale *scale, orbray_error *error) {
+bool coloring_bind(Coloring *coloring, const Layer *layer, const ColorScale *scale, orbray_error *error) {
     static const char *const names[] = {"red", "green", "blue"};
     *coloring = (Coloring){.layer = layer, .scale = scale};
     bool ok = true;
@@ -66,9 +66,8 @@ bool coloring_bind(Coloring *coloring, const Layer *layer, ColorScale *scale, or
         const Column *column = layer->colors.column;
         coloring->of_label = array_new(column->label_count, sizeof(Triple), error);
         ok = coloring->of_label && bind_ligands(coloring, error);
-        for (uint32_t i = 0, index = 0; ok && i < column->label_count; i++) {
-            ok = labels_intern(&scale->names, span_of(column->labels[i]), &index, error);
-            coloring->of_label[i] = scale->categories[index].color;
+        for (size_t i = 0; ok && i < column->label_count; i++) {
+            coloring->of_label[i] = color_scale_category(scale, column->labels[i]);
         }
     }
     return ok;

@@ -16,7 +16,7 @@ typedef struct Coloring {
 } Coloring;
 
 /* Free it even after a failure. */
-bool coloring_bind(Coloring *coloring, const Layer *layer, ColorScale *scale, orbray_error *error);
+bool coloring_bind(Coloring *coloring, const Layer *layer, const ColorScale *scale, orbray_error *error);
 
 Triple coloring_at(const Coloring *coloring, size_t row);
 

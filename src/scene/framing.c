@@ -22,7 +22,22 @@ static Axes axes_toward(Triple forward, Triple up) {
     return (Axes){right, forward, triple_cross(right, forward)};
 }
 
-static Triple view_forward(const double view[2], Triple up, Triple *picture_up) {
+void view_toward(Triple forward, Triple up, double view[2]) {
+    Axes level = axes_around(up);
+    double aside = -triple_dot(forward, level.right);
+    double ahead = triple_dot(forward, level.forward);
+    view[0] = atan2(aside, ahead + 0.0) / RADIANS_PER_DEGREE;
+    view[1] = atan2(-triple_dot(forward, level.up), hypot(aside, ahead)) / RADIANS_PER_DEGREE;
+}
+
+CameraSettings camera_pinned(CameraSettings camera) {
+    camera.view[0] = camera.dof = NAN;
+    camera.aperture = camera.aperture > 0 ? camera.aperture : (double)NAN;
+    camera.focus = camera.aperture > 0 ? camera.focus : (double)NAN;
+    return camera;
+}
+
+Triple view_forward(const double view[2], Triple up, Triple *picture_up) {
     Axes level = axes_around(up);
     double azimuth = view[0] * RADIANS_PER_DEGREE;
     double elevation = view[1] * RADIANS_PER_DEGREE;

@@ -16,4 +16,11 @@ bool framing_fit(Camera *fitted, CameraSettings *completed, bool refit, const Se
                  const Viewport *viewport, const Space *space, const Subject *subject, Notices notices,
                  orbray_error *error);
 
+/* The direction in which an azimuth and an elevation look, and back. */
+Triple view_forward(const double view[2], Triple up, Triple *picture_up);
+void view_toward(Triple forward, Triple up, double view[2]);
+
+/* A completed camera as a scene file would give it, so that fitting it again needs no subject. */
+CameraSettings camera_pinned(CameraSettings camera);
+
 #endif

@@ -36,6 +36,7 @@ void layer_use(Layer *layer, const Particles *particles) {
     layer->axes[0] = particles_find(particles, "x");
     layer->axes[1] = particles_find(particles, "y");
     layer->axes[2] = particles_find(particles, "z");
+    layer->presence = particles_find(particles, PRESENCE_COLUMN);
 }
 
 bool layer_bind(Layer *layer, LayerSettings *settings, const Particles *particles, orbray_error *error) {

@@ -19,6 +19,7 @@ typedef struct Layer {
     uint32_t *source_rows; /* each row's in the data; NULL where they are the same */
     size_t source_count;
     const Column *axes[3];
+    const Column *presence; /* between two frames */
     bool in_angstrom;
     size_t count;
     size_t first;            /* the index of its first sphere in the scene */
@@ -66,8 +67,7 @@ void layer_measure(const Layer *layer, double left_out, Triple *low, Triple *siz
 void layer_free(Layer *layer);
 
 static inline Triple layer_center(const Layer *layer, size_t row) {
-    return triple(column_value(layer->axes[0], row), column_value(layer->axes[1], row),
-                  column_value(layer->axes[2], row));
+    return columns_triple(layer->axes, row);
 }
 
 static inline size_t layer_source_row(const Layer *layer, size_t row) {
@@ -88,12 +88,11 @@ static inline double layer_base_radius(const Layer *layer, size_t row) {
 
 static inline double layer_radius(const Layer *layer, size_t row) {
     const TypeSettings *type = layer_type(layer, row);
-    if (type && is_set(type->radius)) {
-        return type->radius;
-    }
-    return layer->settings->style == STYLE_STICKS
-               ? layer->settings->bond_radius
-               : layer_base_radius(layer, row) * layer->settings->radius_scale;
+    double radius = type && is_set(type->radius) ? type->radius
+                    : layer->settings->style == STYLE_STICKS
+                        ? layer->settings->bond_radius
+                        : layer_base_radius(layer, row) * layer->settings->radius_scale;
+    return layer->presence ? radius * column_value(layer->presence, row) : radius;
 }
 
 #endif

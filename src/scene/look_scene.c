@@ -2,6 +2,7 @@
 
 #include "base/quantile.h"
 #include "base/rounding.h"
+#include "scene/framing.h"
 #include "scene/look.h"
 
 enum { MOST_IN_LEGEND = 60, MOST_IN_DEFAULT_LEGEND = 24 };
@@ -147,10 +148,8 @@ static void face_principal_axes(Settings *settings, const Subject *subject, doub
     for (int axis = 0; axis < 3; axis++) {
         settings->up.at[axis] = round_at(principal.up.at[axis], 0.01, round);
     }
-    Axes level = axes_around(settings->up);
-    double azimuth =
-        atan2(-triple_dot(principal.forward, level.right), triple_dot(principal.forward, level.forward));
-    settings->camera.view[0] = round(azimuth / RADIANS_PER_DEGREE + tilt) + 0.0;
+    view_toward(principal.forward, settings->up, settings->camera.view);
+    settings->camera.view[0] = round(settings->camera.view[0] + tilt) + 0.0;
     settings->camera.view[1] = settings->floor == FLOOR_NONE ? tilt : 20;
 }
 
@@ -160,7 +159,7 @@ void look_choose_view(Settings *settings, const Layers *layers, const Subject *s
     bool placed = is_set(camera->position.x);
     bool is_free = main && main->particles->kind == PARTICLES_MOLECULE && !main->settings->cell &&
                    !is_set(settings->up.x) && !is_set(camera->up.x) &&
-                   settings->clip.count + settings->slab.count == 0;
+                   settings->clip.count + settings->slab.count + settings->movie.keyframes.count == 0;
     if (!placed && !is_set(camera->view[0])) {
         bool from_above = main && is_flat_in_z(main) && !is_set(settings->up.x);
         camera->view[0] = from_above ? 0 : 30;

@@ -155,7 +155,7 @@ static void tint_rows(void *context, size_t begin, size_t end) {
     }
 }
 
-static bool paint_layer(const Layer *layer, ColorScale *scale, Materials *materials, Paint *paints,
+static bool paint_layer(const Layer *layer, const ColorScale *scale, Materials *materials, Paint *paints,
                         int threads, orbray_error *error) {
     Painting painting = {.layer = layer,
                          .materials = materials,
@@ -178,7 +178,7 @@ static bool paint_layer(const Layer *layer, ColorScale *scale, Materials *materi
     return ok;
 }
 
-bool paint_layers(World *world, const Layers *layers, ColorScale *scales, bool may_share,
+bool paint_layers(World *world, const Layers *layers, const ColorScale *scales, bool may_share,
                   Materials *materials, int threads, orbray_error *error) {
     if (may_share && layers->count == 1 && has_one_look(layers->items[0].settings)) {
         uint32_t first;

@@ -7,7 +7,7 @@
 
 /* Makes room for a paint for each of the world's items, and fills those of its spheres. If `may_share` and
  * all spheres look alike, there are none. `materials` must be empty. */
-bool paint_layers(World *world, const Layers *layers, ColorScale *scales, bool may_share,
+bool paint_layers(World *world, const Layers *layers, const ColorScale *scales, bool may_share,
                   Materials *materials, int threads, orbray_error *error);
 
 /* The material's own colour. */

@@ -15,8 +15,12 @@
 #define ORBRAY_SCENE_PARTICLES_H
 
 #include "base/error.h"
+#include "base/triple.h"
 
 #define MAX_PARTICLES ((size_t)2000000000)
+
+/* Between two frames, the share of its radius that a particle has. No file's column begins with a blank. */
+#define PRESENCE_COLUMN " presence"
 
 typedef enum ColumnType {
     COLUMN_F64,
@@ -95,6 +99,11 @@ static inline double column_value(const Column *column, size_t row) {
     default:
         return ((const uint32_t *)column->values)[row];
     }
+}
+
+static inline Triple columns_triple(const Column *const columns[3], size_t row) {
+    return triple(column_value(columns[0], row), column_value(columns[1], row),
+                  column_value(columns[2], row));
 }
 
 #endif

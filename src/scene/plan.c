@@ -52,6 +52,14 @@ static bool bind_layer(Plan *plan, size_t index, orbray_error *error) {
     return look_choose_for_data(example, plan->notices, error);
 }
 
+static bool edit_layer(Plan *plan, size_t panel, Layer *layer, orbray_error *error) {
+    bool ok = layer_edit(layer, plan->threads, error) && layer_bind_radii(layer, plan->threads, error) &&
+              layer_bind_types(layer, plan->threads, error);
+    layer->first = plan->panels[panel].sphere_count;
+    plan->panels[panel].sphere_count += layer->count;
+    return ok;
+}
+
 /* The first panel that has particles decides what the settings lack, but for the colour range. */
 static bool plan_layer(Plan *plan, size_t index, orbray_error *error) {
     size_t stride = plan->settings->layers.count;
@@ -63,12 +71,9 @@ static bool plan_layer(Plan *plan, size_t index, orbray_error *error) {
     }
     for (size_t panel = 0; panel < plan->panel_count; panel++) {
         Layer *layer = first + panel * stride;
-        if (!layer_edit(layer, plan->threads, error) || !layer_bind_radii(layer, plan->threads, error) ||
-            !layer_bind_types(layer, plan->threads, error)) {
+        if (!edit_layer(plan, panel, layer, error)) {
             return false;
         }
-        layer->first = plan->panels[panel].sphere_count;
-        plan->panels[panel].sphere_count += layer->count;
         before += layer->source_count;
         example = example->count ? example : layer;
     }
@@ -111,18 +116,26 @@ const Layers *plan_example(const Plan *plan) {
     return &plan->panels[panel];
 }
 
-bool plan_make(Plan *plan, orbray_error *error) {
+static bool make_panels(Plan *plan, orbray_error *error) {
     size_t count = plan->settings->layers.count;
-    plan->scales = array_zeroed(count, sizeof *plan->scales, error);
     plan->panels = array_zeroed(plan->panel_count, sizeof *plan->panels, error);
-    Layer *layers =
-        plan->scales && plan->panels ? array_zeroed(plan->panel_count * count, sizeof *layers, error) : NULL;
+    Layer *layers = plan->panels ? array_zeroed(plan->panel_count * count, sizeof *layers, error) : NULL;
     if (!layers) {
         return false;
     }
     plan->panels[0].items = layers;
     for (size_t panel = 0; panel < plan->panel_count; panel++) {
         plan->panels[panel] = (Layers){layers + panel * count, count, 0};
+    }
+    return true;
+}
+
+bool plan_make(Plan *plan, orbray_error *error) {
+    size_t count = plan->settings->layers.count;
+    plan->picture = (uint32_t)plan->frame;
+    plan->scales = array_zeroed(count, sizeof *plan->scales, error);
+    if (!plan->scales || !make_panels(plan, error)) {
+        return false;
     }
     for (size_t i = 0; i < count; i++) {
         if (!plan_layer(plan, i, error)) {
@@ -132,6 +145,23 @@ bool plan_make(Plan *plan, orbray_error *error) {
     share_ranges(plan);
     plan->space = space_choose(plan_example(plan));
     return look_choose_for_scene(plan->settings, plan_example(plan), plan->scales, error);
+}
+
+bool plan_follow(Plan *plan, const Plan *survey, orbray_error *error) {
+    size_t count = plan->settings->layers.count;
+    plan->is_following = true;
+    plan->scales = survey->scales;
+    plan->space = survey->space;
+    plan->floor_depth = survey->floor_depth;
+    plan->occlusion_reach = survey->occlusion_reach;
+    bool ok = make_panels(plan, error);
+    for (size_t i = 0; ok && i < plan->panel_count * count; i++) {
+        Layer *layer = &plan->panels->items[i];
+        ok = layer_bind(layer, &plan->settings->layers.items[i % count], plan->particles[i], error) &&
+             edit_layer(plan, i / count, layer, error) &&
+             color_scale_follow(&plan->scales[i % count], layer, plan->threads, plan->notices, error);
+    }
+    return ok;
 }
 
 void plan_unbind(Plan *plan) {
@@ -146,6 +176,7 @@ void plan_unbind(Plan *plan) {
 
 void plan_free(Plan *plan) {
     plan_unbind(plan);
+    plan->scales = plan->is_following ? NULL : plan->scales;
     for (size_t i = 0; plan->scales && i < plan->settings->layers.count; i++) {
         color_scale_free(&plan->scales[i]);
     }

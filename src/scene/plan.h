@@ -20,15 +20,25 @@ typedef struct Plan {
     Layers *panels;
     ColorScale *scales; /* by layer */
     Space space;
-    Subject subject;       /* these two once the stages are built */
-    CameraSettings camera; /* as it was fitted */
+    bool is_following; /* the scales belong to another plan */
+    uint32_t picture;  /* chooses the noise, with the seed */
+
+    /* Once the stages are built: */
+    Subject subject;
+    CameraSettings camera;               /* as it was fitted */
+    double floor_depth, occlusion_reach; /* in the tracer's unit */
 } Plan;
 
 /* Refuses settings that contradict each other. It needs no file. */
 bool settings_check(const Settings *settings, orbray_error *error);
 
+bool camera_check(const CameraSettings *camera, orbray_error *error);
+
 /* Free the plan even after a failure. */
 bool plan_make(Plan *plan, orbray_error *error);
+
+/* In place of plan_make, for one picture of a movie: it chooses nothing, and takes what `survey` chose. */
+bool plan_follow(Plan *plan, const Plan *survey, orbray_error *error);
 
 /* The first panel that has spheres. */
 const Layers *plan_example(const Plan *plan);

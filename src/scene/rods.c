@@ -46,7 +46,7 @@ bool rods_add_bonds(Rods *rods, const Layer *layer, const Space *space, const Sp
             continue;
         }
         Triple step = triple_sub(layer_center(layer, rows[1]), layer_center(layer, rows[0]));
-        step = may_cross ? lattice_shift(&lattice, step, lattice_cells(&lattice, step, round), -1) : step;
+        step = may_cross ? lattice_short_way(&lattice, step) : step;
         for (int end = 0; ok && end < 2; end++) {
             ok = add_rod(rods, space_enter(space, layer_center(layer, rows[end])),
                          triple_scale(step, (0.5 - end) / space->unit), radius,

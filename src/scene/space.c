@@ -62,7 +62,7 @@ void space_place(const Space *space, const Layers *layers, Sphere *spheres, int 
     for (size_t i = 0; i < layers->count; i++) {
         Placing placing = {space, &layers->items[i], spheres, 0, 0};
         parallel_for(threads, placing.layer->count, 1 << 16, place_rows, &placing);
-        if (placing.unseen) {
+        if (placing.unseen && !placing.layer->presence) {
             notify_at(notices, layer_place(placing.layer),
                       "%zu of the particles have a radius of 0, and do not show", (size_t)placing.unseen);
         }

@@ -23,10 +23,10 @@ bool background_is_dark(const Settings *settings) {
     return settings->background.kind != BACKGROUND_TRANSPARENT && luminance(narrow(color)) < 0.18f;
 }
 
-static void set_rendering(World *world, const Plan *plan, const Subject *subject) {
+static void set_rendering(World *world, const Plan *plan) {
     const Settings *settings = plan->settings;
     const RenderSettings *render = &settings->render;
-    world->frame_key = hash(hash((uint32_t)render->seed + GOLDEN_STEP) + (uint32_t)plan->frame);
+    world->frame_key = hash(hash((uint32_t)render->seed + GOLDEN_STEP) + plan->picture);
     world->max_bounces = (uint32_t)render->max_bounces;
     world->roulette = render->roulette;
     world->exposure = (float)exp2(render->exposure);
@@ -34,17 +34,25 @@ static void set_rendering(World *world, const Plan *plan, const Subject *subject
     world->sky_is_background = settings->background.kind == BACKGROUND_ENVIRONMENT;
     world->shading = (Shading)settings->shading;
     world->features |= world->shading == SHADING_LIT ? 0 : FEATURE_UNLIT;
-    if (world->shading == SHADING_AO) {
-        Triple middle;
-        world->occlusion_reach =
-            (float)fmax(OCCLUSION_SHARE * triple_largest(subject_size(subject, &middle)), OCCLUSION_RADII);
+    world->occlusion_reach = (float)plan->occlusion_reach;
+}
+
+static void measure_subject(Plan *plan) {
+    Triple down = triple_scale(triple_unit(plan->settings->up), -1);
+    Triple middle;
+    if (plan->settings->floor != FLOOR_NONE) {
+        subject_extents(&plan->subject, &down, 1, &plan->floor_depth);
+    }
+    if (plan->settings->shading == SHADING_AO) {
+        plan->occlusion_reach =
+            fmax(OCCLUSION_SHARE * triple_largest(subject_size(&plan->subject, &middle)), OCCLUSION_RADII);
     }
 }
 
-static bool surround(Stage *stage, const Plan *plan, const Subject *subject, const Sky *sky_map,
-                     Materials *materials, orbray_error *error) {
+static bool surround(Stage *stage, const Plan *plan, const Sky *sky_map, Materials *materials,
+                     orbray_error *error) {
     World *world = &stage->world;
-    if (!planes_add(world, plan->settings, &plan->space, subject, materials, error)) {
+    if (!planes_add(world, plan->settings, &plan->space, plan->floor_depth, materials, error)) {
         return false;
     }
     materials_finish(materials, world, plan->threads);
@@ -53,7 +61,7 @@ static bool surround(Stage *stage, const Plan *plan, const Subject *subject, con
         notify(plan->notices, "the camera is under the floor, which hides the spheres");
     }
     sky_add(world, plan->settings, sky_map);
-    set_rendering(world, plan, subject);
+    set_rendering(world, plan);
     bool ok = lamp_tree_build(world, stage->spheres, error);
     lights_share_samples(world);
     return ok;
@@ -85,31 +93,36 @@ bool stages_aim(Stage *stages, Plan *plan, CameraSettings camera, bool refit, co
     return ok;
 }
 
+static bool frame_subject(const Stage *stages, Plan *plan, orbray_error *error) {
+    if (!check_clipping(stages, plan, error)) {
+        return false;
+    }
+    for (const Stage *stage = stages; stage < stages + plan->panel_count; stage++) {
+        subject_add(&plan->subject, stage->spheres, stage->world.first_capsule, stage->world.first_line,
+                    stage->world.item_count);
+    }
+    look_choose_view(plan->settings, plan_example(plan), &plan->subject);
+    measure_subject(plan);
+    return true;
+}
+
 bool stages_build(Stage *stages, Plan *plan, const Viewport *viewport, const Sky *sky_map,
                   orbray_error *error) {
-    Materials materials[MAX_PANELS] = {0};
-    Subject *subject = &plan->subject;
+    Materials materials[MAX_STAGES] = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < plan->panel_count; i++) {
         ok = items_make(&stages[i], plan, &plan->panels[i], &materials[i], error);
-        if (ok) {
-            subject_add(subject, stages[i].spheres, stages[i].world.first_capsule, stages[i].world.first_line,
-                        stages[i].world.item_count);
-        }
     }
-    ok = ok && check_clipping(stages, plan, error);
-    if (ok) {
-        look_choose_view(plan->settings, plan_example(plan), subject);
-        ok = stages_aim(stages, plan, plan->settings->camera, false, viewport, error);
-    }
+    ok = ok && (plan->is_following || frame_subject(stages, plan, error)) &&
+         stages_aim(stages, plan, plan->settings->camera, false, viewport, error);
     for (size_t i = 0; i < plan->panel_count; i++) {
-        ok = ok && surround(&stages[i], plan, subject, sky_map, &materials[i], error);
+        ok = ok && surround(&stages[i], plan, sky_map, &materials[i], error);
         materials_free(&materials[i]);
     }
     return ok;
 }
 
-void stage_free(Stage *stage) {
+static void stage_free(Stage *stage) {
     const World *world = &stage->world;
     const void *owned[] = {world->materials, world->paints, world->planes,      world->suns,
                            world->capsules,  world->cuts,   world->lamps.nodes, world->lamps.of_sphere,
@@ -118,4 +131,10 @@ void stage_free(Stage *stage) {
         free((void *)owned[i]);
     }
     *stage = (Stage){0};
+}
+
+void stages_free(Stage *stages) {
+    for (size_t i = 0; i < MAX_STAGES; i++) {
+        stage_free(&stages[i]);
+    }
 }

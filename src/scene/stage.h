@@ -15,6 +15,7 @@ typedef struct Stage {
     Sphere *spheres; /* by item */
     uint32_t *rows;  /* by item, its row in the data; only for the index pass and picking */
     size_t sphere_count;
+    uint64_t geometry; /* a digest of `spheres` */
 } Stage;
 
 /* Fills a stage for each of the plan's panels. Free them even after a failure. `sky_map` is as sky_add takes
@@ -26,7 +27,8 @@ bool stages_build(Stage *stages, Plan *plan, const Viewport *viewport, const Sky
 bool stages_aim(Stage *stages, Plan *plan, CameraSettings camera, bool refit, const Viewport *viewport,
                 orbray_error *error);
 
-void stage_free(Stage *stage);
+/* All MAX_STAGES of them. */
+void stages_free(Stage *stages);
 
 /* Whether lines and text must be light to show. */
 bool background_is_dark(const Settings *settings);

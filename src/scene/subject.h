@@ -4,13 +4,17 @@
 
 #include "scene/space.h"
 
+/* A movie's choices are made from its first, middle and last frames, as if those were panels of one picture.
+ */
+enum { SURVEYED_FRAMES = 3, MAX_STAGES = SURVEYED_FRAMES * MAX_PANELS };
+
 typedef struct SphereRun {
     const Sphere *begin, *end;
 } SphereRun;
 
 /* In the tracer's coordinates. Starts zeroed. */
 typedef struct Subject {
-    SphereRun runs[2 * MAX_PANELS]; /* each panel's spheres, then its lines */
+    SphereRun runs[2 * MAX_STAGES]; /* each panel's spheres, then its lines */
     size_t run_count;
     float reach_squared; /* from the origin; strays lie beyond */
 } Subject;

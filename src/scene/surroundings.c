@@ -35,10 +35,8 @@ static bool make_plane(Plane *plane, const PlaneSettings *given, const Space *sp
            check_reflectance(other, materials->items[plane->material].type, checker->place, error);
 }
 
-static PlaneSettings floor_under(const Subject *subject, const Settings *settings, const Space *space) {
+static PlaneSettings floor_at(double depth, const Settings *settings, const Space *space) {
     Triple down = triple_scale(triple_unit(settings->up), -1);
-    double depth;
-    subject_extents(subject, &down, 1, &depth);
     return (PlaneSettings){.place = settings->place,
                            .point = space_leave(space, triple_scale(down, depth)),
                            .normal = settings->up,
@@ -48,7 +46,7 @@ static PlaneSettings floor_under(const Subject *subject, const Settings *setting
                            .material = plain_diffuse()};
 }
 
-bool planes_add(World *world, const Settings *settings, const Space *space, const Subject *subject,
+bool planes_add(World *world, const Settings *settings, const Space *space, double floor_depth,
                 Materials *materials, orbray_error *error) {
     world->plane_count = (uint32_t)settings->planes.count + (settings->floor != FLOOR_NONE);
     Plane *planes = array_new(world->plane_count, sizeof *planes, error);
@@ -56,7 +54,7 @@ bool planes_add(World *world, const Settings *settings, const Space *space, cons
     world->planes = planes;
     for (size_t i = 0; ok && i < world->plane_count; i++) {
         PlaneSettings given =
-            i < settings->planes.count ? settings->planes.items[i] : floor_under(subject, settings, space);
+            i < settings->planes.count ? settings->planes.items[i] : floor_at(floor_depth, settings, space);
         given.normal = is_set(given.normal.x) ? given.normal : settings->up;
         ok = make_plane(&planes[i], &given, space, materials, error);
         planes[i].catches_shadow = i == settings->planes.count && settings->floor == FLOOR_SHADOW;

@@ -4,10 +4,10 @@
 
 #include "scene/materials.h"
 #include "scene/sky_map.h"
-#include "scene/subject.h"
+#include "scene/space.h"
 
-/* The scene's planes and its floor. */
-bool planes_add(World *world, const Settings *settings, const Space *space, const Subject *subject,
+/* The scene's planes and its floor, which lies that far below the origin. */
+bool planes_add(World *world, const Settings *settings, const Space *space, double floor_depth,
                 Materials *materials, orbray_error *error);
 
 /* `map` has the size and arrays of a map, or is zeroed. The world borrows them. */

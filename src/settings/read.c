@@ -10,7 +10,13 @@
 typedef struct Reading {
     const char *file;
     orbray_error *error;
+    const Node *given; /* in place of a key's text: a value in `file`, which is then not the scene's */
 } Reading;
+
+/* Settings remember their places in the scene file only. */
+static Place kept_place(const Reading *reading, const Node *node) {
+    return node_place(node, reading->given ? NULL : reading->file);
+}
 
 static const Setting *row_named(const Table *table, const char *key) {
     for (size_t i = 0; i < table->count; i++) {
@@ -145,8 +151,8 @@ static bool read_shorthand(const Reading *reading, const Table *table, const cha
 /* Keys that the node lacks keep their values. */
 static bool read_group(const Reading *reading, const Table *table, const char *name, const Node *node,
                        void *group) {
-    if (reading->file) {
-        *(Place *)group = node_place(node, reading->file);
+    if (kept_place(reading, node).file) {
+        *(Place *)group = kept_place(reading, node);
     }
     if (node->kind == NODE_SCALAR ? table->shorthand != SHORTHAND_NONE
                                   : node->kind == NODE_LIST && table->shorthand == SHORTHAND_NUMBERS) {
@@ -185,7 +191,7 @@ static bool read_setting(const Reading *reading, const Setting *setting, const N
     if (setting->type != VALUE_LIST) {
         return value_read(setting, setting->key, node, reading->file, field, reading->error);
     }
-    if (node->kind == NODE_SCALAR && !reading->file && setting->table->count == 1) {
+    if (node->kind == NODE_SCALAR && !kept_place(reading, node).file && setting->table->count == 1) {
         Node list;
         bool ok = split_scalar(reading, node, ",", &list) && read_setting(reading, setting, &list, field);
         free(list.text);
@@ -198,7 +204,7 @@ static bool read_setting(const Reading *reading, const Setting *setting, const N
     }
     ((AnyList *)field)->given = true;
     for (const Node *item = node->items; item < node->items + node->count; item++) {
-        void *added = list_append(setting, field, node_place(item, reading->file), reading->error);
+        void *added = list_append(setting, field, kept_place(reading, item), reading->error);
         if (!added || !read_item(reading, setting, item, added)) {
             return false;
         }
@@ -218,7 +224,7 @@ bool settings_read(Settings *settings, const char *path, orbray_error *error) {
         return false;
     }
     /* The version comes first, since a later one explains any unknown key. */
-    Reading reading = {path, error};
+    Reading reading = {path, error, NULL};
     const Node *version = node_find(&root, "version");
     bool ok =
         (!version || (read_row(&reading, row_named(&SCENE_TABLE, "version"), version, settings) &&
@@ -233,6 +239,9 @@ bool settings_read(Settings *settings, const char *path, orbray_error *error) {
  * with. */
 static bool set_value(const Reading *reading, const Setting *setting, bool is_item, const char *value,
                       void *field) {
+    if (!value) {
+        return (is_item ? read_item : read_setting)(reading, setting, reading->given, field);
+    }
     Node node = {.kind = NODE_SCALAR, .text = (char *)value};
     bool is_yaml = (value[0] == '[' || value[0] == '{') && !is_text(setting->type);
     Node parsed = {0};
@@ -309,10 +318,20 @@ static bool set_in_group(const Reading *reading, const Table *table, void *group
 }
 
 bool settings_set(Settings *settings, const char *key, const char *value, orbray_error *error) {
-    bool ok = set_in_group(&(Reading){NULL, error}, &SCENE_TABLE, settings, key, value) &&
+    bool ok = set_in_group(&(Reading){NULL, error, NULL}, &SCENE_TABLE, settings, key, value) &&
               check_version(settings, (Place){0}, error);
     if (!ok && error->status == ORBRAY_ERROR_INPUT) {
         error->status = ORBRAY_ERROR_ARGUMENT;
+    }
+    return ok;
+}
+
+bool settings_set_node(Settings *settings, const char *key, const Node *value, const char *file,
+                       orbray_error *error) {
+    bool ok = set_in_group(&(Reading){file, error, value}, &SCENE_TABLE, settings, key, NULL) &&
+              check_version(settings, (Place){0}, error);
+    if (!ok && error->status == ORBRAY_ERROR_INPUT && !error->file[0]) {
+        error_set_at(error, node_place(value, file), "%s", error->message);
     }
     return ok;
 }

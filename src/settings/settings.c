@@ -124,3 +124,16 @@ void settings_move_places(Settings *settings, const char *path) {
 void settings_free(Settings *settings) {
     group_clear(&SCENE_TABLE, settings);
 }
+
+void settings_drop_timeline(Settings *settings) {
+    MovieSettings *movie = &settings->movie;
+    for (size_t i = 0; i < movie->keyframes.count; i++) {
+        free(movie->keyframes.items[i].clip.items);
+    }
+    free(movie->keyframes.items);
+    free(settings->frames);
+    settings->frames = NULL;
+    memset(&movie->keyframes, 0, sizeof movie->keyframes);
+    movie->turntable = movie->between = UNSET;
+    movie->fps = NAN;
+}

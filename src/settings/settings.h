@@ -7,8 +7,9 @@
 
 #include "base/text.h"
 #include "base/triple.h"
+#include "settings/document.h"
 
-enum { UNSET = -1, FORMAT_VERSION = 1, MAX_PANELS = 64 };
+enum { UNSET = -1, FORMAT_VERSION = 1, MAX_PANELS = 64, MAX_CLIPS = 16 };
 
 static inline bool is_set(double value) {
     return !isnan(value);
@@ -199,10 +200,28 @@ typedef struct AnnotationSettings {
     double size;
 } AnnotationSettings;
 
+typedef struct KeyframeSettings {
+    Place place;
+    double frame;
+    CameraSettings camera; /* only the keys that can move */
+    LIST_OF(ClipSettings) clip;
+} KeyframeSettings;
+
+typedef struct MovieSettings {
+    Place place;
+    int turntable, between;
+    double motion_blur;
+    int blur_steps;
+    double fps;
+    LIST_OF(KeyframeSettings) keyframes;
+} MovieSettings;
+
 typedef struct Settings {
     Place place;
     int version;
-    int frame;
+    double frame;
+    char *frames; /* a slice */
+    MovieSettings movie;
     Triple up;
     CameraSettings camera;
     EnvironmentSettings environment;
@@ -233,11 +252,18 @@ void settings_move_places(Settings *settings, const char *path);
 
 void settings_free(Settings *settings);
 
+/* Leaves what one picture of a movie does not depend on unset. */
+void settings_drop_timeline(Settings *settings);
+
 /* Reads a scene file over the defaults. `path` must last as long as the settings. */
 bool settings_read(Settings *settings, const char *path, orbray_error *error);
 
 /* As orbray_scene_set, but a failure can leave the change half made. */
 bool settings_set(Settings *settings, const char *key, const char *value, orbray_error *error);
+
+/* The same, with a value that stands in another YAML file. */
+bool settings_set_node(Settings *settings, const char *key, const Node *value, const char *file,
+                       orbray_error *error);
 
 /* Appends a scene file whose paths are relative to the folder of `path`. With no `path` it is a record for a
  * picture: files go by their names alone, and long lists of spheres are left out. */

@@ -15,6 +15,8 @@
 #define ANY_LENGTH .range = {0, HUGE_LENGTH}
 #define POSITIVE_LENGTH .range = {DBL_MIN, HUGE_LENGTH}
 #define ANY_COORDINATE .range = {-HUGE_LENGTH, HUGE_LENGTH}
+#define FIELD_OF_VIEW .range = {1e-3, 179}
+#define ZOOM .range = {1e-3, 1e6}
 #define STRENGTH .range = {0, 1e9}
 
 // clang-format off
@@ -101,10 +103,10 @@ static const Setting CAMERA_ROWS[] = {
     {KEY(position), VALUE_POINT, "X,Y,Z", NULL, "in place of a view; else as near as shows everything", "camera", .replaces = "view"},
     {KEY(look_at), VALUE_POINT, "X,Y,Z", NULL, "the middle of the picture", .flag = "look-at"},
     {KEY(up), VALUE_DIRECTION, "AXIS", NULL, "up in the picture, where that is not the scene's up", .flag = NULL},
-    {KEY(fov), VALUE_NUMBER, "DEGREES", NULL, "vertical field of view", "fov", .range = {1e-3, 179}},
+    {KEY(fov), VALUE_NUMBER, "DEGREES", NULL, "vertical field of view", "fov", FIELD_OF_VIEW},
     {KEY(orthographic), VALUE_BOOLEAN, "true|false", NULL, "no perspective", "ortho", .replaces = "fov"},
     {KEY(height), VALUE_NUMBER, "LENGTH", NULL, "what an orthographic picture spans from top to bottom", POSITIVE_LENGTH},
-    {KEY(zoom), VALUE_NUMBER, "F", "1", "magnifies the picture", "zoom", .range = {1e-3, 1e6}},
+    {KEY(zoom), VALUE_NUMBER, "F", "1", "magnifies the picture", "zoom", ZOOM},
     {KEY(dof), VALUE_NUMBER, "PERCENT", NULL, "depth of field: the blur at the subject's far side; 1.5 alone", "dof",
      .range = {0, 50}, .bare = "1.5", .replaces = "aperture"},
     {KEY(aperture), VALUE_NUMBER, "LENGTH", NULL, "the lens's diameter, in place of dof", "aperture", ANY_LENGTH, .replaces = "dof"},
@@ -235,13 +237,53 @@ static const Setting RENDER_ROWS[] = {
 static const Table RENDER = TABLE(GROUP, RENDER_ROWS, SHORTHAND_NONE);
 #undef GROUP
 
+#define GROUP CameraSettings
+static const Setting MOVING_CAMERA_ROWS[] = {
+    {KEY(view), VALUE_VIEW, "AZ,EL", NULL, "0 to 360 is a full turn", .replaces = "position"},
+    {KEY(position), VALUE_POINT, "X,Y,Z", NULL, "in place of a view", .replaces = "view"},
+    {KEY(look_at), VALUE_POINT, "X,Y,Z", NULL, "the middle of the picture", .flag = NULL},
+    {KEY(up), VALUE_DIRECTION, "AXIS", NULL, "up in the picture", .flag = NULL},
+    {KEY(fov), VALUE_NUMBER, "DEGREES", NULL, "vertical field of view", FIELD_OF_VIEW},
+    {KEY(height), VALUE_NUMBER, "LENGTH", NULL, "of an orthographic picture", POSITIVE_LENGTH},
+    {KEY(zoom), VALUE_NUMBER, "F", NULL, "magnifies the picture", ZOOM},
+    {KEY(aperture), VALUE_NUMBER, "LENGTH", NULL, "the lens's diameter", ANY_LENGTH},
+    {KEY(focus), VALUE_NUMBER, "LENGTH", NULL, "the distance that is sharp", POSITIVE_LENGTH},
+};
+static const Table MOVING_CAMERA = TABLE(GROUP, MOVING_CAMERA_ROWS, SHORTHAND_NONE);
+#undef GROUP
+
+#define GROUP KeyframeSettings
+static const Setting KEYFRAME_ROWS[] = {
+    {KEY(frame), VALUE_NUMBER, "N", NULL, "when it applies; required", .range = {0, INT32_MAX - 1}},
+    {KEY(camera), VALUE_GROUP, "CAMERA", NULL, "what changes since the keyframe before", .table = &MOVING_CAMERA},
+    {KEY(clip), VALUE_LIST, "[PLANE...]", NULL, "moving planes, beside the scene's", .range = {0, MAX_CLIPS}, .table = &CLIP},
+};
+static const Table KEYFRAME = TABLE(GROUP, KEYFRAME_ROWS, SHORTHAND_NONE);
+#undef GROUP
+
+#define GROUP MovieSettings
+static const Setting MOVIE_ROWS[] = {
+    {KEY(turntable), VALUE_INTEGER, "N", NULL, "the camera goes round once in so many pictures", "turntable", .range = {1, 1e6}},
+    {KEY(between), VALUE_INTEGER, "N", NULL, "adds so many pictures between each two frames", "between", .range = {0, 1000}},
+    {KEY(motion_blur), VALUE_NUMBER, "SHARE", NULL, "of the time to the next picture; 0.5 alone", "motion-blur",
+     .range = {0, 1}, .bare = "0.5"},
+    {KEY(blur_steps), VALUE_INTEGER, "N", NULL, "the moments that make up the blur; 16", "blur-steps", .range = {2, 1024}},
+    {KEY(fps), VALUE_NUMBER, "N", NULL, "pictures a second; 30", "fps", .range = {0.01, 1000}},
+    {KEY(keyframes), VALUE_LIST, "[KEYFRAME...]", NULL, "of the camera and of clip planes", .range = {0, 1e5}, .table = &KEYFRAME},
+};
+static const Table MOVIE = TABLE(GROUP, MOVIE_ROWS, SHORTHAND_NONE);
+#undef GROUP
+
 #define GROUP Settings
 static const Setting SCENE_ROWS[] = {
     {KEY(version), VALUE_INTEGER, "N", "1", "of the scene format", .range = {1, INT32_MAX}},
     {KEY(render), VALUE_GROUP, NULL, NULL, "Picture", .table = &RENDER},
     {KEY(layers), VALUE_LIST, NULL, NULL, "Spheres", .range = {0, 10000}, .table = &LAYER},
-    {KEY(frame), VALUE_INTEGER, "N", "0", "of a trajectory, from 0; -1 is the last", "frame", .range = {-INT32_MAX, INT32_MAX}},
-    {KEY(clip), VALUE_LIST, "NX,NY,NZ,D", NULL, "keeps the side where n . p <= D; repeatable", "clip", .range = {0, 16},
+    {KEY(frame), VALUE_INDEX, "N", NULL, "of a trajectory; 0 is the first, and -1 the last", "frame",
+     .range = {-INT32_MAX, INT32_MAX}, .replaces = "frames"},
+    {KEY(frames), VALUE_SLICE, "START:STOP:STEP", NULL, "a picture of each; a Python slice, such as ::10", "frames",
+     .replaces = "frame"},
+    {KEY(clip), VALUE_LIST, "NX,NY,NZ,D", NULL, "keeps the side where n . p <= D; repeatable", "clip", .range = {0, MAX_CLIPS},
      .table = &CLIP, .appends = true},
     {KEY(slab), VALUE_LIST, "NX,NY,NZ,FROM,TO", NULL, "keeps what lies between two such planes", "slab", .range = {0, 8},
      .table = &SLAB, .appends = true},
@@ -257,6 +299,7 @@ static const Setting SCENE_ROWS[] = {
      .flag = "background"},
     {KEY(floor), VALUE_WORD, "none|shadow|solid", NULL, "under the lowest sphere; a point cloud gets a shadow", .flag = "floor"},
     {KEY(floor_color), VALUE_COLOR, "COLOR", NULL, "of a solid floor; light grey", .flag = "floor-color"},
+    {KEY(movie), VALUE_GROUP, NULL, NULL, "Movies", .table = &MOVIE},
     {KEY(lights), VALUE_LIST, NULL, NULL, "Suns", .range = {0, 256}, .table = &LIGHT},
     {KEY(planes), VALUE_LIST, NULL, NULL, "Planes", .range = {0, 256}, .table = &PLANE},
 };

@@ -10,11 +10,13 @@ typedef enum ValueType {
     VALUE_NUMBER,
     VALUE_LIMIT, /* a number, or false for infinity */
     VALUE_INTEGER,
+    VALUE_INDEX,   /* a whole number that may be negative, and so is held as a double */
     VALUE_BOOLEAN, /* an int */
     VALUE_WORD,    /* an int: the index of one of the words in `form` */
     VALUE_TEXT,
     VALUE_PROSE, /* text that is shown, and so has no special values */
     VALUE_PATH,  /* in a scene file, relative to it */
+    VALUE_SLICE, /* text */
     VALUE_POINT,
     VALUE_DIRECTION,
     VALUE_COLOR,
@@ -28,7 +30,7 @@ typedef enum ValueType {
 } ValueType;
 
 static inline bool is_text(ValueType type) {
-    return type == VALUE_TEXT || type == VALUE_PROSE || type == VALUE_PATH;
+    return type == VALUE_TEXT || type == VALUE_PROSE || type == VALUE_PATH || type == VALUE_SLICE;
 }
 
 typedef struct Table Table;

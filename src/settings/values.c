@@ -9,6 +9,8 @@
 #include "base/color.h"
 #include "base/memory.h"
 #include "base/number.h"
+#include "base/paths.h"
+#include "settings/slice.h"
 
 static const Range ANY_COORDINATE = {-1e100, 1e100};
 static const Range ANY_RADIANCE = {0, 65504}; /* the largest half float */
@@ -156,7 +158,6 @@ static bool read_words(const Value *value, int *set) {
 /* A list of words reads as if they stood between commas. */
 static bool read_text(const Value *value, char **text) {
     const Node *node = value->node;
-    const char *slash = value->setting->type == VALUE_PATH && value->file ? strrchr(value->file, '/') : NULL;
     bool is_list = node->kind == NODE_LIST && strchr(value->setting->form, ',') && node->count > 0;
     Text joined = {0};
     for (size_t i = 0; i < (is_list ? node->count : 1); i++) {
@@ -165,9 +166,8 @@ static bool read_text(const Value *value, char **text) {
             text_free(&joined);
             return refuse_as(value, "text", NULL);
         }
-        bool relative = slash && part->text[0] != '/' && strcmp(part->text, "-") != 0;
-        text_append(&joined, "%s%.*s%s", i ? "," : "", relative ? (int)(slash + 1 - value->file) : 0,
-                    relative ? value->file : "", part->text);
+        text_append(&joined, "%s", i ? "," : "");
+        path_append_relative(&joined, value->setting->type == VALUE_PATH ? value->file : NULL, part->text);
     }
     *text = joined.chars;
     return !joined.failed || fail_memory(value->error);
@@ -241,16 +241,28 @@ static bool read_amount(const Value *value, Amount *amount) {
     return read_number(value, value->setting->range, &amount->number);
 }
 
+static bool read_slice(const Value *value, char **text) {
+    Slice slice;
+    return value->node->kind == NODE_SCALAR && slice_parse(value->node->text, &slice)
+               ? read_text(value, text)
+               : refuse_as(value, "START:STOP:STEP, such as 0:100, ::10 or -50:, or all", NULL);
+}
+
 static bool read_typed(const Value *value, void *field) {
     const Setting *setting = value->setting;
     Suggestion suggestion = {.typed = value->node->kind == NODE_SCALAR ? value->node->text : ""};
     double number = 0;
+    int index;
     switch (setting->type) {
     case VALUE_LIMIT:
         *(double *)field = INFINITY;
         return is_word(value, "false") || is_word(value, "off") || read_number(value, setting->range, field);
     case VALUE_INTEGER:
         return read_number(value, setting->range, &number) && whole(value, number, field);
+    case VALUE_INDEX:
+        return read_number(value, setting->range, field) && whole(value, *(double *)field, &index);
+    case VALUE_SLICE:
+        return read_slice(value, field);
     case VALUE_BOOLEAN:
         return read_boolean(value, field);
     case VALUE_WORD:
@@ -319,7 +331,7 @@ void value_unset(ValueType type, void *field) {
 
 bool value_is_set(const Setting *setting, const void *field) {
     if (is_integer(setting->type)) {
-        return *(const int *)field != UNSET || setting->range.least < 0;
+        return *(const int *)field != UNSET;
     }
     if (is_text(setting->type)) {
         return *(char *const *)field != NULL;

@@ -170,10 +170,15 @@ static void write_list(const Writing *writing, const Setting *setting, const Any
         return;
     }
     for (size_t i = 0; i < list->count; i++) {
-        text_append(writing->text, "\n%*s- ", indent, "");
+        if (indent < 0) {
+            text_append(writing->text, "%s", i ? ", " : " [");
+        } else {
+            text_append(writing->text, "\n%*s- ", indent + 2, "");
+        }
         write_group(writing, setting->table, list_item(setting, list, i),
-                    setting->table->count > 8 ? indent + 2 : -1);
+                    indent >= 0 && setting->table->count > 8 ? indent + 4 : -1);
     }
+    text_append(writing->text, "%s", indent < 0 ? "]" : "");
 }
 
 static void write_group(const Writing *writing, const Table *table, const void *group, int indent) {
@@ -191,7 +196,7 @@ static void write_group(const Writing *writing, const Table *table, const void *
                     written && indent > 0 ? indent : 0, "", row->key);
         written++;
         if (row->type == VALUE_LIST) {
-            write_list(writing, row, field, indent + 2);
+            write_list(writing, row, field, indent);
         } else if (row->type == VALUE_GROUP) {
             text_append(writing->text, "%s", indent == 0 ? "\n  " : " ");
             write_group(writing, row->table, field, indent == 0 ? 2 : -1);

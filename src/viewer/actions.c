@@ -14,8 +14,7 @@ void viewer_say(Viewer *viewer, const char *format, ...) {
     va_start(values, format);
     vsnprintf(viewer->message, sizeof viewer->message, format, values);
     va_end(values);
-    notify((Notices){viewer->setup->renderer.notice, viewer->setup->renderer.notice_context}, "%s",
-           viewer->message);
+    notify(notices_of(&viewer->setup->renderer), "%s", viewer->message);
     viewer->needs_drawing = true;
 }
 

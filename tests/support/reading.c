@@ -19,7 +19,7 @@ static bool try_reading(const char *path, SourceOptions options, size_t frame, o
     options.notices = (Notices){keep_notice, last.notices};
     Source *source = source_open(path, &options, error);
     bool ok = source && source_read(source, frame, &last.particles, error) &&
-              source_count(source, &last.frames, error);
+              source_count(source, SIZE_MAX, &last.frames, error);
     source_close(source);
     return ok;
 }

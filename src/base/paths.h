@@ -1,0 +1,32 @@
+/* Names of files, and whole files and folders. */
+#ifndef ORBRAY_BASE_PATHS_H
+#define ORBRAY_BASE_PATHS_H
+
+#include "base/text.h"
+
+/* What follows the last slash. */
+const char *path_name(const char *path);
+
+/* In any letter case. */
+bool path_ends_in(const char *path, const char *ending);
+
+/* Standard input, or a named pipe. */
+bool path_is_pipe(const char *path);
+
+/* Appends `path` as it is seen from here, where it is written in the file `from`. */
+void path_append_relative(Text *text, const char *from, const char *path);
+
+/* Appends an absolute name without links or dots, as far as the folders exist. */
+void path_append_resolved(Text *text, const char *path);
+
+/* Makes the folders that `path` lies in. */
+bool folders_make_for(const char *path, orbray_error *error);
+
+/* Removes the files in the folder of `path` whose names are `unwanted`, as far as it can. */
+void remove_beside(const char *path, bool (*unwanted)(const void *context, const char *name),
+                   const void *context);
+
+/* The bytes of a plain file, and a NUL. Release them with free(). */
+char *file_read(const char *path, size_t *size, orbray_error *error);
+
+#endif

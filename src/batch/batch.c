@@ -1,0 +1,115 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/threads.h"
+#include "batch/listing.h"
+#include "batch/pipeline.h"
+
+orbray_status orbray_batch_create(orbray_batch **batch, orbray_error *error) {
+    orbray_error failure;
+    *batch = array_zeroed(1, sizeof **batch, &failure);
+    return error_return(*batch != NULL, &failure, error);
+}
+
+orbray_status orbray_batch_open(const char *path, orbray_batch **batch, orbray_error *error) {
+    orbray_error failure;
+    bool ok = !orbray_batch_create(batch, &failure) && job_file_read(*batch, path, &failure);
+    if (!ok) {
+        orbray_batch_destroy(*batch);
+        *batch = NULL;
+    }
+    return error_return(ok, &failure, error);
+}
+
+static void job_free(Job *job) {
+    free(job->output);
+    free(job->saved_scene);
+    free(job->match);
+}
+
+bool batch_append(orbray_batch *batch, Job job, orbray_error *error) {
+    bool ok = (batch->job_count < MAX_JOBS ||
+               fail_at(error, job.place, "a batch can have at most %d jobs", MAX_JOBS)) &&
+              array_reserve(&batch->jobs, &batch->job_capacity, batch->job_count + 1, sizeof job, error);
+    if (ok) {
+        batch->jobs[batch->job_count++] = job;
+    } else {
+        job_free(&job);
+    }
+    return ok;
+}
+
+static bool is_unused(const orbray_batch *batch, orbray_error *error) {
+    return !batch->pipeline || fail(error, ORBRAY_ERROR_ARGUMENT, "the batch has been run");
+}
+
+orbray_status orbray_batch_add(orbray_batch *batch, const orbray_scene *scene, const char *output,
+                               const char *saved_scene, orbray_error *error) {
+    orbray_error failure;
+    Job job = {.output = output ? strdup(output) : NULL,
+               .saved_scene = saved_scene ? strdup(saved_scene) : NULL,
+               .scene = scene};
+    if (!is_unused(batch, &failure) ||
+        !((!job.output == !output && !job.saved_scene == !saved_scene) || fail_memory(&failure))) {
+        job_free(&job);
+        return error_return(false, &failure, error);
+    }
+    return error_return(batch_append(batch, job, &failure), &failure, error);
+}
+
+orbray_status orbray_batch_set(orbray_batch *batch, const char *key, const char *value, orbray_error *error) {
+    orbray_error failure;
+    size_t count = batch->changes.count;
+    bool ok = is_unused(batch, &failure) && series_add(&batch->changes, key, &failure) &&
+              series_add(&batch->changes, value, &failure);
+    while (!ok && batch->changes.count > count) {
+        free(batch->changes.paths[--batch->changes.count]);
+    }
+    return error_return(ok, &failure, error);
+}
+
+void orbray_batch_options_init(orbray_batch_options *options, size_t size) {
+    sized_fill(options, size, &(orbray_batch_options){0}, sizeof *options);
+}
+
+static bool ignore_event(void *context, const orbray_event *event) {
+    (void)context;
+    (void)event;
+    return true;
+}
+
+orbray_status orbray_batch_run(orbray_batch *batch, const orbray_renderer_options *renderer_options,
+                               const orbray_batch_options *options, orbray_error *error) {
+    orbray_error failure;
+    orbray_renderer_options renderer = {0};
+    orbray_batch_options full = {0};
+    sized_copy(&renderer, sizeof renderer, renderer_options);
+    sized_copy(&full, sizeof full, options);
+    renderer.size = sizeof renderer;
+    renderer.threads = threads_resolve(renderer.threads);
+    full.shard_count += full.shard_count == 0;
+    full.event = full.event ? full.event : ignore_event;
+    bool ok = is_unused(batch, &failure) &&
+              ((full.shard < full.shard_count && full.checkpoint_seconds >= 0) ||
+               fail(&failure, ORBRAY_ERROR_ARGUMENT,
+                    "the shard must be below their count, and seconds not negative")) &&
+              batch_check_names(batch, renderer.threads, &failure) &&
+              (full.dry_run ? batch_list(batch, &renderer, &full, &failure)
+                            : pipeline_run(batch, &renderer, &full, &failure));
+    return error_return(ok, &failure, error);
+}
+
+void orbray_batch_destroy(orbray_batch *batch) {
+    if (batch) {
+        pipeline_destroy(batch->pipeline);
+        for (size_t i = 0; i < batch->job_count; i++) {
+            job_free(&batch->jobs[i]);
+        }
+        document_free(&batch->root);
+        series_free(&batch->changes);
+        free(batch->jobs);
+        free(batch->path);
+        free(batch);
+    }
+}

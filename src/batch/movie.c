@@ -1,0 +1,105 @@
+#include "batch/movie.h"
+
+#include "batch/names.h"
+
+enum { BLUR_STEPS = 16, BLUR_SAMPLES = 256 };
+
+static void choose_defaults(Movie *movie, const char *output) {
+    Settings *settings = &movie->survey.settings;
+    MovieSettings *own = &settings->movie;
+    if (settings->background.kind == UNSET && name_takes_many(output)) {
+        settings->background = (Background){BACKGROUND_COLOR, triple(1, 1, 1)};
+    }
+    movie->exposures = 1;
+    if (own->motion_blur > 0) {
+        own->blur_steps = own->blur_steps == UNSET ? BLUR_STEPS : own->blur_steps;
+        settings->render.spp = settings->render.spp == UNSET ? BLUR_SAMPLES : settings->render.spp;
+        movie->exposures = (uint32_t)fmin(own->blur_steps, settings->render.spp);
+    }
+}
+
+static size_t frames_to_survey(const Timeline *timeline, int frames[SURVEYED_FRAMES]) {
+    size_t count = !timeline->plays || timeline->is_piped ? 1
+                   : timeline->frames < SURVEYED_FRAMES   ? timeline->frames
+                                                          : SURVEYED_FRAMES;
+    size_t places[SURVEYED_FRAMES] = {0, timeline->frames / 2, timeline->frames - 1};
+    for (size_t i = 0; i < count; i++) {
+        frames[i] = timeline_instant(timeline, places[i] * timeline->spacing, 0).frame;
+    }
+    return count;
+}
+
+bool movie_survey(Movie *movie, Loaded *loaded, const char *output, const orbray_renderer_options *options,
+                  orbray_error *error) {
+    Shot *survey = &movie->survey;
+    int frames[SURVEYED_FRAMES] = {0};
+    if (!timeline_make(&movie->timeline, &survey->settings, output, loaded, error)) {
+        return false;
+    }
+    choose_defaults(movie, output);
+    loaded->is_movie = movie->timeline.plays;
+    size_t count = frames_to_survey(&movie->timeline, frames);
+    if (!layers_hold(loaded, frames, count, NULL, error) ||
+        !shot_make(survey, loaded, count, options, error)) {
+        return false;
+    }
+    Viewport viewport = shot_viewport(survey);
+    bool ok = flight_make(&movie->flight, &survey->plan, &viewport, error);
+    stages_free(survey->stages);
+    return ok;
+}
+
+/* A pipe cannot go back, so every frame that the picture could need is read now. */
+static bool look_ahead(Timeline *timeline, Loaded *loaded, size_t picture, orbray_error *error) {
+    int64_t frame = timeline_frame(timeline, picture);
+    int64_t step = timeline->slice.step;
+    int frames[HELD_FRAMES];
+    size_t count = 0;
+    if (timeline->shutter > 0 && frame > timeline->first) {
+        frames[count++] = (int)(frame - step);
+    }
+    frames[count++] = (int)frame;
+    if ((timeline->shutter > 0 || timeline->spacing > 1) && frame + step < timeline->length) {
+        frames[count++] = (int)(frame + step);
+    }
+    bool missing = false;
+    size_t length;
+    if (!layers_hold(loaded, frames, count, &missing, error) ||
+        (missing && !layers_count(loaded, (size_t)frames[count - 1] + 1, &length, error))) {
+        return false;
+    }
+    if (missing) {
+        timeline_set_length(timeline, (int64_t)fmin((double)length, frames[count - 1]));
+    }
+    return true;
+}
+
+bool movie_has_picture(Movie *movie, Loaded *loaded, size_t picture, bool *has, orbray_error *error) {
+    Timeline *timeline = &movie->timeline;
+    bool ok =
+        !timeline->is_piped || picture >= timeline->pictures || look_ahead(timeline, loaded, picture, error);
+    *has = picture < timeline->pictures;
+    return ok;
+}
+
+bool movie_shoot(const Movie *movie, Loaded *loaded, size_t picture, uint32_t exposure, Shot *shot,
+                 orbray_error *error) {
+    const Timeline *timeline = &movie->timeline;
+    const Shot *survey = &movie->survey;
+    Instant instant = timeline_instant(timeline, picture, (exposure + 0.5) / movie->exposures);
+    bool ok = (timeline->is_piped || layers_hold(loaded, instant.moment.frames, 2, NULL, error)) &&
+              layers_at(loaded, &instant.moment, survey->plan.threads, error) &&
+              settings_copy(&shot->settings, &survey->settings, error) &&
+              flight_apply(&movie->flight, instant.time, instant.turn, &shot->settings, error);
+    if (!ok) {
+        return false;
+    }
+    settings_drop_timeline(&shot->settings);
+    shot->settings.frame = timeline->plays ? instant.frame : survey->plan.frame;
+    return shot_follow(shot, survey, loaded, (uint32_t)timeline_number(timeline, picture), error);
+}
+
+void movie_free(Movie *movie) {
+    flight_free(&movie->flight);
+    shot_free(&movie->survey);
+}

@@ -1,0 +1,31 @@
+/* The shots of an animated job. Every choice is made once, from a survey of the first, middle and last
+ * frames, so that a picture does not depend on which others the process makes. */
+#ifndef ORBRAY_BATCH_MOVIE_H
+#define ORBRAY_BATCH_MOVIE_H
+
+#include "batch/timeline.h"
+#include "render/shot.h"
+#include "scene/flight.h"
+
+/* Starts zeroed, and must outlast its shots. */
+typedef struct Movie {
+    Shot survey;
+    Timeline timeline;
+    Flight flight;
+    uint32_t exposures; /* that share a picture's samples: one, unless there is motion blur */
+} Movie;
+
+/* Once shot_open has opened the survey. */
+bool movie_survey(Movie *movie, Loaded *loaded, const char *output, const orbray_renderer_options *options,
+                  orbray_error *error);
+
+/* Call it for each picture that is wanted, in rising order, since a pipe is read to find out. */
+bool movie_has_picture(Movie *movie, Loaded *loaded, size_t picture, bool *has, orbray_error *error);
+
+/* Fills a zeroed shot. Free it even after a failure. */
+bool movie_shoot(const Movie *movie, Loaded *loaded, size_t picture, uint32_t exposure, Shot *shot,
+                 orbray_error *error);
+
+void movie_free(Movie *movie);
+
+#endif

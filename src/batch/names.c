@@ -1,0 +1,55 @@
+#include "batch/names.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "batch/encoder.h"
+
+/* The length of the %d, %4d or %04d at `at`, or 0. */
+static size_t number_length(const char *at) {
+    size_t digits = at[0] == '%' ? strspn(at + 1, "0123456789") : 0;
+    return at[0] == '%' && digits <= 3 && at[1 + digits] == 'd' ? digits + 2 : 0;
+}
+
+/* Returns where the next number stands, or the end. Any other percent sign is itself. */
+static const char *append_until_number(Text *text, const char *at) {
+    for (; *at && !number_length(at); at += 1 + (at[0] == '%' && at[1] == '%')) {
+        if (text) {
+            text_append(text, "%c", *at);
+        }
+    }
+    return at;
+}
+
+bool name_is_numbered(const char *name) {
+    return *append_until_number(NULL, name);
+}
+
+bool name_takes_many(const char *name) {
+    return !name || name_is_numbered(name) || is_movie_file(name);
+}
+
+bool name_check(const char *name, orbray_error *error) {
+    const char *number = append_until_number(NULL, name);
+    const char *fault = !*number                       ? NULL
+                        : name_is_numbered(number + 1) ? "has two places for the frame"
+                        : strchr(number, '/')          ? "numbers a folder, not a file"
+                        : is_movie_file(name)          ? "is a movie, which takes no number"
+                                                       : NULL;
+    return !fault || fail(error, ORBRAY_ERROR_ARGUMENT, "%s %s; write %%%% for a percent sign", name, fault);
+}
+
+Text name_for(const char *name, int64_t number) {
+    Text text = {0};
+    const char *at = append_until_number(&text, name);
+    if (*at) {
+        text_append(&text, "%0*" PRId64, (int)strtol(at + 1, NULL, 10), number);
+        append_until_number(&text, at + number_length(at));
+    }
+    return text;
+}
+
+void name_append_head(Text *text, const char *name) {
+    append_until_number(text, name);
+}

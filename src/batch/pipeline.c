@@ -1,0 +1,269 @@
+/* The ring, and how the stages wait for each other. */
+#include "batch/pipeline.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+#include "base/memory.h"
+#include "base/threads.h"
+
+enum {
+    SHOTS_AHEAD = 2, /* that are read and not yet uploaded */
+    POLL_NS = 50000000
+};
+
+static void lock(Pipeline *pipeline) {
+    pthread_mutex_lock(&pipeline->lock);
+}
+
+static void unlock(Pipeline *pipeline) {
+    pthread_mutex_unlock(&pipeline->lock);
+}
+
+static void unlock_changed(Pipeline *pipeline) {
+    pthread_cond_broadcast(&pipeline->changed);
+    unlock(pipeline);
+}
+
+static bool has_work(const Pipeline *pipeline, Step step) {
+    const size_t *cursors = pipeline->cursors;
+    if (step == STEP_READ) {
+        return cursors[step] - cursors[STEP_REPORT] < RING_SIZE &&
+               cursors[step] - cursors[STEP_UPLOAD] < SHOTS_AHEAD;
+    }
+    return cursors[step] < cursors[step - 1] &&
+           (step != STEP_REPORT || pipeline->ring[cursors[step] % RING_SIZE].is_done);
+}
+
+static bool is_finished(const Pipeline *pipeline, Step step) {
+    return pipeline->is_all_read && pipeline->cursors[step] == pipeline->cursors[STEP_READ];
+}
+
+Task *pipeline_next(Pipeline *pipeline, Step step) {
+    lock(pipeline);
+    while (!pipeline->stopping && !is_finished(pipeline, step) && !has_work(pipeline, step)) {
+        pthread_cond_wait(&pipeline->changed, &pipeline->lock);
+    }
+    Task *task = pipeline->stopping || is_finished(pipeline, step)
+                     ? NULL
+                     : &pipeline->ring[pipeline->cursors[step] % RING_SIZE];
+    if (task && step == STEP_READ) {
+        *task = (Task){.number = pipeline->cursors[step]};
+    }
+    if (task && step == STEP_WRITE) {
+        pipeline->cursors[step]++;
+    }
+    unlock(pipeline);
+    return task;
+}
+
+Task *pipeline_poll(Pipeline *pipeline, bool *is_over) {
+    struct timespec until;
+    clock_gettime(CLOCK_MONOTONIC, &until);
+    until.tv_sec += (until.tv_nsec + POLL_NS) / 1000000000;
+    until.tv_nsec = (until.tv_nsec + POLL_NS) % 1000000000;
+    lock(pipeline);
+    while (!is_finished(pipeline, STEP_REPORT) && !has_work(pipeline, STEP_REPORT) &&
+           !pipeline->mail.length &&
+           pthread_cond_clockwait(&pipeline->changed, &pipeline->lock, CLOCK_MONOTONIC, &until) == 0) {
+    }
+    Task *task =
+        has_work(pipeline, STEP_REPORT) ? &pipeline->ring[pipeline->cursors[STEP_REPORT] % RING_SIZE] : NULL;
+    *is_over = is_finished(pipeline, STEP_REPORT);
+    unlock(pipeline);
+    return task;
+}
+
+void pipeline_pass(Pipeline *pipeline, Step step, Task *task) {
+    lock(pipeline);
+    if (!task) {
+        pipeline->is_all_read = true;
+    } else if (step == STEP_WRITE) {
+        task->is_done = true;
+    } else {
+        pipeline->cursors[step]++;
+    }
+    unlock_changed(pipeline);
+}
+
+bool pipeline_take_renderer(Pipeline *pipeline, int index) {
+    lock(pipeline);
+    while (!pipeline->stopping && pipeline->is_busy[index]) {
+        pthread_cond_wait(&pipeline->changed, &pipeline->lock);
+    }
+    pipeline->is_busy[index] = true;
+    unlock(pipeline);
+    return !pipeline->stopping;
+}
+
+static void shot_destroy(Shot *shot) {
+    if (shot) {
+        shot_free(shot);
+        free(shot);
+    }
+}
+
+void pipeline_release(Pipeline *pipeline, Task *task) {
+    if (task->renderer) {
+        task->renderer->shot = &task->renderer->own_shot;
+        task->renderer->loaded = false;
+        lock(pipeline);
+        pipeline->is_busy[task->renderer != pipeline->renderers[0]] = false;
+        unlock_changed(pipeline);
+    }
+    shot_destroy(task->shot);
+    task->shot = NULL;
+    task->renderer = NULL;
+}
+
+bool pipeline_begin_writing(Pipeline *pipeline) {
+    lock(pipeline);
+    bool may = !pipeline->stopping;
+    pipeline->writing += may;
+    unlock(pipeline);
+    return may;
+}
+
+void pipeline_end_writing(Pipeline *pipeline) {
+    lock(pipeline);
+    pipeline->writing--;
+    unlock_changed(pipeline);
+}
+
+/* A film that is to be saved must not be interrupted. */
+void pipeline_stop(Pipeline *pipeline) {
+    lock(pipeline);
+    pipeline->stopping = true;
+    for (int i = 0; i < RENDERERS && pipeline->options.checkpoint_seconds == 0; i++) {
+        if (pipeline->renderers[i]) {
+            orbray_renderer_interrupt(pipeline->renderers[i]);
+        }
+    }
+    pthread_cond_broadcast(&pipeline->changed);
+    while (pipeline->writing > 0) {
+        pthread_cond_wait(&pipeline->changed, &pipeline->lock);
+    }
+    unlock(pipeline);
+}
+
+static void post_notice(void *context, const char *message) {
+    Pipeline *pipeline = context;
+    lock(pipeline);
+    text_append(&pipeline->mail, "%s%c", message, 0);
+    unlock_changed(pipeline);
+}
+
+/* What a movie's frames say again with other numbers is said once. */
+void run_notice(void *context, const char *message) {
+    Run *run = context;
+    const orbray_batch *batch = run->pipeline->batch;
+    const char *output = batch->jobs[run->job].output;
+    orbray_error unused;
+    Text words = {0};
+    uint32_t index = UINT32_MAX;
+    for (const char *at = message; *at; at++) {
+        text_append(&words, "%.*s", !is_digit(*at), at);
+    }
+    lock(run->pipeline);
+    size_t known = run->heard.count;
+    bool is_new = !run->is_animated ||
+                  !labels_intern(&run->heard, span_of(text_chars(&words)), &index, &unused) || index >= known;
+    unlock(run->pipeline);
+    if (is_new) {
+        bool names_job = batch->job_count > 1 && output;
+        notify((Notices){post_notice, run->pipeline}, "%s%s%s", names_job ? output : "",
+               names_job ? ": " : "", message);
+    }
+    text_free(&words);
+}
+
+void pipeline_deliver(Pipeline *pipeline, Notices notices) {
+    lock(pipeline);
+    Text mail = pipeline->mail;
+    pipeline->mail = (Text){0};
+    unlock(pipeline);
+    for (size_t at = 0; notices.function && at < mail.length; at += strlen(mail.chars + at) + 1) {
+        notices.function(notices.context, mail.chars + at);
+    }
+    text_free(&mail);
+}
+
+void task_fail(Task *task) {
+    task->failed = true;
+    size_t first = task->run->failed_at;
+    while (task->number < first &&
+           !atomic_compare_exchange_weak(&task->run->failed_at, &first, task->number)) {
+    }
+}
+
+static void run_destroy(Run *run) {
+    movie_free(&run->movie);
+    orbray_scene_destroy(run->own_scene);
+    text_free(&run->movie_path);
+    labels_free(&run->heard);
+    free(run);
+}
+
+void task_free(Task *task) {
+    shot_destroy(task->shot);
+    task->shot = NULL;
+    text_free(&task->path);
+    text_free(&task->record);
+    if (task->kind == TASK_END) {
+        run_destroy(task->run);
+    }
+}
+
+static bool add_thread(Pipeline *pipeline, void *(*work)(void *), orbray_error *error) {
+    bool ok = start_thread(&pipeline->threads[pipeline->thread_count], work, pipeline, error);
+    pipeline->thread_count += ok;
+    return ok;
+}
+
+/* Reading begins before the device is opened, which for a GPU takes as long as a large file. */
+bool pipeline_run(orbray_batch *batch, const orbray_renderer_options *renderer_options,
+                  const orbray_batch_options *options, orbray_error *error) {
+    Pipeline *pipeline = batch->pipeline = array_zeroed(1, sizeof *pipeline, error);
+    if (!pipeline) {
+        return false;
+    }
+    pipeline->batch = batch;
+    pipeline->renderer_options = *renderer_options;
+    pipeline->renderer_options.notice = post_notice;
+    pipeline->renderer_options.notice_context = pipeline;
+    pipeline->renderer_options.keeps_data = false;
+    pipeline->options = *options;
+    pthread_mutex_init(&pipeline->lock, NULL);
+    pthread_cond_init(&pipeline->changed, NULL);
+    bool ok = add_thread(pipeline, read_jobs, error) &&
+              !orbray_renderer_create(renderer_options, &pipeline->renderers[0], error) &&
+              add_thread(pipeline, upload_tasks, error) && add_thread(pipeline, trace_tasks, error);
+    for (int i = 0; ok && i < MOST_WRITERS && i <= renderer_options->threads / 4; i++) {
+        ok = add_thread(pipeline, write_tasks, error);
+    }
+    ok = ok && report_tasks(pipeline, notices_of(renderer_options), error);
+    pipeline_stop(pipeline);
+    return ok;
+}
+
+void pipeline_destroy(Pipeline *pipeline) {
+    if (!pipeline) {
+        return;
+    }
+    while (pipeline->thread_count > 0) {
+        pthread_join(pipeline->threads[--pipeline->thread_count], NULL);
+    }
+    for (size_t i = pipeline->cursors[STEP_REPORT]; i < pipeline->cursors[STEP_READ]; i++) {
+        task_free(&pipeline->ring[i % RING_SIZE]);
+    }
+    if (pipeline->unended) {
+        run_destroy(pipeline->unended);
+    }
+    for (int i = 0; i < RENDERERS; i++) {
+        orbray_renderer_destroy(pipeline->renderers[i]);
+    }
+    text_free(&pipeline->mail);
+    pthread_mutex_destroy(&pipeline->lock);
+    pthread_cond_destroy(&pipeline->changed);
+    free(pipeline);
+}

@@ -1,0 +1,135 @@
+/* A batch at work. Each picture is a task that passes through five stages, in order:
+ *
+ *   reading    one thread: reads and styles a frame                     (reading.c)
+ *   uploading  one thread: hands it to a free renderer, which builds its tree  (working.c)
+ *   tracing    one thread, so one picture has the device at a time      (working.c)
+ *   writing    a few threads: fetch, encode and write                   (working.c)
+ *   reporting  the caller's thread: events, and ffmpeg                  (reporting.c)
+ *
+ * The tasks lie in a ring, and each stage's queue is the stretch between its cursor and that of the stage
+ * before. A GPU has two renderers, so that one is filled and emptied while the other traces. */
+#ifndef ORBRAY_BATCH_PIPELINE_H
+#define ORBRAY_BATCH_PIPELINE_H
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "base/labels.h"
+#include "batch/jobs.h"
+#include "batch/movie.h"
+#include "render/renderer.h"
+
+enum { RING_SIZE = 16, RENDERERS = 2, MOST_WRITERS = 4 };
+
+typedef enum Step { STEP_READ, STEP_UPLOAD, STEP_TRACE, STEP_WRITE, STEP_REPORT, STEP_COUNT } Step;
+
+/* A job at work. It lasts until its last task is reported. */
+typedef struct Run {
+    struct Pipeline *pipeline;
+    size_t job;
+    orbray_scene *own_scene;
+    Movie movie;
+    bool is_animated;
+    Text movie_path;         /* empty unless it makes a movie */
+    atomic_size_t failed_at; /* the number of its first task to fail; later ones are let through undone */
+    Labels heard;            /* its notices so far */
+} Run;
+
+typedef enum TaskKind {
+    TASK_PICTURE,
+    TASK_EXPOSURE, /* an earlier part of the next picture */
+    TASK_KEPT,
+    TASK_KEPT_MOVIE,
+    TASK_END /* of a run */
+} TaskKind;
+
+typedef struct Task {
+    TaskKind kind;
+    Run *run;
+    size_t number; /* among all tasks */
+    int64_t frame;
+    double share_done, share; /* of the batch before it, and its own */
+    Text path, record;
+    Shot *shot;
+    uint32_t samples;  /* of this exposure; 0 for a picture that has only one */
+    bool keeps_film;   /* it follows an exposure */
+    bool may_be_begun; /* a killed process may have left files for it */
+    orbray_renderer *renderer;
+    bool failed, is_written, is_done;
+    orbray_error error;
+    orbray_stats stats;
+    double load_ms, write_ms;
+} Task;
+
+typedef struct Pipeline {
+    const orbray_batch *batch;
+    orbray_renderer_options renderer_options; /* whose notices go into `mail` */
+    orbray_batch_options options;
+    pthread_t threads[STEP_WRITE + MOST_WRITERS];
+    int thread_count;
+    atomic_bool stopping, lacks_memory;
+    _Atomic double progress; /* of the batch, by what is traced */
+    Run *unended;            /* the reader's, until it has passed on its end */
+
+    pthread_mutex_t lock; /* of what follows; a task belongs to the stage that has it */
+    pthread_cond_t changed;
+    Task ring[RING_SIZE];
+    size_t cursors[STEP_COUNT]; /* the tasks that have left each stage; for writing, that have entered it */
+    bool is_all_read;
+    orbray_renderer *renderers[RENDERERS];
+    bool is_busy[RENDERERS];
+    int writing; /* threads that are making a file */
+    Text mail;   /* notices for the caller, each ending in a NUL */
+} Pipeline;
+
+/* Returns once all is done, or once it has stopped and no file is being written. */
+bool pipeline_run(orbray_batch *batch, const orbray_renderer_options *renderer_options,
+                  const orbray_batch_options *options, orbray_error *error);
+
+void pipeline_destroy(Pipeline *pipeline);
+
+/* The stages. */
+void *read_jobs(void *pipeline);
+void *upload_tasks(void *pipeline);
+void *trace_tasks(void *pipeline);
+void *write_tasks(void *pipeline);
+bool report_tasks(Pipeline *pipeline, Notices notices, orbray_error *error);
+
+/* These wait, and give NULL or false once the pipeline is stopping or has no more. The first gives the reader
+ * an empty task. */
+Task *pipeline_next(Pipeline *pipeline, Step step);
+bool pipeline_take_renderer(Pipeline *pipeline, int index);
+
+/* The task that is to be reported next, or NULL if it is not done within a twentieth of a second. */
+Task *pipeline_poll(Pipeline *pipeline, bool *is_over);
+
+/* The reader passes NULL after its last. */
+void pipeline_pass(Pipeline *pipeline, Step step, Task *task);
+
+/* Lets go of the task's shot and renderer. */
+void pipeline_release(Pipeline *pipeline, Task *task);
+
+/* Around the making of a file. False once the pipeline is stopping. */
+bool pipeline_begin_writing(Pipeline *pipeline);
+void pipeline_end_writing(Pipeline *pipeline);
+
+/* Returns once no file is being written. */
+void pipeline_stop(Pipeline *pipeline);
+
+/* An orbray_notice_fn whose context is a Run. */
+void run_notice(void *run, const char *message);
+
+/* Takes the notices so far, and passes them on. */
+void pipeline_deliver(Pipeline *pipeline, Notices notices);
+
+static inline bool task_is_live(const Task *task) {
+    return task->shot && task->number < task->run->failed_at;
+}
+
+/* Its error is filled. */
+void task_fail(Task *task);
+
+/* Of a TASK_END, its run too. */
+void task_free(Task *task);
+
+#endif

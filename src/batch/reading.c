@@ -1,0 +1,271 @@
+/* The first stage: from jobs to tasks, each with its shot. */
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "base/paths.h"
+#include "base/threads.h"
+#include "batch/encoder.h"
+#include "batch/finished.h"
+#include "batch/names.h"
+#include "batch/pipeline.h"
+#include "render/record.h"
+
+typedef struct Reader {
+    Pipeline *pipeline;
+    Loaded loaded; /* from job to job, so that a file they share is read once */
+    Run *run;
+    const Job *job;
+    size_t begun;       /* pictures of this job that are to be traced */
+    orbray_error error; /* of this job */
+} Reader;
+
+static bool stopped(orbray_error *error) {
+    return fail(error, ORBRAY_STOPPED, "stopped");
+}
+
+static bool is_own(const Reader *reader, size_t picture) {
+    return shard_has_picture(reader->pipeline->batch, &reader->pipeline->options, picture);
+}
+
+/* Takes over what the draft owns, even on failure. */
+static bool submit(Reader *reader, Task *draft) {
+    Task *task = pipeline_next(reader->pipeline, STEP_READ);
+    if (!task) {
+        draft->kind = TASK_PICTURE;
+        task_free(draft);
+        return stopped(&reader->error);
+    }
+    draft->number = task->number;
+    draft->run = reader->run;
+    *task = *draft;
+    pipeline_pass(reader->pipeline, STEP_READ, task);
+    return true;
+}
+
+/* Tries the name before the work. A number stands for the others, which lie in the same folder. */
+static bool try_output(Reader *reader) {
+    const char *output = reader->job->output;
+    if (!pipeline_begin_writing(reader->pipeline)) {
+        return stopped(&reader->error);
+    }
+    Text name = name_for(output, 0);
+    Output file = {0};
+    bool ok =
+        (!name.failed || fail_memory(&reader->error)) && name_check(output, &reader->error) &&
+        (!(reader->job->entry || name_is_numbered(output)) || folders_make_for(name.chars, &reader->error)) &&
+        (is_movie_file(output) ? output_open(&file, name.chars, &reader->error)
+                               : !orbray_image_check_path(text_chars(&name), &reader->error));
+    output_discard(&file);
+    pipeline_end_writing(reader->pipeline);
+    if (ok && is_movie_file(output)) {
+        reader->run->movie_path = name;
+    } else {
+        text_free(&name);
+    }
+    return ok;
+}
+
+static bool save_scene(Reader *reader, const Shot *shot) {
+    if (!reader->job->saved_scene || !is_own(reader, 0)) {
+        return true;
+    }
+    if (!pipeline_begin_writing(reader->pipeline)) {
+        return stopped(&reader->error);
+    }
+    bool ok = shot_save_scene(shot, reader->job->saved_scene, &reader->error);
+    pipeline_end_writing(reader->pipeline);
+    return ok;
+}
+
+static orbray_renderer_options options_of_run(const Reader *reader) {
+    orbray_renderer_options options = reader->pipeline->renderer_options;
+    options.notice = run_notice;
+    options.notice_context = reader->run;
+    return options;
+}
+
+/* Gives the task its record, and finds whether its picture is already there. */
+static bool describe(Reader *reader, Task *task, size_t picture, size_t pictures) {
+    const Pipeline *pipeline = reader->pipeline;
+    double jobs = (double)pipeline->batch->job_count;
+    size_t stride = pipeline->batch->job_count == 1 ? pipeline->options.shard_count : 1;
+    task->share = fmin((double)stride / (double)pictures, 1) / jobs;
+    task->share_done =
+        ((double)reader->run->job + (double)(picture - picture % stride) / (double)pictures) / jobs;
+    if (!(!task->path.failed || fail_memory(&reader->error)) ||
+        !shot_record(task->shot, &task->record, &reader->error)) {
+        return false;
+    }
+    bool resumes = pipeline->options.resume;
+    if (resumes && picture_is_finished(task->path.chars, task->record.chars,
+                                       (unsigned)task->shot->settings.render.passes)) {
+        task->kind = TASK_KEPT;
+    }
+    /* A killed process was writing the first few that are missing. */
+    task->may_be_begun = resumes && task->kind != TASK_KEPT && reader->begun++ < 2 * (size_t)MOST_WRITERS;
+    return true;
+}
+
+static bool read_still(Reader *reader, const orbray_scene *scene) {
+    double started = clock_ms();
+    orbray_renderer_options options = options_of_run(reader);
+    int frame = (int)or_else(scene->settings.frame, 0);
+    Task task = {.shot = array_zeroed(1, sizeof(Shot), &reader->error)};
+    Loaded *loaded = &reader->loaded;
+    orbray_error *error = &reader->error;
+    bool ok = task.shot && shot_open(task.shot, loaded, scene, &reader->pipeline->renderer_options, error) &&
+              layers_hold(loaded, &frame, 1, NULL, error) && shot_make(task.shot, loaded, 1, &options, error);
+    if (ok && reader->job->output) {
+        shot_digest(task.shot);
+        task.path = name_for(reader->job->output, 0);
+        task.frame = loaded->frame;
+        ok = describe(reader, &task, 0, 1) && shot_check_output(task.shot, task.path.chars, error);
+    }
+    ok = ok && save_scene(reader, task.shot);
+    task.load_ms = clock_ms() - started;
+    if (ok && reader->job->output) {
+        return submit(reader, &task);
+    }
+    task_free(&task);
+    return ok;
+}
+
+static bool shoot(Reader *reader, size_t picture, uint32_t exposure, Task *task) {
+    const Movie *movie = &reader->run->movie;
+    uint64_t samples = movie->exposures > 1 ? (uint64_t)movie->survey.settings.render.spp : 0;
+    task->samples =
+        (uint32_t)(samples * (exposure + 1) / movie->exposures - samples * exposure / movie->exposures);
+    task->shot = array_zeroed(1, sizeof(Shot), &reader->error);
+    return task->shot && movie_shoot(movie, &reader->loaded, picture, exposure, task->shot, &reader->error);
+}
+
+/* The middle exposure stands for the picture. It is traced last, so passes and outlines are taken from it. */
+static bool read_picture(Reader *reader, size_t picture) {
+    const Run *run = reader->run;
+    const Movie *movie = &run->movie;
+    double started = clock_ms();
+    Task task = {.frame = timeline_number(&movie->timeline, picture), .keeps_film = movie->exposures > 1};
+    task.path = run->movie_path.chars ? movie_picture_path(run->movie_path.chars, picture)
+                                      : name_for(reader->job->output, task.frame);
+    bool ok = shoot(reader, picture, movie->exposures / 2, &task) &&
+              describe(reader, &task, picture, movie->timeline.pictures) &&
+              shot_check_output(&movie->survey, task.path.chars, &reader->error);
+    task.load_ms = clock_ms() - started;
+    for (uint32_t i = 0; ok && task.kind != TASK_KEPT && i + 1 < movie->exposures; i++) {
+        Task earlier = {.kind = TASK_EXPOSURE, .keeps_film = i > 0, .share_done = task.share_done};
+        started = clock_ms();
+        ok = shoot(reader, picture, i + (i >= movie->exposures / 2), &earlier);
+        task.load_ms += clock_ms() - started;
+        if (ok) {
+            ok = submit(reader, &earlier);
+        } else {
+            task_free(&earlier);
+        }
+    }
+    if (!ok) {
+        task_free(&task);
+    }
+    return ok && submit(reader, &task);
+}
+
+/* A finished movie has no pictures left, so its sidecar has a line for each. Only this shard's are compared.
+ */
+static bool movie_is_finished(Reader *reader) {
+    const Movie *movie = &reader->run->movie;
+    size_t pictures = movie->timeline.pictures;
+    char *found = movie->timeline.is_piped ? NULL : sidecar_read(reader->run->movie_path.chars);
+    Text line = {0};
+    movie_record_begin(&line, &movie->survey.settings);
+    size_t head = line.length;
+    bool same = found && !line.failed && strncmp(found, line.chars, head) == 0 &&
+                strlen(found) == head + pictures * MOVIE_RECORD_LINE;
+    for (size_t picture = 0; same && picture < pictures; picture++) {
+        Task task = {0};
+        line.length = 0;
+        if (is_own(reader, picture)) {
+            same = !reader->pipeline->stopping && shoot(reader, picture, movie->exposures / 2, &task) &&
+                   shot_record(task.shot, &task.record, &reader->error);
+            movie_record_add(&line, text_chars(&task.record));
+        }
+        same = same && !line.failed &&
+               memcmp(found + head + picture * MOVIE_RECORD_LINE, line.chars, line.length) == 0;
+        task_free(&task);
+    }
+    text_free(&line);
+    free(found);
+    return same;
+}
+
+static bool make_picture_folder(Reader *reader) {
+    Text path = movie_picture_path(reader->run->movie_path.chars, 0);
+    bool ok = folders_make_for(text_chars(&path), &reader->error);
+    text_free(&path);
+    return ok;
+}
+
+static bool read_movie(Reader *reader, const orbray_scene *scene) {
+    Run *run = reader->run;
+    Movie *movie = &run->movie;
+    const char *path = run->movie_path.chars;
+    orbray_renderer_options options = options_of_run(reader);
+    orbray_error *error = &reader->error;
+    bool ok = shot_open(&movie->survey, &reader->loaded, scene, &reader->pipeline->renderer_options, error) &&
+              movie_survey(movie, &reader->loaded, reader->job->output, &options, error) &&
+              (!path || (movie_file_check(path, &movie->survey.settings, error) &&
+                         shot_check_output(&movie->survey, path, error))) &&
+              save_scene(reader, &movie->survey);
+    if (ok && path && reader->pipeline->options.resume && movie_is_finished(reader)) {
+        return submit(reader, &(Task){.kind = TASK_KEPT_MOVIE});
+    }
+    ok = ok && (!path || make_picture_folder(reader));
+    bool has_more = reader->job->output != NULL;
+    for (size_t picture = 0; ok && has_more && run->failed_at == SIZE_MAX; picture++) {
+        ok = !is_own(reader, picture) ||
+             (movie_has_picture(movie, &reader->loaded, picture, &has_more, error) &&
+              (!has_more || read_picture(reader, picture)));
+    }
+    return ok;
+}
+
+static bool read_job(Reader *reader) {
+    Run *run = reader->run;
+    const orbray_scene *scene =
+        job_scene(reader->pipeline->batch, reader->job, &run->own_scene, &reader->error);
+    if (!scene || (reader->job->output && !try_output(reader))) {
+        return false;
+    }
+    run->is_animated = is_animated(&scene->settings, reader->job->output);
+    return run->is_animated ? read_movie(reader, scene) : !is_own(reader, 0) || read_still(reader, scene);
+}
+
+void *read_jobs(void *argument) {
+    Pipeline *pipeline = argument;
+    const orbray_batch *batch = pipeline->batch;
+    Reader reader = {.pipeline = pipeline};
+    for (size_t job = 0; job < batch->job_count && !pipeline->stopping; job++) {
+        if (!shard_has_job(batch, &pipeline->options, job)) {
+            continue;
+        }
+        reader.run = pipeline->unended = array_zeroed(1, sizeof(Run), &reader.error);
+        if (!reader.run) {
+            pipeline->lacks_memory = true;
+            break;
+        }
+        reader.run->pipeline = pipeline;
+        reader.run->job = job;
+        reader.run->failed_at = SIZE_MAX;
+        reader.job = &batch->jobs[job];
+        reader.begun = 0;
+        Task end = {.kind = TASK_END, .failed = !read_job(&reader)};
+        end.error = reader.error;
+        if (end.failed) {
+            loaded_free(&reader.loaded);
+        }
+        if (submit(&reader, &end)) {
+            pipeline->unended = NULL;
+        }
+    }
+    pipeline_pass(pipeline, STEP_READ, NULL);
+    loaded_free(&reader.loaded);
+    return NULL;
+}

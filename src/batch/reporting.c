@@ -1,0 +1,162 @@
+/* The last stage, on the caller's thread: it tells the caller of each task in turn, and joins movies. */
+#include <time.h>
+
+#include "batch/encoder.h"
+#include "batch/finished.h"
+#include "batch/pipeline.h"
+
+typedef struct Reporter {
+    Pipeline *pipeline;
+    Notices notices;
+    bool goes_on;
+    bool any_failed;
+    orbray_error first_error;
+
+    /* Of the run whose tasks are coming: */
+    bool has_failed;
+    Encoder *encoder;
+    Text movie_record;
+    size_t pictures;
+} Reporter;
+
+static void tell(Reporter *reporter, orbray_event event) {
+    const orbray_batch_options *options = &reporter->pipeline->options;
+    pipeline_deliver(reporter->pipeline, reporter->notices);
+    event.size = sizeof event;
+    event.progress = reporter->pipeline->progress;
+    reporter->goes_on = options->event(options->event_context, &event) && reporter->goes_on;
+}
+
+static void tell_of_picture(Reporter *reporter, Task *task) {
+    const Text *path = task->run->movie_path.chars ? &task->run->movie_path : &task->path;
+    task->stats.load_ms = task->load_ms;
+    tell(reporter, (orbray_event){.kind = task->is_written ? ORBRAY_EVENT_WRITTEN : ORBRAY_EVENT_KEPT,
+                                  .job = task->run->job,
+                                  .output = path->chars,
+                                  .frame = task->frame,
+                                  .stats = task->is_written ? &task->stats : NULL,
+                                  .write_ms = task->write_ms});
+}
+
+static void tell_of_failure(Reporter *reporter, Task *task) {
+    task_fail(task);
+    if (!reporter->has_failed) {
+        reporter->first_error = reporter->any_failed ? reporter->first_error : task->error;
+        reporter->has_failed = reporter->any_failed = true;
+        tell(reporter, (orbray_event){.kind = ORBRAY_EVENT_FAILED,
+                                      .job = task->run->job,
+                                      .output = reporter->pipeline->batch->jobs[task->run->job].output,
+                                      .frame = task->frame,
+                                      .error = &task->error});
+    }
+}
+
+static bool close_encoder(Reporter *reporter, orbray_error *error) {
+    bool ok = !reporter->encoder || encoder_close(reporter->encoder, error);
+    reporter->encoder = NULL;
+    return ok;
+}
+
+/* A shard has only some of the pictures, so it leaves them for a later run to join. */
+static bool joins_movie(const Pipeline *pipeline, const Run *run) {
+    return run->movie_path.chars && (pipeline->options.shard_count == 1 || pipeline->batch->job_count > 1);
+}
+
+static bool offer_picture(Reporter *reporter, Task *task) {
+    const Settings *settings = &task->run->movie.survey.settings;
+    const char *path = task->run->movie_path.chars;
+    if (reporter->pictures == 0) {
+        if (reporter->pipeline->options.resume) {
+            leftovers_sweep(path);
+        }
+        movie_record_begin(&reporter->movie_record, settings);
+        reporter->encoder =
+            encoder_start(path, settings, reporter->pipeline->renderer_options.threads, &task->error);
+    }
+    if (!reporter->encoder ||
+        (encoder_has_ended(reporter->encoder) && !close_encoder(reporter, &task->error))) {
+        return false;
+    }
+    movie_record_add(&reporter->movie_record, task->record.chars);
+    encoder_offer(reporter->encoder, ++reporter->pictures, false);
+    return true;
+}
+
+static bool finish_movie(Reporter *reporter, Task *task) {
+    const char *path = task->run->movie_path.chars;
+    encoder_offer(reporter->encoder, reporter->pictures, true);
+    while (reporter->goes_on && !encoder_has_ended(reporter->encoder)) {
+        nanosleep(&(struct timespec){.tv_nsec = 20000000}, NULL);
+        tell(reporter, (orbray_event){.kind = ORBRAY_EVENT_PROGRESS});
+    }
+    if (!reporter->goes_on) {
+        return true;
+    }
+    bool ok = close_encoder(reporter, &task->error) &&
+              (!reporter->movie_record.failed || fail_memory(&task->error)) &&
+              sidecar_write(path, reporter->movie_record.chars, &task->error);
+    if (ok) {
+        movie_pictures_remove(path);
+    }
+    return ok;
+}
+
+static void end_run(Reporter *reporter) {
+    orbray_error unused;
+    close_encoder(reporter, &unused);
+    text_free(&reporter->movie_record);
+    reporter->pictures = 0;
+    reporter->has_failed = false;
+}
+
+static void report_task(Reporter *reporter, Task *task) {
+    bool is_there = task->is_written || task->kind == TASK_KEPT;
+    if (is_there || task->kind == TASK_KEPT_MOVIE) {
+        tell_of_picture(reporter, task);
+    }
+    bool ok = !task->failed;
+    if (ok && !reporter->has_failed && reporter->goes_on && joins_movie(reporter->pipeline, task->run)) {
+        ok = is_there ? offer_picture(reporter, task)
+                      : task->kind != TASK_END || !reporter->encoder || finish_movie(reporter, task);
+    }
+    if (!ok) {
+        tell_of_failure(reporter, task);
+    }
+    if (task->kind == TASK_END) {
+        end_run(reporter);
+    }
+}
+
+/* Pictures that were being written when the caller said stop. */
+static void report_last_writes(Reporter *reporter) {
+    Pipeline *pipeline = reporter->pipeline;
+    pipeline_stop(pipeline);
+    for (size_t i = pipeline->cursors[STEP_REPORT]; i < pipeline->cursors[STEP_WRITE]; i++) {
+        Task *task = &pipeline->ring[i % RING_SIZE];
+        if (task->is_written) {
+            tell_of_picture(reporter, task);
+        }
+    }
+}
+
+bool report_tasks(Pipeline *pipeline, Notices notices, orbray_error *error) {
+    Reporter reporter = {.pipeline = pipeline, .notices = notices, .goes_on = true};
+    for (bool is_over = false; reporter.goes_on && !is_over;) {
+        Task *task = pipeline_poll(pipeline, &is_over);
+        if (task) {
+            report_task(&reporter, task);
+            task_free(task);
+            pipeline_pass(pipeline, STEP_REPORT, task);
+        } else {
+            tell(&reporter, (orbray_event){.kind = ORBRAY_EVENT_PROGRESS});
+            reporter.goes_on = reporter.goes_on || is_over;
+        }
+    }
+    end_run(&reporter);
+    if (!reporter.goes_on) {
+        report_last_writes(&reporter);
+        return fail(error, ORBRAY_STOPPED, "stopped");
+    }
+    *error = reporter.first_error;
+    return !reporter.any_failed && (!pipeline->lacks_memory || fail_memory(error));
+}

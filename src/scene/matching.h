@@ -1,0 +1,19 @@
+/* Which particle of one frame is which in another. */
+#ifndef ORBRAY_SCENE_MATCHING_H
+#define ORBRAY_SCENE_MATCHING_H
+
+#include "scene/particles.h"
+
+#define NO_PARTNER UINT32_MAX
+
+/* Starts zeroed. */
+typedef struct Matching {
+    uint32_t *partners[2]; /* for each row of a frame, its row in the other */
+} Matching;
+
+/* By the column `id`, or by row where the frames have none. Free it even after a failure. */
+bool matching_make(Matching *matching, const Particles *const frames[2], orbray_error *error);
+
+void matching_free(Matching *matching);
+
+#endif
