@@ -112,7 +112,7 @@ def test_a_terminal_gets_a_progress_bar(orbray, ball):
     subprocess.run(
         [orbray.program, ball, "-o", "a.png", "--device", "cpu"], cwd=orbray.folder, stderr=terminal, check=True
     )
-    assert re.search(r"\[#+ +\] +50% +\d+:\d\d left", os.read(screen, 4096).decode())
+    assert re.search(r"\[#{30}\] 100% +0:00 left\x1b\[K\r\x1b\[K$", os.read(screen, 4096).decode())
     assert "%" not in orbray.run(ball, "-o", "a.png", "--device", "cpu").stderr
 
 
