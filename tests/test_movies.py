@@ -116,6 +116,14 @@ def test_pictures_between_frames_match_by_id(orbray):
     np.testing.assert_allclose([center(picture) for picture in seen.values()], [(2 + i, 2) for i in seen], atol=0.02)
 
 
+def test_models_whose_serial_numbers_count_on_are_matched_by_row(orbray):
+    atom = "ATOM  {:5}  CA  ALA A   1    {:8.3f}   5.000   5.000  1.00  0.00           C\n"
+    name = orbray.write("a.pdb", "".join(f"MODEL {i}\n{atom.format(i, 4 * i - 2)}ENDMDL\n" for i in (1, 2)))
+    seen = pictures(orbray, name, *FLAT, "--style", "spacefill", "--between", 3)
+    np.testing.assert_allclose([center(picture)[0] for picture in seen.values()], [2, 3, 4, 5, 6], atol=0.02)
+    assert area(seen[2]) == pytest.approx(area(seen[0]), rel=0.02)
+
+
 @pytest.mark.parametrize("walls, expected", [("pp pp pp", [8, 9, 0, 1, 2]), ("ff pp pp", [8, 6.5, 5, 3.5, 2])])
 def test_periodic_walls_are_crossed_the_short_way(orbray, walls, expected):
     name = frames_of(orbray, [(1, 1, 8, 5, 5)], [(1, 1, 2, 5, 5)], walls=walls)

@@ -32,10 +32,22 @@ static bool ids_gather(Ids *ids, const Column *const columns[2], orbray_error *e
     return ok;
 }
 
-static void match_by_row(Matching *matching, size_t count) {
-    for (uint32_t row = 0; row < count; row++) {
+static bool match_by_row(Matching *matching, const Ids *ids, const char *lacks, orbray_error *error) {
+    bool as_many = ids->counts[0] == ids->counts[1];
+    for (uint32_t row = 0; as_many && row < ids->counts[0]; row++) {
         matching->partners[0][row] = matching->partners[1][row] = row;
     }
+    return as_many || !ids->counts[0] || !ids->counts[1] ||
+           fail(error, ORBRAY_ERROR_INPUT, "they have %zu and %zu particles, and %s", ids->counts[0],
+                ids->counts[1], lacks);
+}
+
+static bool has_pair(const Matching *matching, size_t first_count) {
+    size_t row = 0;
+    while (row < first_count && matching->partners[0][row] == NO_PARTNER) {
+        row++;
+    }
+    return row < first_count;
 }
 
 /* Open addressing. A slot holds a place in the run, plus 1. */
@@ -81,20 +93,17 @@ bool matching_make(Matching *matching, const Particles *const frames[2], orbray_
         }
         memset(matching->partners[side], 0xff, ids.counts[side] * sizeof(uint32_t));
     }
-    bool as_many = ids.counts[0] == ids.counts[1];
     if (!columns[0] || !columns[1]) {
-        match_by_row(matching, as_many ? ids.counts[0] : 0);
-        return as_many || !ids.counts[0] || !ids.counts[1] ||
-               fail(error, ORBRAY_ERROR_INPUT, "they have %zu and %zu particles, and no column 'id'",
-                    ids.counts[0], ids.counts[1]);
+        return match_by_row(matching, &ids, "no column 'id'", error);
     }
     bool ok = ids_gather(&ids, columns, error);
     /* The serial numbers of large PDB and GRO files repeat, but stay in their rows. */
-    if (ok && as_many &&
-        memcmp(ids.values, ids.values + ids.counts[0], ids.counts[0] * sizeof(double)) == 0) {
-        match_by_row(matching, ids.counts[0]);
-    } else {
-        ok = ok && match_by_id(matching, &ids, error);
+    bool by_row = ok && ids.counts[0] == ids.counts[1] &&
+                  memcmp(ids.values, ids.values + ids.counts[0], ids.counts[0] * sizeof(double)) == 0;
+    ok = ok && (by_row || match_by_id(matching, &ids, error));
+    /* Those of mmCIF files, and of some PDB files, count on from one model to the next. */
+    if (ok && (by_row || (frames[0]->kind == PARTICLES_MOLECULE && !has_pair(matching, ids.counts[0])))) {
+        ok = match_by_row(matching, &ids, "no id in common", error);
     }
     free(ids.values);
     return ok;

@@ -11,7 +11,8 @@ typedef struct Matching {
     uint32_t *partners[2]; /* for each row of a frame, its row in the other */
 } Matching;
 
-/* By the column `id`, or by row where the frames have none. Free it even after a failure. */
+/* By the column `id`, or by row where the frames have none or a molecule's share none. Free it even after a
+ * failure. */
 bool matching_make(Matching *matching, const Particles *const frames[2], orbray_error *error);
 
 void matching_free(Matching *matching);
