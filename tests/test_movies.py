@@ -124,9 +124,16 @@ def test_models_whose_serial_numbers_count_on_are_matched_by_row(orbray):
     assert area(seen[2]) == pytest.approx(area(seen[0]), rel=0.02)
 
 
-@pytest.mark.parametrize("walls, expected", [("pp pp pp", [8, 9, 0, 1, 2]), ("ff pp pp", [8, 6.5, 5, 3.5, 2])])
-def test_periodic_walls_are_crossed_the_short_way(orbray, walls, expected):
-    name = frames_of(orbray, [(1, 1, 8, 5, 5)], [(1, 1, 2, 5, 5)], walls=walls)
+@pytest.mark.parametrize(
+    "options, expected",
+    [
+        ({}, [8, 9, 0, 1, 2]),
+        ({"walls": "ff pp pp"}, [8, 6.5, 5, 3.5, 2]),
+        ({"columns": "id type xu yu zu"}, [8, 6.5, 5, 3.5, 2]),
+    ],
+)
+def test_periodic_walls_are_crossed_the_short_way(orbray, options, expected):
+    name = frames_of(orbray, [(1, 1, 8, 5, 5)], [(1, 1, 2, 5, 5)], **options)
     seen = pictures(orbray, name, *FLAT, *front(20, (5, 5)), "--between", 3)
     np.testing.assert_allclose([2 * center(picture)[0] - 5 for picture in seen.values()], expected, atol=0.05)
 

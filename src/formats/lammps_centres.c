@@ -102,6 +102,7 @@ bool centres_add(const Reader *reader, Particles *particles, Coordinates *coordi
             needed = true;
         }
     }
+    particles->is_unwrapped = strpbrk(coordinates->names[0], "uU") != NULL;
     parallel_for(reader->threads, needed ? particles->count : 0, PLACE_GRAIN, place_rows, coordinates);
     return true;
 }

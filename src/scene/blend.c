@@ -112,7 +112,9 @@ static void move_centers(void *context, size_t begin, size_t end) {
 }
 
 static void move_all(const Blending *blending, int threads) {
-    Moving moving = {.blending = blending, .lattice = lattice_of(&blending->far->cell)};
+    bool has_walls = !blending->near->is_unwrapped || !blending->far->is_unwrapped;
+    Moving moving = {.blending = blending,
+                     .lattice = lattice_of(has_walls ? &blending->far->cell : &(Cell){0})};
     for (int axis = 0; axis < 3; axis++) {
         const char name[] = {(char)('x' + axis), 0};
         moving.near[axis] = particles_find(blending->near, name);

@@ -68,6 +68,7 @@ typedef struct Particles {
     double step; /* the simulation's step number */
     double time; /* in the file's unit */
     Cell cell;
+    bool is_unwrapped; /* the file says that centres go on through periodic walls */
     Bond *bonds;
     size_t bond_count;
 } Particles;
