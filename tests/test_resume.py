@@ -101,6 +101,19 @@ def test_resume_keeps_a_finished_movie(orbray, run):
     assert probe(orbray.folder / "a.mp4")["nb_read_frames"] == "12"
 
 
+def test_a_long_movie_is_never_held_in_memory(orbray, run):
+    def peak_kilobytes(size):
+        (orbray.folder / "bin").mkdir(exist_ok=True)
+        script = f'#!/bin/sh\ncat >/dev/null\nfor last; do :; done\ntruncate -s {size} "${{last#file:}}"\n'
+        (orbray.folder / orbray.write("bin/ffmpeg", script)).chmod(0o755)
+        variables = {**os.environ, "PATH": f"{orbray.folder}/bin:{os.environ['PATH']}"}
+        _, status, usage = os.wait4(start(orbray, run, *TINY, "-o", "a.mp4", env=variables).pid, 0)
+        assert status == 0 and (orbray.folder / "a.mp4").stat().st_size == size
+        return usage.ru_maxrss
+
+    assert peak_kilobytes(600_000_000) < peak_kilobytes(1) + 50_000
+
+
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 @pytest.mark.parametrize("name, first", [("f%02d.png", "f01.png"), ("a.mp4", "a.mp4.frames/000001.png")])
 def test_a_killed_run_carries_on_to_the_same_bytes(orbray, number, name, first):

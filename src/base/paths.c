@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/digest.h"
 #include "base/memory.h"
 
 const char *path_name(const char *path) {
@@ -79,14 +80,38 @@ void remove_beside(const char *path, bool (*unwanted)(const void *context, const
     text_free(&name);
 }
 
-char *file_read(const char *path, size_t *size, orbray_error *error) {
+/* Opening a pipe could wait for ever. */
+static FILE *open_plain(const char *path, size_t *size, orbray_error *error) {
     struct stat status = {0};
     FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rbe") : NULL;
     if (!file) {
         error_set_system(error, path, "cannot open");
-        return NULL;
     }
     *size = (size_t)status.st_size;
+    return file;
+}
+
+bool file_digest(const char *path, uint64_t *digest, orbray_error *error) {
+    char piece[1 << 16];
+    size_t size;
+    FILE *file = open_plain(path, &size, error);
+    *digest = 0;
+    if (!file) {
+        return false;
+    }
+    while ((size = fread(piece, 1, sizeof piece, file)) > 0) {
+        *digest = digest_bytes(*digest, piece, size, 1);
+    }
+    bool ok = !ferror(file) || fail_system(error, path, "cannot read");
+    fclose(file);
+    return ok;
+}
+
+char *file_read(const char *path, size_t *size, orbray_error *error) {
+    FILE *file = open_plain(path, size, error);
+    if (!file) {
+        return NULL;
+    }
     char *bytes = array_new(*size + 1, 1, error);
     if (bytes && fread(bytes, 1, *size, file) == *size) {
         bytes[*size] = '\0';

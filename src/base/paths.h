@@ -26,6 +26,9 @@ bool folders_make_for(const char *path, orbray_error *error);
 void remove_beside(const char *path, bool (*unwanted)(const void *context, const char *name),
                    const void *context);
 
+/* Of a plain file, which is read a piece at a time. */
+bool file_digest(const char *path, uint64_t *digest, orbray_error *error);
+
 /* The bytes of a plain file, and a NUL. Release them with free(). */
 char *file_read(const char *path, size_t *size, orbray_error *error);
 

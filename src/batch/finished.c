@@ -22,13 +22,10 @@ static Text sidecar_path(const char *path) {
 }
 
 static bool append_first_line(Text *text, const char *path, orbray_error *error) {
-    size_t size;
-    char *bytes = file_read(path, &size, error);
-    if (bytes) {
-        text_append(text, "# file %016" PRIx64 "\n", digest_bytes(0, bytes, size, 1));
-    }
-    free(bytes);
-    return bytes && (!text->failed || fail_memory(error));
+    uint64_t digest;
+    bool ok = file_digest(path, &digest, error);
+    text_append(text, "# file %016" PRIx64 "\n", digest);
+    return ok && (!text->failed || fail_memory(error));
 }
 
 bool sidecar_write(const char *path, const char *record, orbray_error *error) {
