@@ -261,7 +261,7 @@ orbray_status orbray_batch_add(orbray_batch *batch, const orbray_scene *scene, c
 orbray_status orbray_batch_set(orbray_batch *batch, const char *key, const char *value, orbray_error *error);
 
 typedef enum orbray_event_kind {
-    ORBRAY_EVENT_PROGRESS = 0, /* about twenty times a second */
+    ORBRAY_EVENT_PROGRESS = 0, /* before any file is written, and then twenty times a second or more */
     ORBRAY_EVENT_LISTED = 1,   /* a dry run would write `output` */
     ORBRAY_EVENT_WRITTEN = 2,  /* a picture, which may be a frame of the movie `output` */
     ORBRAY_EVENT_KEPT = 3,     /* a picture or a whole movie was already finished */

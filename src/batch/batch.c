@@ -79,6 +79,11 @@ static bool ignore_event(void *context, const orbray_event *event) {
     return true;
 }
 
+static bool announce_start(const orbray_batch_options *options, orbray_error *error) {
+    orbray_event event = {.size = sizeof event, .kind = ORBRAY_EVENT_PROGRESS};
+    return options->event(options->event_context, &event) || fail_stopped(error);
+}
+
 orbray_status orbray_batch_run(orbray_batch *batch, const orbray_renderer_options *renderer_options,
                                const orbray_batch_options *options, orbray_error *error) {
     orbray_error failure;
@@ -90,13 +95,14 @@ orbray_status orbray_batch_run(orbray_batch *batch, const orbray_renderer_option
     renderer.threads = threads_resolve(renderer.threads);
     full.shard_count += full.shard_count == 0;
     full.event = full.event ? full.event : ignore_event;
-    bool ok = is_unused(batch, &failure) &&
-              ((full.shard < full.shard_count && full.checkpoint_seconds >= 0) ||
-               fail(&failure, ORBRAY_ERROR_ARGUMENT,
-                    "the shard must be below their count, and seconds not negative")) &&
-              batch_check_names(batch, renderer.threads, &failure) &&
-              (full.dry_run ? batch_list(batch, &renderer, &full, &failure)
-                            : pipeline_run(batch, &renderer, &full, &failure));
+    bool ok =
+        is_unused(batch, &failure) &&
+        ((full.shard < full.shard_count && full.checkpoint_seconds >= 0) ||
+         fail(&failure, ORBRAY_ERROR_ARGUMENT,
+              "the shard must be below their count, and seconds not negative")) &&
+        batch_check_names(batch, renderer.threads, &failure) &&
+        (full.dry_run ? batch_list(batch, &renderer, &full, &failure)
+                      : announce_start(&full, &failure) && pipeline_run(batch, &renderer, &full, &failure));
     return error_return(ok, &failure, error);
 }
 

@@ -35,6 +35,10 @@ bool job_file_read(orbray_batch *batch, const char *path, orbray_error *error);
 const orbray_scene *job_scene(const orbray_batch *batch, const Job *job, orbray_scene **own,
                               orbray_error *error);
 
+static inline bool fail_stopped(orbray_error *error) {
+    return fail(error, ORBRAY_STOPPED, "stopped");
+}
+
 /* Several jobs are shared out whole, and a single one by its pictures. */
 static inline bool shard_has(const orbray_batch_options *options, size_t index) {
     return index % options->shard_count == options->shard;

@@ -179,5 +179,5 @@ bool batch_list(const orbray_batch *batch, const orbray_renderer_options *render
         }
     }
     loaded_free(&loaded);
-    return goes_on ? ok : fail(error, ORBRAY_STOPPED, "stopped");
+    return goes_on ? ok : fail_stopped(error);
 }

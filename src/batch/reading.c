@@ -19,10 +19,6 @@ typedef struct Reader {
     orbray_error error; /* of this job */
 } Reader;
 
-static bool stopped(orbray_error *error) {
-    return fail(error, ORBRAY_STOPPED, "stopped");
-}
-
 static bool is_own(const Reader *reader, size_t picture) {
     return shard_has_picture(reader->pipeline->batch, &reader->pipeline->options, picture);
 }
@@ -33,7 +29,7 @@ static bool submit(Reader *reader, Task *draft) {
     if (!task) {
         draft->kind = TASK_PICTURE;
         task_free(draft);
-        return stopped(&reader->error);
+        return fail_stopped(&reader->error);
     }
     draft->number = task->number;
     draft->run = reader->run;
@@ -46,7 +42,7 @@ static bool submit(Reader *reader, Task *draft) {
 static bool try_output(Reader *reader) {
     const char *output = reader->job->output;
     if (!pipeline_begin_writing(reader->pipeline)) {
-        return stopped(&reader->error);
+        return fail_stopped(&reader->error);
     }
     Text name = name_for(output, 0);
     Output file = {0};
@@ -70,7 +66,7 @@ static bool save_scene(Reader *reader, const Shot *shot) {
         return true;
     }
     if (!pipeline_begin_writing(reader->pipeline)) {
-        return stopped(&reader->error);
+        return fail_stopped(&reader->error);
     }
     bool ok = shot_save_scene(shot, reader->job->saved_scene, &reader->error);
     pipeline_end_writing(reader->pipeline);

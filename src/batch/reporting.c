@@ -143,11 +143,13 @@ bool report_tasks(Pipeline *pipeline, Notices notices, orbray_error *error) {
     Reporter reporter = {.pipeline = pipeline, .notices = notices, .goes_on = true};
     for (bool is_over = false; reporter.goes_on && !is_over;) {
         Task *task = pipeline_poll(pipeline, &is_over);
+        bool is_quiet = !task || task->kind == TASK_EXPOSURE;
         if (task) {
             report_task(&reporter, task);
             task_free(task);
             pipeline_pass(pipeline, STEP_REPORT, task);
-        } else {
+        }
+        if (is_quiet) {
             tell(&reporter, (orbray_event){.kind = ORBRAY_EVENT_PROGRESS});
             reporter.goes_on = reporter.goes_on || is_over;
         }
@@ -155,7 +157,7 @@ bool report_tasks(Pipeline *pipeline, Notices notices, orbray_error *error) {
     end_run(&reporter);
     if (!reporter.goes_on) {
         report_last_writes(&reporter);
-        return fail(error, ORBRAY_STOPPED, "stopped");
+        return fail_stopped(error);
     }
     *error = reporter.first_error;
     return !reporter.any_failed && (!pipeline->lacks_memory || fail_memory(error));

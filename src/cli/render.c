@@ -12,6 +12,7 @@
 
 typedef struct Tally {
     bool is_batch, prints_json;
+    bool awaits_start; /* until when a signal can end the process at once, since no file is begun */
     double started;
     size_t kept, failed;
     ExitStatus status;
@@ -54,6 +55,10 @@ static void print_json(const Tally *tally, const orbray_event *event) {
 
 static bool take_event(void *context, const orbray_event *event) {
     Tally *tally = context;
+    if (tally->awaits_start) {
+        handle_stop_signals(catch_signal);
+        tally->awaits_start = false;
+    }
     bool has_line = event->kind == ORBRAY_EVENT_WRITTEN || event->kind == ORBRAY_EVENT_LISTED;
     if (has_line && (tally->prints_json || event->kind == ORBRAY_EVENT_LISTED)) {
         progress_clear();
@@ -89,7 +94,7 @@ static ExitStatus run_batch(const Options *options, orbray_batch *batch, double 
     wanted.event = take_event;
     wanted.event_context = &tally;
     orbray_error error;
-    handle_stop_signals(wanted.dry_run ? SIG_DFL : catch_signal);
+    tally.awaits_start = !wanted.dry_run;
     orbray_status status = orbray_batch_run(batch, &renderer, &wanted, &error);
     handle_stop_signals(SIG_DFL);
     progress_clear();
