@@ -31,6 +31,10 @@ static const ImageFormat *format_of(const char *path, orbray_error *error) {
     return NULL;
 }
 
+bool image_check_ending(const char *path, orbray_error *error) {
+    return format_of(path, error) != NULL;
+}
+
 orbray_image *image_create(uint32_t width, uint32_t height, int threads, orbray_error *error) {
     orbray_image *image = array_new(1, sizeof *image, error);
     Rgba *pixels = array_new((size_t)width * height, sizeof *pixels, error);

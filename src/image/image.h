@@ -34,6 +34,8 @@ extern const PassInfo PASSES[PASS_COUNT];
 /* Where a pass goes beside a picture that cannot hold it: out.png has out.depth.npy. */
 Text pass_path(const char *path, const PassInfo *pass);
 
+bool image_check_ending(const char *path, orbray_error *error);
+
 /* With uninitialised pixels. */
 orbray_image *image_create(uint32_t width, uint32_t height, int threads, orbray_error *error);
 
