@@ -298,9 +298,10 @@ typedef struct orbray_batch_options {
 
 void orbray_batch_options_init(orbray_batch_options *options, size_t size);
 
-/* Runs the batch, which can be done once. Either options may be NULL. It refuses jobs that share an output
- * before it starts any. If jobs fail the rest still finish, and the status is the first one's. On
- * ORBRAY_STOPPED no file is being written, though a thread may still be reading or tracing. */
+/* Runs the batch, which can be done once. Either options may be NULL. Before it starts any job it refuses
+ * two that share an output, or one whose output is another's input. If jobs fail the rest still finish, and
+ * the status is the first one's. On ORBRAY_STOPPED no file is being written, though a thread may still be
+ * reading or tracing. */
 orbray_status orbray_batch_run(orbray_batch *batch, const orbray_renderer_options *renderer_options,
                                const orbray_batch_options *options, orbray_error *error);
 

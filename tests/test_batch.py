@@ -1,5 +1,6 @@
 """Job files."""
 
+import numpy as np
 import pytest
 from trajectories import SMALL, contents, drifting, lines, probe
 
@@ -66,6 +67,8 @@ def test_a_failed_job_is_reported_and_the_rest_finish(orbray, jobs):
         ("output: f%d.png", "output: f2.png"),
         ("output: f%02d.png", "output: f0%d.png, set: {frames: '2:'}"),
         ("output: x.mp4", "output: x.mp4"),
+        ("output: x.png, set: {passes: depth}", "output: x.npy, set: {passes: 'normal,depth'}"),
+        ("output: f%d.png, set: {passes: index}", "output: f1.index.npy"),
     ],
 )
 def test_two_jobs_with_one_output_are_refused_up_front(orbray, jobs, first, second):
@@ -74,6 +77,37 @@ def test_two_jobs_with_one_output_are_refused_up_front(orbray, jobs, first, seco
     said = orbray.run("batch", jobs(HEAD + "".join(entries)), status=1).stderr
     assert "jobs.yaml:5:" in said and "on line 4" in said
     assert not (orbray.folder / "in 5%d/early.png").exists()
+
+
+@pytest.mark.parametrize("output", ["c1.depth.npy", "c%d.depth.npy", "c1.png, set: {passes: depth}"])
+def test_a_job_cannot_write_what_another_reads(orbray, jobs, output):
+    np.save(orbray.folder / "in 5%d/c1.depth.npy", np.eye(3))
+    name = jobs(HEAD + f"  - {{input: a.dump, output: {output}}}\n  - {{input: 'c*.npy', output: x.png}}\n")
+    before = contents(orbray.folder)
+    said = orbray.run("batch", name, status=1).stderr
+    assert "jobs.yaml:3:" in said and "on line 4 reads" in said and contents(orbray.folder) == before
+
+
+def test_names_that_only_begin_alike_do_not_clash(orbray, jobs):
+    np.save(orbray.folder / "in 5%d/c.npy", np.eye(3))
+    entries = ["c.npy, output: c.png", "./c.npy, output: c.exr", "c.npy, output: c%d.npy"]
+    name = jobs(HEAD + "".join(f"  - {{input: {entry}, set: {{passes: depth}}}}\n" for entry in entries))
+    assert len(lines(orbray.run("batch", name))) == 3
+
+
+@pytest.mark.parametrize(
+    "rest, words",
+    [
+        ("new/x.jpg", "must end in"),
+        ("new/f%d.mp4", "takes no number"),
+        ("x.png, set: {turntable: 3}", "can hold only one"),
+    ],
+)
+def test_a_dry_run_finds_a_wrong_name(orbray, jobs, rest, words):
+    name = jobs(HEAD + f"  - {{input: a.dump, output: {rest}}}\n")
+    for more in (["--dry-run"], []):
+        done = orbray.run("batch", name, *more, status=1)
+        assert words in done.stderr and done.stdout == "" and not (orbray.folder / "in 5%d/new").exists()
 
 
 def test_jobs_can_share_a_pattern_for_other_frames(orbray, jobs):
@@ -91,6 +125,8 @@ def test_jobs_can_share_a_pattern_for_other_frames(orbray, jobs):
         ("jobs: [{output: x.png}]", "needs an input"),
         ("jobs: [{input: [], output: x.png}]", "an input must be"),
         ("jobs: [{input: a.dump, output: x.png, sweep: {spp: 3}}]", "list of values"),
+        ("jobs: [{input: a.dump, output: ~/x.png}]", "only a shell expands the ~"),
+        ("jobs: [{input: a.dump, output: $SCRATCH/x.png}]", "only a shell expands the $"),
         ("jobs: [a.dump]", "must be a mapping"),
         ("version: 2\nnew: 1\njobs: []", "version 1"),
         ("set: {}", "list of 'jobs'"),

@@ -64,6 +64,7 @@ def test_frames_are_a_python_slice(orbray, run, text):
         (["--passes", "depth", "-o", "f.mp4"], 2, "no passes"),
         (["--motion-blur", "--noise", "0.01", "-o", "f%d.png"], 1, "fixed spp"),
         (["--turntable", "4", "--between", "2", "-o", "f%d.png"], 1, "need two frames"),
+        (["-o", "~/f%d.png"], 1, "only a shell expands"),
         (["--shard", "2/2", "-o", "f%d.png"], 2, "I from 0"),
     ],
 )

@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/paths.h"
 #include "batch/jobs.h"
+#include "batch/names.h"
 #include "settings/table.h"
 
 enum { JOB_FILE_VERSION = 1 };
@@ -200,7 +201,7 @@ static bool add_entry(const Reading *reading, orbray_batch *batch, const Node *e
         return refuse(reading, output ? output : entry,
                       "a job needs the name of an output; one that begins with { goes in quotes");
     }
-    bool ok = true;
+    bool ok = name_check_start(output->text, node_place(output, reading->path), reading->error);
     for (size_t i = 0; ok && i < (inputs ? choice_count(inputs) : 1); i++) {
         job.input = inputs ? choice_at(inputs, i, false) : job.input;
         ok = add_input(reading, batch, job, inputs != NULL, combinations);

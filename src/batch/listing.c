@@ -7,24 +7,30 @@
 #include "base/labels.h"
 #include "base/memory.h"
 #include "base/paths.h"
+#include "batch/encoder.h"
 #include "batch/names.h"
 #include "batch/timeline.h"
+#include "image/image.h"
 #include "scene/plan.h"
 
-/* Reads no more of the data than the count of its frames needs. */
+static const Timeline ONE_PICTURE = {.pictures = 1, .spacing = 1};
+
+/* Reads no more of the data than the count of its frames needs. A movie counts as one picture. */
 static bool job_timeline(const orbray_batch *batch, const Job *job, int threads, Loaded *loaded,
                          Timeline *timeline, orbray_error *error) {
     orbray_scene *own;
     Series inputs = {0};
     const orbray_scene *scene = job_scene(batch, job, &own, error);
-    *timeline = (Timeline){.pictures = 1, .spacing = 1};
-    bool ok =
-        scene && settings_check(&scene->settings, error) && inputs_list(&inputs, &scene->settings, error);
-    for (size_t i = 0; ok && name_is_numbered(job->output) && i < inputs.count; i++) {
-        ok = !path_is_pipe(inputs.paths[i]) ||
+    *timeline = ONE_PICTURE;
+    bool ok = scene && name_check(job->output, error) && settings_check(&scene->settings, error) &&
+              inputs_list(&inputs, &scene->settings, error);
+    bool counts = ok && !is_movie_file(job->output) && is_animated(&scene->settings, job->output);
+    for (size_t i = 0; counts && i < inputs.count; i++) {
+        counts = !path_is_pipe(inputs.paths[i]);
+        ok = counts || !name_is_numbered(job->output) ||
              fail(error, ORBRAY_ERROR_ARGUMENT, "the frames of a pipe cannot be listed before they are read");
     }
-    if (ok && name_is_numbered(job->output)) {
+    if (counts) {
         ok = layers_open(loaded, scene, threads, (Notices){0}, error) &&
              timeline_make(timeline, &scene->settings, job->output, loaded, error);
     }
@@ -33,117 +39,200 @@ static bool job_timeline(const orbray_batch *batch, const Job *job, int threads,
     return ok;
 }
 
-typedef struct Head {
-    char *text; /* what the job's files begin with, or all of the name of its one */
+/* A job's output, or a file that it reads. */
+typedef struct Use {
+    char *head; /* what the files that are written begin with, or all of the name of the one that is read */
     const Job *job;
-    bool may_clash;
-} Head;
+    unsigned passes; /* that get files of their own */
+    bool is_read, may_clash;
+} Use;
 
-static int by_text(const void *a, const void *b) {
-    const Head *first = a;
-    const Head *second = b;
-    int order = strcmp(first->text, second->text);
+typedef struct Uses {
+    Use *items;
+    size_t count, capacity;
+    Labels inputs; /* so far, as they are spelt */
+} Uses;
+
+static int by_head(const void *a, const void *b) {
+    const Use *first = a;
+    const Use *second = b;
+    int order = strcmp(first->head, second->head);
     return order ? order : (first->job > second->job) - (first->job < second->job);
 }
 
-/* The folder is resolved apart from the start of the file's name, which could be that of another folder. */
-static char *head_of(const char *output) {
+/* Up to the number, or to the ending, which the files of passes replace. The folder is resolved apart from
+ * the start of the file's name, which could be that of another folder. */
+static void append_head(Text *text, const char *output, bool has_passes) {
     Text head = {0};
     Text folder = {0};
-    Text text = {0};
     name_append_head(&head, output);
-    bool is_whole = !name_is_numbered(output);
-    path_append_relative(&folder, text_chars(&head), ".");
-    path_append_resolved(&text, text_chars(is_whole ? &head : &folder));
-    text_append(&text, "%s%s", is_whole ? "" : "/", is_whole ? "" : path_name(text_chars(&head)));
+    const char *name = path_name(text_chars(&head));
+    if (name_is_numbered(output) || has_passes) {
+        const char *dot = name_is_numbered(output) ? NULL : strrchr(name, '.');
+        path_append_relative(&folder, text_chars(&head), ".");
+        path_append_resolved(text, text_chars(&folder));
+        text_append(text, "/%.*s", (int)(dot ? (size_t)(dot + 1 - name) : strlen(name)), name);
+    } else {
+        path_append_resolved(text, text_chars(&head));
+    }
     text_free(&folder);
     text_free(&head);
-    return text.chars;
+}
+
+/* Takes over `head`. */
+static bool add_use(Uses *uses, Use use, Text head, orbray_error *error) {
+    if (!((head.chars && !head.failed) || fail_memory(error)) ||
+        !array_reserve(&uses->items, &uses->capacity, uses->count + 1, sizeof use, error)) {
+        text_free(&head);
+        return false;
+    }
+    use.head = head.chars;
+    uses->items[uses->count++] = use;
+    return true;
+}
+
+static bool add_input(Uses *uses, const Job *job, const char *path, orbray_error *error) {
+    orbray_error unused;
+    uint32_t index;
+    Text head = {0};
+    if (!image_check_ending(path, &unused) || labels_find(&uses->inputs, path, &index)) {
+        return true;
+    }
+    path_append_resolved(&head, path);
+    return add_use(uses, (Use){.job = job, .is_read = true}, head, error) &&
+           labels_intern(&uses->inputs, span_of(path), &index, error);
+}
+
+/* What is wrong with a job is said when it is run. */
+static bool add_uses(Uses *uses, const orbray_batch *batch, const Job *job, orbray_error *error) {
+    orbray_error unused;
+    orbray_scene *own;
+    const orbray_scene *scene = job_scene(batch, job, &own, &unused);
+    Series inputs = {0};
+    bool ok = true;
+    if (scene) {
+        inputs_list(&inputs, &scene->settings, &unused);
+    }
+    for (size_t i = 0; ok && i < inputs.count; i++) {
+        ok = add_input(uses, job, inputs.paths[i], error);
+    }
+    if (ok && job->output) {
+        unsigned passes =
+            scene && !path_ends_in(job->output, ".exr") ? (unsigned)scene->settings.render.passes : 0;
+        Text head = {0};
+        append_head(&head, job->output, passes != 0);
+        ok = add_use(uses, (Use){.job = job, .passes = passes}, head, error);
+    }
+    series_free(&inputs);
+    orbray_scene_destroy(own);
+    return ok;
 }
 
 typedef struct Claims {
     Labels names;
-    const Job **jobs; /* by name */
+    const Use **uses; /* by name */
     size_t capacity;
 } Claims;
 
-static bool claim(Claims *claims, const Job *job, int64_t number, orbray_error *error) {
-    Text name = name_for(job->output, number);
+static bool refuse_clash(const Use *a, const Use *b, const char *name, orbray_error *error) {
+    bool a_is_blamed = a->is_read == b->is_read ? a->job > b->job : b->is_read;
+    const Job *blamed = (a_is_blamed ? a : b)->job;
+    const Use *other = a_is_blamed ? b : a;
+    if (!other->job->entry) {
+        return fail_at(error, blamed->place,
+                       other->is_read ? "one job writes %s, which one reads" : "two jobs write %s", name);
+    }
+    if (other->is_read) {
+        return fail_at(error, blamed->place, "this job writes %s, which the one on line %" PRId64 " reads",
+                       name, other->job->place.line);
+    }
+    return blamed->entry == other->job->entry
+               ? fail_at(error, blamed->place,
+                         "this sweep writes %s twice; put each swept {key} in its output", name)
+               : fail_at(error, blamed->place, "this job writes %s, and so does the one on line %" PRId64,
+                         name, other->job->place.line);
+}
+
+static bool claim(Claims *claims, const Use *use, const char *name, orbray_error *error) {
     Text path = {0};
-    path_append_resolved(&path, text_chars(&name));
+    path_append_resolved(&path, name);
     size_t known = claims->names.count;
     uint32_t index = 0;
     bool ok = labels_intern(&claims->names, span_of(text_chars(&path)), &index, error) &&
-              array_reserve(&claims->jobs, &claims->capacity, known + 1, sizeof(const Job *), error);
+              array_reserve(&claims->uses, &claims->capacity, known + 1, sizeof(const Use *), error);
+    text_free(&path);
     if (ok && index < known) {
-        const Job *later = job > claims->jobs[index] ? job : claims->jobs[index];
-        const Job *earlier = job > claims->jobs[index] ? claims->jobs[index] : job;
-        ok =
-            job->entry && later->entry == earlier->entry
-                ? fail_at(error, later->place,
-                          "this sweep writes %s twice; put each swept {key} in its output", text_chars(&name))
-            : earlier->entry
-                ? fail_at(error, later->place, "this job writes %s, and so does the one on line %" PRId64,
-                          text_chars(&name), earlier->place.line)
-                : fail_at(error, later->place, "two jobs write %s", text_chars(&name));
-    } else if (ok) {
-        claims->jobs[index] = job;
+        return (use->is_read && claims->uses[index]->is_read) ||
+               refuse_clash(use, claims->uses[index], name, error);
+    }
+    if (ok) {
+        claims->uses[index] = use;
+    }
+    return ok;
+}
+
+static bool claim_picture(Claims *claims, const Use *use, int64_t number, orbray_error *error) {
+    Text name = name_for(use->job->output, number);
+    bool ok = claim(claims, use, text_chars(&name), error);
+    for (int pass = 0; ok && use->passes >> pass; pass++) {
+        Text beside = pass_path(text_chars(&name), &PASSES[pass]);
+        ok = !(use->passes >> pass & 1) || claim(claims, use, text_chars(&beside), error);
+        text_free(&beside);
     }
     text_free(&name);
-    text_free(&path);
     return ok;
 }
 
 /* Counting frames takes a pass over the data, so it is done only where names begin alike. A job whose frames
- * cannot be counted claims its first number, and says what is wrong when it is run. */
-static bool claim_all(const orbray_batch *batch, const Head *heads, size_t count, int threads,
-                      orbray_error *error) {
+ * cannot be counted claims its first number. */
+static bool claim_all(const orbray_batch *batch, const Uses *uses, int threads, orbray_error *error) {
     Claims claims = {0};
     Loaded loaded = {0};
     bool ok = true;
-    for (const Head *head = heads; ok && head < heads + count; head++) {
+    for (size_t i = 0; ok && i < uses->count; i++) {
+        const Use *use = &uses->items[i];
         orbray_error unused;
         Timeline timeline;
-        if (!head->may_clash) {
+        if (!use->may_clash || use->is_read) {
+            ok = !use->may_clash || claim(&claims, use, use->head, error);
             continue;
         }
-        if (!name_is_numbered(head->job->output) ||
-            !job_timeline(batch, head->job, threads, &loaded, &timeline, &unused)) {
-            timeline = (Timeline){.pictures = 1, .spacing = 1};
+        if (!name_is_numbered(use->job->output) ||
+            !job_timeline(batch, use->job, threads, &loaded, &timeline, &unused)) {
+            timeline = ONE_PICTURE;
         }
         for (size_t picture = 0; ok && picture < timeline.pictures; picture++) {
-            ok = claim(&claims, head->job, timeline_number(&timeline, picture), error);
+            ok = claim_picture(&claims, use, timeline_number(&timeline, picture), error);
         }
     }
     loaded_free(&loaded);
     labels_free(&claims.names);
-    free(claims.jobs);
+    free(claims.uses);
     return ok;
 }
 
+/* A lone job guards its own inputs as it writes. */
 bool batch_check_names(const orbray_batch *batch, int threads, orbray_error *error) {
-    Head *heads = array_new(batch->job_count, sizeof *heads, error);
-    size_t count = 0;
-    bool ok = heads != NULL;
-    for (const Job *job = batch->jobs; ok && job < batch->jobs + batch->job_count; job++) {
-        if (job->output) {
-            heads[count++] = (Head){head_of(job->output), job, false};
-            ok = heads[count - 1].text || fail_memory(error);
-        }
+    Uses uses = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && batch->job_count > 1 && i < batch->job_count; i++) {
+        ok = add_uses(&uses, batch, &batch->jobs[i], error);
     }
-    if (ok) {
-        qsort(heads, count, sizeof *heads, by_text);
+    Use *items = uses.items;
+    if (ok && items) {
+        qsort(items, uses.count, sizeof *items, by_head);
     }
-    for (size_t i = 1, open = 0; ok && i < count; i++) {
-        bool begins_alike = strncmp(heads[open].text, heads[i].text, strlen(heads[open].text)) == 0;
-        heads[open].may_clash |= heads[i].may_clash = begins_alike;
+    for (size_t i = 1, open = 0; ok && i < uses.count; i++) {
+        bool begins_alike = strncmp(items[open].head, items[i].head, strlen(items[open].head)) == 0;
+        items[open].may_clash |= items[i].may_clash = begins_alike;
         open = begins_alike ? open : i;
     }
-    ok = ok && claim_all(batch, heads, count, threads, error);
-    while (count > 0) {
-        free(heads[--count].text);
+    ok = ok && claim_all(batch, &uses, threads, error);
+    for (size_t i = 0; i < uses.count; i++) {
+        free(items[i].head);
     }
-    free(heads);
+    free(items);
+    labels_free(&uses.inputs);
     return ok;
 }
 

@@ -4,7 +4,7 @@
 
 #include "batch/jobs.h"
 
-/* Fails if two jobs would write one file. */
+/* Fails if two jobs would write one file, or one would write what another reads. */
 bool batch_check_names(const orbray_batch *batch, int threads, orbray_error *error);
 
 /* The dry run. */

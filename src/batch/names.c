@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "batch/encoder.h"
+#include "image/image.h"
 
 /* The length of the %d, %4d or %04d at `at`, or 0. */
 static size_t number_length(const char *at) {
@@ -37,7 +38,17 @@ bool name_check(const char *name, orbray_error *error) {
                         : strchr(number, '/')          ? "numbers a folder, not a file"
                         : is_movie_file(name)          ? "is a movie, which takes no number"
                                                        : NULL;
-    return !fault || fail(error, ORBRAY_ERROR_ARGUMENT, "%s %s; write %%%% for a percent sign", name, fault);
+    return (!fault ||
+            fail(error, ORBRAY_ERROR_ARGUMENT, "%s %s; write %%%% for a percent sign", name, fault)) &&
+           name_check_start(name, (Place){0}, error) &&
+           (is_movie_file(name) || image_check_ending(name, error));
+}
+
+bool name_check_start(const char *name, Place place, orbray_error *error) {
+    return (name[0] != '~' && name[0] != '$') || !strchr(name, '/') ||
+           fail_at(error, place,
+                   "only a shell expands the %c in %s; write the folder out, or put ./ before it", name[0],
+                   name);
 }
 
 Text name_for(const char *name, int64_t number) {

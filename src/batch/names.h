@@ -4,8 +4,11 @@
 
 #include "base/text.h"
 
-/* Fails on a name that has two numbers, or one in a folder's name or a movie's. */
+/* Fails on a name that has two numbers, or one in a folder's name or a movie's, or an unknown ending. */
 bool name_check(const char *name, orbray_error *error);
+
+/* Part of that: a folder such as ~ or $HOME is a mistake, and a dangerous one to make and then remove. */
+bool name_check_start(const char *name, Place place, orbray_error *error);
 
 bool name_is_numbered(const char *name);
 

@@ -48,7 +48,7 @@ static bool try_output(Reader *reader) {
     Output file = {0};
     bool ok =
         (!name.failed || fail_memory(&reader->error)) && name_check(output, &reader->error) &&
-        (!(reader->job->entry || name_is_numbered(output)) || folders_make_for(name.chars, &reader->error)) &&
+        (!(reader->job->entry || name_takes_many(output)) || folders_make_for(name.chars, &reader->error)) &&
         (is_movie_file(output) ? output_open(&file, name.chars, &reader->error)
                                : !orbray_image_check_path(text_chars(&name), &reader->error));
     output_discard(&file);
