@@ -19,7 +19,7 @@ def jobs(orbray):
 def test_a_sweep_gives_what_single_commands_do(orbray, jobs):
     name = jobs(
         HEAD
-        + '  - output: "../out/{input}-{view}-{look}.png"\n'.replace("{look}", "{layers.0.material}")
+        + '  - output: "../out/{input}-{view}-{layers.0.material}.png"\n'
         + "    set: {color-by: heat, clip: '0,0,1,5.5', camera: {fov: 30}}\n"
         + "    sweep:\n      view: [top, [30, 20]]\n      input: ['*.dump']\n"
         + "      layers.0.material: {matte: diffuse, shiny/1: {type: metal, roughness: 0.3}}\n"
@@ -34,6 +34,40 @@ def test_a_sweep_gives_what_single_commands_do(orbray, jobs):
     orbray.run("in 5%d/b.dump", *SMALL, *look, "--view", "30,20", "--seed", 3, "-o", "single.png")
     assert (orbray.folder / "single.png").read_bytes() == (orbray.folder / "out" / expected[-1]).read_bytes()
     assert orbray.run("batch", name, "--seed", 3, "--resume").stdout == ""
+
+
+def test_a_job_file_as_people_type_it(orbray, jobs):
+    text = """\ufeffset:
+  # spp: 1
+jobs:
+  - &first
+    input: a.dump
+    output: ../1.png
+    set: &look {size: 64x48, spp: 4, color: red, clip: "0,0,1,5"}
+    sweep:
+  - <<: *first
+    output: ../2.png
+    set: {color-by: heat, <<: *look, clip: "1,0,0,5"}
+"""
+    assert len(lines(orbray.run("batch", jobs(text.replace("\n", "\r\n"))))) == 2
+    orbray.run("in 5%d/a.dump", *SMALL, "--color-by", "heat", "--clip", "1,0,0,5", "-o", "single.png")
+    assert (orbray.folder / "single.png").read_bytes() == (orbray.folder / "2.png").read_bytes()
+
+
+@pytest.mark.parametrize(
+    "inputs, names",
+    [
+        ("{cold: run1/a.dump, hot: [run2/a.dump, b.dump]}", ["cold", "hot"]),
+        ("['run*/a.dump']", ["run1_a", "run2_a"]),
+        ("['run1/*.dump', ['b*.dump']]", ["a", "b"]),
+    ],
+)
+def test_inputs_of_one_name_are_told_apart(orbray, jobs, inputs, names):
+    for folder in ("in 5%d/run1", "in 5%d/run2"):
+        (orbray.folder / folder).mkdir()
+        orbray.write(f"{folder}/a.dump", drifting(1))
+    name = jobs(f'jobs: [{{output: "{{input}}.png", sweep: {{input: {inputs}}}}}]\n')
+    assert orbray.run("batch", name, "--dry-run").stdout.splitlines() == [f"in 5%d/{stem}.png" for stem in names]
 
 
 def test_a_tree_is_not_reused_for_other_spheres(orbray, jobs):
@@ -127,6 +161,9 @@ def test_jobs_can_share_a_pattern_for_other_frames(orbray, jobs):
         ("jobs: [{input: a.dump, output: x.png, sweep: {spp: 3}}]", "list of values"),
         ("jobs: [{input: a.dump, output: ~/x.png}]", "only a shell expands the ~"),
         ("jobs: [{input: a.dump, output: $SCRATCH/x.png}]", "only a shell expands the $"),
+        ("jobs: [{<<: {spp: 3}, input: a.dump, output: x.png}]", "settings go under set"),
+        ("jobs: [{input: a.dump, output: x.png, set: {<<: [a]}}]", "must be a mapping"),
+        ("jobs: [{input: a.dump, output: x.png, sweep: {<<: {spp: [1]}}}]", "cannot merge"),
         ("jobs: [a.dump]", "must be a mapping"),
         ("version: 2\nnew: 1\njobs: []", "version 1"),
         ("set: {}", "list of 'jobs'"),

@@ -18,11 +18,36 @@ typedef struct Reading {
 
 #define refuse(reading, node, ...) fail_at((reading)->error, node_place(node, (reading)->path), __VA_ARGS__)
 
+#define MERGE_KEY "<<"
+
+static bool is_empty(const Node *node) {
+    return node->kind == NODE_SCALAR && !node->text[0];
+}
+
+/* As node_find, and then in the mapping that is merged into it. */
+static const Node *find(const Node *mapping, const char *key) {
+    const Node *value = NULL;
+    for (; mapping && !value; mapping = node_find(mapping, MERGE_KEY)) {
+        value = node_find(mapping, key);
+    }
+    return value;
+}
+
+/* A `set` or a `sweep`, which is blank once all its lines are comments. */
+static const Node *find_group(const Node *mapping, const char *key) {
+    const Node *group = find(mapping, key);
+    return group && is_empty(group) ? NULL : group;
+}
+
 /* `keys` ends with NULL. */
 static bool check_mapping(const Reading *reading, const Node *node, const char *name,
                           const char *const *keys) {
     if (node->kind != NODE_MAPPING) {
         return refuse(reading, node, "%s must be a mapping", name);
+    }
+    const Node *merged = node_find(node, MERGE_KEY);
+    if (merged && !check_mapping(reading, merged, "what " MERGE_KEY " merges", keys)) {
+        return false;
     }
     for (const Node *key = node->items; keys && key < node->items + node->count; key += 2) {
         Text known = {0};
@@ -30,7 +55,7 @@ static bool check_mapping(const Reading *reading, const Node *node, const char *
         for (; *word && strcmp(*word, key->text) != 0; word++) {
             text_append_item(&known, *word);
         }
-        bool ok = *word ||
+        bool ok = *word || key + 1 == merged ||
                   refuse(reading, key, "unknown key '%.60s'; the keys here are %s, and settings go under set",
                          key->text, text_chars(&known));
         text_free(&known);
@@ -62,10 +87,12 @@ static const Node *chosen(const Node *sweep, const Node *key, size_t combination
     return choice_at(key + 1, combination % choice_count(key + 1), wants_label);
 }
 
-/* As part of a file's name, in which it can neither name a folder nor ask for a number. */
+/* As part of a file's name, in which it can neither name a folder nor ask for a number, and has no star. */
 static void append_label(Text *text, Span label) {
     for (const char *at = label.begin; at < label.end; at++) {
-        text_append(text, *at == '%' ? "%%%c" : "%c", *at == '/' ? '_' : *at);
+        if (*at != '*') {
+            text_append(text, *at == '%' ? "%%%c" : "%c", *at == '/' ? '_' : *at);
+        }
     }
 }
 
@@ -80,11 +107,26 @@ static Span stem_of(const char *path) {
     return stem;
 }
 
+/* Its label, or the stem of its first file with the folders that a swept pattern matched. */
+static Span input_name(const Job *job, const Node *sweep) {
+    const Node *inputs = sweep ? node_find(sweep, "input") : NULL;
+    if (inputs && inputs->kind == NODE_MAPPING) {
+        return span_of(job->input[-1].text);
+    }
+    const char *given = (job->input->kind == NODE_LIST ? job->input->items : job->input)->text;
+    Span name = stem_of(job->match ? job->match : given);
+    for (const char *at = job->match ? strchr(given, '*') : NULL;
+         at && (at = strchr(at + 1, '/')) && name.begin > job->match;) {
+        const char *slash = memrchr(job->match, '/', (size_t)(name.begin - 1 - job->match));
+        name.begin = slash ? slash + 1 : job->match;
+    }
+    return name;
+}
+
 static bool append_field(const Reading *reading, const Job *job, Span field, const Node *output, Text *text) {
-    const Node *sweep = node_find(job->entry, "sweep");
+    const Node *sweep = find_group(job->entry, "sweep");
     if (span_is(field, "input")) {
-        const Node *first = job->input->kind == NODE_LIST ? job->input->items : job->input;
-        append_label(text, stem_of(job->match ? job->match : first->text));
+        append_label(text, input_name(job, sweep));
         return true;
     }
     for (size_t i = 0; sweep && i < sweep->count; i += 2) {
@@ -108,7 +150,7 @@ static bool append_field(const Reading *reading, const Job *job, Span field, con
 }
 
 static bool add_job(const Reading *reading, orbray_batch *batch, Job job) {
-    const Node *output = node_find(job.entry, "output");
+    const Node *output = find(job.entry, "output");
     Text name = {0};
     for (const char *at = reading->path; output->text[0] != '/' && at < path_name(reading->path); at++) {
         text_append(&name, *at == '%' ? "%%%c" : "%c", *at);
@@ -131,7 +173,7 @@ static bool add_job(const Reading *reading, orbray_batch *batch, Job job) {
 }
 
 static bool is_name(const Node *node) {
-    return node->kind == NODE_SCALAR && node->text[0];
+    return node->kind == NODE_SCALAR && !is_empty(node);
 }
 
 /* In a sweep, a pattern stands for a job for each file, and not for the frames of one. */
@@ -167,6 +209,10 @@ static bool count_combinations(const Reading *reading, const Node *sweep, size_t
     *count = 1;
     for (size_t i = 0; sweep && i < sweep->count; i += 2) {
         const Node *choices = &sweep->items[i + 1];
+        if (strcmp(sweep->items[i].text, MERGE_KEY) == 0 || node_find(choices, MERGE_KEY)) {
+            return refuse(reading, &sweep->items[i],
+                          "a sweep cannot merge with " MERGE_KEY "; write its keys out");
+        }
         if (choice_count(choices) == 0) {
             return refuse(reading, choices, "a sweep of %.60s must be a list of values",
                           sweep->items[i].text);
@@ -181,9 +227,9 @@ static bool count_combinations(const Reading *reading, const Node *sweep, size_t
 
 /* The input changes most slowly, so that each is read once. */
 static bool add_entry(const Reading *reading, orbray_batch *batch, const Node *entry) {
-    const Node *set = node_find(entry, "set");
-    const Node *sweep = node_find(entry, "sweep");
-    const Node *output = node_find(entry, "output");
+    const Node *set = find_group(entry, "set");
+    const Node *sweep = find_group(entry, "sweep");
+    const Node *output = find(entry, "output");
     size_t combinations;
     if (!check_mapping(reading, entry, "a job",
                        (const char *const[]){"input", "output", "set", "sweep", NULL}) ||
@@ -193,7 +239,7 @@ static bool add_entry(const Reading *reading, orbray_batch *batch, const Node *e
         return false;
     }
     const Node *inputs = sweep ? node_find(sweep, "input") : NULL;
-    Job job = {.place = node_place(entry, reading->path), .entry = entry, .input = node_find(entry, "input")};
+    Job job = {.place = node_place(entry, reading->path), .entry = entry, .input = find(entry, "input")};
     if (!inputs == !job.input) {
         return refuse(reading, entry, "a job needs an input, either of its own or in its sweep");
     }
@@ -216,9 +262,9 @@ bool job_file_read(orbray_batch *batch, const char *path, orbray_error *error) {
     }
     const Reading reading = {batch->path, error};
     const Node *root = &batch->root;
-    const Node *version = node_find(root, "version");
-    const Node *set = node_find(root, "set");
-    const Node *jobs = node_find(root, "jobs");
+    const Node *version = find(root, "version");
+    const Node *set = find_group(root, "set");
+    const Node *jobs = find(root, "jobs");
     uint64_t number;
     if (version &&
         !(is_name(version) && span_count(span_of(version->text), &number) && number == JOB_FILE_VERSION)) {
@@ -256,19 +302,29 @@ static bool apply(const orbray_batch *batch, const Node *key, const Node *value,
     return settings_set_node(settings, is_flag ? setting.key : key->text, value, batch->path, error);
 }
 
+/* `part` is the set, or a mapping that is merged into it, whose keys count unless the set has them too. */
+static bool apply_set(const orbray_batch *batch, const Node *set, const Node *part, Settings *settings,
+                      orbray_error *error) {
+    const Node *merged = part ? node_find(part, MERGE_KEY) : NULL;
+    bool ok = !merged || apply_set(batch, set, merged, settings, error);
+    for (size_t i = 0; ok && part && i < part->count; i += 2) {
+        const Node *key = &part->items[i];
+        ok = key + 1 == merged || key + 1 != find(set, key->text) ||
+             apply(batch, key, key + 1, settings, error);
+    }
+    return ok;
+}
+
 static bool apply_changes(const orbray_batch *batch, const Job *job, Settings *settings,
                           orbray_error *error) {
-    const Node *groups[] = {node_find(&batch->root, "set"), node_find(job->entry, "set"),
-                            node_find(job->entry, "sweep")};
-    bool ok = true;
-    for (size_t i = 0; i < COUNT_OF(groups); i++) {
-        for (size_t k = 0; ok && groups[i] && k < groups[i]->count; k += 2) {
-            const Node *key = &groups[i]->items[k];
-            ok = i < 2
-                     ? apply(batch, key, key + 1, settings, error)
-                     : is_input_key(key) || apply(batch, key, chosen(groups[i], key, job->combination, false),
-                                                  settings, error);
-        }
+    const Node *sets[] = {find_group(&batch->root, "set"), find_group(job->entry, "set")};
+    const Node *sweep = find_group(job->entry, "sweep");
+    bool ok = apply_set(batch, sets[0], sets[0], settings, error) &&
+              apply_set(batch, sets[1], sets[1], settings, error);
+    for (size_t i = 0; ok && sweep && i < sweep->count; i += 2) {
+        const Node *key = &sweep->items[i];
+        ok = is_input_key(key) ||
+             apply(batch, key, chosen(sweep, key, job->combination, false), settings, error);
     }
     for (size_t i = 0; ok && i < batch->changes.count; i += 2) {
         ok = settings_set(settings, batch->changes.paths[i], batch->changes.paths[i + 1], error);
