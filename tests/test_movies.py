@@ -274,3 +274,17 @@ def test_a_movie_keeps_its_colours(orbray, name):
     command = ["ffmpeg", "-v", "error", "-i", orbray.folder / name, "-f", "rawvideo", "-pix_fmt", "rgb24", "-"]
     picture = np.frombuffer(subprocess.check_output(command), np.uint8).reshape(100, 100, 3)
     np.testing.assert_allclose([picture[50, 50], picture[2, 2]], [(0xD0, 0x40, 0x20), (255, 255, 255)], atol=5)
+
+
+def test_a_clear_gif_has_no_shadow_by_default(orbray):
+    np.save(orbray.folder / "a.npy", np.random.RandomState(1).rand(300, 3))
+    clear = ["a.npy", *SMALL, "--background", "transparent", "--turntable", 2]
+    assert "--floor shadow" in orbray.run(*clear, "-o", "a.webm").stderr
+    assert "--floor" not in orbray.run(*clear, "-o", "a.gif").stderr
+
+
+def test_it_says_why_there_is_no_movie_to_speak_of(orbray, run):
+    assert "only one picture" in orbray.run(run, *SMALL, "--frame", 1, "-o", "new/a.mp4").stderr
+    assert "to join the movie" in orbray.run(run, *SMALL, "--shard", "0/2", "-o", "a.mp4").stderr
+    said = orbray.run(run, *SMALL, "--resume", "-o", "a.mp4").stderr
+    assert "only one picture" not in said and "to join" not in said

@@ -1,5 +1,6 @@
 #include "batch/movie.h"
 
+#include "base/paths.h"
 #include "batch/names.h"
 
 enum { BLUR_STEPS = 16, BLUR_SAMPLES = 256 };
@@ -9,6 +10,11 @@ static void choose_defaults(Movie *movie, const char *output) {
     MovieSettings *own = &settings->movie;
     if (settings->background.kind == UNSET && name_takes_many(output)) {
         settings->background = (Background){BACKGROUND_COLOR, triple(1, 1, 1)};
+    }
+    /* A GIF's pixel is clear or not, which would make a black blot of a soft shadow. */
+    if (settings->floor == UNSET && settings->background.kind == BACKGROUND_TRANSPARENT && output &&
+        path_ends_in(output, ".gif")) {
+        settings->floor = FLOOR_NONE;
     }
     movie->exposures = 1;
     if (own->motion_blur > 0) {

@@ -122,6 +122,12 @@ void run_notice(void *run, const char *message);
 /* Takes the notices so far, and passes them on. */
 void pipeline_deliver(Pipeline *pipeline, Notices notices);
 
+/* A shard has only some of the pictures, so it leaves them for a later run to join. */
+static inline bool run_joins_movie(const Run *run) {
+    return run->movie_path.chars &&
+           (run->pipeline->options.shard_count == 1 || run->pipeline->batch->job_count > 1);
+}
+
 static inline bool task_is_live(const Task *task) {
     return task->shot && task->number < task->run->failed_at;
 }

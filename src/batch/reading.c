@@ -192,8 +192,16 @@ static bool movie_is_finished(Reader *reader) {
     return same;
 }
 
-static bool make_picture_folder(Reader *reader) {
-    Text path = movie_picture_path(reader->run->movie_path.chars, 0);
+static bool begin_pictures(Reader *reader) {
+    Run *run = reader->run;
+    if (run->movie.timeline.pictures == 1) {
+        run_notice(run, "the movie has only one picture; give several frames, or --turntable");
+    }
+    if (!run_joins_movie(run)) {
+        run_notice(run,
+                   "a shard only writes pictures; to join the movie, add --resume and leave out --shard");
+    }
+    Text path = movie_picture_path(run->movie_path.chars, 0);
     bool ok = folders_make_for(text_chars(&path), &reader->error);
     text_free(&path);
     return ok;
@@ -213,7 +221,7 @@ static bool read_movie(Reader *reader, const orbray_scene *scene) {
     if (ok && path && reader->pipeline->options.resume && movie_is_finished(reader)) {
         return submit(reader, &(Task){.kind = TASK_KEPT_MOVIE});
     }
-    ok = ok && (!path || make_picture_folder(reader));
+    ok = ok && (!path || begin_pictures(reader));
     bool has_more = reader->job->output != NULL;
     for (size_t picture = 0; ok && has_more && run->failed_at == SIZE_MAX; picture++) {
         ok = !is_own(reader, picture) ||

@@ -57,11 +57,6 @@ static bool close_encoder(Reporter *reporter, orbray_error *error) {
     return ok;
 }
 
-/* A shard has only some of the pictures, so it leaves them for a later run to join. */
-static bool joins_movie(const Pipeline *pipeline, const Run *run) {
-    return run->movie_path.chars && (pipeline->options.shard_count == 1 || pipeline->batch->job_count > 1);
-}
-
 static bool offer_picture(Reporter *reporter, Task *task) {
     const Settings *settings = &task->run->movie.survey.settings;
     const char *path = task->run->movie_path.chars;
@@ -115,7 +110,7 @@ static void report_task(Reporter *reporter, Task *task) {
         tell_of_picture(reporter, task);
     }
     bool ok = !task->failed;
-    if (ok && !reporter->has_failed && reporter->goes_on && joins_movie(reporter->pipeline, task->run)) {
+    if (ok && !reporter->has_failed && reporter->goes_on && run_joins_movie(task->run)) {
         ok = is_there ? offer_picture(reporter, task)
                       : task->kind != TASK_END || !reporter->encoder || finish_movie(reporter, task);
     }
