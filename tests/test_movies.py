@@ -213,6 +213,13 @@ def test_a_turntable_goes_round_once_and_crops_nothing(orbray):
     np.testing.assert_allclose([center(picture)[0] for picture in seen.values()], [8, 5, 2, 5], atol=0.02)
 
 
+def test_a_turntable_of_one_frame_is_that_of_frames_which_do_not_change(orbray):
+    look = [*SMALL, "--color-by", "heat", "--floor", "shadow", "--clip", "0,0,1,5.5", "--tripod", "--turntable", 3]
+    held = pictures(orbray, orbray.write("one.dump", drifting(1)), *look)
+    played = pictures(orbray, orbray.write("three.dump", 3 * drifting(1)), *look, "--frames", "all")
+    assert list(held) == [0, 1, 2] and all((held[number] == played[number]).all() for number in held)
+
+
 def test_keyframes_are_met_smoothly(orbray):
     keys = [(0, 5), (4, 4), (12, 2)]
     frames = "".join(

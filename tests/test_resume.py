@@ -54,6 +54,16 @@ def test_shards_give_the_bytes_of_a_plain_run(orbray, run, name, motion):
     assert contents(orbray.folder / "out") == expected
 
 
+def test_shards_of_a_turntable_give_the_bytes_of_a_plain_run(orbray, run):
+    arguments = [run, *SMALL, "--turntable", 5, "--motion-blur", "--caption", "{step}"]
+    expected = plain(orbray, "f%d.png", *arguments)
+    for shard in range(2):
+        orbray.run(*arguments, "-o", "out/f%d.png", "--shard", f"{shard}/2")
+    assert contents(orbray.folder / "out") == expected
+    orbray.write(run, drifting(1, seed=2))
+    assert len(lines(orbray.run(*arguments, "-o", "out/f%d.png", "--resume", "--json"))) == 5
+
+
 def test_a_slurm_array_can_start_anywhere_and_take_any_step(orbray, run):
     def listed(status=0, **numbers):
         variables = {f"SLURM_ARRAY_TASK_{key}": str(value) for key, value in numbers.items()}

@@ -2,6 +2,7 @@
 
 #include "base/paths.h"
 #include "batch/names.h"
+#include "render/record.h"
 
 enum { BLUR_STEPS = 16, BLUR_SAMPLES = 256 };
 
@@ -35,6 +36,10 @@ static size_t frames_to_survey(const Timeline *timeline, int frames[SURVEYED_FRA
     return count;
 }
 
+static bool moves_only_camera(const Movie *movie) {
+    return !movie->timeline.plays && movie->flight.planes.count == 0;
+}
+
 bool movie_survey(Movie *movie, Loaded *loaded, const char *output, const orbray_renderer_options *options,
                   orbray_error *error) {
     Shot *survey = &movie->survey;
@@ -51,7 +56,11 @@ bool movie_survey(Movie *movie, Loaded *loaded, const char *output, const orbray
     }
     Viewport viewport = shot_viewport(survey);
     bool ok = flight_make(&movie->flight, &survey->plan, &viewport, error);
-    stages_free(survey->stages);
+    if (moves_only_camera(movie)) {
+        shot_digest(survey);
+    } else {
+        stages_free(survey->stages);
+    }
     return ok;
 }
 
@@ -102,7 +111,9 @@ bool movie_shoot(const Movie *movie, Loaded *loaded, size_t picture, uint32_t ex
     }
     settings_drop_timeline(&shot->settings);
     shot->settings.frame = timeline->plays ? instant.frame : survey->plan.frame;
-    return shot_follow(shot, survey, loaded, (uint32_t)timeline_number(timeline, picture), error);
+    uint32_t number = (uint32_t)timeline_number(timeline, picture);
+    return moves_only_camera(movie) ? shot_borrow(shot, survey, number, error)
+                                    : shot_follow(shot, survey, loaded, number, error);
 }
 
 void movie_free(Movie *movie) {

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/digest.h"
 #include "formats/sky_file.h"
 #include "render/annotating.h"
 #include "render/record.h"
@@ -94,6 +95,18 @@ bool shot_follow(Shot *shot, const Shot *survey, const Loaded *loaded, uint32_t 
         shot_digest(shot);
     }
     return ok;
+}
+
+bool shot_borrow(Shot *shot, const Shot *survey, uint32_t picture, orbray_error *error) {
+    const Plan *plan = &survey->plan;
+    shot->plan =
+        (Plan){&shot->settings,      plan->panel_count, NULL, plan->frame, plan->threads, plan->notices,
+               .space = plan->space, .picture = picture};
+    shot->figure = survey->figure;
+    shot->digest = digest_bytes(survey->digest, &picture, sizeof picture, 1);
+    Viewport viewport = shot_viewport(shot);
+    return stages_borrow(shot->stages, survey->stages, &shot->plan, &viewport, error) &&
+           annotations_measure(shot, true, error);
 }
 
 void shot_free(Shot *shot) {

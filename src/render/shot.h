@@ -37,6 +37,9 @@ bool shot_make(Shot *shot, Loaded *loaded, size_t frame_count, const orbray_rend
  * `survey`. */
 bool shot_follow(Shot *shot, const Shot *survey, const Loaded *loaded, uint32_t picture, orbray_error *error);
 
+/* The same where only the camera moves, from a survey that has kept its stages and its digest. */
+bool shot_borrow(Shot *shot, const Shot *survey, uint32_t picture, orbray_error *error);
+
 Viewport shot_viewport(const Shot *shot);
 
 /* Notes which files the settings read, and fails on a data file that does not exist. */

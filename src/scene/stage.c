@@ -23,10 +23,14 @@ bool background_is_dark(const Settings *settings) {
     return settings->background.kind != BACKGROUND_TRANSPARENT && luminance(narrow(color)) < 0.18f;
 }
 
+static uint32_t frame_key_of(const Plan *plan) {
+    return hash(hash((uint32_t)plan->settings->render.seed + GOLDEN_STEP) + plan->picture);
+}
+
 static void set_rendering(World *world, const Plan *plan) {
     const Settings *settings = plan->settings;
     const RenderSettings *render = &settings->render;
-    world->frame_key = hash(hash((uint32_t)render->seed + GOLDEN_STEP) + plan->picture);
+    world->frame_key = frame_key_of(plan);
     world->max_bounces = (uint32_t)render->max_bounces;
     world->roulette = render->roulette;
     world->exposure = (float)exp2(render->exposure);
@@ -122,7 +126,21 @@ bool stages_build(Stage *stages, Plan *plan, const Viewport *viewport, const Sky
     return ok;
 }
 
+bool stages_borrow(Stage *stages, const Stage *from, Plan *plan, const Viewport *viewport,
+                   orbray_error *error) {
+    for (size_t i = 0; i < plan->panel_count; i++) {
+        stages[i] = from[i];
+        stages[i].is_borrowed = true;
+        stages[i].world.suns = NULL;
+        stages[i].world.frame_key = frame_key_of(plan);
+    }
+    return stages_aim(stages, plan, plan->settings->camera, false, viewport, error);
+}
+
 static void stage_free(Stage *stage) {
+    if (stage->is_borrowed) {
+        *stage = (Stage){.world.suns = stage->world.suns};
+    }
     const World *world = &stage->world;
     const void *owned[] = {world->materials, world->paints, world->planes,      world->suns,
                            world->capsules,  world->cuts,   world->lamps.nodes, world->lamps.of_sphere,

@@ -16,12 +16,17 @@ typedef struct Stage {
     uint32_t *rows;  /* by item, its row in the data; only for the index pass and picking */
     size_t sphere_count;
     uint64_t geometry; /* a digest of `spheres` */
+    bool is_borrowed;  /* it owns only its suns */
 } Stage;
 
 /* Fills a stage for each of the plan's panels. Free them even after a failure. `sky_map` is as sky_add takes
  * it. */
 bool stages_build(Stage *stages, Plan *plan, const Viewport *viewport, const Sky *sky_map,
                   orbray_error *error);
+
+/* The same for stages that differ from others only in the camera and the noise. Those must outlast them. */
+bool stages_borrow(Stage *stages, const Stage *from, Plan *plan, const Viewport *viewport,
+                   orbray_error *error);
 
 /* Moves their camera, and the suns that go with it. */
 bool stages_aim(Stage *stages, Plan *plan, CameraSettings camera, bool refit, const Viewport *viewport,
