@@ -281,15 +281,14 @@ typedef struct orbray_event {
     const orbray_error *error; /* of a failed job; else NULL */
 } orbray_event;
 
-/* Called on the thread that runs the batch, in the order of the jobs and their frames. False stops the batch.
- */
+/* Called on the thread that runs the batch, in the order of the jobs and their frames. False stops it. */
 typedef bool (*orbray_event_fn)(void *context, const orbray_event *event);
 
 typedef struct orbray_batch_options {
     size_t size;
-    size_t shard,
-        shard_count; /* takes its share of the jobs or, of one job, the frames; a count of 0 for all */
-    bool resume;     /* keeps what is finished with the same settings and spheres */
+    size_t shard;              /* takes its share of the jobs or, of one job, the frames */
+    size_t shard_count;        /* 0 for all */
+    bool resume;               /* keeps what is finished with the same settings and spheres */
     double checkpoint_seconds; /* between saves of an unfinished picture; 0 for none */
     bool dry_run;              /* only lists the outputs */
     orbray_event_fn event;

@@ -140,7 +140,7 @@ static bool refuse_clash(const Use *a, const Use *b, const char *name, orbray_er
     const Use *other = a_is_blamed ? b : a;
     if (!other->job->entry) {
         return fail_at(error, blamed->place,
-                       other->is_read ? "one job writes %s, which one reads" : "two jobs write %s", name);
+                       other->is_read ? "a job writes %s, which is an input" : "two jobs write %s", name);
     }
     if (other->is_read) {
         return fail_at(error, blamed->place, "this job writes %s, which the one on line %" PRId64 " reads",
@@ -211,6 +211,15 @@ static bool claim_all(const orbray_batch *batch, const Uses *uses, int threads, 
     return ok;
 }
 
+static void mark_alike(Use *uses, size_t count) {
+    qsort(uses, count, sizeof *uses, by_head);
+    for (size_t i = 1, open = 0; i < count; i++) {
+        bool begins_alike = strncmp(uses[open].head, uses[i].head, strlen(uses[open].head)) == 0;
+        uses[open].may_clash |= uses[i].may_clash = begins_alike;
+        open = begins_alike ? open : i;
+    }
+}
+
 /* A lone job guards its own inputs as it writes. */
 bool batch_check_names(const orbray_batch *batch, int threads, orbray_error *error) {
     Uses uses = {0};
@@ -218,20 +227,14 @@ bool batch_check_names(const orbray_batch *batch, int threads, orbray_error *err
     for (size_t i = 0; ok && batch->job_count > 1 && i < batch->job_count; i++) {
         ok = add_uses(&uses, batch, &batch->jobs[i], error);
     }
-    Use *items = uses.items;
-    if (ok && items) {
-        qsort(items, uses.count, sizeof *items, by_head);
+    if (uses.items) {
+        mark_alike(uses.items, uses.count);
+        ok = ok && claim_all(batch, &uses, threads, error);
+        for (size_t i = 0; i < uses.count; i++) {
+            free(uses.items[i].head);
+        }
     }
-    for (size_t i = 1, open = 0; ok && i < uses.count; i++) {
-        bool begins_alike = strncmp(items[open].head, items[i].head, strlen(items[open].head)) == 0;
-        items[open].may_clash |= items[i].may_clash = begins_alike;
-        open = begins_alike ? open : i;
-    }
-    ok = ok && claim_all(batch, &uses, threads, error);
-    for (size_t i = 0; i < uses.count; i++) {
-        free(items[i].head);
-    }
-    free(items);
+    free(uses.items);
     labels_free(&uses.inputs);
     return ok;
 }

@@ -88,11 +88,11 @@ bool pipeline_run(orbray_batch *batch, const orbray_renderer_options *renderer_o
 
 void pipeline_destroy(Pipeline *pipeline);
 
-/* The stages. */
-void *read_jobs(void *pipeline);
-void *upload_tasks(void *pipeline);
-void *trace_tasks(void *pipeline);
-void *write_tasks(void *pipeline);
+/* The stages. A thread's argument is the pipeline. */
+void *read_jobs(void *argument);
+void *upload_tasks(void *argument);
+void *trace_tasks(void *argument);
+void *write_tasks(void *argument);
 bool report_tasks(Pipeline *pipeline, Notices notices, orbray_error *error);
 
 /* These wait, and give NULL or false once the pipeline is stopping or has no more. The first gives the reader
@@ -117,7 +117,7 @@ void pipeline_end_writing(Pipeline *pipeline);
 void pipeline_stop(Pipeline *pipeline);
 
 /* An orbray_notice_fn whose context is a Run. */
-void run_notice(void *run, const char *message);
+void run_notice(void *context, const char *message);
 
 /* Takes the notices so far, and passes them on. */
 void pipeline_deliver(Pipeline *pipeline, Notices notices);

@@ -164,8 +164,7 @@ static bool read_picture(Reader *reader, size_t picture) {
     return ok && submit(reader, &task);
 }
 
-/* A finished movie has no pictures left, so its sidecar has a line for each. Only this shard's are compared.
- */
+/* A finished movie has no pictures left, so its sidecar has a line for each. A shard compares its own. */
 static bool movie_is_finished(Reader *reader) {
     const Movie *movie = &reader->run->movie;
     size_t pictures = movie->timeline.pictures;

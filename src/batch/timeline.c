@@ -56,8 +56,7 @@ static bool check_timeline(const Timeline *timeline, const Settings *settings, c
     return timeline->pictures == 1 || name_takes_many(output) ||
            fail(error, ORBRAY_ERROR_ARGUMENT,
                 "%s can hold only one of the pictures: number them as in f%%04d.png, name a movie, or pick "
-                "one "
-                "as in --frames 0:1",
+                "one as in --frames 0:1",
                 output);
 }
 

@@ -43,7 +43,7 @@ static void blend_values(void *context, size_t begin, size_t end) {
         if (row >= blending->near->count) {
             job->values[row] =
                 job->far ? column_value(job->far, blending->added[row - blending->near->count]) : (double)NAN;
-        } else if (job->glides && blending->partners[row] != NO_PARTNER) {
+        } else if (job->far && job->glides && blending->partners[row] != NO_PARTNER) {
             job->values[row] = between(column_value(job->near, row),
                                        column_value(job->far, blending->partners[row]), weight);
         } else {

@@ -91,8 +91,7 @@ static bool carry_on(CameraSettings *camera, const CameraSettings *key) {
     return sets_any;
 }
 
-/* A view's azimuth is taken as it is given, so 0 to 360 is a full turn. A position is reached the short way.
- */
+/* A view's azimuth is taken as given, so 0 to 360 is a full turn. A position is reached the short way. */
 static Pose pose_of(const CameraSettings *given, const CameraSettings *fitted, Triple up,
                     double last_azimuth) {
     Pose pose = {fitted->look_at,
