@@ -113,6 +113,7 @@ void orbray_batch_destroy(orbray_batch *batch) {
             job_free(&batch->jobs[i]);
         }
         document_free(&batch->root);
+        series_free(&batch->flags);
         series_free(&batch->changes);
         free(batch->jobs);
         free(batch->path);

@@ -255,6 +255,16 @@ static bool add_entry(const Reading *reading, orbray_batch *batch, const Node *e
     return ok;
 }
 
+static bool list_flags(Series *flags, orbray_error *error) {
+    orbray_setting setting;
+    bool ok = true;
+    for (size_t i = 0; ok && orbray_setting_at(i, &setting, sizeof setting); i++) {
+        ok = !setting.flag ||
+             (series_add(flags, setting.flag, error) && series_add(flags, setting.key, error));
+    }
+    return ok;
+}
+
 bool job_file_read(orbray_batch *batch, const char *path, orbray_error *error) {
     batch->path = strdup(path);
     if (!(batch->path || fail_memory(error)) || !document_read_file(&batch->root, path, error)) {
@@ -278,7 +288,7 @@ bool job_file_read(orbray_batch *batch, const char *path, orbray_error *error) {
     for (size_t i = 0; ok && i < jobs->count; i++) {
         ok = add_entry(&reading, batch, &jobs->items[i]);
     }
-    return ok;
+    return ok && list_flags(&batch->flags, error);
 }
 
 static bool is_scene_key(const char *key) {
@@ -293,13 +303,13 @@ static bool is_scene_key(const char *key) {
 /* A name that is both a flag and a key, such as camera, is the flag where it has one plain value. */
 static bool apply(const orbray_batch *batch, const Node *key, const Node *value, Settings *settings,
                   orbray_error *error) {
-    orbray_setting setting;
-    bool may_be_flag = value->kind == NODE_SCALAR || !is_scene_key(key->text);
-    bool is_flag = false;
-    for (size_t i = 0; may_be_flag && !is_flag && orbray_setting_at(i, &setting, sizeof setting); i++) {
-        is_flag = setting.flag && strcmp(setting.flag, key->text) == 0;
+    const Series *flags = &batch->flags;
+    size_t i = value->kind == NODE_SCALAR || !is_scene_key(key->text) ? 0 : flags->count;
+    while (i < flags->count && strcmp(flags->paths[i], key->text) != 0) {
+        i += 2;
     }
-    return settings_set_node(settings, is_flag ? setting.key : key->text, value, batch->path, error);
+    return settings_set_node(settings, i < flags->count ? flags->paths[i + 1] : key->text, value, batch->path,
+                             error);
 }
 
 /* `part` is the set, or a mapping that is merged into it, whose keys count unless the set has them too. */

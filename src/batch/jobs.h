@@ -22,6 +22,7 @@ struct orbray_batch {
     size_t job_count, job_capacity;
     char *path; /* of the job file */
     Node root;
+    Series flags;   /* each flag, then its key, since the table of settings is slow to walk */
     Series changes; /* from orbray_batch_set: a key, then its value */
     struct Pipeline *pipeline;
 };
