@@ -88,6 +88,10 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/%.c.o $(call objects,$(wildcard tests/suppo
 	@echo "LINK $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -lcmocka -o $@
 
+$(BUILD)/scale: $(call objects,bench/scale.c) $(LIBRARY)
+	@echo "LINK $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
+
 $(BUILD)/obj/tests/%.o: LOCAL_FLAGS := -Itests
 $(call objects,src/viewer/screen.c): $(wildcard shaders/*)
 # stb declares functions that its own options leave undefined.

@@ -7,6 +7,7 @@
 
 #include "base/memory.h"
 #include "kernels.h"
+#include "tree_build.h"
 
 typedef enum BufferName {
     BUFFER_FILM,
@@ -34,24 +35,28 @@ typedef enum BufferName {
 typedef struct Gpu {
     Backend backend;
     int device;
-    int threads;
     cudaStream_t stream;
     TreeBuffers tree;
     DeviceBuffer buffers[BUFFER_COUNT];
     TracePlan plan;
     TraceWork work; /* with device pointers */
     size_t pixel_count, patch_count;
-    bool has_ink; /* of this view */
+    bool has_ink;     /* of this view */
+    bool is_resolved; /* the film as it is now, in BUFFER_PIXELS */
 } Gpu;
 
 static bool select_device(const Gpu *gpu, orbray_error *error) {
     return cuda_ok(cudaSetDevice(gpu->device), "open the GPU", error);
 }
 
+static bool send_spheres(Backend *backend, const Sphere *spheres, size_t count, orbray_error *error) {
+    Gpu *gpu = (Gpu *)backend;
+    return select_device(gpu, error) && gpu_tree_send(&gpu->tree, spheres, count, gpu->stream, error);
+}
+
 static bool set_spheres(Backend *backend, const Sphere *spheres, size_t count, orbray_error *error) {
     Gpu *gpu = (Gpu *)backend;
-    bool ok = select_device(gpu, error) &&
-              gpu_tree_build(&gpu->tree, spheres, count, gpu->threads, gpu->stream, error);
+    bool ok = select_device(gpu, error) && gpu_tree_build(&gpu->tree, spheres, count, gpu->stream, error);
     gpu->work.tree = (Tree){gpu->tree.nodes.data, gpu->tree.spheres.data, gpu->tree.indices.data};
     return ok;
 }
@@ -92,7 +97,7 @@ static bool move_world_to_device(Gpu *gpu, World *world, orbray_error *error) {
 
 static bool clear(Gpu *gpu, BufferName name, size_t bytes, orbray_error *error) {
     return buffer_reserve(&gpu->buffers[name], bytes, error) &&
-           cuda_ok(cudaMemsetAsync(gpu->buffers[name].data, 0, bytes, gpu->stream), "clear memory", error);
+           buffer_clear(&gpu->buffers[name], bytes, gpu->stream, error);
 }
 
 static bool set_view(Backend *backend, const World *world, bool keeps_film, orbray_error *error) {
@@ -100,7 +105,7 @@ static bool set_view(Backend *backend, const World *world, bool keeps_film, orbr
     gpu->work.world.camera = world->camera;
     gpu->work.world.suns = world->suns;
     gpu->pixel_count = (size_t)world->camera.width * world->camera.height;
-    gpu->has_ink = false;
+    gpu->has_ink = gpu->is_resolved = false;
     gpu->patch_count = (size_t)patches_along(world->camera.width) * patches_along(world->camera.height);
     /* The resolved pixels are reserved now, so that a finished render cannot fail for want of memory. */
     bool ok =
@@ -115,7 +120,7 @@ static bool set_view(Backend *backend, const World *world, bool keeps_film, orbr
     gpu->work.tally = gpu->buffers[BUFFER_TALLY].data;
     backend->rays *= keeps_film;
     backend->shadow_rays *= keeps_film;
-    backend->bytes = gpu->tree.nodes.bytes + gpu->tree.spheres.bytes + gpu->tree.indices.bytes;
+    backend->bytes = gpu_tree_bytes(&gpu->tree);
     for (int name = 0; name < BUFFER_COUNT; name++) {
         backend->bytes += gpu->buffers[name].bytes;
     }
@@ -152,6 +157,7 @@ static bool trace_pass(Gpu *gpu, orbray_error *error) {
 static bool trace(Backend *backend, uint32_t first, uint32_t count, orbray_error *error) {
     Gpu *gpu = (Gpu *)backend;
     bool ok = select_device(gpu, error);
+    gpu->is_resolved = false;
     for (uint32_t done = 0; ok && done < count; done += LAUNCH_SAMPLES) {
         gpu->work.first_sample = first + done;
         gpu->work.sample_count = count - done < LAUNCH_SAMPLES ? count - done : LAUNCH_SAMPLES;
@@ -160,12 +166,17 @@ static bool trace(Backend *backend, uint32_t first, uint32_t count, orbray_error
     return ok;
 }
 
+static bool resolve_on_device(Gpu *gpu, uint32_t samples, orbray_error *error) {
+    return gpu->is_resolved =
+               gpu->is_resolved ||
+               resolve_launch(&gpu->work, samples, gpu->buffers[BUFFER_PIXELS].data, gpu->stream, error);
+}
+
 static bool resolve(Backend *backend, uint32_t samples, Rgba *pixels, orbray_error *error) {
     Gpu *gpu = (Gpu *)backend;
-    DeviceBuffer *resolved = &gpu->buffers[BUFFER_PIXELS];
-    return select_device(gpu, error) &&
-           resolve_launch(&gpu->work, samples, resolved->data, gpu->stream, error) &&
-           buffer_download(resolved, pixels, gpu->pixel_count * sizeof *pixels, gpu->stream, error);
+    return select_device(gpu, error) && resolve_on_device(gpu, samples, error) &&
+           buffer_download(&gpu->buffers[BUFFER_PIXELS], pixels, gpu->pixel_count * sizeof *pixels,
+                           gpu->stream, error);
 }
 
 static bool check_noise(Backend *backend, NoiseCheck check, NoiseLeft *left, orbray_error *error) {
@@ -232,11 +243,19 @@ static bool outline(Backend *backend, float width, float *ink, orbray_error *err
                            error);
 }
 
+static bool settle(Backend *backend, uint32_t samples, float outline_width, orbray_error *error) {
+    Gpu *gpu = (Gpu *)backend;
+    return select_device(gpu, error) && resolve_on_device(gpu, samples, error) &&
+           (outline_width == 0.0f || find_ink(gpu, outline_width, error)) &&
+           cuda_ok(cudaStreamSynchronize(gpu->stream), "finish its work", error);
+}
+
 static bool show(Backend *backend, const Display *display, bool on_device, orbray_error *error) {
     Gpu *gpu = (Gpu *)backend;
     const Camera *camera = &gpu->work.world.camera;
     size_t row_bytes = camera->width * sizeof(uint32_t);
     Display target = *display;
+    gpu->is_resolved = false;
     target.pixels = on_device ? display->pixels : gpu->buffers[BUFFER_PIXELS].data;
     target.stride = on_device ? display->stride : camera->width;
     return select_device(gpu, error) &&
@@ -271,18 +290,16 @@ static void destroy(Backend *backend) {
         for (int name = 0; name < BUFFER_COUNT; name++) {
             buffer_free(&gpu->buffers[name]);
         }
-        buffer_free(&gpu->tree.nodes);
-        buffer_free(&gpu->tree.spheres);
-        buffer_free(&gpu->tree.indices);
+        gpu_tree_free(&gpu->tree);
         cuda_ok(cudaStreamDestroy(gpu->stream), "close its stream", &unused);
     }
     free(gpu);
 }
 
-Backend *gpu_create(int device, int threads, orbray_sphere_cache cache, orbray_error *error) {
-    static const BackendFunctions functions = {set_spheres, set_world, set_view, trace,
-                                               check_noise, copy_film, resolve,  show,
-                                               guides,      outline,   cast,     destroy};
+Backend *gpu_create(int device, orbray_sphere_cache cache, orbray_error *error) {
+    static const BackendFunctions functions = {set_spheres, set_world, set_view,     trace,  check_noise,
+                                               copy_film,   resolve,   show,         guides, outline,
+                                               cast,        destroy,   send_spheres, settle};
     int count;
     if (!gpu_count(&count, error)) {
         return NULL;
@@ -298,12 +315,11 @@ Backend *gpu_create(int device, int threads, orbray_sphere_cache cache, orbray_e
     }
     *gpu = (Gpu){.backend = {.functions = &functions, .batch = LAUNCH_SAMPLES},
                  .device = device,
-                 .threads = threads,
                  .work = {.cache = cache}};
     snprintf(gpu->backend.name, sizeof gpu->backend.name, "cuda:%d", device);
     if (!select_device(gpu, error) ||
         !cuda_ok(cudaStreamCreateWithFlags(&gpu->stream, cudaStreamNonBlocking), "make a stream", error) ||
-        !trace_plan(&gpu->plan, FEATURES_MATTE, device, error)) {
+        !build_load_kernels(error)) {
         destroy(&gpu->backend);
         return NULL;
     }

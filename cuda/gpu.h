@@ -10,6 +10,6 @@ bool gpu_count(int *count, orbray_error *error);
 /* One line: the model, its memory and its compute capability. */
 bool gpu_describe(int device, char *text, size_t capacity, orbray_error *error);
 
-Backend *gpu_create(int device, int threads, orbray_sphere_cache cache, orbray_error *error);
+Backend *gpu_create(int device, orbray_sphere_cache cache, orbray_error *error);
 
 #endif

@@ -2,18 +2,26 @@
 #ifndef ORBRAY_CUDA_GPU_TREE_H
 #define ORBRAY_CUDA_GPU_TREE_H
 
-#include "backend/binary_tree.h"
+#include "kernel/world.h"
 #include "runtime.h"
 
-/* As centre and half extent, a slab test is multiply-adds with no sorting of sides. */
-typedef struct GpuBox {
-    Vec3 center;
-    Vec3 half;
-} GpuBox;
+/* No leaf lies more than this many nodes below the root, whatever the spheres. */
+enum { GPU_TREE_DEPTH = 60 };
 
-typedef struct ALIGNED(64) GpuNode {
-    GpuBox boxes[2];
-    int32_t children[2]; /* a node, or the complement of a leaf's first slot */
+/* A walk can load so many spheres past the end of a leaf, and ignores them. */
+enum { LEAF_READ_AHEAD = 7 };
+
+typedef struct ALIGNED(16) GpuChild {
+    Vec3 center;
+    int32_t link; /* a node, or the complement of a leaf's first slot */
+} GpuChild;
+
+/* Three loads of 16 bytes, since loading nodes is what limits large scenes. A box is a centre and a half
+ * extent, so that a slab test is multiply-adds with no sorting of sides. */
+typedef struct GpuNode {
+    GpuChild children[2];
+    uint16_t half_x[2], half_y[2]; /* the upper halves of floats, rounded up; the second child's come first */
+    float half_z[2];               /* negative where there is no child */
 } GpuNode;
 
 typedef struct Tree {
@@ -22,11 +30,23 @@ typedef struct Tree {
     const uint32_t *indices; /* by slot: the sphere's index in the scene */
 } Tree;
 
+/* Starts zeroed. */
 typedef struct TreeBuffers {
-    DeviceBuffer nodes, spheres, indices;
+    DeviceBuffer nodes, spheres, indices, scratch;
+    bool has_spheres; /* as the host gave them, ready to be built on */
+    bool was_built;
 } TreeBuffers;
 
-bool gpu_tree_build(TreeBuffers *buffers, const Sphere *spheres, size_t count, int threads,
-                    cudaStream_t stream, orbray_error *error);
+/* Gets the memory, and uploads the spheres. */
+bool gpu_tree_send(TreeBuffers *buffers, const Sphere *spheres, size_t count, cudaStream_t stream,
+                   orbray_error *error);
+
+/* Builds the tree on the GPU, sending the spheres unless that is done. Those of radius 0 are left out. */
+bool gpu_tree_build(TreeBuffers *buffers, const Sphere *spheres, size_t count, cudaStream_t stream,
+                    orbray_error *error);
+
+size_t gpu_tree_bytes(const TreeBuffers *buffers);
+
+void gpu_tree_free(TreeBuffers *buffers);
 
 #endif

@@ -1,4 +1,5 @@
 // Kernels with a thread to a pixel, in square blocks.
+#include "launch.cuh"
 #include "traverse.cuh"
 #include "warp.cuh"
 
@@ -8,10 +9,8 @@ constexpr uint32_t BLOCK = SIDE * SIDE;
 template <typename... Arguments>
 static bool launch_over(size_t width, size_t height, size_t shared_bytes, cudaStream_t stream,
                         orbray_error *error, void (*kernel)(Arguments...), Arguments... arguments) {
-    void *pointers[] = {&arguments...};
     dim3 blocks((uint32_t)((width + SIDE - 1) / SIDE), (uint32_t)((height + SIDE - 1) / SIDE));
-    return cuda_ok(cudaLaunchKernel((const void *)kernel, blocks, BLOCK, pointers, shared_bytes, stream),
-                   "start a kernel", error);
+    return launch({blocks, BLOCK, shared_bytes}, stream, error, kernel, arguments...);
 }
 
 struct Pixel {
@@ -26,10 +25,8 @@ KERNEL Pixel own_pixel(uint32_t width, uint32_t height) {
 }
 
 KERNEL Hit camera_hit(const TraceWork &work, Ray ray) {
-    uint32_t slot = tree_walk({FEATURES_ALL, work.world, work.tree, ray, true}, FAR_AWAY, false);
-    Hit hit = hit_of(work.tree, work.world, slot);
-    hit.index = slot == NO_SPHERE ? NO_SPHERE : work.tree.indices[slot];
-    return hit;
+    uint32_t slot = tree_walk({FEATURES_ALL, work.world, work.tree, ray, true}, FAR_AWAY, false).slot;
+    return hit_of(FEATURES_ALL, work.tree, work.world, slot);
 }
 
 // Lanes sum within warps, and warps through shared memory. One thread then adds the patch to the total.

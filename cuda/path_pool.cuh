@@ -56,6 +56,9 @@ KERNEL Path pool_load(uint32_t features, const PathPool &pool, uint32_t place, u
 
 KERNEL void pool_add_rays(uint32_t features, PathPool &pool, bool adds, const Path &path) {
     uint32_t adding = lanes_where(adds);
+    if (!adding) {
+        return;
+    }
     __syncwarp();
     if (adds) {
         pool_store(features, pool, pool.rays + rank_among(adding), path, NO_SPHERE);
@@ -74,33 +77,36 @@ KERNEL bool pool_take_hits(uint32_t features, PathPool &pool, Path &path, uint32
     return takes;
 }
 
-// Lanes that are not walking take a ray while there are any, and leave their hit where there is room. A lane
-// that gets a ray always finds room, since the ray made some.
-KERNEL void pool_exchange(uint32_t features, PathPool &pool, Path &path, Walk &walk, int32_t *stack) {
-    bool ended = walk.link == WALK_ENDED;
-    uint32_t idle = lanes_where(walk.link <= WALK_ENDED);
-    uint32_t holding = lanes_where(ended);
-    if (pool.rays == 0 && holding == 0) {
-        return;
+// As many as there is room for. True in the lanes whose hit it took.
+KERNEL bool pool_add_hits(uint32_t features, PathPool &pool, bool adds, const Path &path, uint32_t slot) {
+    uint32_t adding = lanes_where(adds);
+    if (!adding) {
+        return false;
     }
-    bool takes = walk.link <= WALK_ENDED && rank_among(idle) < pool.rays;
-    Path left = path;
-    uint32_t unused;
-    if (takes) {
-        path = pool_load(features, pool, pool.rays - 1 - rank_among(idle), unused);
-    }
-    pool.rays -= min(pool.rays, __popc(idle));
     uint32_t room = POOL_SIZE - pool.rays - pool.hits;
+    adds = adds && rank_among(adding) < room;
     __syncwarp();
-    if (ended && rank_among(holding) < room) {
-        pool_store(features, pool, POOL_SIZE - 1 - pool.hits - rank_among(holding), left, walk.nearest.slot);
-        walk.link = WALK_NONE;
+    if (adds) {
+        pool_store(features, pool, POOL_SIZE - 1 - pool.hits - rank_among(adding), path, slot);
     }
-    pool.hits += min(room, __popc(holding));
-    if (takes) {
-        walk = walk_start(stack, FAR_AWAY);
-    }
+    pool.hits += min(room, __popc(adding));
     __syncwarp();
+    return adds;
+}
+
+// As long as there are any. True in the lanes that get one.
+KERNEL bool pool_take_rays(uint32_t features, PathPool &pool, bool wants, Path &path) {
+    if (pool.rays == 0) {
+        return false;
+    }
+    uint32_t wanting = lanes_where(wants);
+    uint32_t unused;
+    wants = wants && rank_among(wanting) < pool.rays;
+    if (wants) {
+        path = pool_load(features, pool, pool.rays - 1 - rank_among(wanting), unused);
+    }
+    pool.rays -= min(pool.rays, __popc(wanting));
+    return wants;
 }
 
 #endif

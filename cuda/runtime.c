@@ -64,6 +64,10 @@ bool buffer_reserve(DeviceBuffer *buffer, size_t bytes, orbray_error *error) {
     return false;
 }
 
+bool buffer_clear(const DeviceBuffer *buffer, size_t bytes, cudaStream_t stream, orbray_error *error) {
+    return cuda_ok(cudaMemsetAsync(buffer->data, 0, bytes, stream), "clear memory", error);
+}
+
 static bool copy(void *to, const void *from, size_t bytes, enum cudaMemcpyKind kind, cudaStream_t stream,
                  orbray_error *error) {
     return bytes == 0 || (cuda_ok(cudaMemcpyAsync(to, from, bytes, kind, stream), "copy memory", error) &&

@@ -22,6 +22,9 @@ typedef struct DeviceBuffer {
 /* Makes the buffer at least that large. What it held is lost. */
 bool buffer_reserve(DeviceBuffer *buffer, size_t bytes, orbray_error *error);
 
+/* Its first `bytes`. */
+bool buffer_clear(const DeviceBuffer *buffer, size_t bytes, cudaStream_t stream, orbray_error *error);
+
 /* Returns once `data` may be freed. */
 bool buffer_upload(DeviceBuffer *buffer, const void *data, size_t bytes, cudaStream_t stream,
                    orbray_error *error);

@@ -2,37 +2,48 @@
 //
 // When a warp takes a tile, its lanes walk the tree together, once, with the tile's beam, and gather every
 // sphere that the tile's camera rays could hit. Those hundreds of rays then test that short list in step,
-// with no stack and no divergence. A tile that sees more spheres than the slice holds uses the tree.
+// with no stack and no divergence.
+//
+// In a dense scene the beam meets far more spheres than a slice holds, nearly all of them hidden. A few rays
+// then scout how deep the tile can see, and only the spheres before that depth are gathered. The rare ray
+// that passes them all goes through the tree.
 #ifndef ORBRAY_CUDA_SPHERE_CACHE_CUH
 #define ORBRAY_CUDA_SPHERE_CACHE_CUH
 
-#include "kernel/camera.h"
+#include "kernel/guide.h"
 #include "traverse.cuh"
 #include "warp.cuh"
 
-constexpr uint32_t FRONTIER_SIZE = 64;
+constexpr uint32_t FRONTIER_SIZE = 63;
 constexpr uint32_t NOT_CACHED = 255;
+constexpr float WHOLE_REACH = 2 * FAR_AWAY; // which even a miss lies within
 
 struct SphereCache {
     float4 *spheres;
     uint32_t *slots;
     int32_t *frontier; // nodes that the beam enters and the warp has yet to open
+    float *reach;      // the depth up to which no sphere is missing
     uint32_t capacity;
 };
 
 constexpr uint32_t CACHE_ENTRY_BYTES = sizeof(float4) + sizeof(uint32_t);
-constexpr uint32_t CACHE_FIXED_BYTES = FRONTIER_SIZE * sizeof(int32_t);
+constexpr uint32_t CACHE_FIXED_BYTES = FRONTIER_SIZE * sizeof(int32_t) + sizeof(float);
 
 KERNEL SphereCache cache_at(float4 *memory, uint32_t capacity) {
     uint32_t *slots = reinterpret_cast<uint32_t *>(memory + capacity);
-    return {memory, slots, reinterpret_cast<int32_t *>(slots + capacity), capacity};
+    int32_t *frontier = reinterpret_cast<int32_t *>(slots + capacity);
+    return {memory, slots, frontier, reinterpret_cast<float *>(frontier + FRONTIER_SIZE), capacity};
 }
 
-KERNEL bool beam_enters(const Camera &camera, const Beam &beam, const Slabs &slabs, GpuBox box) {
-    if (box.half.x < 0.0f) {
+KERNEL bool lies_before(const Camera &camera, const Beam &beam, Vec3 center, float half_depth, float reach) {
+    return dot(sub(center, beam.axis.origin), camera.frame.z) - half_depth <= reach;
+}
+
+KERNEL bool beam_enters(const Camera &camera, const Beam &beam, const Slabs &slabs, GpuBox box, float reach) {
+    float half_depth = dot(box.half, absolute(camera.frame.z));
+    if (box.half.z < 0.0f || !lies_before(camera, beam, box.center, half_depth, reach)) {
         return false;
     }
-    float half_depth = dot(box.half, absolute(camera.frame.z));
     box.half = add(box.half, splat(beam_radius_beside(&camera, &beam, box.center, half_depth)));
     int entry;
     return box_entered(box, slabs, FAR_AWAY, entry);
@@ -40,7 +51,7 @@ KERNEL bool beam_enters(const Camera &camera, const Beam &beam, const Slabs &sla
 
 // Lanes that have a leaf add those of its spheres that the beam meets. The count goes on past the capacity.
 KERNEL void cache_gather(const SphereCache &cache, uint32_t &count, const Tree &tree, const Camera &camera,
-                         const Beam &beam, bool has_leaf, uint32_t slot) {
+                         const Beam &beam, float reach, bool has_leaf, uint32_t slot) {
     for (; lanes_where(has_leaf); slot++) {
         Sphere sphere = {};
         bool met = false;
@@ -48,7 +59,8 @@ KERNEL void cache_gather(const SphereCache &cache, uint32_t &count, const Tree &
             sphere = sphere_load(tree, slot);
             has_leaf = !ends_leaf(sphere);
             sphere.radius = fabsf(sphere.radius);
-            met = beam_meets_sphere(&camera, &beam, sphere);
+            met = beam_meets_sphere(&camera, &beam, sphere) &&
+                  lies_before(camera, beam, sphere.center, sphere.radius, reach);
         }
         uint32_t adding = lanes_where(met);
         uint32_t place = count + rank_among(adding);
@@ -62,14 +74,16 @@ KERNEL void cache_gather(const SphereCache &cache, uint32_t &count, const Tree &
 }
 
 // Each step opens up to 16 nodes, a lane to a child. Returns the number of spheres, or NOT_CACHED.
-KERNEL uint32_t cache_fill(const SphereCache &cache, const Tree &tree, const Camera &camera,
-                           const Beam &beam) {
+KERNEL uint32_t cache_fill(const SphereCache &cache, const Tree &tree, const Camera &camera, const Beam &beam,
+                           float reach) {
     Slabs slabs = slabs_of(beam.axis);
     uint32_t lane = lane_index();
     uint32_t count = 0;
     __syncwarp(); // no lane still reads the last tile's spheres
     if (lane == 0) {
         cache.frontier[0] = 0;
+        // Less what rounding could have lost.
+        *cache.reach = reach - 0x1p-18f * (reach + largest(absolute(beam.axis.origin)));
     }
     for (uint32_t waiting = 1; waiting > 0;) {
         uint32_t opened = min(waiting, WARP / 2);
@@ -78,13 +92,13 @@ KERNEL uint32_t cache_fill(const SphereCache &cache, const Tree &tree, const Cam
         int32_t link = 0;
         __syncwarp();
         if (lane / 2 < opened) {
-            const GpuNode &node = tree.nodes[cache.frontier[waiting + lane / 2]];
-            link = node.children[lane % 2];
-            entered = beam_enters(camera, beam, slabs, node.boxes[lane % 2]);
+            OpenNode node = node_load(tree, cache.frontier[waiting + lane / 2]);
+            link = lane % 2 ? node.children[1] : node.children[0];
+            entered = beam_enters(camera, beam, slabs, lane % 2 ? node.boxes[1] : node.boxes[0], reach);
         }
         __syncwarp();
         uint32_t inner = lanes_where(entered && link >= 0);
-        cache_gather(cache, count, tree, camera, beam, entered && link < 0, ~link);
+        cache_gather(cache, count, tree, camera, beam, reach, entered && link < 0, ~link);
         if (count > cache.capacity || waiting + __popc(inner) > FRONTIER_SIZE) {
             return NOT_CACHED;
         }
@@ -97,15 +111,41 @@ KERNEL uint32_t cache_fill(const SphereCache &cache, const Tree &tree, const Cam
     return count;
 }
 
-// The slot that a walk of the tree would find.
-KERNEL uint32_t cache_nearest(const SphereCache &cache, uint32_t count, const Query &query) {
+// What rays spread evenly over a tile see of it.
+struct Scouting {
+    uint32_t hits;
+    float deepest, mean; // of those that hit, with room for a few spheres more
+};
+
+#ifndef T_ROOM
+#define T_ROOM 1.0f
+#endif
+KERNEL Scouting cache_scout(uint32_t features, const World &world, const Tree &tree, Vec2 corner, Vec2 size) {
+    float across = ((float)(lane_index() % 8) + 0.5f) / 8;
+    float down = ((float)(lane_index() * 13 % WARP) + 0.5f) / WARP;
+    Ray ray = guide_ray(&world.camera, mad(across, size.x, corner.x), mad(down, size.y, corner.y));
+    Nearest nearest = tree_walk({features, world, tree, ray, true}, FAR_AWAY, false);
+    bool hits = nearest.slot != NO_SPHERE;
+    float depth = hits ? mad(nearest.distance, dot(ray.direction, world.camera.frame.z),
+                             T_ROOM * fabsf(sphere_load(tree, nearest.slot).radius))
+                       : 0.0f;
+    Scouting scouting = {(uint32_t)__popc(lanes_where(hits)), __int_as_float(warp_max(__float_as_int(depth))),
+                         0.0f};
+    scouting.mean = scouting.deepest * 0x1p-24f *
+                    (float)warp_sum((uint32_t)(depth / scouting.deepest * 0x1p24f)) / (float)scouting.hits;
+    return scouting;
+}
+
+// The slot that a walk of the tree would find. False if the answer could lie past the cache's reach.
+KERNEL bool cache_nearest(const SphereCache &cache, uint32_t count, const Query &query, uint32_t &slot) {
     Nearest nearest = {FAR_AWAY, NO_SPHERE};
 #pragma unroll 1
     for (uint32_t i = 0; i < count; i++) {
         float4 words = cache.spheres[i];
-        nearest_offer(query, nearest, {{words.x, words.y, words.z}, words.w}, cache.slots[i]);
+        nearest_offer(query, nearest, {{words.x, words.y, words.z}, words.w}, cache.slots[i], true);
     }
-    return nearest.slot;
+    slot = nearest.slot;
+    return nearest.distance * dot(query.ray.direction, query.world.camera.frame.z) <= *cache.reach;
 }
 
 #endif

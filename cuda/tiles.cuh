@@ -47,12 +47,12 @@ KERNEL uint32_t clump_of(const Tiling &tiling, uint32_t queue, uint32_t ticket) 
 
 // Moves `queue` on to one that has tiles left. False if none has.
 KERNEL bool queue_find(const Tiling &tiling, const Tally *tally, uint32_t &queue) {
-    for (uint32_t ahead = lane_index(); ahead - lane_index() < tiling.queue_count; ahead += WARP) {
-        uint32_t other = (queue + ahead) % tiling.queue_count;
+    for (uint32_t ahead = 0; ahead < tiling.queue_count; ahead += WARP) {
+        uint32_t other = (queue + ahead + lane_index()) % tiling.queue_count;
         uint32_t ticket = __ldcg(&tally->queues[other].ticket);
         uint32_t open = lanes_where(clump_of(tiling, other, ticket) < tiling.clump_count);
         if (open) {
-            queue = from_first_of(open, other);
+            queue = (queue + ahead + __ffs(open) - 1) % tiling.queue_count;
             return true;
         }
     }

@@ -6,22 +6,49 @@
 // Camera rays and shadow rays go much the same way as their neighbours, so they are traced in step, while
 // shading. Warps never wait for each other.
 #include "film_add.cuh"
+#include "launch.cuh"
 #include "path_pool.cuh"
 #include "sphere_cache.cuh"
 #include "tiles.cuh"
+#ifndef T_CYCLES
+#define T_CYCLES 150000000
+#endif
+#ifndef T_WARPS
+#define T_WARPS 32
+#endif
+#ifndef T_FWARPS
+#define T_FWARPS 24
+#endif
+#ifndef T_CACHE_SPHERES
+#define T_CACHE_SPHERES 40
+#endif
+#ifndef T_NODES_PER_VOTE
+#define T_NODES_PER_VOTE 2
+#endif
+#ifndef T_LEAF_LANES
+#define T_LEAF_LANES 10
+#endif
+#ifndef T_VOTES_A_LANE
+#define T_VOTES_A_LANE 4
+#endif
+#ifndef T_FEWEST_WALKING
+#define T_FEWEST_WALKING 8
+#endif
 
-constexpr int FEWES8 = 8;       // lanes that keep a walk going at first
-constexpr int VOTES_A_LANE = 4; // after which it takes one more
-constexpr int LEAF_LANES = 10;  // leaves wait until this many lanes have one
-constexpr int NODES_PER_VOTE = 2;
+constexpr int FEWEST_WALKING = T_FEWEST_WALKING; // lanes that keep a walk going at first
+constexpr int VOTES_A_LANE = T_VOTES_A_LANE;     // after which it takes one more
+constexpr int LEAF_LANES = T_LEAF_LANES;         // leaves wait until this many lanes have one
+constexpr int NODES_PER_VOTE = T_NODES_PER_VOTE;
 // Shared memory and the first-level cache are one store, so a larger sphere cache slows dense scenes.
-constexpr uint32_t CACHE_SPHERES = 40;
-constexpr uint32_t LONGEST_CACHE_REST = 15;   // tiles
-constexpr uint32_t LAUNCH_CYCLES = 150000000; // a tenth of a second, well within a desktop's watchdog
+constexpr uint32_t CACHE_SPHERES = T_CACHE_SPHERES;
+constexpr uint32_t FEWEST_SCOUTS = 20;       // that hit, for a bound to be worth it
+constexpr uint32_t FEWEST_DENSE = 6;         // spheres before the bound
+constexpr uint32_t LONGEST_CACHE_REST = 15;  // tiles
+constexpr uint32_t LAUNCH_CYCLES = T_CYCLES; // a tenth of a second, well within a desktop's watchdog
 
 // Fewer warps leave each thread more registers.
 __host__ __device__ constexpr uint32_t most_warps(uint32_t features) {
-    return features == FEATURES_MATTE ? 32 : features == FEATURES_FIGURE ? 24 : 20;
+    return features == FEATURES_MATTE ? T_WARPS : features == FEATURES_FIGURE ? T_FWARPS : 20;
 }
 
 struct Launch {
@@ -40,31 +67,58 @@ struct Feed {
     uint32_t queue : 8;
     uint32_t rest : 4, next_rest : 4; // tiles for which `auto` leaves the cache alone
     uint32_t cached : 8;              // spheres, or NOT_CACHED
-    uint32_t open : 1;
+    uint32_t open : 1, is_dense : 1;
     uint32_t next;    // of the tile's samples
     uint32_t started; // the clock at launch
 };
 
-// After an overflow the next tiles will likely overflow too, so `auto` tries ever more rarely.
-KERNEL void feed_fill_cache(const Launch &launch, const SphereCache &cache, Feed &feed) {
+// Tries the whole beam, then as deep as any scout saw, then as deep as they saw on average. The tile after a
+// dense one skips the first.
+KERNEL uint32_t fill_for_tile(uint32_t features, const Launch &launch, const SphereCache &cache, Feed &feed) {
     const TraceWork &work = launch.work;
+    uint32_t columns = 1U << launch.tiling.column_shift, rows = 1U << launch.tiling.row_shift;
+    Scouting scouting = {};
+    uint32_t count = NOT_CACHED;
+    bool was_dense = feed.is_dense;
+    feed.is_dense = false;
+#pragma unroll 1
+    for (int attempt = was_dense; attempt < 3 && count == NOT_CACHED; attempt++) {
+        if (attempt == 1) {
+            scouting = cache_scout(features, work.world, work.tree, {(float)feed.x, (float)feed.y},
+                                   {(float)columns, (float)rows});
+        }
+        bool is_bounded = scouting.hits >= FEWEST_SCOUTS;
+        if (attempt > was_dense && !is_bounded) {
+            break;
+        }
+        count = cache_fill(cache, work.tree, work.world.camera,
+                           camera_beam(&work.world.camera, feed.x, feed.y, columns, rows),
+                           !is_bounded    ? WHOLE_REACH
+                           : attempt == 1 ? scouting.deepest
+                                          : scouting.mean);
+        feed.is_dense = is_bounded && count >= FEWEST_DENSE;
+    }
+    return count;
+}
+
+// After an overflow the next tiles will likely overflow too, so `auto` tries ever more rarely.
+KERNEL void feed_fill_cache(uint32_t features, const Launch &launch, const SphereCache &cache, Feed &feed) {
     feed.cached = NOT_CACHED;
     if (feed.rest > 0) {
         feed.rest--;
-    } else if (work.cache != ORBRAY_SPHERE_CACHE_OFF) {
-        Beam beam = camera_beam(&work.world.camera, feed.x, feed.y, 1U << launch.tiling.column_shift,
-                                1U << launch.tiling.row_shift);
-        feed.cached = cache_fill(cache, work.tree, work.world.camera, beam);
-        bool rests = feed.cached == NOT_CACHED && work.cache == ORBRAY_SPHERE_CACHE_AUTO;
+    } else if (launch.work.cache != ORBRAY_SPHERE_CACHE_OFF) {
+        feed.cached = fill_for_tile(features, launch, cache, feed);
+        bool rests = feed.cached == NOT_CACHED && launch.work.cache == ORBRAY_SPHERE_CACHE_AUTO;
         feed.rest = rests ? feed.next_rest : 0;
         feed.next_rest = rests ? min(2U * feed.next_rest + 1, LONGEST_CACHE_REST) : 0;
     }
 }
 
 // Where the beam meets no sphere and all misses look alike, the tile's samples need no tracing.
-KERNEL bool feed_skips_empty_tile(const Launch &launch, const Feed &feed, RayCounts &counts) {
+KERNEL bool feed_skips_empty_tile(const Launch &launch, const SphereCache &cache, const Feed &feed,
+                                  RayCounts &counts) {
     const TraceWork &work = launch.work;
-    if (feed.cached != 0 || !misses_look_alike(&work.world)) {
+    if (feed.cached != 0 || *cache.reach < FAR_AWAY || !misses_look_alike(&work.world)) {
         return false;
     }
     const Tiling &tiling = launch.tiling;
@@ -79,16 +133,19 @@ KERNEL bool feed_skips_empty_tile(const Launch &launch, const Feed &feed, RayCou
             }
         }
     }
+    rejoin();
     return true;
 }
 
-KERNEL void feed_next_tile(const Launch &launch, const SphereCache &cache, Feed &feed, RayCounts &counts) {
+KERNEL void feed_next_tile(uint32_t features, const Launch &launch, const SphereCache &cache, Feed &feed,
+                           RayCounts &counts) {
     const Camera &camera = launch.work.world.camera;
     feed.next = 0;
     if (lanes_where((uint32_t)clock() - feed.started > LAUNCH_CYCLES)) {
         if (lane_index() == 0) {
             atomicAdd(&launch.work.tally->interruptions, 1);
         }
+        rejoin();
         feed.open = false;
         return;
     }
@@ -99,8 +156,8 @@ KERNEL void feed_next_tile(const Launch &launch, const SphereCache &cache, Feed 
         feed.y = y;
         if (feed.x < camera.width && feed.y < camera.height &&
             !launch.work.stopped[patch_at(&camera, feed.x, feed.y)]) {
-            feed_fill_cache(launch, cache, feed);
-            if (!feed_skips_empty_tile(launch, feed, counts)) {
+            feed_fill_cache(features, launch, cache, feed);
+            if (!feed_skips_empty_tile(launch, cache, feed, counts)) {
                 return;
             }
         }
@@ -108,13 +165,16 @@ KERNEL void feed_next_tile(const Launch &launch, const SphereCache &cache, Feed 
     feed.open = false;
 }
 
-// Starts the tile's next 32 samples and finds their first hits. False in lanes that get none.
-KERNEL bool feed_camera_hits(uint32_t features, const Launch &launch, const SphereCache &cache, Feed &feed,
-                             Path &path, uint32_t &slot, RayCounts &counts) {
+// What a lane has for shading.
+enum class Holding { NOTHING, HIT, RAY };
+
+// Starts the tile's next 32 samples and finds their first hits, as far as the cache knows them.
+KERNEL Holding feed_camera_hits(uint32_t features, const Launch &launch, const SphereCache &cache, Feed &feed,
+                                Path &path, uint32_t &slot, RayCounts &counts) {
     const TraceWork &work = launch.work;
     const Tiling &tiling = launch.tiling;
     if (feed.next >= tiling.tile_samples) {
-        feed_next_tile(launch, cache, feed, counts);
+        feed_next_tile(features, launch, cache, feed, counts);
     }
     uint32_t number = feed.next + lane_index();
     uint32_t pixel = number * tiling.pixel_multiplier >> 20;
@@ -122,36 +182,81 @@ KERNEL bool feed_camera_hits(uint32_t features, const Launch &launch, const Sphe
     feed.next += WARP;
     if (!feed.open || number >= tiling.tile_samples ||
         !tile_pixel(tiling, work.world.camera, feed.x, feed.y, pixel, x, y)) {
-        return false;
+        return Holding::NOTHING;
     }
     path = path_start(&work.world, x, y, work.first_sample + number - pixel * work.sample_count);
     Query query = {features, work.world, work.tree, path.ray, true};
-    slot = feed.cached == NOT_CACHED ? tree_walk(query, FAR_AWAY, false)
-                                     : cache_nearest(cache, feed.cached, query);
-    return true;
+    if (feed.cached == NOT_CACHED) {
+        slot = tree_walk(query, FAR_AWAY, false).slot;
+        return Holding::HIT;
+    }
+    return cache_nearest(cache, feed.cached, query, slot) ? Holding::HIT : Holding::RAY;
 }
 
-KERNEL void shade(uint32_t features, const TraceWork &work, PathPool &pool, bool active, Path &path,
-                  uint32_t slot, RayCounts &counts) {
+// A lane's own path, and how far it is through the tree.
+struct Walker {
+    Path path;
+    Walk walk;
+    int32_t *stack;
+};
+
+#ifndef T_DIRECT
+#define T_DIRECT 1
+#endif
+#ifndef T_LATER
+#define T_LATER 20
+#endif
+// A new ray stays in its lane if that is idle.
+KERNEL void shade(uint32_t features, const TraceWork &work, PathPool &pool, Holding holding, Path &path,
+                  uint32_t slot, Walker &walker, RayCounts &counts) {
     Bounce bounce = {};
-    if (active) {
-        bounce = path_bounce(features, &work.world, &work.tree, &path, hit_of(work.tree, work.world, slot));
+    bounce.goes_on = holding == Holding::RAY;
+    if (holding == Holding::HIT) {
+        bounce = path_bounce(features, &work.world, &work.tree, &path,
+                             hit_of(features, work.tree, work.world, slot));
         counts.rays++;
     }
-    pool_add_rays(features, pool, bounce.goes_on, path);
+    bool stays = T_DIRECT && bounce.goes_on && walker.walk.link == WALK_NONE;
+    if (stays) {
+        walker.path = path;
+        walker.walk = walk_start(walker.stack, FAR_AWAY);
+    }
+    pool_add_rays(features, pool, bounce.goes_on && !stays, path);
     if (bounce.shadow.distance > 0.0f) {
         counts.shadow_rays++;
         Query query = {features, work.world, work.tree, bounce.shadow.ray, false};
-        bounce_settle(&bounce, tree_walk(query, bounce.shadow.distance, true) != NO_SPHERE);
+        bounce_settle(&bounce, tree_walk(query, bounce.shadow.distance, true).slot != NO_SPHERE);
     }
     film_add(work.film, work.world, path.pixel, bounce.light, bounce.coverage);
+    rejoin();
+}
+
+// Shadow rays are walked in step, so where only a few camera rays hit, those wait for company.
+KERNEL void put_off_few_hits(uint32_t features, PathPool &pool, Holding &holding, const Path &path,
+                             uint32_t slot) {
+    bool hits = holding == Holding::HIT && slot != NO_SPHERE;
+    if (features & FEATURES_SAMPLED_LIGHT && __popc(lanes_where(hits)) < T_LATER &&
+        pool_add_hits(features, pool, hits, path, slot)) {
+        holding = Holding::NOTHING;
+    }
+}
+
+// Lanes whose walk has ended leave their hit, and idle ones take a ray.
+KERNEL void exchange(uint32_t features, PathPool &pool, Walker &walker) {
+    Walk &walk = walker.walk;
+    if (pool_add_hits(features, pool, walk.link == WALK_ENDED, walker.path, walk.nearest.slot)) {
+        walk.link = WALK_NONE;
+    }
+    if (pool_take_rays(features, pool, walk.link == WALK_NONE, walker.path)) {
+        walk = walk_start(walker.stack, FAR_AWAY);
+    }
 }
 
 // Walks until few lanes are left. In a long walk, refilling costs little beside it, so fewer need have ended.
 // Unless `refills`, all run to their end.
 KERNEL void walk_together(const Query &query, Walk &walk, bool refills) {
     Slabs slabs = slabs_of(query.ray);
-    int busy = refills ? FEWES8 * VOTES_A_LANE : INT32_MIN;
+    int busy = refills ? FEWEST_WALKING * VOTES_A_LANE : INT32_MIN;
     int walking;
     do {
         for (int step = 0; step < NODES_PER_VOTE; step++) {
@@ -182,6 +287,7 @@ KERNEL void finish_escape(uint32_t features, const TraceWork &work, const Path &
         counts.rays++;
         walk.link = WALK_NONE;
     }
+    rejoin();
 }
 
 KERNEL void report(Tally *tally, RayCounts counts) {
@@ -207,28 +313,35 @@ static __global__ void __launch_bounds__(most_warps(features) * WARP, 1)
                  0,
                  NOT_CACHED,
                  true,
+                 false,
                  launch.tiling.tile_samples,
                  (uint32_t)clock()};
     RayCounts counts = {0, 0};
     int32_t stack[STACK_SIZE];
     stack[0] = WALK_ENDED;
-    Path walked = {};
-    Walk walk = {{}, WALK_NONE, stack};
+    Walker walker = {{}, {{}, WALK_NONE, stack}, stack};
     for (;;) {
-        pool_exchange(features, pool, walked, walk, stack);
-        uint32_t walking = lanes_where(walk.link > WALK_ENDED);
+        exchange(features, pool, walker);
+        uint32_t walking = lanes_where(walker.walk.link > WALK_ENDED);
         if (walking != ALL_LANES && (feed.open || pool.hits > 0)) {
             Path path = {};
             uint32_t slot = NO_SPHERE;
-            bool active = pool.hits >= WARP || !feed.open
-                              ? pool_take_hits(features, pool, path, slot)
-                              : feed_camera_hits(features, launch, cache, feed, path, slot, counts);
-            shade(features, launch.work, pool, active, path, slot, counts);
+            Holding holding;
+            if (pool.hits >= WARP || !feed.open) {
+                holding = Holding(pool_take_hits(features, pool, path, slot));
+            } else if (lanes_where(walker.walk.link == WALK_ENDED)) {
+                continue; // the pool was full until its rays were taken
+            } else {
+                holding = feed_camera_hits(features, launch, cache, feed, path, slot, counts);
+                put_off_few_hits(features, pool, holding, path, slot);
+            }
+            shade(features, launch.work, pool, holding, path, slot, walker, counts);
         } else if (walking) {
-            walk_together({features, launch.work.world, launch.work.tree, walked.ray, false}, walk,
-                          walking == ALL_LANES);
-            finish_escape(features, launch.work, walked, walk, counts);
-        } else {
+            walk_together({features, launch.work.world, launch.work.tree, walker.path.ray,
+                           path_bounces(&walker.path) == 0},
+                          walker.walk, walking == ALL_LANES);
+            finish_escape(features, launch.work, walker.path, walker.walk, counts);
+        } else if (!lanes_where(walker.walk.link == WALK_ENDED)) {
             break;
         }
     }
@@ -248,8 +361,11 @@ bool trace_plan(TracePlan *plan, uint32_t features, int device, orbray_error *er
         void (*kernel)(Launch);
     } kernels[] = {{FEATURES_MATTE, trace<FEATURES_MATTE>},
                    {FEATURES_FIGURE, trace<FEATURES_FIGURE>},
+#ifndef T_QUICK
                    {FEATURES_DIAGRAM, trace<FEATURES_DIAGRAM>},
-                   {FEATURES_ALL, trace<FEATURES_ALL>}};
+                   {FEATURES_ALL, trace<FEATURES_ALL>}
+#endif
+    };
     const auto *choice = kernels;
     while (features & ~choice->features) {
         choice++;
@@ -272,10 +388,8 @@ bool trace_plan(TracePlan *plan, uint32_t features, int device, orbray_error *er
 }
 
 bool trace_launch(const TracePlan *plan, const TraceWork *work, cudaStream_t stream, orbray_error *error) {
-    Launch launch = {*work, tiling_for(work->world.camera, work->sample_count, plan->blocks),
-                     plan->warp_bytes / (uint32_t)sizeof(float4), plan->cache_capacity};
-    void *arguments[] = {&launch};
-    return cuda_ok(cudaLaunchKernel(plan->kernel, plan->blocks, plan->warps * WARP, arguments,
-                                    (size_t)plan->warps * plan->warp_bytes, stream),
-                   "start tracing", error);
+    Launch arguments = {*work, tiling_for(work->world.camera, work->sample_count, plan->blocks),
+                        plan->warp_bytes / (uint32_t)sizeof(float4), plan->cache_capacity};
+    return launch({plan->blocks, plan->warps * WARP, (size_t)plan->warps * plan->warp_bytes}, stream, error,
+                  (void (*)(Launch))plan->kernel, arguments);
 }

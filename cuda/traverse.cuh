@@ -10,8 +10,8 @@
 constexpr int32_t WALK_ENDED = INT32_MIN + 1;
 constexpr int32_t WALK_NONE = INT32_MIN;
 
-constexpr int STACK_SIZE = MAX_TREE_DEPTH + 2;
-constexpr int FAR_SLACK_ULPS = 16; // BOX_FAR_SLACK, on a float's bits
+constexpr int STACK_SIZE = GPU_TREE_DEPTH + 2;
+constexpr int FAR_SLACK_ULPS = 16; // for the part of a slab test's error that grows with the ray's length
 
 struct Nearest {
     float distance;
@@ -45,17 +45,29 @@ KERNEL bool at_leaf(const Walk &walk) {
     return walk.link < 0 && walk.link > WALK_ENDED;
 }
 
-KERNEL GpuNode node_load(const Tree &tree, int32_t link) {
+struct GpuBox {
+    Vec3 center, half;
+};
+
+struct OpenNode {
+    GpuBox boxes[2];
+    int32_t children[2];
+};
+
+// The first child's extents are not masked: the bits below them only widen its box, by less than 1%.
+KERNEL OpenNode node_load(const Tree &tree, int32_t link) {
     const float4 *words = reinterpret_cast<const float4 *>(tree.nodes + link);
     float4 a = __ldg(words), b = __ldg(words + 1), c = __ldg(words + 2);
-    int2 children = __ldg(reinterpret_cast<const int2 *>(words + 3));
-    return {{{{a.x, a.y, a.z}, {a.w, b.x, b.y}}, {{b.z, b.w, c.x}, {c.y, c.z, c.w}}},
-            {children.x, children.y}};
+    return {
+        {{{a.x, a.y, a.z}, {c.x, c.y, c.z}},
+         {{b.x, b.y, b.z},
+          {__uint_as_float(__float_as_uint(c.x) << 16), __uint_as_float(__float_as_uint(c.y) << 16), c.w}}},
+        {__float_as_int(a.w), __float_as_int(b.w)}};
 }
 
 // With its radius as stored. Intersection only squares it.
-KERNEL Sphere sphere_load(const Tree &tree, uint32_t slot) {
-    float4 words = __ldg(reinterpret_cast<const float4 *>(tree.spheres + slot));
+KERNEL Sphere sphere_load(const Tree &tree, uint32_t slot, int after = 0) {
+    float4 words = __ldg(reinterpret_cast<const float4 *>(tree.spheres + slot) + after);
     return {{words.x, words.y, words.z}, words.w};
 }
 
@@ -63,15 +75,14 @@ KERNEL bool ends_leaf(Sphere stored) {
     return __float_as_int(stored.radius) < 0;
 }
 
-KERNEL Hit hit_of(const Tree &tree, const World &world, uint32_t slot) {
+KERNEL Hit hit_of(uint32_t features, const Tree &tree, const World &world, uint32_t slot) {
     Hit hit = {{}, slot};
     if (slot != NO_SPHERE) {
         hit.sphere = sphere_load(tree, slot);
         hit.sphere.radius = fabsf(hit.sphere.radius);
         // Where spheres all look alike, nothing reads the index.
-        hit.index = world.paints || world.lamps.count || world.features & FEATURES_SHAPED
-                        ? __ldg(tree.indices + slot)
-                        : 0;
+        hit.index =
+            world.paints || features & (FEATURE_LAMPS | FEATURES_SHAPED) ? __ldg(tree.indices + slot) : 0;
     }
     return hit;
 }
@@ -100,7 +111,7 @@ KERNEL bool box_entered(GpuBox box, const Slabs &slabs, float limit, int &entry)
 }
 
 KERNEL void walk_node(const Tree &tree, const Slabs &slabs, Walk &walk) {
-    GpuNode node = node_load(tree, walk.link);
+    OpenNode node = node_load(tree, walk.link);
     int entries[2];
     bool first = box_entered(node.boxes[0], slabs, walk.nearest.distance, entries[0]);
     bool second = box_entered(node.boxes[1], slabs, walk.nearest.distance, entries[1]);
@@ -115,34 +126,72 @@ KERNEL void walk_node(const Tree &tree, const Slabs &slabs, Walk &walk) {
 }
 
 // Of two spheres at one distance, the one that comes first in the scene wins.
-KERNEL void nearest_offer(const Query &query, Nearest &nearest, Sphere sphere, uint32_t slot) {
+KERNEL void nearest_offer(const Query &query, Nearest &nearest, Sphere sphere, uint32_t slot, bool exists) {
     const Tree &tree = query.tree;
-    if (sphere_chord(sphere, query.ray).half_squared > 0.0f) {
-        float distance =
-            query.features & FEATURES_SHAPED && query.world.features & FEATURES_SHAPED
-                ? shape_distance(query.features, &query.world, {sphere, __ldg(tree.indices + slot)},
-                                 query.ray, query.from_camera)
-                : sphere_distance(sphere, query.ray);
-        if (distance < nearest.distance || (distance == nearest.distance && nearest.slot != NO_SPHERE &&
-                                            tree.indices[slot] < tree.indices[nearest.slot])) {
-            nearest = {distance, slot};
+    Chord chord = sphere_chord(sphere, query.ray);
+    bool is_near = exists & (chord.half_squared > 0.0f);
+    float distance = FAR_AWAY;
+    if (query.features & FEATURES_SHAPED && query.world.features & FEATURES_SHAPED) {
+        if (is_near) {
+            distance = shape_distance(query.features, &query.world, {sphere, __ldg(tree.indices + slot)},
+                                      query.ray, query.from_camera);
         }
+    } else {
+#if T_FLAT != 1
+        if (!is_near)
+            return;
+#endif
+        distance = chord_distance(chord, sphere_contains(sphere, query.ray.origin));
+    }
+    is_near &= distance > 0.0f;
+    if (is_near & (distance == nearest.distance) && nearest.slot != NO_SPHERE &&
+        tree.indices[slot] < tree.indices[nearest.slot]) {
+        nearest.slot = slot;
+    }
+    nearest = is_near & (distance < nearest.distance) ? Nearest{distance, slot} : nearest;
+}
+
+#ifndef T_LEAF
+#define T_LEAF 2
+#endif
+#ifndef T_FLAT
+#define T_FLAT 0
+#endif
+// Several spheres are loaded at once, since waiting for each in turn is most of a leaf's cost.
+KERNEL void walk_leaf(const Query &query, Walk &walk) {
+    uint32_t slot = ~walk.link;
+    walk.link = *--walk.top;
+    for (bool goes_on = true; goes_on; slot += T_LEAF) {
+        Sphere spheres[T_LEAF];
+        for (int i = 0; i < T_LEAF; i++) {
+            spheres[i] = sphere_load(query.tree, slot, i);
+        }
+#if T_FLAT == 2
+        uint32_t lanes = 0;
+        for (int i = 0; i < T_LEAF; i++) {
+            Chord chord = sphere_chord(spheres[i], query.ray);
+            lanes |= (uint32_t)(goes_on & (chord.half_squared > 0.0f) &
+                                (chord.middle * -fabsf(chord.middle) < 1.5f * chord.half_squared))
+                     << i;
+            goes_on = goes_on & !ends_leaf(spheres[i]);
+        }
+        for (; lanes; lanes &= lanes - 1) {
+            uint32_t own = slot + __ffs(lanes) - 1;
+            nearest_offer(query, walk.nearest, sphere_load(query.tree, own), own, true);
+        }
+#else
+#pragma unroll
+        for (int i = 0; i < T_LEAF; i++) {
+            nearest_offer(query, walk.nearest, spheres[i], slot + i, goes_on);
+            goes_on = goes_on & !ends_leaf(spheres[i]);
+        }
+#endif
     }
 }
 
-KERNEL void walk_leaf(const Query &query, Walk &walk) {
-    uint32_t slot = ~walk.link;
-    Sphere sphere;
-    walk.link = *--walk.top;
-    do {
-        sphere = sphere_load(query.tree, slot);
-        nearest_offer(query, walk.nearest, sphere, slot++);
-    } while (!ends_leaf(sphere));
-}
-
-// A whole walk, for rays that go much the same way as their neighbours in the warp. Returns the slot of
-// the nearest sphere before `limit` or, if `any`, of the first found.
-KERNEL uint32_t tree_walk(const Query &query, float limit, bool any) {
+// A whole walk, for rays that go much the same way as their neighbours in the warp. Finds the nearest
+// sphere before `limit` or, if `any`, the first.
+KERNEL Nearest tree_walk(const Query &query, float limit, bool any) {
     int32_t stack[STACK_SIZE];
     stack[0] = WALK_ENDED;
     Slabs slabs = slabs_of(query.ray);
@@ -155,7 +204,7 @@ KERNEL uint32_t tree_walk(const Query &query, float limit, bool any) {
             walk_leaf(query, walk);
         }
     } while (walk.link != WALK_ENDED && !(any && walk.nearest.slot != NO_SPHERE));
-    return walk.nearest.slot;
+    return walk.nearest;
 }
 
 KERNEL bool box_around(GpuBox box, Vec3 point) {
@@ -168,7 +217,7 @@ KERNEL bool tree_in_glass(const Tree *tree, const World *world, Vec3 point) {
     for (int size = 1; size > 0;) {
         int32_t link = stack[--size];
         if (link >= 0) {
-            GpuNode node = node_load(*tree, link);
+            OpenNode node = node_load(*tree, link);
             for (int side = 0; side < 2; side++) {
                 if (box_around(node.boxes[side], point)) {
                     stack[size++] = node.children[side];

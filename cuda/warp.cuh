@@ -14,6 +14,12 @@ KERNEL uint32_t lanes_where(bool condition) {
     return __ballot_sync(ALL_LANES, condition);
 }
 
+// After a branch that ends a loop's body. Unless the compiler sees that the lanes are together again, it
+// guards every vote of the kernel, and keeps what they all share in each lane's registers.
+KERNEL void rejoin() {
+    __syncwarp();
+}
+
 // How many of `lanes` come before this one.
 KERNEL uint32_t rank_among(uint32_t lanes) {
     uint32_t before;
@@ -31,6 +37,17 @@ KERNEL uint32_t warp_sum(uint32_t value) {
 #else
     for (int apart = WARP / 2; apart > 0; apart /= 2) {
         value += __shfl_xor_sync(ALL_LANES, value, apart);
+    }
+    return value;
+#endif
+}
+
+KERNEL int32_t warp_max(int32_t value) {
+#if __CUDA_ARCH__ >= 800
+    return __reduce_max_sync(ALL_LANES, value);
+#else
+    for (int apart = WARP / 2; apart > 0; apart /= 2) {
+        value = max(value, __shfl_xor_sync(ALL_LANES, value, apart));
     }
     return value;
 #endif

@@ -204,7 +204,7 @@ typedef struct orbray_stats {
     uint64_t rays; /* path segments, camera rays included */
     uint64_t shadow_rays;
     uint64_t device_bytes;
-    double load_ms, build_ms, trace_ms;
+    double load_ms, upload_ms, build_ms, trace_ms;
     bool reused_tree; /* the spheres were those of the load before */
 } orbray_stats;
 

@@ -49,6 +49,12 @@ typedef struct BackendFunctions {
     /* The index of the sphere that each ray hits first, or NO_SPHERE. */
     bool (*cast)(Backend *backend, const Ray *rays, size_t count, uint32_t *indices, orbray_error *error);
     void (*destroy)(Backend *backend);
+
+    /* These two are NULL where the device has no memory of its own. They let one back end's copies overlap
+     * another's kernels. The first copies the spheres ahead of set_spheres, and the second does the device's
+     * part of `resolve` and, unless the width is 0, of `outline`. */
+    bool (*send_spheres)(Backend *backend, const Sphere *spheres, size_t count, orbray_error *error);
+    bool (*settle)(Backend *backend, uint32_t samples, float outline_width, orbray_error *error);
 } BackendFunctions;
 
 struct Backend {

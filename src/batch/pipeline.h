@@ -1,8 +1,8 @@
 /* A batch at work. Each picture is a task that passes through five stages, in order:
  *
  *   reading    one thread: reads and styles a frame                     (reading.c)
- *   uploading  one thread: hands it to a free renderer, which builds its tree  (working.c)
- *   tracing    one thread, so one picture has the device at a time      (working.c)
+ *   uploading  one thread: copies it to a free renderer                       (working.c)
+ *   tracing    one thread, which runs all kernels: the tree's too        (working.c)
  *   writing    a few threads: fetch, encode and write                   (working.c)
  *   reporting  the caller's thread: events, and ffmpeg                  (reporting.c)
  *

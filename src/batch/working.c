@@ -62,7 +62,7 @@ static void upload(Pipeline *pipeline, Uploader *uploader, Task *task) {
     }
     task->renderer = pipeline->renderers[uploader->last];
     if (task_is_live(task) && !(renderer_prepare(task->renderer, &task->shot->settings, &task->error) &&
-                                renderer_take(task->renderer, task->shot, task->keeps_film, &task->error))) {
+                                renderer_send(task->renderer, task->shot, task->keeps_film, &task->error))) {
         task_fail(task);
     }
 }
@@ -126,7 +126,9 @@ void *trace_tasks(void *argument) {
         if (task_is_live(task) && task->may_be_begun) {
             leftovers_sweep(task->path.chars);
         }
-        if (task_is_live(task) && !trace(pipeline, task)) {
+        if (task_is_live(task) &&
+            !(renderer_start(task->renderer, task->keeps_film, &task->error) && trace(pipeline, task) &&
+              (task->kind == TASK_EXPOSURE || renderer_settle(task->renderer, &task->error)))) {
             task_fail(task);
         }
         if (task->kind == TASK_EXPOSURE) {

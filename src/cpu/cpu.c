@@ -103,9 +103,9 @@ static void destroy(Backend *backend) {
 }
 
 Backend *cpu_create(int threads, InstructionSet set, orbray_error *error) {
-    static const BackendFunctions functions = {set_spheres,     set_world,   set_view,    trace,
-                                               cpu_check_noise, copy_film,   cpu_resolve, cpu_show,
-                                               cpu_guides,      cpu_outline, cast,        destroy};
+    static const BackendFunctions functions = {
+        set_spheres, set_world,  set_view,    trace, cpu_check_noise, copy_film, cpu_resolve,
+        cpu_show,    cpu_guides, cpu_outline, cast,  destroy,         NULL,      NULL};
     Cpu *cpu = array_zeroed(1, sizeof *cpu, error);
     if (!cpu) {
         return NULL;

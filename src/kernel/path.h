@@ -78,10 +78,13 @@ KERNEL Path path_start(const World *world, uint32_t x, uint32_t y, uint32_t samp
 }
 
 /* What reaches the camera of `radiance` that has scattered `scatterings` times on its way. */
-KERNEL Vec3 path_carry(const World *world, const Path *path, Vec3 radiance, uint32_t scatterings) {
+KERNEL Vec3 path_carry(uint32_t features, const World *world, const Path *path, Vec3 radiance,
+                       uint32_t scatterings) {
     Vec3 light = mul(path->throughput, radiance);
     float brightest = largest(light);
-    return brightest > world->clamp && scatterings > 1 ? scale(light, world->clamp / brightest) : light;
+    return (features & FEATURE_CLAMP) && brightest > world->clamp && scatterings > 1
+               ? scale(light, world->clamp / brightest)
+               : light;
 }
 
 /* The camera does not see suns, so a key light never shows in the background. */
@@ -91,7 +94,8 @@ KERNEL Vec3 path_escape(uint32_t features, const World *world, const Path *path)
     if ((features & FEATURE_SUNS) && bounces > 0) {
         radiance = add(radiance, suns_found(world, path->ray.direction, path->density));
     }
-    return bounces > 0 || world->sky_is_background ? path_carry(world, path, radiance, bounces) : splat(0.0f);
+    return bounces > 0 || world->sky_is_background ? path_carry(features, world, path, radiance, bounces)
+                                                   : splat(0.0f);
 }
 
 /* True if every camera ray that misses the spheres gives the same: nothing, or the sky's one colour. */
@@ -113,7 +117,7 @@ KERNEL Shadow path_aim_at_light(uint32_t features, const World *world, Path *pat
             scale(mul(response.value, light.weight), sample_share(light.density, response.density));
         float distance = light.distance;
         bool blocked = (features & FEATURE_PLANES) && planes_nearest(world, shadow.ray, false, &distance);
-        shadow.light = path_carry(world, path, radiance, path_bounces(path) + 1);
+        shadow.light = path_carry(features, world, path, radiance, path_bounces(path) + 1);
         shadow.distance = !blocked && largest(shadow.light) > 0.0f ? distance : 0.0f;
     }
     return shadow;
@@ -233,7 +237,7 @@ KERNEL Bounce path_bounce(uint32_t features, const World *world, const Tree *tre
         float share = meeting.plane ? 1.0f
                                     : lamp_found_share(&world->lamps, hit, path->ray.origin, path->facing,
                                                        path->density);
-        bounce.light = path_carry(world, path, scale(meeting.surface.color, share), bounces);
+        bounce.light = path_carry(features, world, path, scale(meeting.surface.color, share), bounces);
     } else if (bounces < world->max_bounces) {
         path_scatter(features, world, path, contact, &meeting.surface, &bounce);
     }

@@ -1,8 +1,9 @@
 /* Random numbers that depend on seed, frame, pixel, sample and dimension alone, and the shapes drawn
  * from them.
  *
- * Each pair of dimensions is the first two of Sobol's sequence, shuffled and Owen-scrambled by hashing
- * (Burley 2020, "Practical Hash-based Owen Scrambling"). It needs no table and no state. */
+ * Each pair of dimensions is the first two of Sobol's sequence, shuffled by hashing (Burley 2020, "Practical
+ * Hash-based Owen Scrambling") and shifted digit by digit. Scrambling each dimension as well takes twice the
+ * work, for the same noise in pictures. It needs no table and no state. */
 #ifndef ORBRAY_KERNEL_RANDOM_H
 #define ORBRAY_KERNEL_RANDOM_H
 
@@ -38,7 +39,7 @@ KERNEL float unit_float(uint32_t bits) {
 }
 
 KERNEL Random random_for(uint32_t frame_key, uint32_t pixel, uint32_t sample, uint32_t bounce) {
-    Random random = {(hash(pixel) ^ frame_key) + bounce * (DRAW_COUNT * GOLDEN_STEP), sample};
+    Random random = {(pixel * 0x2c1b3c6dU ^ frame_key) + bounce * (DRAW_COUNT * GOLDEN_STEP), sample};
     return random;
 }
 
@@ -50,23 +51,20 @@ KERNEL uint32_t scramble_upward(uint32_t bits, uint32_t key) {
     return bits ^ bits * 0x53a22864U;
 }
 
-/* Sobol's second matrix is Pascal's triangle modulo 2, which five butterfly steps apply. */
-KERNEL uint32_t sobol_second(uint32_t bits) {
-    bits ^= bits >> 1 & 0x55555555U;
-    bits ^= bits >> 2 & 0x33333333U;
-    bits ^= bits >> 4 & 0x0f0f0f0fU;
-    bits ^= bits >> 8 & 0x00ff00ffU;
-    return bits ^ bits >> 16;
+/* From the first dimension to the second is Pascal's triangle modulo 2, which five butterfly steps apply. */
+KERNEL uint32_t sobol_second(uint32_t first) {
+    first ^= first << 1 & 0xaaaaaaaaU;
+    first ^= first << 2 & 0xccccccccU;
+    first ^= first << 4 & 0xf0f0f0f0U;
+    first ^= first << 8 & 0xff00ff00U;
+    return first ^ first << 16;
 }
 
 /* A point of the unit square, well spread over the samples of a pixel. */
 KERNEL Vec2 random_pair(Random random, Draw draw) {
     uint32_t key = hash(random.key + draw * GOLDEN_STEP);
-    uint32_t x_key = (key ^ key >> 14) * 0x2c1b3c6dU;
-    uint32_t y_key = (x_key ^ x_key >> 13) * 0x297a2d39U;
-    uint32_t index = reverse_bits(scramble_upward(reverse_bits(random.sample), key));
-    Vec2 pair = {unit_float(reverse_bits(scramble_upward(index, x_key))),
-                 unit_float(reverse_bits(scramble_upward(sobol_second(index), y_key)))};
+    uint32_t first = scramble_upward(reverse_bits(random.sample), key);
+    Vec2 pair = {unit_float(first), unit_float(sobol_second(first) ^ key * 0x297a2d39U)};
     return pair;
 }
 

@@ -28,7 +28,7 @@ KERNEL Vec3 sky_radiance(uint32_t features, const Sky *sky, Vec3 direction) {
         return mul(sky->horizon, blend(sky_row_between(sky, row, place.x),
                                        sky_row_between(sky, row + 1.0f, place.x), place.y - 0.5f - row));
     }
-    if (!sky->graded) {
+    if (!((features & FEATURE_GRADIENT) && sky->graded)) {
         return sky->horizon;
     }
     float height = dot(direction, sky->frame.z);

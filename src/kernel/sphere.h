@@ -43,15 +43,19 @@ KERNEL bool sphere_contains(Sphere sphere, Vec3 point) {
     return dot(to_center, to_center) < sphere.radius * sphere.radius;
 }
 
-/* The distance to the surface, or FAR_AWAY. Where the ray starts picks the root, since that is known more
- * exactly than the sign of a root near zero. */
+/* Where the ray starts picks the root, since that is known more exactly than the sign of a root near zero. */
+KERNEL float chord_distance(Chord chord, bool starts_inside) {
+    float half = sqrtf(chord.half_squared);
+    return chord.middle + (starts_inside ? half : -half);
+}
+
+/* The distance to the surface, or FAR_AWAY. */
 KERNEL float sphere_distance(Sphere sphere, Ray ray) {
     Chord chord = sphere_chord(sphere, ray);
     if (!(chord.half_squared > 0.0f)) {
         return FAR_AWAY;
     }
-    float half = sqrtf(chord.half_squared);
-    float distance = chord.middle + (sphere_contains(sphere, ray.origin) ? half : -half);
+    float distance = chord_distance(chord, sphere_contains(sphere, ray.origin));
     return distance > 0.0f ? distance : FAR_AWAY;
 }
 

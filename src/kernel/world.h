@@ -7,7 +7,7 @@
 
 #include "kernel/vector.h"
 
-/* What a scene uses beyond diffuse spheres under a smooth sky. */
+/* What a scene uses beyond diffuse spheres under an even sky. */
 enum {
     FEATURE_GLOSSY = 1 << 0,
     FEATURE_SUNS = 1 << 1,
@@ -20,6 +20,8 @@ enum {
     FEATURE_CUTS = 1 << 8,
     FEATURE_OPACITY = 1 << 9,
     FEATURE_UNLIT = 1 << 10, /* a shading other than SHADING_LIT */
+    FEATURE_GRADIENT = 1 << 11,
+    FEATURE_CLAMP = 1 << 12,
     FEATURES_SHAPED = FEATURE_CAPSULES | FEATURE_CUTS | FEATURE_OPACITY,
     FEATURES_SAMPLED_LIGHT = FEATURE_SUNS | FEATURE_LAMPS | FEATURE_SKY_MAP
 };
@@ -28,7 +30,7 @@ enum {
 enum {
     FEATURES_MATTE = 0,
     FEATURES_FIGURE = FEATURE_GLOSSY | FEATURE_SUNS | FEATURE_PLANES,
-    FEATURES_DIAGRAM = FEATURES_FIGURE | FEATURES_SHAPED | FEATURE_UNLIT,
+    FEATURES_DIAGRAM = FEATURES_FIGURE | FEATURES_SHAPED | FEATURE_UNLIT | FEATURE_GRADIENT | FEATURE_CLAMP,
     FEATURES_ALL = 0xffff
 };
 

@@ -18,14 +18,20 @@ static uint32_t next_check(uint32_t checked) {
     return checked + checked / (checked & (checked - 1) ? 3 : 2);
 }
 
-bool panel_take(Panel *panel, const Stage *stage, bool keeps_film, orbray_error *error) {
+bool panel_send(Panel *panel, const Stage *stage, orbray_error *error) {
     Backend *backend = panel->backend;
-    panel->has_tree =
-        panel_has_tree_for(panel, stage) ||
-        backend->functions->set_spheres(backend, stage->spheres, stage->world.item_count, error);
+    const BackendFunctions *functions = backend->functions;
+    panel->has_tree = panel_has_tree_for(panel, stage);
+    return (panel->has_tree || !functions->send_spheres ||
+            functions->send_spheres(backend, stage->spheres, stage->world.item_count, error)) &&
+           functions->set_world(backend, &stage->world, error);
+}
+
+bool panel_build(Panel *panel, const Stage *stage, orbray_error *error) {
     panel->geometry = stage->geometry;
-    return panel->has_tree && backend->functions->set_world(backend, &stage->world, error) &&
-           backend->functions->set_view(backend, &stage->world, keeps_film, error);
+    return panel->has_tree =
+               panel->has_tree || panel->backend->functions->set_spheres(panel->backend, stage->spheres,
+                                                                         stage->world.item_count, error);
 }
 
 void panel_start(Panel *panel, const RenderSettings *render, const World *world) {

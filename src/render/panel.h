@@ -28,8 +28,9 @@ static inline bool panel_has_tree_for(const Panel *panel, const Stage *stage) {
     return panel->has_tree && panel->geometry == stage->geometry;
 }
 
-/* Hands the stage to the back end. */
-bool panel_take(Panel *panel, const Stage *stage, bool keeps_film, orbray_error *error);
+/* Copies the stage to the device, and then builds its tree. Both leave out what the device already has. */
+bool panel_send(Panel *panel, const Stage *stage, orbray_error *error);
+bool panel_build(Panel *panel, const Stage *stage, orbray_error *error);
 
 /* Keeps only the back end and its tree. */
 void panel_start(Panel *panel, const RenderSettings *render, const World *world);

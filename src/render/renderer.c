@@ -50,36 +50,60 @@ void orbray_renderer_destroy(orbray_renderer *renderer) {
     }
 }
 
-bool renderer_has_trees_for(const orbray_renderer *renderer, const Shot *shot) {
-    size_t i = 0;
-    while (i < shot->plan.panel_count && panel_has_tree_for(&renderer->panels[i], &shot->stages[i])) {
-        i++;
-    }
-    return i == shot->plan.panel_count;
-}
-
 bool renderer_prepare(orbray_renderer *renderer, const Settings *settings, orbray_error *error) {
     return !settings->render.denoise || renderer->denoiser ||
            (renderer->denoiser = denoiser_open(renderer->options.threads, error));
 }
 
-bool renderer_take(orbray_renderer *renderer, Shot *shot, bool keeps_film, orbray_error *error) {
+bool renderer_send(orbray_renderer *renderer, Shot *shot, bool keeps_film, orbray_error *error) {
     double started = clock_ms();
     bool ok = true;
     renderer->shot = shot;
-    renderer->reused_tree = renderer_has_trees_for(renderer, shot);
+    renderer->loaded = false;
+    renderer->reused_tree = true;
     close_panels(renderer, shot->plan.panel_count);
     for (size_t i = 0; ok && i < shot->plan.panel_count; i++) {
         Panel *panel = &renderer->panels[i];
         ok = (panel->backend || (panel->backend = device_open(&renderer->options, error))) &&
-             panel_take(panel, &shot->stages[i], keeps_film, error);
-        if (!keeps_film) {
-            panel_start(panel, &shot->settings.render, &shot->stages[i].world);
-        }
+             panel_send(panel, &shot->stages[i], error);
+        renderer->reused_tree = renderer->reused_tree && panel->has_tree;
     }
-    renderer->loaded = ok;
-    renderer->build_ms = (keeps_film ? renderer->build_ms : 0) + clock_ms() - started;
-    renderer->trace_ms = keeps_film ? renderer->trace_ms : 0;
+    if (!keeps_film) {
+        renderer->upload_ms = renderer->build_ms = renderer->trace_ms = 0;
+    }
+    renderer->upload_ms += clock_ms() - started;
+    return ok;
+}
+
+bool renderer_start(orbray_renderer *renderer, bool keeps_film, orbray_error *error) {
+    const Shot *shot = renderer->shot;
+    bool ok = true;
+    for (size_t i = 0; ok && i < shot->plan.panel_count; i++) {
+        Panel *panel = &renderer->panels[i];
+        const Stage *stage = &shot->stages[i];
+        double started = clock_ms();
+        ok = panel_build(panel, stage, error);
+        double built = clock_ms();
+        ok = ok && panel->backend->functions->set_view(panel->backend, &stage->world, keeps_film, error);
+        if (!keeps_film) {
+            panel_start(panel, &shot->settings.render, &stage->world);
+        }
+        renderer->build_ms += built - started;
+        renderer->upload_ms += clock_ms() - built;
+    }
+    return renderer->loaded = ok;
+}
+
+bool renderer_settle(orbray_renderer *renderer, orbray_error *error) {
+    const OutlineSettings *outline = &renderer->shot->settings.outline;
+    bool ok = true;
+    for (const Panel *panel = renderer->panels;
+         ok && panel < renderer->panels + renderer->shot->plan.panel_count; panel++) {
+        Backend *backend = panel->backend;
+        ok = !backend->functions->settle || panel->progress.samples == 0 ||
+             backend->functions->settle(backend, panel->progress.samples,
+                                        outline->show ? (float)outline->width : 0.0f, error);
+    }
     return ok;
 }
 
@@ -96,7 +120,9 @@ orbray_status orbray_renderer_load(orbray_renderer *renderer, const orbray_scene
         loaded_free(&renderer->data);
     }
     renderer->load_ms = clock_ms() - started;
-    return error_return(ok && renderer_take(renderer, shot, false, &failure), &failure, error);
+    return error_return(ok && renderer_send(renderer, shot, false, &failure) &&
+                            renderer_start(renderer, false, &failure),
+                        &failure, error);
 }
 
 bool require_scene(const orbray_renderer *renderer, orbray_error *error) {
@@ -148,6 +174,7 @@ void orbray_renderer_stats(const orbray_renderer *renderer, orbray_stats *stats,
                          .height = (uint32_t)shot->figure.height,
                          .finished = renderer->loaded,
                          .load_ms = renderer->load_ms,
+                         .upload_ms = renderer->upload_ms,
                          .build_ms = renderer->build_ms,
                          .trace_ms = renderer->trace_ms,
                          .reused_tree = renderer->reused_tree};

@@ -17,15 +17,16 @@ struct orbray_renderer {
     Shot *shot; /* that, or one that a batch lends */
     SharedBuffer shared;
     bool reused_tree;
-    double load_ms, build_ms, trace_ms;
+    double load_ms, upload_ms, build_ms, trace_ms;
 };
 
-/* Uploads a shot, which must last until the last call that needs a scene. With `keeps_film`, its samples are
- * added to those of the shot before, which has the same size. */
-bool renderer_take(orbray_renderer *renderer, Shot *shot, bool keeps_film, orbray_error *error);
+/* Loading a shot, which must last until the last call that needs a scene: its copies, and then its kernels.
+ * With `keeps_film`, its samples are added to those of the shot before, which has the same size. */
+bool renderer_send(orbray_renderer *renderer, Shot *shot, bool keeps_film, orbray_error *error);
+bool renderer_start(orbray_renderer *renderer, bool keeps_film, orbray_error *error);
 
-/* Whether taking the shot would build no tree. */
-bool renderer_has_trees_for(const orbray_renderer *renderer, const Shot *shot);
+/* Runs the kernels of orbray_renderer_image now, before another renderer has the GPU. */
+bool renderer_settle(orbray_renderer *renderer, orbray_error *error);
 
 /* Opens the denoiser, if the settings ask for it. */
 bool renderer_prepare(orbray_renderer *renderer, const Settings *settings, orbray_error *error);

@@ -1,11 +1,13 @@
 #include "render/scene.h"
 
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
 #include "base/paths.h"
+#include "base/threads.h"
 
 static bool scene_create(orbray_scene **scene, orbray_error *error) {
     *scene = array_zeroed(1, sizeof **scene, error);
@@ -93,9 +95,48 @@ orbray_status orbray_scene_get(const orbray_scene *scene, const char *key, char 
     return error_return(ok, &failure, error);
 }
 
+typedef struct Copying {
+    const orbray_column *given;
+    Column *column;
+    atomic_bool is_finite;
+} Copying;
+
+/* With a constant `size`, each copy is one move. */
+static inline void copy_strided(const orbray_column *given, char *values, size_t size, size_t begin,
+                                size_t end) {
+    for (size_t row = begin; row < end; row++) {
+        memcpy(values + row * size,
+               (const char *)given->values + row * (given->stride ? given->stride : size), size);
+    }
+}
+
+static void copy_rows(void *context, size_t begin, size_t end) {
+    Copying *copying = context;
+    const orbray_column *given = copying->given;
+    void *values = copying->column->values;
+    if (given->type == ORBRAY_FLOAT32) {
+        copy_strided(given, values, sizeof(float), begin, end);
+    } else if (given->type == ORBRAY_FLOAT64) {
+        copy_strided(given, values, sizeof(double), begin, end);
+    } else if (given->type == ORBRAY_UINT8) {
+        copy_strided(given, values, 1, begin, end);
+    }
+    bool is_finite = true;
+    for (size_t row = begin; row < end; row++) {
+        if (given->type == ORBRAY_INT32) {
+            int32_t whole;
+            memcpy(&whole, (const char *)given->values + row * (given->stride ? given->stride : sizeof whole),
+                   sizeof whole);
+            ((double *)values)[row] = whole;
+        }
+        is_finite = is_finite && isfinite(column_value(copying->column, row));
+    }
+    if (!is_finite) {
+        copying->is_finite = false;
+    }
+}
+
 static bool copy_column(Particles *particles, const orbray_column *given, orbray_error *error) {
-    static const size_t sizes[] = {
-        [ORBRAY_FLOAT32] = 4, [ORBRAY_FLOAT64] = 8, [ORBRAY_UINT8] = 1, [ORBRAY_INT32] = 4};
     static const ColumnType types[] = {[ORBRAY_FLOAT32] = COLUMN_F32,
                                        [ORBRAY_FLOAT64] = COLUMN_F64,
                                        [ORBRAY_UINT8] = COLUMN_U8,
@@ -104,31 +145,24 @@ static bool copy_column(Particles *particles, const orbray_column *given, orbray
         particles_find(particles, given->name)) {
         return fail(error, ORBRAY_ERROR_ARGUMENT, "each column needs a name of its own, values and a type");
     }
-    Column *column = particles_add(particles, given->name, types[given->type], error);
-    size_t size = sizes[given->type];
-    for (size_t row = 0; column && row < particles->count; row++) {
-        const char *value = (const char *)given->values + row * (given->stride ? given->stride : size);
-        if (given->type == ORBRAY_INT32) {
-            int32_t whole;
-            memcpy(&whole, value, sizeof whole);
-            ((double *)column->values)[row] = whole;
-        } else {
-            memcpy((char *)column->values + row * size, value, size);
+    Copying copying = {given, particles_add(particles, given->name, types[given->type], error), true};
+    if (!copying.column) {
+        return false;
+    }
+    parallel_for(threads_resolve(0), particles->count, 1 << 20, copy_rows, &copying);
+    bool is_center = given->name[0] && !given->name[1] && strchr("xyz", given->name[0]);
+    for (size_t row = 0; is_center && !copying.is_finite; row++) {
+        if (!isfinite(column_value(copying.column, row))) {
+            return fail(error, ORBRAY_ERROR_INPUT, "%s[%zu] is not finite", given->name, row);
         }
     }
-    return column != NULL;
+    return true;
 }
 
 static bool check_centers(const Particles *particles, orbray_error *error) {
     for (const char *const *name = (const char *const[]){"x", "y", "z", NULL}; *name; name++) {
-        const Column *column = particles_find(particles, *name);
-        if (!column) {
+        if (!particles_find(particles, *name)) {
             return fail(error, ORBRAY_ERROR_ARGUMENT, "the spheres lack a column '%s'", *name);
-        }
-        for (size_t row = 0; row < particles->count; row++) {
-            if (!isfinite(column_value(column, row))) {
-                return fail(error, ORBRAY_ERROR_INPUT, "%s[%zu] is not finite", *name, row);
-            }
         }
     }
     return true;

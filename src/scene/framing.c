@@ -53,6 +53,7 @@ typedef struct Hull {
     double slopes[2];   /* of the frustum's sides, across and up; 0 if orthographic */
     double sides[2][2]; /* how far out each side's plane is at depth 0 */
     double near, far;
+    size_t strays;
 } Hull;
 
 static Hull hull_of(const Fitting *fitting, Axes axes) {
@@ -64,7 +65,7 @@ static Hull hull_of(const Fitting *fitting, Axes axes) {
         Triple out = triple_scale(side < 2 ? axes.right : axes.up, side % 2 ? -1 : 1);
         directions[side] = triple_along(out, axes.forward, -hull.slopes[side / 2]);
     }
-    subject_extents(fitting->subject, directions, 6, extents);
+    hull.strays = subject_extents(fitting->subject, directions, 6, extents);
     memcpy(hull.sides, extents, sizeof hull.sides);
     hull.near = -extents[4];
     hull.far = extents[5];
@@ -86,7 +87,8 @@ static Triple point_at(Axes axes, const double middle[2], double depth) {
                         depth);
 }
 
-static void back_away(Fitting *fitting) {
+/* Returns the number of strays, which it leaves out. */
+static size_t back_away(Fitting *fitting) {
     CameraSettings *camera = &fitting->camera;
     const Space *space = fitting->space;
     Triple picture_up;
@@ -116,6 +118,7 @@ static void back_away(Fitting *fitting) {
                      -hull_half_span(&hull, 1, middle[1]) / hull.slopes[1]);
     }
     camera->position = space_leave(space, point_at(axes, middle, fmin(depth, aim - 1)));
+    return hull.strays;
 }
 
 static void fit_height(Fitting *fitting, Axes axes) {
@@ -155,12 +158,11 @@ bool framing_fit(Camera *fitted, CameraSettings *completed, bool refit, const Se
     CameraSettings *camera = &fitting.camera;
     Triple middle;
     if (refit || !is_set(camera->position.x)) {
-        size_t strays = subject_strays(subject);
+        size_t strays = back_away(&fitting);
         if (strays) {
             notify(notices, "the camera is not fitted to %zu %s far from the rest", strays,
                    strays > 1 ? "spheres" : "sphere");
         }
-        back_away(&fitting);
     } else if (!is_set(camera->look_at.x)) {
         subject_size(subject, &middle);
         camera->look_at = space_leave(space, middle);

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "kernel/shape.h"
 #include "scene/paint.h"
+#include "scene/piles.h"
 #include "scene/rods.h"
 
 static Cut cut_of(const Space *space, Triple normal, double distance) {
@@ -125,6 +126,9 @@ bool items_make(Stage *stage, const Plan *plan, const Layers *layers, Materials 
               (!(plan->numbers_items || settings->render.passes & PASS_INDEX) ||
                number_items(stage, layers, &rods, error));
     free(rods.atoms);
+    if (ok) {
+        piles_thin(stage, materials, plan->notices);
+    }
     world->cut_count = whole ? 0 : world->cut_count;
     if (ok && world->cut_count) {
         drop_outside(world, stage->spheres + world->first_capsule, world->first_line - world->first_capsule,

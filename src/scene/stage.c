@@ -35,6 +35,7 @@ static void set_rendering(World *world, const Plan *plan) {
     world->roulette = render->roulette;
     world->exposure = (float)exp2(render->exposure);
     world->clamp = (float)fmin(render->clamp / exp2(render->exposure), (double)FAR_AWAY);
+    world->features |= isfinite(render->clamp) ? FEATURE_CLAMP : 0;
     world->sky_is_background = settings->background.kind == BACKGROUND_ENVIRONMENT;
     world->shading = (Shading)settings->shading;
     world->features |= world->shading == SHADING_LIT ? 0 : FEATURE_UNLIT;
@@ -101,6 +102,7 @@ static bool frame_subject(const Stage *stages, Plan *plan, orbray_error *error) 
     if (!check_clipping(stages, plan, error)) {
         return false;
     }
+    plan->subject.threads = plan->threads;
     for (const Stage *stage = stages; stage < stages + plan->panel_count; stage++) {
         subject_add(&plan->subject, stage->spheres, stage->world.first_capsule, stage->world.first_line,
                     stage->world.item_count);

@@ -1,6 +1,7 @@
 #include "scene/subject.h"
 
 #include "base/quantile.h"
+#include "base/threads.h"
 
 /* A stray is this many times as far out as nine tenths of the spheres. Framing it would leave the rest a
  * speck. */
@@ -28,37 +29,63 @@ void subject_add(Subject *subject, const Sphere *items, size_t sphere_count, siz
     subject->runs[subject->run_count++] = (SphereRun){items + first_line, items + item_count};
 }
 
-size_t subject_strays(const Subject *subject) {
-    size_t strays = 0;
-    EACH_SPHERE (sphere, subject) {
-        strays += sphere->radius > 0.0f && !subject_has(subject, *sphere);
-    }
-    return strays;
-}
+enum { MOST_DIRECTIONS = 8 };
 
-void subject_extents(const Subject *subject, const Triple *directions, int count, double *extents) {
-    enum { MOST = 8 };
-    float rows[4][MOST] = {{0}};
-    float most[MOST];
-    for (int k = 0; k < MOST; k++) {
-        for (int axis = 0; k < count && axis < 4; axis++) {
-            rows[axis][k] = (float)(axis < 3 ? directions[k].at[axis] : triple_length(directions[k]));
-        }
+typedef struct Reaching {
+    const Subject *subject;
+    const Sphere *spheres;
+    float rows[4][MOST_DIRECTIONS]; /* the directions by axis, then their lengths */
+    pthread_mutex_t lock;           /* of the rest */
+    float most[MOST_DIRECTIONS];
+    size_t strays;
+} Reaching;
+
+static void reach_over(void *context, size_t begin, size_t end) {
+    Reaching *reaching = context;
+    float rows[4][MOST_DIRECTIONS];
+    float most[MOST_DIRECTIONS];
+    size_t strays = 0;
+    memcpy(rows, reaching->rows, sizeof rows);
+    for (int k = 0; k < MOST_DIRECTIONS; k++) {
         most[k] = -INFINITY;
     }
-    EACH_SPHERE (sphere, subject) {
-        Sphere s = *sphere;
-        if (subject_has(subject, s)) {
-            for (int k = 0; k < MOST; k++) {
-                float extent = rows[0][k] * s.center.x + rows[1][k] * s.center.y + rows[2][k] * s.center.z +
-                               rows[3][k] * s.radius;
-                most[k] = greater(extent, most[k]);
-            }
+    for (size_t i = begin; i < end; i++) {
+        Sphere s = reaching->spheres[i];
+        if (!subject_has(reaching->subject, s)) {
+            strays += s.radius > 0.0f;
+            continue;
+        }
+        for (int k = 0; k < MOST_DIRECTIONS; k++) {
+            float extent = rows[0][k] * s.center.x + rows[1][k] * s.center.y + rows[2][k] * s.center.z +
+                           rows[3][k] * s.radius;
+            most[k] = greater(extent, most[k]);
         }
     }
-    for (int k = 0; k < count; k++) {
-        extents[k] = (double)(isfinite(most[k]) ? most[k] : rows[3][k]);
+    pthread_mutex_lock(&reaching->lock);
+    for (int k = 0; k < MOST_DIRECTIONS; k++) {
+        reaching->most[k] = greater(most[k], reaching->most[k]);
     }
+    reaching->strays += strays;
+    pthread_mutex_unlock(&reaching->lock);
+}
+
+size_t subject_extents(const Subject *subject, const Triple *directions, int count, double *extents) {
+    Reaching reaching = {.subject = subject, .lock = PTHREAD_MUTEX_INITIALIZER};
+    for (int k = 0; k < MOST_DIRECTIONS; k++) {
+        for (int axis = 0; k < count && axis < 4; axis++) {
+            reaching.rows[axis][k] =
+                (float)(axis < 3 ? directions[k].at[axis] : triple_length(directions[k]));
+        }
+        reaching.most[k] = -INFINITY;
+    }
+    for (const SphereRun *run = subject->runs; run < subject->runs + subject->run_count; run++) {
+        reaching.spheres = run->begin;
+        parallel_for(subject->threads, (size_t)(run->end - run->begin), 1 << 17, reach_over, &reaching);
+    }
+    for (int k = 0; k < count; k++) {
+        extents[k] = (double)(isfinite(reaching.most[k]) ? reaching.most[k] : reaching.rows[3][k]);
+    }
+    return reaching.strays;
 }
 
 /* Along three directions. */

@@ -16,6 +16,7 @@ typedef struct SphereRun {
 typedef struct Subject {
     SphereRun runs[2 * MAX_STAGES]; /* each panel's spheres, then its lines */
     size_t run_count;
+    int threads;
     float reach_squared; /* from the origin; strays lie beyond */
 } Subject;
 
@@ -27,11 +28,9 @@ static inline bool subject_has(const Subject *subject, Sphere sphere) {
     return sphere.radius > 0.0f && dot(sphere.center, sphere.center) <= subject->reach_squared;
 }
 
-size_t subject_strays(const Subject *subject);
-
 /* For each of up to 8 directions, of any length, the greatest dot product with a point of the subject. An
- * empty subject counts as a unit sphere. */
-void subject_extents(const Subject *subject, const Triple *directions, int count, double *extents);
+ * empty subject counts as a unit sphere. Returns the number of strays. */
+size_t subject_extents(const Subject *subject, const Triple *directions, int count, double *extents);
 
 /* Of its bounding box. */
 Triple subject_size(const Subject *subject, Triple *middle);

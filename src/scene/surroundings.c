@@ -82,7 +82,7 @@ void sky_add(World *world, const Settings *settings, const Sky *map) {
         sky->horizon = is_set(gradient->horizon.x) ? mul(tint, narrow(gradient->horizon))
                                                    : blend(sky->top, sky->bottom, 0.5f);
     }
-    world->features |= sky->texels ? FEATURE_SKY_MAP : 0;
+    world->features |= (sky->texels ? FEATURE_SKY_MAP : 0) | (sky->graded ? FEATURE_GRADIENT : 0);
 }
 
 bool suns_add(World *world, const Settings *settings, orbray_error *error) {

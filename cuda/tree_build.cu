@@ -1,0 +1,265 @@
+// The kernels of the tree's builder.
+#include "launch.cuh"
+#include "tree_split.cuh"
+
+constexpr uint32_t PIECE_THREADS = 256;
+constexpr uint32_t GATHER_THREADS = 1024;
+constexpr uint32_t BRANCH_WARPS = 4; // to a block
+
+KERNEL Team whole_block() {
+    return {threadIdx.x, blockDim.x};
+}
+
+KERNEL Team whole_warp() {
+    return {lane_index(), WARP};
+}
+
+KERNEL uint32_t claim_for_warp(uint32_t *counter, uint32_t count) {
+    return from_first_of(1, lane_index() == 0 ? atomicAdd(counter, count) : 0);
+}
+
+// Warps add up their claims in shared memory, and the block makes one. Returns where this warp's part begins.
+KERNEL uint32_t claim_for_block(uint32_t *counter, uint32_t warp_count) {
+    __shared__ uint32_t total, first;
+    __syncthreads();
+    if (threadIdx.x == 0) {
+        total = 0;
+    }
+    __syncthreads();
+    uint32_t before = claim_for_warp(&total, warp_count);
+    __syncthreads();
+    if (threadIdx.x == 0) {
+        first = atomicAdd(counter, total);
+    }
+    __syncthreads();
+    return first + before;
+}
+
+// For a whole warp.
+KERNEL void add_span(const TreeBuild &build, SlotSpan span) {
+    uint32_t count = span.end - span.begin;
+    if (count <= SMALL_SPAN) {
+        if (lane_index() == 0) {
+            build.small[atomicAdd(&build.counts->small_spans, 1U)] = span;
+        }
+        return;
+    }
+    LevelCounts &level = build.counts->levels[span.depth];
+    uint32_t pieces = (count + PIECE_SPHERES - 1) / PIECE_SPHERES;
+    uint32_t index = claim_for_warp(&level.spans, 1);
+    uint32_t first = claim_for_warp(&level.pieces, pieces);
+    for (uint32_t i = lane_index(); i < pieces; i += WARP) {
+        build.pieces[span.depth % 2][first + i] = {index, span.begin + i * PIECE_SPHERES};
+    }
+    LargeSpan &large = build.large[span.depth % 2][index];
+    bins_clear(large.bins, whole_warp());
+    if (lane_index() < EXTENT_WORDS) {
+        reinterpret_cast<int32_t *>(&large.extent)[lane_index()] = NOTHING;
+    }
+    if (lane_index() == 0) {
+        large.span = span;
+    }
+}
+
+static __global__ void gather(const __grid_constant__ TreeBuild build, uint32_t count) {
+    uint32_t index = blockIdx.x * GATHER_THREADS + threadIdx.x;
+    Sphere sphere = index < count ? build.spheres[0][index] : Sphere{};
+    uint32_t kept = lanes_where(sphere.radius > 0.0f);
+    uint32_t slot = claim_for_block(&build.counts->spheres, __popc(kept)) + rank_among(kept);
+    if (sphere.radius > 0.0f) {
+        build.spheres[1][slot] = sphere;
+        build.indices[1][slot] = index;
+    }
+}
+
+// The root is always a node, so a lone sphere is one of its sides.
+static __global__ void add_root(const __grid_constant__ TreeBuild build) {
+    uint32_t count = build.counts->spheres;
+    if (lane_index() == 0) {
+        build.nodes[0] = {{}, {}, {}, {-FAR_AWAY, -FAR_AWAY}};
+    }
+    if (count > 0) {
+        add_span(build, {0, count, count == 1 ? 0 : NO_PARENT, 0});
+    }
+}
+
+KERNEL LargeSpan &piece_of_block(const TreeBuild &build, uint32_t depth, Slots &slots) {
+    Piece piece = build.pieces[depth % 2][blockIdx.x];
+    LargeSpan &large = build.large[depth % 2][piece.span];
+    slots = slots_of(large.span);
+    slots.begin = piece.begin;
+    slots.end = min(slots.end, piece.begin + PIECE_SPHERES);
+    return large;
+}
+
+// Lanes reduce within warps, and warps through shared memory. The block then makes one atomic a side.
+static __global__ void measure_pieces(const __grid_constant__ TreeBuild build, uint32_t depth) {
+    __shared__ Extent of_warp[PIECE_THREADS / WARP];
+    Slots slots;
+    LargeSpan &large = piece_of_block(build, depth, slots);
+    Extent extent = measure(build, slots, whole_block());
+    if (lane_index() == 0) {
+        of_warp[threadIdx.x / WARP] = extent;
+    }
+    __syncthreads();
+    if (threadIdx.x < EXTENT_WORDS) {
+        int32_t most = NOTHING;
+        for (const Extent &own : of_warp) {
+            most = max(most, reinterpret_cast<const int32_t *>(&own)[threadIdx.x]);
+        }
+        atomicMax(reinterpret_cast<int32_t *>(&large.extent) + threadIdx.x, most);
+    }
+}
+
+static __global__ void bin_pieces(const __grid_constant__ TreeBuild build, uint32_t depth) {
+    __shared__ Bins bins;
+    Slots slots;
+    LargeSpan &large = piece_of_block(build, depth, slots);
+    bins_clear(bins, whole_block());
+    __syncthreads();
+    bins_fill(bins, build, slots, large.extent, whole_block());
+    __syncthreads();
+    for (uint32_t i = threadIdx.x; i < 7 * ALL_BINS; i += PIECE_THREADS) {
+        uint32_t side = i / ALL_BINS, bin = i % ALL_BINS;
+        if (bins.counts[bin] && side < 6) {
+            atomicMax(&large.bins.boxes[side][bin], bins.boxes[side][bin]);
+        } else if (bins.counts[bin]) {
+            atomicAdd(&large.bins.counts[bin], bins.counts[bin]);
+        }
+    }
+}
+
+// A warp to a span.
+static __global__ void choose_splits(const __grid_constant__ TreeBuild build, uint32_t depth) {
+    LargeSpan &large = build.large[depth % 2][blockIdx.x];
+    SlotSpan span = large.span;
+    Split split = split_choose(large.bins, large.extent, span);
+    uint32_t node = claim_for_warp(&build.counts->nodes, 1);
+    if (lane_index() == 0) {
+        attach(build, span, large.extent, (int32_t)node);
+        large.split = split;
+        large.cursors[0] = span.begin;
+        large.cursors[1] = split.middle;
+    }
+    add_span(build, half_of(span, split, node, 0));
+    add_span(build, half_of(span, split, node, 1));
+}
+
+// The order within a half is left to chance. No picture depends on it.
+static __global__ void scatter_pieces(const __grid_constant__ TreeBuild build, uint32_t depth) {
+    Slots slots;
+    LargeSpan &large = piece_of_block(build, depth, slots);
+    Split split = large.split;
+    uint32_t all = 0, rights = 0;
+    for (uint32_t slot = slots.begin + threadIdx.x; slot < slots.end; slot += PIECE_THREADS) {
+        rights += goes_right(split, build.spheres[slots.array][slot], slot);
+        all++;
+    }
+    uint32_t left = claim_for_block(&large.cursors[0], warp_sum(all - rights));
+    uint32_t right = claim_for_block(&large.cursors[1], warp_sum(rights));
+    scatter(build, slots, split, whole_block(), left, right);
+}
+
+KERNEL void make_leaf(const TreeBuild &build, Slots slots) {
+    for (uint32_t slot = slots.begin + lane_index(); slot < slots.end; slot += WARP) {
+        Sphere sphere = build.spheres[slots.array][slot];
+        sphere.radius = slot + 1 == slots.end ? -sphere.radius : sphere.radius;
+        build.spheres[0][slot] = sphere;
+        build.indices[0][slot] = build.indices[slots.array][slot];
+    }
+}
+
+// False if the span is better as a leaf.
+KERNEL bool split_small(const TreeBuild &build, Bins &bins, SlotSpan span, const Extent &extent,
+                        Split &split) {
+    uint32_t count = span.end - span.begin;
+    bool is_root = span.place == NO_PARENT;
+    if (count <= build.leaves.always && !is_root) {
+        return false;
+    }
+    bins_clear(bins, whole_warp());
+    __syncwarp();
+    bins_fill(bins, build, slots_of(span), extent, whole_warp());
+    __syncwarp();
+    split = split_choose(bins, extent, span);
+    return is_root || count > build.leaves.most || build.leaves.node_cost + split.cost < (float)count;
+}
+
+// The nodes that a warp has claimed and not yet used.
+struct NodeSupply {
+    uint32_t next, end;
+};
+
+KERNEL void grow_branch(const TreeBuild &build, Bins &bins, SlotSpan *waiting, SlotSpan span,
+                        NodeSupply &supply) {
+    for (uint32_t top = 0;;) {
+        Extent extent = measure(build, slots_of(span), whole_warp());
+        Split split;
+        bool splits = split_small(build, bins, span, extent, split);
+        if (splits && supply.next == supply.end) {
+            supply.next = claim_for_warp(&build.counts->nodes, NODES_A_CLAIM);
+            supply.end = supply.next + NODES_A_CLAIM;
+        }
+        if (lane_index() == 0) {
+            attach(build, span, extent, splits ? (int32_t)supply.next : ~(int32_t)span.begin);
+        }
+        if (splits) {
+            scatter(build, slots_of(span), split, whole_warp(), span.begin, split.middle);
+            if (lane_index() == 0) {
+                waiting[top] = half_of(span, split, supply.next, 1);
+            }
+            top++;
+            span = half_of(span, split, supply.next++, 0);
+        } else {
+            make_leaf(build, slots_of(span));
+            if (top == 0) {
+                return;
+            }
+            span = waiting[--top];
+        }
+        __syncwarp();
+    }
+}
+
+static __global__ void grow_branches(const __grid_constant__ TreeBuild build) {
+    __shared__ Bins bins[BRANCH_WARPS];
+    __shared__ SlotSpan waiting[BRANCH_WARPS][GPU_TREE_DEPTH];
+    uint32_t warp = threadIdx.x / WARP;
+    NodeSupply supply = {0, 0};
+    for (uint32_t i; (i = claim_for_warp(&build.counts->small_taken, 1)) < build.counts->small_spans;) {
+        grow_branch(build, bins[warp], waiting[warp], build.small[i], supply);
+        __syncwarp();
+    }
+}
+
+bool build_load_kernels(orbray_error *error) {
+    const void *kernels[] = {(const void *)gather,         (const void *)add_root,
+                             (const void *)measure_pieces, (const void *)bin_pieces,
+                             (const void *)choose_splits,  (const void *)scatter_pieces,
+                             (const void *)grow_branches};
+    cudaFuncAttributes unused;
+    bool ok = true;
+    for (const void *kernel : kernels) {
+        ok = ok && cuda_ok(cudaFuncGetAttributes(&unused, kernel), "load a kernel", error);
+    }
+    return ok;
+}
+
+bool build_start(const TreeBuild *build, uint32_t count, cudaStream_t stream, orbray_error *error) {
+    return launch({count / GATHER_THREADS + 1, GATHER_THREADS, 0}, stream, error, gather, *build, count) &&
+           launch({1, WARP, 0}, stream, error, add_root, *build);
+}
+
+bool build_level(const TreeBuild *build, uint32_t depth, LevelCounts level, cudaStream_t stream,
+                 orbray_error *error) {
+    Shape pieces = {level.pieces, PIECE_THREADS, 0};
+    return launch(pieces, stream, error, measure_pieces, *build, depth) &&
+           launch(pieces, stream, error, bin_pieces, *build, depth) &&
+           launch({level.spans, WARP, 0}, stream, error, choose_splits, *build, depth) &&
+           launch(pieces, stream, error, scatter_pieces, *build, depth);
+}
+
+bool build_branches(const TreeBuild *build, uint32_t warps, cudaStream_t stream, orbray_error *error) {
+    return launch({(warps + BRANCH_WARPS - 1) / BRANCH_WARPS, BRANCH_WARPS * WARP, 0}, stream, error,
+                  grow_branches, *build);
+}

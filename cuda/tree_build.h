@@ -1,0 +1,112 @@
+/* The tree's builder, as the host sees it.
+ *
+ * It splits spans of spheres from the top down by the binned surface area heuristic (Wald 2007, "On fast
+ * Construction of SAH-based Bounding Volume Hierarchies"). Large spans are split a level at a time, a block
+ * to each piece of them. Each small span then grows into a whole branch, on one warp. A split moves its
+ * spheres from one of two arrays to the other, and leaves end in the first. */
+#ifndef ORBRAY_CUDA_TREE_BUILD_H
+#define ORBRAY_CUDA_TREE_BUILD_H
+
+#include "gpu_tree.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#ifndef T_BINS
+#define T_BINS 16
+#endif
+enum {
+    SMALL_SPAN = 512,
+    PIECE_SPHERES = 2048,
+    NODES_A_CLAIM = 8, /* a warp takes so many at once, which keeps a branch's nodes together */
+    MOST_BRANCH_WARPS = 4096,
+    SPLIT_AXES =
+        4, /* the radius is one too, which parts a huge sphere from the small ones around its centre */
+    BINS = T_BINS
+};
+
+/* Floats as integers of the same order, for atomics. Lower sides are negated, so that joining is a maximum.
+ */
+typedef struct Extent {
+    int32_t box[6];
+    int32_t spheres[2 * SPLIT_AXES]; /* of their centres and radii */
+} Extent;
+
+typedef struct Bins {
+    int32_t boxes[6][SPLIT_AXES * BINS];
+    uint32_t counts[SPLIT_AXES * BINS];
+} Bins;
+
+typedef struct ALIGNED(16) SlotSpan {
+    uint32_t begin, end;
+    uint32_t place; /* twice its parent node, plus its side */
+    uint32_t depth;
+} SlotSpan;
+
+typedef struct Split {
+    int32_t axis;
+    float origin, bins_per_unit;
+    int32_t first_right_bin; /* 0 halves the span by slot */
+    uint32_t middle;
+    float cost; /* the spheres that a ray into the span can expect to test */
+} Split;
+
+typedef struct LargeSpan {
+    SlotSpan span;
+    Extent extent;
+    Bins bins;
+    Split split;
+    uint32_t cursors[2];
+} LargeSpan;
+
+typedef struct Piece {
+    uint32_t span, begin;
+} Piece;
+
+/* The large spans of one level. */
+typedef struct LevelCounts {
+    uint32_t spans, pieces;
+} LevelCounts;
+
+/* Starts zeroed. */
+typedef struct BuildCounts {
+    LevelCounts levels[GPU_TREE_DEPTH + 1];
+    uint32_t spheres;
+    uint32_t nodes; /* it goes on past their capacity */
+    uint32_t small_spans, small_taken;
+} BuildCounts;
+
+typedef struct LeafRule {
+    uint32_t always, most; /* spheres; in between, a leaf is made where it is cheaper */
+    float node_cost;       /* in tests of a sphere */
+} LeafRule;
+
+/* With device pointers. */
+typedef struct TreeBuild {
+    Sphere *spheres[2];
+    uint32_t *indices[2];
+    GpuNode *nodes;
+    uint32_t node_capacity;
+    LargeSpan *large[2]; /* by the level's parity */
+    Piece *pieces[2];
+    SlotSpan *small;
+    BuildCounts *counts;
+    LeafRule leaves;
+} TreeBuild;
+
+bool build_load_kernels(orbray_error *error);
+
+/* From the `count` spheres in the first array. */
+bool build_start(const TreeBuild *build, uint32_t count, cudaStream_t stream, orbray_error *error);
+
+bool build_level(const TreeBuild *build, uint32_t depth, LevelCounts level, cudaStream_t stream,
+                 orbray_error *error);
+
+bool build_branches(const TreeBuild *build, uint32_t warps, cudaStream_t stream, orbray_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
