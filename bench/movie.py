@@ -43,11 +43,13 @@ def write_dump(path: Path, count: int, frames: int) -> Path:
 
 def render(command: list[str], output: str) -> tuple[list[dict], int]:
     """Returns a report for each picture, and the peak resident bytes."""
-    with tempfile.TemporaryDirectory() as scratch:
-        with subprocess.Popen([*command, "--json", "-o", f"{scratch}/{output}"], stdout=subprocess.PIPE) as process:
-            assert process.stdout
-            reports = [json.loads(line) for line in process.stdout]
-            _, status, usage = os.wait4(process.pid, 0)
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        subprocess.Popen([*command, "--json", "-o", f"{scratch}/{output}"], stdout=subprocess.PIPE) as process,
+    ):
+        assert process.stdout
+        reports = [json.loads(line) for line in process.stdout]
+        _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"{' '.join(command)} failed")
     return reports, usage.ru_maxrss * 1024

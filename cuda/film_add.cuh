@@ -18,6 +18,9 @@ KERNEL void film_add_alone(FilmPixel *pixel, const World &world, Vec3 light, uin
 // For the whole warp. Its lanes mostly share one pixel, so those sum among themselves and make one atomic
 // addition a channel.
 KERNEL void film_add(FilmPixel *film, const World &world, uint32_t pixel, Vec3 light, float coverage) {
+    if (!lanes_where(largest(light) + coverage > 0.0f)) {
+        return;
+    }
     float steps[4] = {film_steps(light.x, world.exposure), film_steps(light.y, world.exposure),
                       film_steps(light.z, world.exposure), film_steps(coverage, 1.0f)};
     float most = fmaxf(fmaxf(steps[0], steps[1]), fmaxf(steps[2], steps[3]));

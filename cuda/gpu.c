@@ -35,7 +35,7 @@ typedef enum BufferName {
 typedef struct Gpu {
     Backend backend;
     int device;
-    cudaStream_t stream;
+    Channel channel;
     TreeBuffers tree;
     DeviceBuffer buffers[BUFFER_COUNT];
     TracePlan plan;
@@ -51,13 +51,13 @@ static bool select_device(const Gpu *gpu, orbray_error *error) {
 
 static bool send_spheres(Backend *backend, const Sphere *spheres, size_t count, orbray_error *error) {
     Gpu *gpu = (Gpu *)backend;
-    return select_device(gpu, error) && gpu_tree_send(&gpu->tree, spheres, count, gpu->stream, error);
+    return select_device(gpu, error) && gpu_tree_send(&gpu->tree, spheres, count, &gpu->channel, error);
 }
 
 static bool set_spheres(Backend *backend, const Sphere *spheres, size_t count, orbray_error *error) {
     Gpu *gpu = (Gpu *)backend;
-    bool ok = select_device(gpu, error) && gpu_tree_build(&gpu->tree, spheres, count, gpu->stream, error);
-    gpu->work.tree = (Tree){gpu->tree.nodes.data, gpu->tree.spheres.data, gpu->tree.indices.data};
+    bool ok = select_device(gpu, error) && gpu_tree_build(&gpu->tree, spheres, count, &gpu->channel, error);
+    gpu->work.tree = (Tree){gpu->tree.nodes.data, gpu->tree.spheres.data, gpu->tree.indices.data, count > MOST_IN_SMALL_TREE};
     return ok;
 }
 
@@ -68,7 +68,7 @@ static bool move_to_device(Gpu *gpu, BufferName name, void *field, size_t bytes,
     if (!array) {
         return true;
     }
-    bool ok = buffer_upload(&gpu->buffers[name], array, bytes, gpu->stream, error);
+    bool ok = buffer_upload(&gpu->buffers[name], array, bytes, &gpu->channel, error);
     memcpy(field, &gpu->buffers[name].data, sizeof array);
     return ok;
 }
@@ -97,7 +97,7 @@ static bool move_world_to_device(Gpu *gpu, World *world, orbray_error *error) {
 
 static bool clear(Gpu *gpu, BufferName name, size_t bytes, orbray_error *error) {
     return buffer_reserve(&gpu->buffers[name], bytes, error) &&
-           buffer_clear(&gpu->buffers[name], bytes, gpu->stream, error);
+           buffer_clear(&gpu->buffers[name], bytes, gpu->channel.stream, error);
 }
 
 static bool set_view(Backend *backend, const World *world, bool keeps_film, orbray_error *error) {
@@ -143,8 +143,8 @@ static bool trace_pass(Gpu *gpu, orbray_error *error) {
     }
     do {
         interruptions = tally.interruptions;
-        if (!trace_launch(&gpu->plan, &gpu->work, gpu->stream, error) ||
-            !buffer_download(&gpu->buffers[BUFFER_TALLY], &tally, offsetof(Tally, queues), gpu->stream,
+        if (!trace_launch(&gpu->plan, &gpu->work, gpu->channel.stream, error) ||
+            !buffer_download(&gpu->buffers[BUFFER_TALLY], &tally, offsetof(Tally, queues), &gpu->channel,
                              error)) {
             return false;
         }
@@ -168,15 +168,15 @@ static bool trace(Backend *backend, uint32_t first, uint32_t count, orbray_error
 
 static bool resolve_on_device(Gpu *gpu, uint32_t samples, orbray_error *error) {
     return gpu->is_resolved =
-               gpu->is_resolved ||
-               resolve_launch(&gpu->work, samples, gpu->buffers[BUFFER_PIXELS].data, gpu->stream, error);
+               gpu->is_resolved || resolve_launch(&gpu->work, samples, gpu->buffers[BUFFER_PIXELS].data,
+                                                  gpu->channel.stream, error);
 }
 
 static bool resolve(Backend *backend, uint32_t samples, Rgba *pixels, orbray_error *error) {
     Gpu *gpu = (Gpu *)backend;
     return select_device(gpu, error) && resolve_on_device(gpu, samples, error) &&
            buffer_download(&gpu->buffers[BUFFER_PIXELS], pixels, gpu->pixel_count * sizeof *pixels,
-                           gpu->stream, error);
+                           &gpu->channel, error);
 }
 
 static bool check_noise(Backend *backend, NoiseCheck check, NoiseLeft *left, orbray_error *error) {
@@ -185,8 +185,8 @@ static bool check_noise(Backend *backend, NoiseCheck check, NoiseLeft *left, orb
     DeviceBuffer *total = &gpu->buffers[BUFFER_NOISE];
     return select_device(gpu, error) && buffer_reserve(shown, gpu->pixel_count * sizeof(float), error) &&
            clear(gpu, BUFFER_NOISE, sizeof *left, error) &&
-           noise_launch(&gpu->work, check, shown->data, total->data, gpu->stream, error) &&
-           buffer_download(total, left, sizeof *left, gpu->stream, error);
+           noise_launch(&gpu->work, check, shown->data, total->data, gpu->channel.stream, error) &&
+           buffer_download(total, left, sizeof *left, &gpu->channel, error);
 }
 
 static bool copy_film(Backend *backend, const FilmCopy *copy, bool restores, orbray_error *error) {
@@ -202,9 +202,9 @@ static bool copy_film(Backend *backend, const FilmCopy *copy, bool restores, orb
     for (size_t i = 0; ok && i < COUNT_OF(parts); i++) {
         DeviceBuffer *buffer = &gpu->buffers[parts[i].name];
         ok = restores
-                 ? buffer_upload(buffer, parts[i].host, parts[i].bytes, gpu->stream, error)
+                 ? buffer_upload(buffer, parts[i].host, parts[i].bytes, &gpu->channel, error)
                  : (buffer->bytes >= parts[i].bytes || clear(gpu, parts[i].name, parts[i].bytes, error)) &&
-                       buffer_download(buffer, parts[i].host, parts[i].bytes, gpu->stream, error);
+                       buffer_download(buffer, parts[i].host, parts[i].bytes, &gpu->channel, error);
     }
     return ok;
 }
@@ -214,9 +214,9 @@ static bool guides(Backend *backend, Guide *found, orbray_error *error) {
     DeviceBuffer buffer = {0};
     bool ok = select_device(gpu, error) && buffer_reserve(&buffer, gpu->pixel_count * sizeof *found, error);
     for (uint32_t number = 0; ok && number <= GUIDE_SAMPLES; number++) {
-        ok = guides_launch(&gpu->work, number, buffer.data, gpu->stream, error);
+        ok = guides_launch(&gpu->work, number, buffer.data, gpu->channel.stream, error);
     }
-    ok = ok && buffer_download(&buffer, found, gpu->pixel_count * sizeof *found, gpu->stream, error);
+    ok = ok && buffer_download(&buffer, found, gpu->pixel_count * sizeof *found, &gpu->channel, error);
     buffer_free(&buffer);
     return ok;
 }
@@ -231,7 +231,7 @@ static bool find_ink(Gpu *gpu, float width, orbray_error *error) {
                               (camera->width + border) * (camera->height + border) * sizeof(Glimpse), error));
     for (uint32_t round = 0; ok && !gpu->has_ink && round < OUTLINE_ROUNDS; round++) {
         ok = outline_launch(&gpu->work, width, round, glimpses->data, gpu->buffers[BUFFER_INK].data,
-                            gpu->stream, error);
+                            gpu->channel.stream, error);
     }
     return gpu->has_ink = ok;
 }
@@ -239,7 +239,7 @@ static bool find_ink(Gpu *gpu, float width, orbray_error *error) {
 static bool outline(Backend *backend, float width, float *ink, orbray_error *error) {
     Gpu *gpu = (Gpu *)backend;
     return select_device(gpu, error) && find_ink(gpu, width, error) &&
-           buffer_download(&gpu->buffers[BUFFER_INK], ink, gpu->pixel_count * sizeof *ink, gpu->stream,
+           buffer_download(&gpu->buffers[BUFFER_INK], ink, gpu->pixel_count * sizeof *ink, &gpu->channel,
                            error);
 }
 
@@ -247,7 +247,7 @@ static bool settle(Backend *backend, uint32_t samples, float outline_width, orbr
     Gpu *gpu = (Gpu *)backend;
     return select_device(gpu, error) && resolve_on_device(gpu, samples, error) &&
            (outline_width == 0.0f || find_ink(gpu, outline_width, error)) &&
-           cuda_ok(cudaStreamSynchronize(gpu->stream), "finish its work", error);
+           channel_wait(&gpu->channel, error);
 }
 
 static bool show(Backend *backend, const Display *display, bool on_device, orbray_error *error) {
@@ -260,13 +260,13 @@ static bool show(Backend *backend, const Display *display, bool on_device, orbra
     target.stride = on_device ? display->stride : camera->width;
     return select_device(gpu, error) &&
            (display->outline_width == 0.0f || find_ink(gpu, display->outline_width, error)) &&
-           show_launch(&gpu->work, target, gpu->has_ink ? gpu->buffers[BUFFER_INK].data : NULL, gpu->stream,
-                       error) &&
+           show_launch(&gpu->work, target, gpu->has_ink ? gpu->buffers[BUFFER_INK].data : NULL,
+                       gpu->channel.stream, error) &&
            (on_device || cuda_ok(cudaMemcpy2DAsync(display->pixels, display->stride * sizeof(uint32_t),
                                                    target.pixels, row_bytes, row_bytes, camera->height,
-                                                   cudaMemcpyDeviceToHost, gpu->stream),
+                                                   cudaMemcpyDeviceToHost, gpu->channel.stream),
                                  "copy memory", error)) &&
-           cuda_ok(cudaStreamSynchronize(gpu->stream), "finish its work", error);
+           channel_wait(&gpu->channel, error);
 }
 
 static bool cast(Backend *backend, const Ray *rays, size_t count, uint32_t *indices, orbray_error *error) {
@@ -274,10 +274,10 @@ static bool cast(Backend *backend, const Ray *rays, size_t count, uint32_t *indi
     DeviceBuffer in = {0};
     DeviceBuffer out = {0};
     bool ok = select_device(gpu, error) &&
-              buffer_upload(&in, rays, count * sizeof *rays, gpu->stream, error) &&
+              buffer_upload(&in, rays, count * sizeof *rays, &gpu->channel, error) &&
               buffer_reserve(&out, count * sizeof *indices, error) &&
-              cast_launch(&gpu->work, in.data, count, out.data, gpu->stream, error) &&
-              buffer_download(&out, indices, count * sizeof *indices, gpu->stream, error);
+              cast_launch(&gpu->work, in.data, count, out.data, gpu->channel.stream, error) &&
+              buffer_download(&out, indices, count * sizeof *indices, &gpu->channel, error);
     buffer_free(&in);
     buffer_free(&out);
     return ok;
@@ -286,12 +286,12 @@ static bool cast(Backend *backend, const Ray *rays, size_t count, uint32_t *indi
 static void destroy(Backend *backend) {
     Gpu *gpu = (Gpu *)backend;
     orbray_error unused;
-    if (gpu->stream && select_device(gpu, &unused)) {
+    if (gpu->channel.stream && select_device(gpu, &unused)) {
         for (int name = 0; name < BUFFER_COUNT; name++) {
             buffer_free(&gpu->buffers[name]);
         }
         gpu_tree_free(&gpu->tree);
-        cuda_ok(cudaStreamDestroy(gpu->stream), "close its stream", &unused);
+        channel_close(&gpu->channel);
     }
     free(gpu);
 }
@@ -317,9 +317,7 @@ Backend *gpu_create(int device, orbray_sphere_cache cache, orbray_error *error) 
                  .device = device,
                  .work = {.cache = cache}};
     snprintf(gpu->backend.name, sizeof gpu->backend.name, "cuda:%d", device);
-    if (!select_device(gpu, error) ||
-        !cuda_ok(cudaStreamCreateWithFlags(&gpu->stream, cudaStreamNonBlocking), "make a stream", error) ||
-        !build_load_kernels(error)) {
+    if (!select_device(gpu, error) || !channel_open(&gpu->channel, error) || !build_load_kernels(error)) {
         destroy(&gpu->backend);
         return NULL;
     }

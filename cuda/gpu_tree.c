@@ -1,21 +1,17 @@
 #include "gpu_tree.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-
 #include "tree_build.h"
 
-/* Up to here a tree's size does not matter. Past it, nodes get 11.3 bytes a sphere, which with a sphere's 16,
- * its index's 4 and its paint's 8 stays under 40. */
-#define FREE_NODES 65536.0
+/* In a large tree nodes get 11.3 bytes a sphere, which with a sphere's 16, its index's 4 and its paint's 8
+ * stays under 40. */
 #define SPHERES_A_NODE 4.25
 
 /* Freeing waits for the whole GPU, so a back end that builds again and again keeps its scratch, up to this.
  */
 #define MOST_KEPT_SCRATCH ((size_t)1 << 29)
 
-static const LeafRule FOR_SPEED = {1, 4, 2.0f};
-static const LeafRule FOR_SIZE = {7, 7, 0.0f};
+static const LeafRule FOR_SPEED = {1, 2, 1.0f, 2};
+static const LeafRule FOR_SIZE = {8, 8, 0.0f, 2};
 
 /* Hands out parts of one allocation. With no base it only measures. */
 typedef struct Carving {
@@ -43,57 +39,60 @@ static size_t lay_out_scratch(TreeBuild *build, char *base, size_t count) {
     return carving.bytes;
 }
 
-/* `scratch` begins with the counts. */
+/* The most that a level can have, so that it can be started without waiting to hear. */
+static LevelCounts most_at(uint32_t depth, size_t count) {
+    uint32_t spans = (uint32_t)fmin(exp2(depth), (double)count / SMALL_SPAN);
+    return (LevelCounts){spans, spans + (uint32_t)(count / PIECE_SPHERES)};
+}
+
+/* `scratch` begins with the counts. They are read only from the depth at which a fairly even tree ends. */
 static bool run_kernels(const TreeBuild *build, const DeviceBuffer *scratch, size_t count,
-                        cudaStream_t stream, BuildCounts *counts, orbray_error *error) {
+                        const Channel *channel, BuildCounts *counts, orbray_error *error) {
+    cudaStream_t stream = channel->stream;
     bool ok = buffer_clear(scratch, sizeof *counts, stream, error) &&
               build_start(build, (uint32_t)count, stream, error);
-    for (uint32_t depth = 0; (ok = ok && buffer_download(scratch, counts, sizeof *counts, stream, error)) &&
-                             counts->levels[depth].spans > 0;
-         depth++) {
+    uint32_t depth = 0;
+    for (; ok && count > SMALL_SPAN && depth < log2((double)count / SMALL_SPAN) + 1; depth++) {
+        ok = build_level(build, depth, most_at(depth, count), stream, error);
+    }
+    while ((ok = ok && buffer_download(scratch, counts, sizeof *counts, channel, error)) &&
+           counts->levels[depth].spans > 0) {
         ok = build_level(build, depth, counts->levels[depth], stream, error);
+        depth++;
     }
     uint32_t warps = counts->small_spans < MOST_BRANCH_WARPS ? counts->small_spans + 1 : MOST_BRANCH_WARPS;
     return ok && build_branches(build, warps, stream, error) &&
-           buffer_download(scratch, counts, sizeof *counts, stream, error);
+           buffer_download(scratch, counts, sizeof *counts, channel, error);
 }
 
 static uint32_t node_capacity(size_t count) {
-    if (getenv("LEAF"))
-        return count + 100000; // TUNE
-    return (uint32_t)fmax(fmin((double)count + 2 * NODES_A_CLAIM, FREE_NODES),
-                          (double)count / SPHERES_A_NODE);
+    return (uint32_t)fmax(fmin((double)count, MOST_IN_SMALL_TREE) + 2 * NODES_A_CLAIM, (double)count / SPHERES_A_NODE);
 }
 
-bool gpu_tree_send(TreeBuffers *buffers, const Sphere *spheres, size_t count, cudaStream_t stream,
+bool gpu_tree_send(TreeBuffers *buffers, const Sphere *spheres, size_t count, const Channel *channel,
                    orbray_error *error) {
     return buffers->has_spheres =
                buffer_reserve(&buffers->spheres, (count + LEAF_READ_AHEAD) * sizeof(Sphere), error) &&
                buffer_reserve(&buffers->indices, count * sizeof(uint32_t), error) &&
                buffer_reserve(&buffers->nodes, node_capacity(count) * sizeof(GpuNode), error) &&
                buffer_reserve(&buffers->scratch, lay_out_scratch(&(TreeBuild){0}, NULL, count), error) &&
-               buffer_upload(&buffers->spheres, spheres, count * sizeof(Sphere), stream, error);
+               buffer_upload(&buffers->spheres, spheres, count * sizeof(Sphere), channel, error);
 }
 
 /* Where the nodes do not fit, it starts again with larger leaves. */
-bool gpu_tree_build(TreeBuffers *buffers, const Sphere *spheres, size_t count, cudaStream_t stream,
+bool gpu_tree_build(TreeBuffers *buffers, const Sphere *spheres, size_t count, const Channel *channel,
                     orbray_error *error) {
     TreeBuild build = {.node_capacity = node_capacity(count),
-                       .leaves = (double)count <= FREE_NODES ? FOR_SPEED : FOR_SIZE};
-    if (getenv("LEAF"))
-        sscanf(getenv("LEAF"), "%u,%u,%f", &build.leaves.always, &build.leaves.most,
-               &build.leaves.node_cost); // TUNE
+                       .leaves = count <= MOST_IN_SMALL_TREE ? FOR_SPEED : FOR_SIZE};
     bool ok = true;
     for (bool fits = false; ok && !fits; buffers->has_spheres = false) {
         BuildCounts counts = {0};
-        ok = buffers->has_spheres || gpu_tree_send(buffers, spheres, count, stream, error);
+        ok = buffers->has_spheres || gpu_tree_send(buffers, spheres, count, channel, error);
         lay_out_scratch(&build, buffers->scratch.data, count);
         build.spheres[0] = buffers->spheres.data;
         build.indices[0] = buffers->indices.data;
         build.nodes = buffers->nodes.data;
-        ok = ok && run_kernels(&build, &buffers->scratch, count, stream, &counts, error);
-        if (getenv("SHOW"))
-            fprintf(stderr, "spheres a node %.2f\n", (double)count / counts.nodes); // TUNE
+        ok = ok && run_kernels(&build, &buffers->scratch, count, channel, &counts, error);
         fits = counts.nodes <= build.node_capacity;
         build.leaves.always = build.leaves.most += build.leaves.most / 4 + 1;
     }

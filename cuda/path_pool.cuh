@@ -15,9 +15,9 @@
 // enough.
 constexpr uint32_t POOL_SIZE = 2 * WARP;
 
-// The 16-byte words of a path. Matte scenes do not use the fourth.
-__host__ __device__ constexpr uint32_t path_words(uint32_t features) {
-    return features & (FEATURES_SAMPLED_LIGHT | FEATURE_GLASS) ? 4 : 3;
+// A path is three 16-byte words. Lamps and glass add a fourth, and other sampled lights only a float.
+__host__ __device__ constexpr uint32_t path_bytes(uint32_t features) {
+    return features & (FEATURE_LAMPS | FEATURE_GLASS) ? 64 : features & FEATURES_SAMPLED_LIGHT ? 52 : 48;
 }
 
 struct PathPool {
@@ -30,20 +30,27 @@ KERNEL float4 word_of(Vec3 v, uint32_t bits) {
     return make_float4(v.x, v.y, v.z, __uint_as_float(bits));
 }
 
+KERNEL float *pool_densities(const PathPool &pool) {
+    return reinterpret_cast<float *>(&pool.words[3 * POOL_SIZE]);
+}
+
 KERNEL void pool_store(uint32_t features, const PathPool &pool, uint32_t place, const Path &path,
                        uint32_t slot) {
     pool.words[place] = word_of(path.ray.origin, path.pixel);
     pool.words[POOL_SIZE + place] = word_of(path.ray.direction, path.progress);
     pool.words[2 * POOL_SIZE + place] = word_of(path.throughput, slot);
-    if (path_words(features) > 3) {
+    if (path_bytes(features) == 64) {
         pool.words[3 * POOL_SIZE + place] =
             word_of(vec3(path.density, __uint_as_float(path.facing), 0.0f), path.crossings);
+    } else if (path_bytes(features) == 52) {
+        pool_densities(pool)[place] = path.density;
     }
 }
 
 KERNEL Path pool_load(uint32_t features, const PathPool &pool, uint32_t place, uint32_t &slot) {
     float4 a = pool.words[place], b = pool.words[POOL_SIZE + place], c = pool.words[2 * POOL_SIZE + place];
-    float4 d = path_words(features) > 3 ? pool.words[3 * POOL_SIZE + place] : float4{};
+    float4 d = path_bytes(features) == 64 ? pool.words[3 * POOL_SIZE + place] : float4{};
+    d.x = path_bytes(features) == 52 ? pool_densities(pool)[place] : d.x;
     slot = __float_as_uint(c.w);
     return {{{a.x, a.y, a.z}, {b.x, b.y, b.z}},
             {c.x, c.y, c.z},

@@ -1,8 +1,11 @@
 #include "runtime.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #include "gpu.h"
+
+enum { PINNED_BYTES = 4 << 20 };
 
 bool cuda_ok(cudaError_t result, const char *action, orbray_error *error) {
     if (result == cudaSuccess) {
@@ -68,21 +71,56 @@ bool buffer_clear(const DeviceBuffer *buffer, size_t bytes, cudaStream_t stream,
     return cuda_ok(cudaMemsetAsync(buffer->data, 0, bytes, stream), "clear memory", error);
 }
 
-static bool copy(void *to, const void *from, size_t bytes, enum cudaMemcpyKind kind, cudaStream_t stream,
+bool channel_open(Channel *channel, orbray_error *error) {
+    return cuda_ok(cudaStreamCreateWithFlags(&channel->stream, cudaStreamNonBlocking), "make a stream",
+                   error) &&
+           cuda_ok(cudaMallocHost((void **)&channel->pinned, PINNED_BYTES), "pin memory", error);
+}
+
+bool channel_wait(const Channel *channel, orbray_error *error) {
+    return cuda_ok(cudaStreamSynchronize(channel->stream), "finish its work", error);
+}
+
+void channel_close(Channel *channel) {
+    orbray_error unused;
+    if (channel->pinned) {
+        cuda_ok(cudaFreeHost(channel->pinned), "free memory", &unused);
+    }
+    if (channel->stream) {
+        cuda_ok(cudaStreamDestroy(channel->stream), "close its stream", &unused);
+    }
+}
+
+static bool copy(void *to, const void *from, size_t bytes, enum cudaMemcpyKind kind, const Channel *channel,
                  orbray_error *error) {
-    return bytes == 0 || (cuda_ok(cudaMemcpyAsync(to, from, bytes, kind, stream), "copy memory", error) &&
-                          cuda_ok(cudaStreamSynchronize(stream), "finish its work", error));
+    return cuda_ok(cudaMemcpyAsync(to, from, bytes, kind, channel->stream), "copy memory", error) &&
+           channel_wait(channel, error);
 }
 
-bool buffer_upload(DeviceBuffer *buffer, const void *data, size_t bytes, cudaStream_t stream,
+static size_t next_piece(size_t bytes, size_t done) {
+    return bytes - done < PINNED_BYTES ? bytes - done : PINNED_BYTES;
+}
+
+bool buffer_upload(DeviceBuffer *buffer, const void *data, size_t bytes, const Channel *channel,
                    orbray_error *error) {
-    return buffer_reserve(buffer, bytes, error) &&
-           copy(buffer->data, data, bytes, cudaMemcpyHostToDevice, stream, error);
+    bool ok = buffer_reserve(buffer, bytes, error);
+    for (size_t done = 0, piece; ok && (piece = next_piece(bytes, done)); done += piece) {
+        memcpy(channel->pinned, (const char *)data + done, piece);
+        ok =
+            copy((char *)buffer->data + done, channel->pinned, piece, cudaMemcpyHostToDevice, channel, error);
+    }
+    return ok;
 }
 
-bool buffer_download(const DeviceBuffer *buffer, void *data, size_t bytes, cudaStream_t stream,
+bool buffer_download(const DeviceBuffer *buffer, void *data, size_t bytes, const Channel *channel,
                      orbray_error *error) {
-    return copy(data, buffer->data, bytes, cudaMemcpyDeviceToHost, stream, error);
+    bool ok = true;
+    for (size_t done = 0, piece; ok && (piece = next_piece(bytes, done)); done += piece) {
+        ok = copy(channel->pinned, (const char *)buffer->data + done, piece, cudaMemcpyDeviceToHost, channel,
+                  error);
+        memcpy((char *)data + done, channel->pinned, piece);
+    }
+    return ok;
 }
 
 void buffer_free(DeviceBuffer *buffer) {

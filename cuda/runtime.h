@@ -19,6 +19,18 @@ typedef struct DeviceBuffer {
     size_t bytes;
 } DeviceBuffer;
 
+/* A stream, and the pinned memory that its copies pass through. The driver's own is shared, so a large copy
+ * there holds up the small ones of every other stream. Starts zeroed. */
+typedef struct Channel {
+    cudaStream_t stream;
+    char *pinned;
+} Channel;
+
+/* Close it even after a failure. */
+bool channel_open(Channel *channel, orbray_error *error);
+bool channel_wait(const Channel *channel, orbray_error *error);
+void channel_close(Channel *channel);
+
 /* Makes the buffer at least that large. What it held is lost. */
 bool buffer_reserve(DeviceBuffer *buffer, size_t bytes, orbray_error *error);
 
@@ -26,11 +38,11 @@ bool buffer_reserve(DeviceBuffer *buffer, size_t bytes, orbray_error *error);
 bool buffer_clear(const DeviceBuffer *buffer, size_t bytes, cudaStream_t stream, orbray_error *error);
 
 /* Returns once `data` may be freed. */
-bool buffer_upload(DeviceBuffer *buffer, const void *data, size_t bytes, cudaStream_t stream,
+bool buffer_upload(DeviceBuffer *buffer, const void *data, size_t bytes, const Channel *channel,
                    orbray_error *error);
 
 /* Waits for the stream. */
-bool buffer_download(const DeviceBuffer *buffer, void *data, size_t bytes, cudaStream_t stream,
+bool buffer_download(const DeviceBuffer *buffer, void *data, size_t bytes, const Channel *channel,
                      orbray_error *error);
 
 void buffer_free(DeviceBuffer *buffer);

@@ -10,6 +10,9 @@
 #include "path_pool.cuh"
 #include "sphere_cache.cuh"
 #include "tiles.cuh"
+#ifndef T_NODIRECT
+#define T_NODIRECT 0
+#endif
 #ifndef T_CYCLES
 #define T_CYCLES 150000000
 #endif
@@ -17,7 +20,7 @@
 #define T_WARPS 32
 #endif
 #ifndef T_FWARPS
-#define T_FWARPS 24
+#define T_FWARPS 28
 #endif
 #ifndef T_CACHE_SPHERES
 #define T_CACHE_SPHERES 40
@@ -26,7 +29,7 @@
 #define T_NODES_PER_VOTE 2
 #endif
 #ifndef T_LEAF_LANES
-#define T_LEAF_LANES 10
+#define T_LEAF_LANES 8
 #endif
 #ifndef T_VOTES_A_LANE
 #define T_VOTES_A_LANE 4
@@ -200,12 +203,22 @@ struct Walker {
     int32_t *stack;
 };
 
-#ifndef T_DIRECT
-#define T_DIRECT 1
-#endif
-#ifndef T_LATER
-#define T_LATER 20
-#endif
+// A shadow ray toward a sun can be walked as a path, with its light for a throughput and this for its
+// progress.
+constexpr uint32_t SHADOW_PATH = UINT32_MAX;
+
+KERNEL bool is_shadow(uint32_t features, const Path &path) {
+    return features & FEATURES_SAMPLED_LIGHT && path.progress == SHADOW_PATH;
+}
+
+// Where walks are long their lengths vary most, and walking in step would leave most lanes waiting.
+KERNEL void pool_shadows(uint32_t features, PathPool &pool, uint32_t pixel, Shadow &shadow) {
+    bool fits = shadow.distance == FAR_AWAY && shadow.coverage == 0.0f;
+    fits = pool.rays + pool.hits + rank_among(lanes_where(fits)) < POOL_SIZE - 2 && fits;
+    pool_add_rays(features, pool, fits, {shadow.ray, shadow.light, pixel, SHADOW_PATH, 0.0f, 0, 0});
+    shadow.distance = fits ? 0.0f : shadow.distance;
+}
+
 // A new ray stays in its lane if that is idle.
 KERNEL void shade(uint32_t features, const TraceWork &work, PathPool &pool, Holding holding, Path &path,
                   uint32_t slot, Walker &walker, RayCounts &counts) {
@@ -216,29 +229,22 @@ KERNEL void shade(uint32_t features, const TraceWork &work, PathPool &pool, Hold
                              hit_of(features, work.tree, work.world, slot));
         counts.rays++;
     }
-    bool stays = T_DIRECT && bounce.goes_on && walker.walk.link == WALK_NONE;
+    bool stays = !T_NODIRECT && bounce.goes_on && walker.walk.link == WALK_NONE;
     if (stays) {
         walker.path = path;
         walker.walk = walk_start(walker.stack, FAR_AWAY);
     }
     pool_add_rays(features, pool, bounce.goes_on && !stays, path);
+    counts.shadow_rays += bounce.shadow.distance > 0.0f;
+    if (features & FEATURES_SAMPLED_LIGHT && work.tree.is_large) {
+        pool_shadows(features, pool, path.pixel, bounce.shadow);
+    }
     if (bounce.shadow.distance > 0.0f) {
-        counts.shadow_rays++;
         Query query = {features, work.world, work.tree, bounce.shadow.ray, false};
         bounce_settle(&bounce, tree_walk(query, bounce.shadow.distance, true).slot != NO_SPHERE);
     }
     film_add(work.film, work.world, path.pixel, bounce.light, bounce.coverage);
     rejoin();
-}
-
-// Shadow rays are walked in step, so where only a few camera rays hit, those wait for company.
-KERNEL void put_off_few_hits(uint32_t features, PathPool &pool, Holding &holding, const Path &path,
-                             uint32_t slot) {
-    bool hits = holding == Holding::HIT && slot != NO_SPHERE;
-    if (features & FEATURES_SAMPLED_LIGHT && __popc(lanes_where(hits)) < T_LATER &&
-        pool_add_hits(features, pool, hits, path, slot)) {
-        holding = Holding::NOTHING;
-    }
 }
 
 // Lanes whose walk has ended leave their hit, and idle ones take a ray.
@@ -254,8 +260,8 @@ KERNEL void exchange(uint32_t features, PathPool &pool, Walker &walker) {
 
 // Walks until few lanes are left. In a long walk, refilling costs little beside it, so fewer need have ended.
 // Unless `refills`, all run to their end.
-KERNEL void walk_together(const Query &query, Walk &walk, bool refills) {
-    Slabs slabs = slabs_of(query.ray);
+KERNEL void walk_together(const Query &query, Walk &walk, bool any, bool refills) {
+    Slabs slabs = slabs_kept(query.ray);
     int busy = refills ? FEWEST_WALKING * VOTES_A_LANE : INT32_MIN;
     int walking;
     do {
@@ -267,9 +273,10 @@ KERNEL void walk_together(const Query &query, Walk &walk, bool refills) {
         int at_nodes = __popc(lanes_where(at_node(walk)));
         int at_leaves = __popc(lanes_where(at_leaf(walk)));
         walking = at_nodes + at_leaves;
-        if (at_leaves >= min(LEAF_LANES, at_nodes)) {
+        if (at_leaves >= min(query.tree.is_large ? 14 : LEAF_LANES, at_nodes)) {
             if (at_leaf(walk)) {
-                walk_leaf(query, walk);
+                walk_leaf(query, walk, query.tree.is_large);
+                walk.link = any && walk.nearest.slot != NO_SPHERE ? WALK_ENDED : walk.link;
             }
             walking = __popc(lanes_where(walk.link > WALK_ENDED));
         }
@@ -282,9 +289,14 @@ KERNEL void finish_escape(uint32_t features, const TraceWork &work, const Path &
                           RayCounts &counts) {
     bool is_plain =
         !(features & FEATURE_SKY_MAP) && (!(features & FEATURE_PLANES) || work.world.plane_count == 0);
-    if (is_plain && walk.link == WALK_ENDED && walk.nearest.slot == NO_SPHERE) {
-        film_add_alone(&work.film[path.pixel], work.world, path_escape(features, &work.world, &path), 1);
-        counts.rays++;
+    bool shadow = is_shadow(features, path);
+    bool escapes = walk.nearest.slot == NO_SPHERE;
+    if (walk.link == WALK_ENDED && (shadow || (is_plain && escapes))) {
+        if (escapes) {
+            film_add_alone(&work.film[path.pixel], work.world,
+                           shadow ? path.throughput : path_escape(features, &work.world, &path), 1);
+        }
+        counts.rays += !shadow;
         walk.link = WALK_NONE;
     }
     rejoin();
@@ -304,7 +316,7 @@ static __global__ void __launch_bounds__(most_warps(features) * WARP, 1)
     extern __shared__ float4 shared_words[];
     // NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result): shared addresses have 32 bits.
     PathPool pool = {shared_words + from_first_of(1, threadIdx.x / WARP) * launch.warp_words, 0, 0};
-    SphereCache cache = cache_at(pool.words + path_words(features) * POOL_SIZE, launch.cache_capacity);
+    SphereCache cache = cache_at(pool.words + path_bytes(features) * POOL_SIZE / 16, launch.cache_capacity);
     // NOLINTEND(bugprone-implicit-widening-of-multiplication-result)
     Feed feed = {0,
                  0,
@@ -333,13 +345,12 @@ static __global__ void __launch_bounds__(most_warps(features) * WARP, 1)
                 continue; // the pool was full until its rays were taken
             } else {
                 holding = feed_camera_hits(features, launch, cache, feed, path, slot, counts);
-                put_off_few_hits(features, pool, holding, path, slot);
             }
             shade(features, launch.work, pool, holding, path, slot, walker, counts);
         } else if (walking) {
             walk_together({features, launch.work.world, launch.work.tree, walker.path.ray,
                            path_bounces(&walker.path) == 0},
-                          walker.walk, walking == ALL_LANES);
+                          walker.walk, is_shadow(features, walker.path), walking == ALL_LANES);
             finish_escape(features, launch.work, walker.path, walker.walk, counts);
         } else if (!lanes_where(walker.walk.link == WALK_ENDED)) {
             break;
@@ -378,7 +389,7 @@ bool trace_plan(TracePlan *plan, uint32_t features, int device, orbray_error *er
         return false;
     }
     // Where shared memory is short, the cache first shrinks to half and then there are fewer warps.
-    uint32_t fixed = sizeof(float4) * path_words(features) * POOL_SIZE + CACHE_FIXED_BYTES;
+    uint32_t fixed = path_bytes(features) * POOL_SIZE + CACHE_FIXED_BYTES;
     plan->warps = min(most_warps(features), limit / (fixed + CACHE_SPHERES / 2 * CACHE_ENTRY_BYTES));
     plan->cache_capacity = min(CACHE_SPHERES, (limit / plan->warps - fixed) / CACHE_ENTRY_BYTES) / 4 * 4;
     plan->warp_bytes = fixed + plan->cache_capacity * CACHE_ENTRY_BYTES;

@@ -13,6 +13,9 @@ constexpr int32_t WALK_NONE = INT32_MIN;
 constexpr int STACK_SIZE = GPU_TREE_DEPTH + 2;
 constexpr int FAR_SLACK_ULPS = 16; // for the part of a slab test's error that grows with the ray's length
 
+// In radii. A ray that travels so far before it enters a sphere did not start in it, whatever the rounding.
+constexpr float CLEARLY_OUTSIDE = 0x1p-9f;
+
 struct Nearest {
     float distance;
     uint32_t slot; // or NO_SPHERE
@@ -110,6 +113,20 @@ KERNEL bool box_entered(GpuBox box, const Slabs &slabs, float limit, int &entry)
     return entry <= __viaddmin_s32(leave, FAR_SLACK_ULPS, __float_as_int(limit) + FAR_SLACK_ULPS);
 }
 
+// In two steps, with the same result. A plain product the assembler would work out again at every node, to
+// save three registers.
+KERNEL float offset_kept(float origin, float inverse) {
+    return __uint_as_float(__float_as_uint(-origin * fabsf(inverse)) ^ (__float_as_uint(inverse) & 1U << 31));
+}
+
+KERNEL Slabs slabs_kept(Ray ray) {
+    Slabs slabs = slabs_of(ray);
+    slabs.offset =
+        vec3(offset_kept(ray.origin.x, slabs.inverse.x), offset_kept(ray.origin.y, slabs.inverse.y),
+             offset_kept(ray.origin.z, slabs.inverse.z));
+    return slabs;
+}
+
 KERNEL void walk_node(const Tree &tree, const Slabs &slabs, Walk &walk) {
     OpenNode node = node_load(tree, walk.link);
     int entries[2];
@@ -128,64 +145,49 @@ KERNEL void walk_node(const Tree &tree, const Slabs &slabs, Walk &walk) {
 // Of two spheres at one distance, the one that comes first in the scene wins.
 KERNEL void nearest_offer(const Query &query, Nearest &nearest, Sphere sphere, uint32_t slot, bool exists) {
     const Tree &tree = query.tree;
-    Chord chord = sphere_chord(sphere, query.ray);
-    bool is_near = exists & (chord.half_squared > 0.0f);
-    float distance = FAR_AWAY;
-    if (query.features & FEATURES_SHAPED && query.world.features & FEATURES_SHAPED) {
-        if (is_near) {
-            distance = shape_distance(query.features, &query.world, {sphere, __ldg(tree.indices + slot)},
-                                      query.ray, query.from_camera);
-        }
-    } else {
-#if T_FLAT != 1
-        if (!is_near)
-            return;
-#endif
-        distance = chord_distance(chord, sphere_contains(sphere, query.ray.origin));
+    Chord chord = sphere_chord_ahead(sphere, query.ray);
+    if (!(exists & (chord.half_squared > 0.0f))) {
+        return;
     }
-    is_near &= distance > 0.0f;
-    if (is_near & (distance == nearest.distance) && nearest.slot != NO_SPHERE &&
-        tree.indices[slot] < tree.indices[nearest.slot]) {
-        nearest.slot = slot;
+    uint32_t index = query.features & query.world.features & FEATURES_SHAPED ? __ldg(tree.indices + slot) : 0;
+    float distance = chord.middle - sqrtf(chord.half_squared);
+    if (is_shaped(query.features, &query.world, index)) {
+        distance =
+            shape_distance(query.features, &query.world, {sphere, index}, query.ray, query.from_camera);
+    } else if (distance < CLEARLY_OUTSIDE * fabsf(sphere.radius)) {
+        distance = sphere_distance(sphere, query.ray);
     }
-    nearest = is_near & (distance < nearest.distance) ? Nearest{distance, slot} : nearest;
+    if (distance < nearest.distance || (distance == nearest.distance && nearest.slot != NO_SPHERE &&
+                                        tree.indices[slot] < tree.indices[nearest.slot])) {
+        nearest = {distance, slot};
+    }
 }
 
-#ifndef T_LEAF
-#define T_LEAF 2
-#endif
-#ifndef T_FLAT
-#define T_FLAT 0
-#endif
 // Several spheres are loaded at once, since waiting for each in turn is most of a leaf's cost.
-KERNEL void walk_leaf(const Query &query, Walk &walk) {
-    uint32_t slot = ~walk.link;
-    walk.link = *--walk.top;
-    for (bool goes_on = true; goes_on; slot += T_LEAF) {
-        Sphere spheres[T_LEAF];
-        for (int i = 0; i < T_LEAF; i++) {
+template <int at_once> KERNEL void leaf_offer(const Query &query, Nearest &nearest, uint32_t slot) {
+    for (bool goes_on = true; goes_on; slot += at_once) {
+        Sphere spheres[at_once];
+        for (int i = 0; i < at_once; i++) {
             spheres[i] = sphere_load(query.tree, slot, i);
         }
-#if T_FLAT == 2
-        uint32_t lanes = 0;
-        for (int i = 0; i < T_LEAF; i++) {
-            Chord chord = sphere_chord(spheres[i], query.ray);
-            lanes |= (uint32_t)(goes_on & (chord.half_squared > 0.0f) &
-                                (chord.middle * -fabsf(chord.middle) < 1.5f * chord.half_squared))
-                     << i;
-            goes_on = goes_on & !ends_leaf(spheres[i]);
-        }
-        for (; lanes; lanes &= lanes - 1) {
-            uint32_t own = slot + __ffs(lanes) - 1;
-            nearest_offer(query, walk.nearest, sphere_load(query.tree, own), own, true);
-        }
-#else
 #pragma unroll
-        for (int i = 0; i < T_LEAF; i++) {
-            nearest_offer(query, walk.nearest, spheres[i], slot + i, goes_on);
+        for (int i = 0; i < at_once; i++) {
+            nearest_offer(query, nearest, spheres[i], slot + i, goes_on);
             goes_on = goes_on & !ends_leaf(spheres[i]);
         }
-#endif
+    }
+}
+
+// One at a time where each would bring its own copy of the code for shapes.
+KERNEL void walk_leaf(const Query &query, Walk &walk, bool is_large) {
+    uint32_t slot = ~walk.link;
+    walk.link = *--walk.top;
+    if (query.features & FEATURES_SHAPED) {
+        leaf_offer<1>(query, walk.nearest, slot);
+    } else if (is_large) {
+        leaf_offer<LEAF_READ_AHEAD + 1>(query, walk.nearest, slot);
+    } else {
+        leaf_offer<2>(query, walk.nearest, slot);
     }
 }
 
@@ -194,14 +196,14 @@ KERNEL void walk_leaf(const Query &query, Walk &walk) {
 KERNEL Nearest tree_walk(const Query &query, float limit, bool any) {
     int32_t stack[STACK_SIZE];
     stack[0] = WALK_ENDED;
-    Slabs slabs = slabs_of(query.ray);
+    Slabs slabs = slabs_kept(query.ray);
     Walk walk = walk_start(stack, limit);
     do {
         while (at_node(walk)) {
             walk_node(query.tree, slabs, walk);
         }
         if (at_leaf(walk)) {
-            walk_leaf(query, walk);
+            walk_leaf(query, walk, false);
         }
     } while (walk.link != WALK_ENDED && !(any && walk.nearest.slot != NO_SPHERE));
     return walk.nearest;

@@ -83,6 +83,11 @@ static __global__ void add_root(const __grid_constant__ TreeBuild build) {
     }
 }
 
+// A level can be started with more blocks than it turns out to need.
+KERNEL bool has_piece(const TreeBuild &build, uint32_t depth) {
+    return blockIdx.x < build.counts->levels[depth].pieces;
+}
+
 KERNEL LargeSpan &piece_of_block(const TreeBuild &build, uint32_t depth, Slots &slots) {
     Piece piece = build.pieces[depth % 2][blockIdx.x];
     LargeSpan &large = build.large[depth % 2][piece.span];
@@ -95,6 +100,9 @@ KERNEL LargeSpan &piece_of_block(const TreeBuild &build, uint32_t depth, Slots &
 // Lanes reduce within warps, and warps through shared memory. The block then makes one atomic a side.
 static __global__ void measure_pieces(const __grid_constant__ TreeBuild build, uint32_t depth) {
     __shared__ Extent of_warp[PIECE_THREADS / WARP];
+    if (!has_piece(build, depth)) {
+        return;
+    }
     Slots slots;
     LargeSpan &large = piece_of_block(build, depth, slots);
     Extent extent = measure(build, slots, whole_block());
@@ -113,6 +121,9 @@ static __global__ void measure_pieces(const __grid_constant__ TreeBuild build, u
 
 static __global__ void bin_pieces(const __grid_constant__ TreeBuild build, uint32_t depth) {
     __shared__ Bins bins;
+    if (!has_piece(build, depth)) {
+        return;
+    }
     Slots slots;
     LargeSpan &large = piece_of_block(build, depth, slots);
     bins_clear(bins, whole_block());
@@ -131,9 +142,12 @@ static __global__ void bin_pieces(const __grid_constant__ TreeBuild build, uint3
 
 // A warp to a span.
 static __global__ void choose_splits(const __grid_constant__ TreeBuild build, uint32_t depth) {
+    if (blockIdx.x >= build.counts->levels[depth].spans) {
+        return;
+    }
     LargeSpan &large = build.large[depth % 2][blockIdx.x];
     SlotSpan span = large.span;
-    Split split = split_choose(large.bins, large.extent, span);
+    Split split = split_choose(large.bins, large.extent, span, 1);
     uint32_t node = claim_for_warp(&build.counts->nodes, 1);
     if (lane_index() == 0) {
         attach(build, span, large.extent, (int32_t)node);
@@ -147,6 +161,9 @@ static __global__ void choose_splits(const __grid_constant__ TreeBuild build, ui
 
 // The order within a half is left to chance. No picture depends on it.
 static __global__ void scatter_pieces(const __grid_constant__ TreeBuild build, uint32_t depth) {
+    if (!has_piece(build, depth)) {
+        return;
+    }
     Slots slots;
     LargeSpan &large = piece_of_block(build, depth, slots);
     Split split = large.split;
@@ -181,8 +198,9 @@ KERNEL bool split_small(const TreeBuild &build, Bins &bins, SlotSpan span, const
     __syncwarp();
     bins_fill(bins, build, slots_of(span), extent, whole_warp());
     __syncwarp();
-    split = split_choose(bins, extent, span);
-    return is_root || count > build.leaves.most || build.leaves.node_cost + split.cost < (float)count;
+    split = split_choose(bins, extent, span, build.leaves.step);
+    return is_root || count > build.leaves.most ||
+           build.leaves.node_cost + split.cost < tests_for(count, build.leaves.step);
 }
 
 // The nodes that a warp has claimed and not yet used.

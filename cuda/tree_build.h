@@ -80,6 +80,7 @@ typedef struct BuildCounts {
 typedef struct LeafRule {
     uint32_t always, most; /* spheres; in between, a leaf is made where it is cheaper */
     float node_cost;       /* in tests of a sphere */
+    uint32_t step;         /* a power of two, to which the spheres of a leaf count as rounded up */
 } LeafRule;
 
 /* With device pointers. */

@@ -238,7 +238,7 @@ bool pipeline_run(orbray_batch *batch, const orbray_renderer_options *renderer_o
     bool ok = add_thread(pipeline, read_jobs, error) &&
               !orbray_renderer_create(renderer_options, &pipeline->renderers[0], error) &&
               add_thread(pipeline, upload_tasks, error) && add_thread(pipeline, trace_tasks, error);
-    for (int i = 0; ok && i < MOST_WRITERS && i <= renderer_options->threads / 4; i++) {
+    for (int i = 0; ok && i < MOST_WRITERS && i <= renderer_options->threads / 3; i++) {
         ok = add_thread(pipeline, write_tasks, error);
     }
     ok = ok && report_tasks(pipeline, notices_of(renderer_options), error);

@@ -19,7 +19,7 @@
 #include "batch/movie.h"
 #include "render/renderer.h"
 
-enum { RING_SIZE = 16, RENDERERS = 2, MOST_WRITERS = 4 };
+enum { RING_SIZE = 16, RENDERERS = 2, MOST_WRITERS = 6 };
 
 typedef enum Step { STEP_READ, STEP_UPLOAD, STEP_TRACE, STEP_WRITE, STEP_REPORT, STEP_COUNT } Step;
 

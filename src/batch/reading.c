@@ -245,6 +245,7 @@ void *read_jobs(void *argument) {
     Pipeline *pipeline = argument;
     const orbray_batch *batch = pipeline->batch;
     Reader reader = {.pipeline = pipeline};
+    thread_give_way();
     for (size_t job = 0; job < batch->job_count && !pipeline->stopping; job++) {
         if (!shard_has_job(batch, &pipeline->options, job)) {
             continue;

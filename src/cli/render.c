@@ -1,5 +1,6 @@
 /* The commands that render: one job from the command line, or a file of them. */
 #include <inttypes.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -82,9 +83,18 @@ static bool take_event(void *context, const orbray_event *event) {
     return !caught;
 }
 
+/* Each picture wants the arrays that the last one freed. Getting them from the system again takes as long as
+ * filling them. */
+static void keep_freed_memory(void) {
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 512 << 20);
+    mallopt(M_TOP_PAD, 64 << 20);
+}
+
 static ExitStatus run_batch(const Options *options, orbray_batch *batch, double started) {
     Tally tally = {.is_batch = options->command == COMMAND_BATCH, .started = started};
     tally.prints_json = options->run[RUN_JSON] || (tally.is_batch && !options->run[RUN_DRY_RUN]);
+    keep_freed_memory();
     orbray_renderer_options renderer = renderer_options_from(options);
     orbray_batch_options wanted;
     orbray_batch_options_init(&wanted, sizeof wanted);

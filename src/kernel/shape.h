@@ -126,6 +126,12 @@ KERNEL bool shape_is_there(uint32_t features, const World *world, uint32_t index
     return unit_float(hash(index)) < opacity;
 }
 
+/* Whether the item is more than a whole, opaque sphere, or could be. */
+KERNEL bool is_shaped(uint32_t features, const World *world, uint32_t index) {
+    features &= world->features;
+    return (features & (FEATURE_CUTS | FEATURE_OPACITY)) || is_capsule(features, world, index);
+}
+
 /* As sphere_distance(). */
 KERNEL float shape_distance(uint32_t features, const World *world, Hit item, Ray ray, bool from_camera) {
     if (item.index >= world->first_line && !from_camera) {
@@ -148,7 +154,7 @@ KERNEL float shape_distance(uint32_t features, const World *world, Hit item, Ray
 }
 
 KERNEL Contact shape_contact(uint32_t features, const World *world, Hit item, Ray ray) {
-    if (!(features & world->features & FEATURES_SHAPED)) {
+    if (!is_shaped(features, world, item.index)) {
         return sphere_contact(item.sphere, ray, sphere_contains(item.sphere, ray.origin));
     }
     Passage passage = shape_passage(features, world, item, ray);

@@ -38,24 +38,31 @@ KERNEL Chord sphere_chord(Sphere sphere, Ray ray) {
     return chord;
 }
 
+/* The same where the centre lies ahead. Where it lies behind, `half_squared` is positive only if the ray
+ * starts inside, so this rules out the sphere that a ray has just left for one more instruction. */
+KERNEL Chord sphere_chord_ahead(Sphere sphere, Ray ray) {
+    Vec3 to_center = sub(sphere.center, ray.origin);
+    Chord chord;
+    chord.middle = greater(dot(to_center, ray.direction), 0.0f);
+    chord.gap = along(to_center, ray.direction, -chord.middle);
+    chord.half_squared = mad(sphere.radius, sphere.radius, -dot(chord.gap, chord.gap));
+    return chord;
+}
+
 KERNEL bool sphere_contains(Sphere sphere, Vec3 point) {
     Vec3 to_center = sub(sphere.center, point);
-    return dot(to_center, to_center) < sphere.radius * sphere.radius;
+    return mad(sphere.radius, sphere.radius, -dot(to_center, to_center)) > 0.0f;
 }
 
-/* Where the ray starts picks the root, since that is known more exactly than the sign of a root near zero. */
-KERNEL float chord_distance(Chord chord, bool starts_inside) {
-    float half = sqrtf(chord.half_squared);
-    return chord.middle + (starts_inside ? half : -half);
-}
-
-/* The distance to the surface, or FAR_AWAY. */
+/* The distance to the surface, or FAR_AWAY. Where the ray starts picks the root, since that is known more
+ * exactly than the sign of a root near zero. */
 KERNEL float sphere_distance(Sphere sphere, Ray ray) {
     Chord chord = sphere_chord(sphere, ray);
     if (!(chord.half_squared > 0.0f)) {
         return FAR_AWAY;
     }
-    float distance = chord_distance(chord, sphere_contains(sphere, ray.origin));
+    float half = sqrtf(chord.half_squared);
+    float distance = chord.middle + (sphere_contains(sphere, ray.origin) ? half : -half);
     return distance > 0.0f ? distance : FAR_AWAY;
 }
 
