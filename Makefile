@@ -92,13 +92,18 @@ $(BUILD)/scale: $(call objects,bench/scale.c) $(LIBRARY)
 	@echo "LINK $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
 
+# The peer that bench/cpu.py measures against. It needs libembree-dev and x86-64.
+$(BUILD)/embree: $(call objects,bench/embree.c) $(LIBRARY)
+	@echo "LINK $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -lembree3 -o $@
+
 $(BUILD)/obj/tests/%.o: LOCAL_FLAGS := -Itests
 $(call objects,src/viewer/screen.c): $(wildcard shaders/*)
 # stb declares functions that its own options leave undefined.
 $(call objects,src/formats/sky_file.c src/image/png_encoder.c src/image/font.c): LOCAL_FLAGS := -Wno-unused-function
 # Vectors are passed to inlined functions only, so the note on their calling convention does not apply.
 $(BUILD)/obj/src/cpu/%.o: LOCAL_FLAGS := -Wno-psabi
-$(BUILD)/obj/src/cpu/tracer_avx2.c.o: LOCAL_FLAGS := -Wno-psabi \
+$(call objects,src/cpu/tracer_avx2.c bench/embree.c): LOCAL_FLAGS := -Wno-psabi \
 	$(if $(filter x86_64%,$(shell $(CC) -dumpmachine)),-mavx2 -mfma -mbmi)
 
 $(BUILD)/obj/%.c.o: %.c $(BUILD)/flags
