@@ -47,8 +47,9 @@ KERNEL bool material_is_mirror(uint32_t features, const Material *material) {
 
 KERNEL float facet_albedo(const Material *material, bool from_inside, float cosine) {
     float place = lesser(sqrtf(cosine), 0.99999f) * (ALBEDO_STEPS - 1);
-    const float *pair = &material->albedo[from_inside][(int)place];
-    return mad(pair[1] - pair[0], place - floorf(place), pair[0]);
+    int step = (int)place;
+    float below = material->albedo[from_inside][step];
+    return mad(material->albedo[from_inside][step + 1] - below, place - floorf(place), below);
 }
 
 KERNEL Vec3 local_view(const Surface *surface, Frame frame) {
