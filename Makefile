@@ -102,9 +102,11 @@ $(call objects,src/viewer/screen.c): $(wildcard shaders/*)
 # stb declares functions that its own options leave undefined.
 $(call objects,src/formats/sky_file.c src/image/png_encoder.c src/image/font.c): LOCAL_FLAGS := -Wno-unused-function
 # Vectors are passed to inlined functions only, so the note on their calling convention does not apply.
-$(BUILD)/obj/src/cpu/%.o: LOCAL_FLAGS := -Wno-psabi
-$(call objects,src/cpu/tracer_avx2.c bench/embree.c): LOCAL_FLAGS := -Wno-psabi \
-	$(if $(filter x86_64%,$(shell $(CC) -dumpmachine)),-mavx2 -mfma -mbmi)
+# The rest lets the compiler run loops over the kernel in vectors, and changes no result. The tuning allows gathers.
+CPU_FLAGS := -Wno-psabi -fopenmp-simd -fno-trapping-math
+$(BUILD)/obj/src/cpu/%.o: LOCAL_FLAGS := $(CPU_FLAGS)
+$(call objects,src/cpu/tracer_avx2.c bench/embree.c): LOCAL_FLAGS := $(CPU_FLAGS) \
+	$(if $(filter x86_64%,$(shell $(CC) -dumpmachine)),-mavx2 -mfma -mbmi -mtune=skylake)
 
 $(BUILD)/obj/%.c.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)

@@ -65,10 +65,19 @@ static bool set_view(Backend *backend, const World *world, bool keeps_film, orbr
 static bool trace(Backend *backend, uint32_t first, uint32_t count, orbray_error *error) {
     (void)error;
     Cpu *cpu = (Cpu *)backend;
-    TraceJob job = {&cpu->world, &cpu->tree, cpu->film, cpu->stopped, &backend->interrupted, first,
-                    count,       0,          0};
-    size_t tiles = tiles_along(cpu->world.camera.width) * tiles_along(cpu->world.camera.height);
-    parallel_for(cpu->threads, tiles, count < 8 ? 4 : 1, cpu->tracer->trace_tiles, &job);
+    const Camera *camera = &cpu->world.camera;
+    TraceJob job = {.world = &cpu->world,
+                    .tree = &cpu->tree,
+                    .film = cpu->film,
+                    .stopped = cpu->stopped,
+                    .interrupted = &backend->interrupted,
+                    .first_sample = first,
+                    .sample_count = count,
+                    .uses_beams = cpu->uses_beams,
+                    .workers = cpu->workers,
+                    .tile_count = tiles_along(camera->width) * tiles_along(camera->height)};
+    size_t threads = (size_t)cpu->threads < job.tile_count ? (size_t)cpu->threads : job.tile_count;
+    parallel_for(cpu->threads, threads, 1, cpu->tracer->trace_tiles, &job);
     backend->rays += job.rays;
     backend->shadow_rays += job.shadow_rays;
     return true;
@@ -95,10 +104,15 @@ static bool cast(Backend *backend, const Ray *rays, size_t count, uint32_t *indi
     return true;
 }
 
+void cpu_set_sphere_cache(Backend *backend, orbray_sphere_cache cache) {
+    ((Cpu *)backend)->uses_beams = cache != ORBRAY_SPHERE_CACHE_OFF;
+}
+
 static void destroy(Backend *backend) {
     Cpu *cpu = (Cpu *)backend;
     wide_tree_free(&cpu->tree);
     free_film(cpu);
+    free(cpu->workers);
     free(cpu);
 }
 
@@ -113,5 +127,11 @@ Backend *cpu_create(int threads, InstructionSet set, orbray_error *error) {
     cpu->backend = (Backend){.functions = &functions, .name = "cpu", .batch = 4};
     cpu->tracer = set == INSTRUCTIONS_AVX2 ? &TRACER_AVX2 : &TRACER_BASELINE;
     cpu->threads = threads;
+    cpu->uses_beams = true;
+    cpu->workers = array_new((size_t)threads, cpu->tracer->worker_bytes, error);
+    if (!cpu->workers) {
+        free(cpu);
+        return NULL;
+    }
     return &cpu->backend;
 }

@@ -13,4 +13,7 @@ const char *instruction_set_name(InstructionSet set);
 
 Backend *cpu_create(int threads, InstructionSet set, orbray_error *error);
 
+/* Turned off, camera rays walk the tree each on its own, and empty tiles are traced like any other. */
+void cpu_set_sphere_cache(Backend *backend, orbray_sphere_cache cache);
+
 #endif

@@ -1,63 +1,55 @@
-/* The operations on eight floats that C's vector extension lacks. All intrinsics of the tracer are here. */
+/* The operations on eight lanes that C's vector extension lacks. All intrinsics of the tracer are here. */
 #ifndef ORBRAY_CPU_LANES_H
 #define ORBRAY_CPU_LANES_H
 
 #include "cpu/wide_tree.h"
+#include "kernel/film.h"
+
+/* A comparison gives these, with -1 for true. */
+typedef int32_t Ints __attribute__((vector_size(sizeof(Lanes)), aligned(32)));
+
+#define LANE_NUMBERS ((Ints){0, 1, 2, 3, 4, 5, 6, 7})
 
 KERNEL Lanes lanes_splat(float value) {
     return (Lanes){value, value, value, value, value, value, value, value};
 }
 
+KERNEL Ints ints_splat(uint32_t value) {
+    return (Ints){0} + (int32_t)value;
+}
+
+KERNEL Lanes lanes_load(const float *from) {
+    Lanes values;
+    memcpy(&values, from, sizeof values);
+    return values;
+}
+
+KERNEL Ints ints_load(const uint32_t *from) {
+    Ints values;
+    memcpy(&values, from, sizeof values);
+    return values;
+}
+
+KERNEL void ints_store(uint32_t *to, Ints values) {
+    memcpy(to, &values, sizeof values);
+}
+
+/* Removes the lowest from a set of lanes, which has a bit for each. */
+KERNEL uint32_t take_lane(uint32_t *lanes) {
+    uint32_t lane = (uint32_t)__builtin_ctz(*lanes);
+    *lanes &= *lanes - 1;
+    return lane;
+}
+
+/* The set of the first `count` lanes, or of all. */
+KERNEL uint32_t first_lanes(uint32_t count) {
+    return (1U << (count < WIDTH ? count : WIDTH)) - 1;
+}
+
 #ifdef __AVX2__
-
-#include <immintrin.h>
-
-KERNEL Lanes lanes_mad(Lanes a, Lanes b, Lanes c) {
-    return _mm256_fmadd_ps(a, b, c);
-}
-
-KERNEL Lanes lanes_lesser(Lanes a, Lanes b) {
-    return _mm256_min_ps(a, b);
-}
-
-KERNEL Lanes lanes_greater(Lanes a, Lanes b) {
-    return _mm256_max_ps(a, b);
-}
-
-/* A bit for each lane where a <= b. */
-KERNEL uint32_t lanes_at_most(Lanes a, Lanes b) {
-    return (uint32_t)_mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_LE_OQ));
-}
-
-#else /* Loops that the compiler turns into whatever vectors the target has. */
-
-#define EACH_LANE(value)                                                                                     \
-    Lanes result;                                                                                            \
-    for (int i = 0; i < WIDTH; i++) {                                                                        \
-        result[i] = value;                                                                                   \
-    }                                                                                                        \
-    return result
-
-KERNEL Lanes lanes_mad(Lanes a, Lanes b, Lanes c) {
-    EACH_LANE(mad(a[i], b[i], c[i]));
-}
-
-KERNEL Lanes lanes_lesser(Lanes a, Lanes b) {
-    EACH_LANE(lesser(a[i], b[i]));
-}
-
-KERNEL Lanes lanes_greater(Lanes a, Lanes b) {
-    EACH_LANE(greater(a[i], b[i]));
-}
-
-KERNEL uint32_t lanes_at_most(Lanes a, Lanes b) {
-    uint32_t bits = 0;
-    for (int i = 0; i < WIDTH; i++) {
-        bits |= (uint32_t)(a[i] <= b[i]) << i;
-    }
-    return bits;
-}
-
+#include "cpu/lanes_avx2.h"
+#else
+#include "cpu/lanes_baseline.h"
 #endif
 
 #endif

@@ -9,6 +9,8 @@ typedef struct Cpu {
     Backend backend;
     const Tracer *tracer;
     int threads;
+    bool uses_beams;
+    void *workers; /* the tracer's memory for each thread */
     WideTree tree;
     World world;
     FilmPixel *film;

@@ -24,11 +24,17 @@ typedef struct TraceJob {
     const uint32_t *stopped; /* by patch */
     const int *interrupted;
     uint32_t first_sample, sample_count;
+    bool uses_beams;
+    void *workers; /* the memory of each thread */
+    size_t tile_count;
+    ALIGNED(LINE_BYTES) atomic_size_t next_tile; /* apart from what the threads only read */
     atomic_uint_fast64_t rays, shadow_rays;
 } TraceJob;
 
 typedef struct Tracer {
-    ParallelWork trace_tiles;                                              /* its context is a TraceJob */
+    size_t worker_bytes;
+    /* One thread's share of a TraceJob, in a loop over the threads. */
+    ParallelWork trace_tiles;
     Hit (*cast)(const WideTree *tree, const World *world, const Ray *ray); /* as from the camera */
 } Tracer;
 

@@ -1,0 +1,135 @@
+/* Rays, paths and bounces with an array to each field. A loop that gets one, calls the kernel on it and puts
+ * it back is then one that the compiler can run on eight at a time, so there is still only one integrator.
+ *
+ * Such loops run on to a multiple of eight, over whatever the arrays last held. */
+#ifndef ORBRAY_CPU_COLUMNS_H
+#define ORBRAY_CPU_COLUMNS_H
+
+#include "cpu/lanes.h"
+#include "cpu/walk.h"
+
+#include "kernel/path.h"
+
+enum {
+    PACKET = 64, /* camera rays that start together */
+    WAVE = 256,  /* paths that advance together, once a packet has brought them to this many */
+    ROWS = WAVE + PACKET + 2 * WIDTH
+};
+
+#define EACH_ROW(i, count)                                                                                   \
+    _Pragma("omp simd") for (size_t i = 0; i < ((count) + WIDTH - 1) / WIDTH * (size_t)WIDTH; i++)
+
+typedef struct ALIGNED(32) Vec3s {
+    float x[ROWS], y[ROWS], z[ROWS];
+} Vec3s;
+
+typedef struct Rays {
+    Vec3s origin, direction;
+} Rays;
+
+typedef struct Paths {
+    Rays rays;
+    Vec3s throughput;
+    uint32_t pixel[ROWS], progress[ROWS];
+    float density[ROWS];
+    uint32_t facing[ROWS], crossings[ROWS];
+} Paths;
+
+_Static_assert(sizeof(Paths) == ROWS * sizeof(Path), "every field of a path needs a column");
+
+typedef struct Bounces {
+    Vec3s light;
+    float coverage[ROWS];
+    Rays shadow_rays;
+    Vec3s shadow_light;
+    float shadow_distance[ROWS], shadow_coverage[ROWS];
+    uint32_t pixel[ROWS];
+} Bounces;
+
+KERNEL Vec3 vec3s_get(const Vec3s *all, size_t i) {
+    return vec3(all->x[i], all->y[i], all->z[i]);
+}
+
+KERNEL void vec3s_put(Vec3s *all, size_t i, Vec3 v) {
+    all->x[i] = v.x;
+    all->y[i] = v.y;
+    all->z[i] = v.z;
+}
+
+KERNEL WideVec3 vec3s_load(const Vec3s *all, size_t i) {
+    return (WideVec3){lanes_load(&all->x[i]), lanes_load(&all->y[i]), lanes_load(&all->z[i])};
+}
+
+KERNEL Ray rays_get(const Rays *all, size_t i) {
+    return (Ray){vec3s_get(&all->origin, i), vec3s_get(&all->direction, i)};
+}
+
+KERNEL void rays_put(Rays *all, size_t i, Ray ray) {
+    vec3s_put(&all->origin, i, ray.origin);
+    vec3s_put(&all->direction, i, ray.direction);
+}
+
+KERNEL Path paths_get(const Paths *all, size_t i) {
+    return (Path){rays_get(&all->rays, i), vec3s_get(&all->throughput, i),
+                  all->pixel[i],           all->progress[i],
+                  all->density[i],         all->facing[i],
+                  all->crossings[i]};
+}
+
+KERNEL void paths_put(Paths *all, size_t i, const Path *path) {
+    rays_put(&all->rays, i, path->ray);
+    vec3s_put(&all->throughput, i, path->throughput);
+    all->pixel[i] = path->pixel;
+    all->progress[i] = path->progress;
+    all->density[i] = path->density;
+    all->facing[i] = path->facing;
+    all->crossings[i] = path->crossings;
+}
+
+/* Copies the first `count` paths whose `marks` are -1 to row `end` and on. Returns the new end. */
+static uint32_t paths_append(Paths *to, uint32_t end, const Paths *from, const uint32_t *marks,
+                             uint32_t count) {
+    for (uint32_t i = 0; i < count; i += WIDTH) {
+        uint32_t lanes = lanes_where(ints_load(&marks[i])) & first_lanes(count - i);
+        uint32_t added = 0;
+#pragma GCC unroll 16
+        for (size_t column = 0; column < sizeof(Paths) / sizeof(uint32_t); column += ROWS) {
+            added = ints_store_some((uint32_t *)to + column + end,
+                                    ints_load((const uint32_t *)from + column + i), lanes);
+        }
+        end += added;
+    }
+    return end;
+}
+
+/* Lists those of the first `count` rows where `marks` is, or is not, equal to `mark`. Returns their number.
+ */
+KERNEL uint32_t rows_list(uint32_t *rows, const void *marks, uint32_t count, bool equal, uint32_t mark) {
+    uint32_t listed = 0;
+    for (uint32_t i = 0; i < count; i += WIDTH) {
+        uint32_t lanes = lanes_where(ints_load((const uint32_t *)marks + i) == (int32_t)mark);
+        listed += ints_store_some(&rows[listed], LANE_NUMBERS + (int32_t)i,
+                                  (equal ? lanes : ~lanes) & first_lanes(count - i));
+    }
+    return listed;
+}
+
+/* Without its shadow ray. */
+KERNEL Bounce bounces_get(const Bounces *all, size_t i) {
+    return (Bounce){
+        .light = vec3s_get(&all->light, i),
+        .coverage = all->coverage[i],
+        .shadow = {.light = vec3s_get(&all->shadow_light, i), .coverage = all->shadow_coverage[i]}};
+}
+
+KERNEL void bounces_put(Bounces *all, size_t i, const Bounce *bounce, uint32_t pixel) {
+    vec3s_put(&all->light, i, bounce->light);
+    all->coverage[i] = bounce->coverage;
+    rays_put(&all->shadow_rays, i, bounce->shadow.ray);
+    vec3s_put(&all->shadow_light, i, bounce->shadow.light);
+    all->shadow_distance[i] = bounce->shadow.distance;
+    all->shadow_coverage[i] = bounce->shadow.coverage;
+    all->pixel[i] = pixel;
+}
+
+#endif

@@ -1,0 +1,104 @@
+/* lanes.h in AVX2. lanes_baseline.h says what each operation does. */
+#ifndef ORBRAY_CPU_LANES_AVX2_H
+#define ORBRAY_CPU_LANES_AVX2_H
+
+#include <immintrin.h>
+
+KERNEL Lanes lanes_mad(Lanes a, Lanes b, Lanes c) {
+    return _mm256_fmadd_ps(a, b, c);
+}
+
+KERNEL Lanes lanes_sqrt(Lanes a) {
+    return _mm256_sqrt_ps(a);
+}
+
+/* As integers, which takes one cycle where floats can take four. */
+KERNEL Lanes lanes_lesser(Lanes a, Lanes b) {
+    return (Lanes)_mm256_min_epi32((__m256i)a, (__m256i)b);
+}
+
+KERNEL Lanes lanes_greater(Lanes a, Lanes b) {
+    return (Lanes)_mm256_max_epi32((__m256i)a, (__m256i)b);
+}
+
+KERNEL Ints lanes_below(Lanes a, Lanes b) {
+    return a < b;
+}
+
+KERNEL Ints lanes_at_most(Lanes a, Lanes b) {
+    return a <= b;
+}
+
+KERNEL Lanes lanes_choose(Ints truths, Lanes yes, Lanes no) {
+    return _mm256_blendv_ps(no, yes, (Lanes)truths);
+}
+
+KERNEL uint32_t lanes_where(Ints truths) {
+    return (uint32_t)_mm256_movemask_ps((Lanes)truths);
+}
+
+KERNEL float lanes_least(Lanes a) {
+    a = lanes_lesser(a, _mm256_permute2f128_ps(a, a, 1));
+    a = lanes_lesser(a, _mm256_permute_ps(a, _MM_SHUFFLE(1, 0, 3, 2)));
+    return lanes_lesser(a, _mm256_permute_ps(a, _MM_SHUFFLE(2, 3, 0, 1)))[0];
+}
+
+KERNEL float lanes_most(Lanes a) {
+    a = lanes_greater(a, _mm256_permute2f128_ps(a, a, 1));
+    a = lanes_greater(a, _mm256_permute_ps(a, _MM_SHUFFLE(1, 0, 3, 2)));
+    return lanes_greater(a, _mm256_permute_ps(a, _MM_SHUFFLE(2, 3, 0, 1)))[0];
+}
+
+KERNEL Ints ints_permute(Ints values, Ints sources) {
+    return (Ints)_mm256_permutevar8x32_epi32((__m256i)values, (__m256i)sources);
+}
+
+/* For each set of lanes, their numbers in order, four bits to each. */
+#define PACK_LANE(set, lane) (((set) >> (lane)&1U) * (lane) << 4 * __builtin_popcount((set) % (1U << (lane))))
+#define PACK_1(set)                                                                                          \
+    (PACK_LANE(set, 1) | PACK_LANE(set, 2) | PACK_LANE(set, 3) | PACK_LANE(set, 4) | PACK_LANE(set, 5) |     \
+     PACK_LANE(set, 6) | PACK_LANE(set, 7))
+#define PACK_4(set) PACK_1(set), PACK_1((set) + 1), PACK_1((set) + 2), PACK_1((set) + 3)
+#define PACK_16(set) PACK_4(set), PACK_4((set) + 4), PACK_4((set) + 8), PACK_4((set) + 12)
+#define PACK_64(set) PACK_16(set), PACK_16((set) + 16), PACK_16((set) + 32), PACK_16((set) + 48)
+static const uint32_t PACKINGS[1 << WIDTH] = {PACK_64(0), PACK_64(64), PACK_64(128), PACK_64(192)};
+
+KERNEL uint32_t ints_store_some(uint32_t *to, Ints values, uint32_t lanes) {
+    ints_store(to, ints_permute(values, (int32_t)PACKINGS[lanes] >> 4 * LANE_NUMBERS));
+    return (uint32_t)__builtin_popcount(lanes);
+}
+
+/* One layer of a sorting network. Of each lane and its partner, the one in `later` gets the smaller. */
+#define SORT_LAYER(keys, partners, later)                                                                    \
+    _mm256_blend_epi32(_mm256_max_epi32(keys, partners), _mm256_min_epi32(keys, partners), later)
+
+/* Batcher's bitonic network, in the form whose shuffles cross the register's halves only once. */
+KERNEL uint32_t ints_store_sorted(uint32_t *keys_to, uint32_t *values_to, Ints keys, Ints values) {
+    enum {
+        NEXT = _MM_SHUFFLE(2, 3, 0, 1),
+        ACROSS = _MM_SHUFFLE(1, 0, 3, 2),
+        MIRROR = _MM_SHUFFLE(0, 1, 2, 3)
+    };
+    __m256i sorted = (__m256i)((keys & -WIDTH) | LANE_NUMBERS);
+    sorted = SORT_LAYER(sorted, _mm256_shuffle_epi32(sorted, NEXT), 0xaa);
+    sorted = SORT_LAYER(sorted, _mm256_shuffle_epi32(sorted, MIRROR), 0xcc);
+    sorted = SORT_LAYER(sorted, _mm256_shuffle_epi32(sorted, NEXT), 0xaa);
+    __m256i reversed = (__m256i)ints_permute((Ints)sorted, WIDTH - 1 - LANE_NUMBERS);
+    sorted = SORT_LAYER(sorted, reversed, 0xf0);
+    sorted = SORT_LAYER(sorted, _mm256_shuffle_epi32(sorted, ACROSS), 0xcc);
+    sorted = SORT_LAYER(sorted, _mm256_shuffle_epi32(sorted, NEXT), 0xaa);
+    ints_store(keys_to, (Ints)sorted);
+    ints_store(values_to, ints_permute(values, (Ints)sorted));
+    return WIDTH - (uint32_t)__builtin_popcount(lanes_where(keys));
+}
+
+/* film_steps() four at a time. A whole number plus 2^52 has that number for its low bits. */
+KERNEL void film_add(FilmPixel *pixel, Vec3 light, float coverage, float exposure) {
+    __m128 factors = (__m128){exposure, exposure, exposure, 1.0f} * FILM_ONE;
+    __m128 steps = _mm_fmadd_ps((__m128){light.x, light.y, light.z, coverage}, factors, _mm_set1_ps(0.5f));
+    steps = _mm_floor_ps(_mm_min_ps(_mm_max_ps(steps, _mm_setzero_ps()), _mm_set1_ps(FILM_BRIGHTEST)));
+    __m256d shift = _mm256_set1_pd(0x1p52);
+    *(__m256i *)pixel->sums += (__m256i)(_mm256_cvtps_pd(steps) + shift) - (__m256i)shift;
+}
+
+#endif

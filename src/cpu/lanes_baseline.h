@@ -1,0 +1,98 @@
+/* lanes.h as loops, which the compiler turns into whatever vectors the target has. */
+#ifndef ORBRAY_CPU_LANES_BASELINE_H
+#define ORBRAY_CPU_LANES_BASELINE_H
+
+#define EACH_LANE(Type, value)                                                                               \
+    Type result;                                                                                             \
+    for (int i = 0; i < WIDTH; i++) {                                                                        \
+        result[i] = value;                                                                                   \
+    }                                                                                                        \
+    return result
+
+KERNEL Lanes lanes_mad(Lanes a, Lanes b, Lanes c) {
+    EACH_LANE(Lanes, mad(a[i], b[i], c[i]));
+}
+
+KERNEL Lanes lanes_sqrt(Lanes a) {
+    EACH_LANE(Lanes, sqrtf(a[i]));
+}
+
+/* Of two negative numbers, these two may give either. */
+KERNEL Lanes lanes_lesser(Lanes a, Lanes b) {
+    EACH_LANE(Lanes, lesser(a[i], b[i]));
+}
+
+KERNEL Lanes lanes_greater(Lanes a, Lanes b) {
+    EACH_LANE(Lanes, greater(a[i], b[i]));
+}
+
+KERNEL Ints lanes_below(Lanes a, Lanes b) {
+    EACH_LANE(Ints, -(a[i] < b[i]));
+}
+
+KERNEL Ints lanes_at_most(Lanes a, Lanes b) {
+    EACH_LANE(Ints, -(a[i] <= b[i]));
+}
+
+KERNEL Lanes lanes_choose(Ints truths, Lanes yes, Lanes no) {
+    return (Lanes)((truths & (Ints)yes) | (~truths & (Ints)no));
+}
+
+/* The set of the lanes that are true, or otherwise negative. */
+KERNEL uint32_t lanes_where(Ints truths) {
+    Ints bits = truths >> 31 & (Ints){1, 2, 4, 8, 16, 32, 64, 128};
+    int32_t lanes = 0;
+    for (int i = 0; i < WIDTH; i++) {
+        lanes |= bits[i];
+    }
+    return (uint32_t)lanes;
+}
+
+/* These two are for numbers that are not negative. */
+KERNEL float lanes_least(Lanes a) {
+    float least = a[0];
+    for (int i = 1; i < WIDTH; i++) {
+        least = lesser(a[i], least);
+    }
+    return least;
+}
+
+KERNEL float lanes_most(Lanes a) {
+    return -lanes_least(-a);
+}
+
+/* Stores a set of lanes side by side, and returns their number. It may overwrite all eight places. */
+KERNEL uint32_t ints_store_some(uint32_t *to, Ints values, uint32_t lanes) {
+    uint32_t count = 0;
+#pragma GCC unroll 8
+    for (int i = 0; i < WIDTH; i++) {
+        memcpy(&to[count], (int32_t *)&values + i, sizeof *to); /* they may be the bits of floats */
+        count += lanes >> i & 1;
+    }
+    return count;
+}
+
+/* The same for pairs, by falling key. A key of -1 is left out; the three lowest bits of others may change. */
+KERNEL uint32_t ints_store_sorted(uint32_t *keys_to, uint32_t *values_to, Ints keys, Ints values) {
+    uint32_t count = 0;
+    for (uint32_t lanes = lanes_where(keys) ^ first_lanes(WIDTH); lanes;) {
+        uint32_t lane = take_lane(&lanes);
+        uint32_t place = count++;
+        for (; place > 0 && keys_to[place - 1] < (uint32_t)keys[lane]; place--) {
+            keys_to[place] = keys_to[place - 1];
+            values_to[place] = values_to[place - 1];
+        }
+        keys_to[place] = (uint32_t)keys[lane];
+        values_to[place] = (uint32_t)values[lane];
+    }
+    return count;
+}
+
+KERNEL void film_add(FilmPixel *pixel, Vec3 light, float coverage, float exposure) {
+    pixel->sums[0] += (long long)film_steps(light.x, exposure);
+    pixel->sums[1] += (long long)film_steps(light.y, exposure);
+    pixel->sums[2] += (long long)film_steps(light.z, exposure);
+    pixel->sums[3] += (long long)film_steps(coverage, 1.0f);
+}
+
+#endif

@@ -1,0 +1,153 @@
+/* From a tile of pixels to packets of new paths. */
+#ifndef ORBRAY_CPU_TILES_H
+#define ORBRAY_CPU_TILES_H
+
+#include "cpu/packet.h"
+#include "cpu/wave.h"
+
+/* A rectangle of pixels within the picture. */
+typedef struct Block {
+    uint32_t x, y, columns, rows;
+} Block;
+
+typedef struct Samples {
+    uint32_t x[PACKET], y[PACKET], number[PACKET];
+    uint32_t count;
+} Samples;
+
+KERNEL uint32_t fewer(uint32_t a, uint32_t b) {
+    return a < b ? a : b;
+}
+
+KERNEL Block block_at(const Camera *camera, uint32_t x, uint32_t y, uint32_t columns, uint32_t rows) {
+    return (Block){x, y, fewer(columns, camera->width - x), fewer(rows, camera->height - y)};
+}
+
+KERNEL Beam block_beam(const Camera *camera, Block block) {
+    return camera_beam(camera, block.x, block.y, block.columns, block.rows);
+}
+
+KERNEL void start_row(const World *world, const Samples *samples, size_t i, Paths *paths, size_t row) {
+    Path path = path_start(world, samples->x[i], samples->y[i], samples->number[i]);
+    paths_put(paths, row, &path);
+}
+
+/* With the camera's kind a constant, so that no branch keeps the loop from vectors. */
+KERNEL void start_paths_as(Filter filter, bool orthographic, Wave *wave, const Samples *samples) {
+    World fixed = {.camera = wave->job->world->camera, .frame_key = wave->job->world->frame_key};
+    fixed.camera.filter = filter;
+    fixed.camera.orthographic = orthographic;
+    fixed.camera.aperture = 0.0f;
+    size_t first = wave->count;
+    uint32_t count = samples->count;
+    EACH_ROW (i, count) {
+        start_row(&fixed, samples, i, &wave->paths, first + i);
+    }
+}
+
+KERNEL void start_paths_through(Filter filter, Wave *wave, const Samples *samples) {
+    if (wave->job->world->camera.orthographic) {
+        start_paths_as(filter, true, wave, samples);
+    } else {
+        start_paths_as(filter, false, wave, samples);
+    }
+}
+
+/* In the rows after the wave's last. */
+static __attribute__((noinline)) void start_paths(Wave *wave, const Samples *samples) {
+    const World *world = wave->job->world;
+    if (world->camera.aperture > 0.0f) {
+        for (uint32_t i = 0; i < samples->count; i++) {
+            start_row(world, samples, i, &wave->paths, wave->count + i);
+        }
+    } else if (world->camera.filter == FILTER_BOX) {
+        start_paths_through(FILTER_BOX, wave, samples);
+    } else if (world->camera.filter == FILTER_TENT) {
+        start_paths_through(FILTER_TENT, wave, samples);
+    } else {
+        start_paths_through(FILTER_GAUSSIAN, wave, samples);
+    }
+}
+
+/* `*uses_packets` is cleared once a packet has cost too much. */
+static void add_packet(Worker *worker, const Samples *samples, const Beam *beam, bool *uses_packets) {
+    Wave *wave = &worker->wave;
+    const World *world = wave->job->world;
+    Query query = query_in(wave->job->tree, world);
+    start_paths(wave, samples);
+    *uses_packets = *uses_packets && packet_trace(&query, &world->camera, beam, &wave->paths.rays,
+                                                  wave->count, samples->count, wave->slots);
+    for (uint32_t i = 0; !*uses_packets && i < samples->count; i++) {
+        wave->slots[wave->count + i] = UNTRACED;
+    }
+    for (wave->count += samples->count; wave->count >= WAVE;) {
+        wave_advance(wave, &worker->stream);
+    }
+}
+
+static void trace_block(Worker *worker, Block block, Samples *samples, bool *uses_packets) {
+    const TraceJob *job = worker->wave.job;
+    Beam beam = block_beam(&job->world->camera, block);
+    uint32_t count = 0;
+    for (uint32_t y = block.y; y < block.y + block.rows; y++) {
+        for (uint32_t x = block.x; x < block.x + block.columns; x++) {
+            for (uint32_t i = job->first_sample, end = i + job->sample_count; i < end; i++) {
+                samples->x[count] = x;
+                samples->y[count] = y;
+                samples->number[count++] = i;
+                if (count == PACKET) {
+                    samples->count = count;
+                    add_packet(worker, samples, &beam, uses_packets);
+                    count = 0;
+                }
+            }
+        }
+    }
+    if (count > 0) {
+        samples->count = count;
+        add_packet(worker, samples, &beam, uses_packets);
+    }
+}
+
+/* Adds what all samples would, where the camera sees no sphere and all misses look alike. */
+static void fill_empty_tile(Wave *wave, Block tile) {
+    const TraceJob *job = wave->job;
+    const World *world = job->world;
+    FilmPixel miss = {{0}};
+    film_add(&miss, world->sky.horizon, 0.0f, world->exposure);
+    for (uint32_t y = tile.y; world->sky_is_background && y < tile.y + tile.rows; y++) {
+        FilmPixel *row = &job->film[(size_t)y * world->camera.width];
+        for (uint32_t x = tile.x; x < tile.x + tile.columns; x++) {
+            for (int channel = 0; channel < 3; channel++) {
+                row[x].sums[channel] += miss.sums[channel] * job->sample_count;
+            }
+        }
+    }
+    wave->rays += (uint64_t)tile.columns * tile.rows * job->sample_count;
+}
+
+static __attribute__((noinline)) void trace_tile(Worker *worker, Block tile) {
+    const TraceJob *job = worker->wave.job;
+    const Camera *camera = &job->world->camera;
+    Query query = query_in(job->tree, job->world);
+    Beam beam = block_beam(camera, tile);
+    bool uses_packets = job->uses_beams;
+    if (job->uses_beams && misses_look_alike(job->world) && beam_is_empty(&query, camera, &beam)) {
+        fill_empty_tile(&worker->wave, tile);
+        return;
+    }
+    /* The largest blocks whose samples fit a packet. */
+    uint32_t columns = CPU_TILE;
+    uint32_t rows = CPU_TILE;
+    while (columns > 1 && columns * rows * job->sample_count > PACKET) {
+        *(rows == columns ? &rows : &columns) /= 2;
+    }
+    Samples samples = {0};
+    for (uint32_t y = tile.y; y < tile.y + tile.rows; y += rows) {
+        for (uint32_t x = tile.x; x < tile.x + tile.columns; x += columns) {
+            trace_block(worker, block_at(camera, x, y, columns, rows), &samples, &uses_packets);
+        }
+    }
+}
+
+#endif

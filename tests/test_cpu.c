@@ -1,0 +1,160 @@
+/* The CPU tracer's short cuts against the integrator's plain loop, one path at a time over every sphere. */
+#include "base/memory.h"
+#include "cpu/cpu.h"
+#include "kernel/shape.h"
+#include "render/renderer.h"
+#include "support/render.h"
+
+typedef Stage Tree;
+
+static bool tree_in_glass(const Tree *tree, const World *world, Vec3 point) {
+    for (uint32_t i = 0; i < world->item_count; i++) {
+        if (sphere_contains(tree->spheres[i], point) &&
+            is_glass_at(world, (Hit){tree->spheres[i], i}, point)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+#include "kernel/path.h"
+
+enum { COLUMNS = 29, ROWS = 19, PIXELS = COLUMNS * ROWS, SAMPLES = 9, SPHERES = 120 };
+
+typedef struct Result {
+    FilmPixel film[PIXELS];
+    uint64_t rays, shadow_rays;
+} Result;
+
+static Hit nearest_of_all(const Stage *stage, Ray ray, bool from_camera, float limit) {
+    Hit nearest = {.index = NO_SPHERE};
+    for (uint32_t i = 0; i < stage->world.item_count; i++) {
+        Hit item = {stage->spheres[i], i};
+        float distance = stage->world.features & FEATURES_SHAPED
+                             ? shape_distance(FEATURES_ALL, &stage->world, item, ray, from_camera)
+                             : sphere_distance(item.sphere, ray);
+        nearest = distance < limit ? item : nearest;
+        limit = lesser(distance, limit);
+    }
+    return nearest;
+}
+
+static void follow(const Stage *stage, Path path, Result *result) {
+    const World *world = &stage->world;
+    for (bool goes_on = true; goes_on; result->rays++) {
+        Hit hit = nearest_of_all(stage, path.ray, path_bounces(&path) == 0, FAR_AWAY);
+        Bounce bounce = path_bounce(FEATURES_ALL, world, stage, &path, hit);
+        if (bounce.shadow.distance > 0.0f) {
+            Hit blocker = nearest_of_all(stage, bounce.shadow.ray, false, bounce.shadow.distance);
+            bounce_settle(&bounce, blocker.index != NO_SPHERE);
+            result->shadow_rays++;
+        }
+        unsigned long long *sums = result->film[path.pixel].sums;
+        sums[0] += (long long)film_steps(bounce.light.x, world->exposure);
+        sums[1] += (long long)film_steps(bounce.light.y, world->exposure);
+        sums[2] += (long long)film_steps(bounce.light.z, world->exposure);
+        sums[3] += (long long)film_steps(bounce.coverage, 1.0f);
+        goes_on = bounce.goes_on;
+    }
+}
+
+static Result trace_plainly(const Stage *stage) {
+    Result result = {0};
+    for (uint32_t i = 0; i < PIXELS * SAMPLES; i++) {
+        follow(stage, path_start(&stage->world, i % COLUMNS, i % PIXELS / COLUMNS, i / PIXELS), &result);
+    }
+    return result;
+}
+
+static Result trace_with(InstructionSet set, orbray_sphere_cache cache, const Stage *stage) {
+    orbray_error error;
+    Result result;
+    float shown[PIXELS];
+    uint32_t stopped[PIXELS];
+    Backend *backend = cpu_create(2, set, &error);
+    assert_ok(backend != NULL, &error);
+    cpu_set_sphere_cache(backend, cache);
+    const BackendFunctions *call = backend->functions;
+    assert_ok(call->set_spheres(backend, stage->spheres, stage->world.item_count, &error) &&
+                  call->set_world(backend, &stage->world, &error) &&
+                  call->set_view(backend, &stage->world, false, &error) &&
+                  call->trace(backend, 0, 2, &error) && call->trace(backend, 2, SAMPLES - 2, &error) &&
+                  call->copy_film(backend, &(FilmCopy){result.film, shown, stopped}, false, &error),
+              &error);
+    result.rays = backend->rays;
+    result.shadow_rays = backend->shadow_rays;
+    call->destroy(backend);
+    return result;
+}
+
+/* The last third repeat the first in other colours, so that ties show. */
+static orbray_scene *cloud_with(const char *settings, const char *layer) {
+    Text spheres = {0};
+    uint64_t seed = 3;
+    for (int i = 0; i < SPHERES; i++) {
+        seed = i == 2 * SPHERES / 3 ? 3 : seed;
+        text_append(&spheres, "%s[", i ? ", " : "");
+        for (int axis = 0; axis < 3; axis++) {
+            text_append(&spheres, "%.3f, ", uniform(&seed, -3, 3));
+        }
+        text_append(&spheres, "%.3f, %.3f, 0.5, 0.7]", uniform(&seed, 0.2, 0.9), (double)i / SPHERES);
+    }
+    orbray_scene *scene =
+        scene_of("%s\nlayers: [{%s, spheres: [%s]}]", settings, layer, text_chars(&spheres));
+    set(scene, "render.size", "29x19");
+    text_free(&spheres);
+    return scene;
+}
+
+static const char *const SCENES[][2] = {
+    {"lights: []\nbackground: environment\nrender: {filter: box, roulette: false}", "material: diffuse"},
+    {"lights: []\nrender: {filter: tent}\ncamera: {orthographic: true}", "material: glossy"},
+    {"floor: solid\nrender: {max_bounces: 2}", "material: diffuse"},
+    {"floor: shadow\ncamera: {aperture: 0.4}", "material: glossy"},
+    {"background: environment\ncamera: {position: [0, -30, 0], look_at: [6, 0, 0], fov: 40}",
+     "material: glossy"},
+    {"camera: {position: [0.5, 0, 0], look_at: [3, 1, 0], fov: 150}", "material: glossy"},
+    {"planes: [{point: [0, 0, 0], material: metal}]", "material: glossy"},
+    {"floor: solid", "material: glass"},
+    {"floor: none", "material: {type: glossy, opacity: 0.5}"},
+};
+
+static double mean_step(const Result *a, const Result *b) {
+    double sum = 0;
+    for (int i = 0; i < 4 * PIXELS; i++) {
+        sum += fabs((double)a->film[i / 4].sums[i % 4] - (double)b->film[i / 4].sums[i % 4]);
+    }
+    return sum / (4.0 * PIXELS * SAMPLES * (double)FILM_ONE);
+}
+
+static void assert_same(const Result *a, const Result *b) {
+    assert_int_equal(a->rays, b->rays);
+    assert_int_equal(a->shadow_rays, b->shadow_rays);
+    assert_memory_equal(a->film, b->film, sizeof a->film);
+}
+
+/* This file is compiled for the baseline, so AVX2 rounds otherwise; and see-through spheres hash their rays.
+ */
+TEST(waves_and_packets_give_what_single_paths_do) {
+    orbray_renderer *renderer = renderer_on("cpu", 1, ORBRAY_SPHERE_CACHE_AUTO);
+    for (size_t i = 0; i < COUNT_OF(SCENES); i++) {
+        orbray_error error;
+        orbray_scene *scene = cloud_with(SCENES[i][0], SCENES[i][1]);
+        assert_ok(!orbray_renderer_load(renderer, scene, &error), &error);
+        const Stage *stage = renderer->shot->stages;
+        Result plain = trace_plainly(stage);
+        Result baseline = trace_with(INSTRUCTIONS_BASELINE, ORBRAY_SPHERE_CACHE_AUTO, stage);
+        Result best = trace_with(cpu_instruction_set(), ORBRAY_SPHERE_CACHE_AUTO, stage);
+        Result without_beams = trace_with(cpu_instruction_set(), ORBRAY_SPHERE_CACHE_OFF, stage);
+        assert_same(&plain, &baseline);
+        assert_same(&best, &without_beams);
+        assert_near(mean_step(&plain, &best), 0, stage->world.features & FEATURE_OPACITY ? 0.05 : 0.001);
+        orbray_scene_destroy(scene);
+    }
+    orbray_renderer_destroy(renderer);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(waves_and_packets_give_what_single_paths_do)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
