@@ -138,10 +138,8 @@ DEVICE_TEST(the_gpu_agrees_with_the_cpu) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        ON_BOTH(threads_and_batches_give_the_same_bytes),
-        ON_BOTH(the_seed_changes_the_noise),
-        ON_BOTH(unit_origin_and_outliers_do_not_matter),
-        ON_DEVICE(the_sphere_cache_gives_the_same_bytes, "cuda"),
+        ON_BOTH(threads_and_batches_give_the_same_bytes), ON_BOTH(the_seed_changes_the_noise),
+        ON_BOTH(unit_origin_and_outliers_do_not_matter),  ON_BOTH(the_sphere_cache_gives_the_same_bytes),
         ON_DEVICE(the_gpu_agrees_with_the_cpu, "cuda"),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

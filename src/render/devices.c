@@ -46,7 +46,11 @@ Backend *device_open(const orbray_renderer_options *options, orbray_error *error
         }
         notify(notices_of(options), "rendering on the CPU: %s", error->message);
     }
-    return cpu_create(options->threads, cpu_instruction_set(), error);
+    Backend *cpu = cpu_create(options->threads, cpu_instruction_set(), error);
+    if (cpu) {
+        cpu_set_sphere_cache(cpu, options->sphere_cache);
+    }
+    return cpu;
 }
 
 orbray_status orbray_device_at(size_t index, orbray_device_info *info, orbray_error *error) {
