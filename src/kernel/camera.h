@@ -26,7 +26,7 @@ KERNEL Vec3 filter_offset(Filter filter, Vec2 u) {
     if (filter == FILTER_TENT) {
         return vec3(tent_offset(u.x), tent_offset(u.y), 0.0f);
     }
-    return on_circle(GAUSSIAN_SIGMA * safe_sqrt(-2.0f * logf(1.0f - GAUSSIAN_KEPT * u.x)), u.y, 0.0f);
+    return on_circle(GAUSSIAN_SIGMA * safe_sqrt(-2.0f * natural_log(1.0f - GAUSSIAN_KEPT * u.x)), u.y, 0.0f);
 }
 
 /* The line from the middle of the lens through a point of the image, in pixels. Its direction is not of

@@ -70,6 +70,10 @@ KERNEL void sine_cosine(float angle, float *sine, float *cosine) {
     __sincosf(angle, sine, cosine);
 }
 
+KERNEL float natural_log(float value) {
+    return logf(value);
+}
+
 #else
 
 /* As on the GPU, a NaN in `a` gives `b`. */
@@ -107,6 +111,17 @@ KERNEL void sine_cosine(float angle, float *sine, float *cosine) {
     c = mad(q, mad(q, c, -0.5f), 1.0f);
     *sine = 2.0f * s * c;
     *cosine = mad(-2.0f * s, s, 1.0f);
+}
+
+/* For normal, positive values; good to 3e-7 of the result. Unlike logf(), it can run in vectors. The power of
+ * two is taken out, and the rest, within a factor of sqrt(2) of 1, goes into the series of 2 atanh. */
+KERNEL float natural_log(float value) {
+    int32_t power = (int32_t)(float_bits(value) - float_bits(0.70710678f)) >> 23;
+    float rest = bits_float(float_bits(value) - ((uint32_t)power << 23));
+    float x = (rest - 1.0f) / (rest + 1.0f);
+    float q = x * x;
+    float series = mad(q, mad(q, mad(q, mad(q, 2.0f / 9, 2.0f / 7), 2.0f / 5), 2.0f / 3), 2.0f);
+    return mad((float)power, 0.69314718f, x * series);
 }
 
 #endif
