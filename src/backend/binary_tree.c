@@ -1,20 +1,19 @@
-/* The top of the tree is split level by level, a thread to each span. Spans that are small enough then grow
- * into whole branches on their own, and the branches are joined in a fixed order. */
+/* The top of the tree is split level by level, by all threads together. Spans that are small enough then grow
+ * into whole branches, a thread to each, and the branches are joined in a fixed order. */
 #include "backend/binary_tree.h"
 
 #include <stdlib.h>
 
-#include "backend/split.h"
+#include "backend/level.h"
 #include "base/memory.h"
 #include "base/threads.h"
 
-/* A branch's spheres fit a core's second-level cache. */
-enum { BRANCH_SPHERES = 1 << 14 };
+/* A branch has at most this share of the spheres, so that threads get even loads, unless it is small. */
+enum { BRANCH_SHARE = 128, SMALL_BRANCH = 1 << 11, COPIED_PIECE = 1 << 16 };
 
 typedef struct Job {
     Span span;
-    Span halves[2];     /* of a large span */
-    BinaryNode *branch; /* of a small one, its root first; NULL if memory ran out */
+    BinaryNode *branch; /* of a small span, its root first; NULL if memory ran out */
     size_t branch_size;
     size_t branch_at; /* where the nodes below its root go in the tree */
 } Job;
@@ -24,11 +23,62 @@ typedef struct Builder {
     TreeCosts costs;
     Job *jobs; /* job i makes node i */
     size_t job_count, job_capacity;
-    size_t level_begin;
 } Builder;
 
-static bool is_branch(const Job *job) {
-    return job->span.end - job->span.begin <= BRANCH_SPHERES;
+typedef struct Intake {
+    BinaryTree *tree;
+    const Sphere *spheres;
+    Span *pieces; /* the slots that each piece of them gets */
+} Intake;
+
+static void count_piece(void *context, size_t begin, size_t end) {
+    const Intake *intake = context;
+    uint32_t count = 0;
+    for (size_t i = begin; i < end; i++) {
+        count += intake->spheres[i].radius > 0.0f;
+    }
+    intake->pieces[begin / COPIED_PIECE] = (Span){.end = count};
+}
+
+static void copy_piece(void *context, size_t begin, size_t end) {
+    const Intake *intake = context;
+    Span *piece = &intake->pieces[begin / COPIED_PIECE];
+    uint32_t slot = piece->begin;
+    for (size_t i = begin; i < end; i++) {
+        if (intake->spheres[i].radius > 0.0f) {
+            intake->tree->spheres[slot] = intake->spheres[i];
+            intake->tree->indices[slot++] = (uint32_t)i;
+        }
+    }
+    span_measure(intake->tree, piece);
+}
+
+/* Copies in the spheres that have a radius, and gives the span of them all. */
+static bool take_spheres(BinaryTree *tree, const Sphere *spheres, size_t count, int threads, Span *all,
+                         orbray_error *error) {
+    size_t piece_count = (count + COPIED_PIECE - 1) / COPIED_PIECE;
+    Intake intake = {tree, spheres, array_new(piece_count, sizeof(Span), error)};
+    if (!intake.pieces) {
+        return false;
+    }
+    parallel_for(threads, count, COPIED_PIECE, count_piece, &intake);
+    for (size_t i = 1; i < piece_count; i++) {
+        intake.pieces[i].begin = intake.pieces[i - 1].end;
+        intake.pieces[i].end += intake.pieces[i].begin;
+    }
+    parallel_for(threads, count, COPIED_PIECE, copy_piece, &intake);
+    *all = piece_count ? intake.pieces[0] : (Span){0};
+    for (size_t i = 1; i < piece_count; i++) {
+        span_join(all, &intake.pieces[i]);
+    }
+    tree->sphere_count = all->end;
+    free(intake.pieces);
+    return true;
+}
+
+static bool is_branch(const Builder *builder, const Job *job) {
+    size_t count = job->span.end - job->span.begin;
+    return count <= SMALL_BRANCH || count <= builder->tree->sphere_count / BRANCH_SHARE;
 }
 
 static BinaryNode node_of(const Span *span, uint32_t first, uint32_t count) {
@@ -63,14 +113,11 @@ static void grow_branch(const Builder *builder, Job *job) {
     job->branch_size = size;
 }
 
-static void run_jobs(void *context, size_t begin, size_t end) {
+static void grow_branches(void *context, size_t begin, size_t end) {
     Builder *builder = context;
-    for (size_t i = begin; i < end; i++) {
-        Job *job = &builder->jobs[builder->level_begin + i];
-        if (is_branch(job)) {
+    for (Job *job = builder->jobs + begin; job < builder->jobs + end; job++) {
+        if (is_branch(builder, job)) {
             grow_branch(builder, job);
-        } else {
-            span_split(builder->tree, builder->costs, &job->span, job->halves);
         }
     }
 }
@@ -83,20 +130,28 @@ static bool add_job(Builder *builder, Span span, orbray_error *error) {
     return true;
 }
 
-static bool run_levels(Builder *builder, int threads, orbray_error *error) {
-    while (builder->level_begin < builder->job_count) {
-        size_t level_end = builder->job_count;
-        parallel_for(threads, level_end - builder->level_begin, 1, run_jobs, builder);
-        for (; builder->level_begin < level_end; builder->level_begin++) {
-            Job job = builder->jobs[builder->level_begin];
-            if (is_branch(&job) && !job.branch) {
-                return fail_memory(error);
-            }
-            builder->jobs[builder->level_begin].branch_at = builder->job_count;
-            if (!is_branch(&job) &&
-                !(add_job(builder, job.halves[0], error) && add_job(builder, job.halves[1], error))) {
-                return false;
-            }
+/* Splits each job from `begin` on that is no branch, and adds jobs for its halves. */
+static bool split_jobs(Builder *builder, size_t begin, int threads, orbray_error *error) {
+    Split splits[BRANCH_SHARE];
+    size_t count = 0;
+    for (Job *job = builder->jobs + begin; job < builder->jobs + builder->job_count; job++) {
+        if (!is_branch(builder, job)) {
+            job->branch_at = builder->job_count + 2 * count;
+            splits[count++].span = job->span;
+        }
+    }
+    bool ok = level_split(builder->tree, builder->costs, splits, count, threads, error);
+    for (size_t i = 0; ok && i < count; i++) {
+        ok = add_job(builder, splits[i].halves[0], error) && add_job(builder, splits[i].halves[1], error);
+    }
+    return ok;
+}
+
+static bool split_top(Builder *builder, int threads, orbray_error *error) {
+    for (size_t begin = 0, end; begin < builder->job_count; begin = end) {
+        end = builder->job_count;
+        if (!split_jobs(builder, begin, threads, error)) {
+            return false;
         }
     }
     return true;
@@ -118,12 +173,16 @@ static void place_jobs(void *context, size_t begin, size_t end) {
     }
 }
 
-static bool join_branches(Builder *builder, int threads, orbray_error *error) {
+static bool add_branches(Builder *builder, int threads, orbray_error *error) {
     BinaryTree *tree = builder->tree;
+    parallel_for(threads, builder->job_count, 1, grow_branches, builder);
     tree->node_count = builder->job_count;
     for (size_t i = 0; i < builder->job_count; i++) {
         Job *job = &builder->jobs[i];
-        if (is_branch(job)) {
+        if (is_branch(builder, job)) {
+            if (!job->branch) {
+                return fail_memory(error);
+            }
             job->branch_at = tree->node_count;
             tree->node_count += job->branch_size - 1;
         }
@@ -140,17 +199,11 @@ bool binary_tree_build(BinaryTree *tree, const Sphere *spheres, size_t count, Tr
     *tree = (BinaryTree){.spheres = array_new(count, sizeof(Sphere), error),
                          .indices = array_new(count, sizeof(uint32_t), error)};
     Builder builder = {.tree = tree, .costs = costs};
-    bool ok = tree->spheres && tree->indices;
-    for (size_t i = 0; ok && i < count; i++) {
-        tree->spheres[tree->sphere_count] = spheres[i];
-        tree->indices[tree->sphere_count] = (uint32_t)i;
-        tree->sphere_count += spheres[i].radius > 0.0f;
-    }
+    Span all;
+    bool ok = tree->spheres && tree->indices && take_spheres(tree, spheres, count, threads, &all, error);
     if (ok && tree->sphere_count > 0) {
-        Span all = {.end = (uint32_t)tree->sphere_count};
-        span_measure(tree, &all);
-        ok = add_job(&builder, all, error) && run_levels(&builder, threads, error) &&
-             join_branches(&builder, threads, error);
+        ok = add_job(&builder, all, error) && split_top(&builder, threads, error) &&
+             add_branches(&builder, threads, error);
     }
     for (size_t i = 0; i < builder.job_count; i++) {
         free(builder.jobs[i].branch);

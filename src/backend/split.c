@@ -4,9 +4,6 @@
 #include <xmmintrin.h>
 #endif
 
-/* More bins find no better trees. Small spans use fewer, since clearing and sweeping them is the cost. */
-enum { MAX_BINS = 16 };
-
 typedef int32_t Int4 __attribute__((vector_size(16)));
 
 static inline Float4 lanes_min(Float4 a, Float4 b) {
@@ -59,13 +56,11 @@ void span_measure(const BinaryTree *tree, Span *span) {
     span->centers = centers;
 }
 
-/* A plane between two bins. */
-typedef struct Divide {
-    Float4 origin, bins_per_unit;
-    int axis;
-    int first_right_bin; /* 0 where the centres cannot be told apart */
-    float cost;          /* areas times groups of spheres */
-} Divide;
+void span_join(Span *span, const Span *other) {
+    span->bounds = box_join(span->bounds, other->bounds);
+    span->centers = box_join(span->centers, other->centers);
+    span->end += other->end - other->begin;
+}
 
 static inline Int4 bins_of(const Divide *divide, Float4 sphere) {
     return __builtin_convertvector((sphere - divide->origin) * divide->bins_per_unit, Int4);
@@ -98,46 +93,65 @@ static void sweep_axis(Divide *divide, TreeCosts costs, int axis, int bins, cons
     }
 }
 
-static Divide cheapest_divide(const BinaryTree *tree, TreeCosts costs, const Span *span) {
-    uint32_t total = span->end - span->begin;
-    int bins = total < 2 * (MAX_BINS - 4) ? 4 + (int)total / 2 : MAX_BINS;
+Divide divide_start(const Span *span) {
+    uint32_t count = span->end - span->begin;
+    uint32_t halvings_needed = 32 - (uint32_t)__builtin_clz(count);
     Divide divide = {.origin = span->centers.low, .cost = INFINITY};
-    Box boxes[3][MAX_BINS];
-    uint32_t counts[3][MAX_BINS] = {{0}};
+    if (span->depth + halvings_needed < MAX_TREE_DEPTH) {
+        divide.bin_count = count < 2 * (MAX_BINS - 4) ? 4 + (int)count / 2 : MAX_BINS;
+    }
     for (int axis = 0; axis < 3; axis++) {
         float extent = span->centers.high[axis] - span->centers.low[axis];
-        divide.bins_per_unit[axis] = extent > 1e-30f ? (float)bins * 0.9999f / extent : 0.0f;
-        for (int bin = 0; bin < bins; bin++) {
-            boxes[axis][bin] = EMPTY;
-        }
-    }
-    for (uint32_t slot = span->begin; slot < span->end; slot++) {
-        Float4 sphere = lanes_of(&tree->spheres[slot]);
-        Int4 bin = bins_of(&divide, sphere);
-        Box box = box_of(sphere);
-#pragma GCC unroll 3
-        for (int axis = 0; axis < 3; axis++) {
-            boxes[axis][bin[axis]] = box_join(boxes[axis][bin[axis]], box);
-            counts[axis][bin[axis]]++;
-        }
-    }
-    for (int axis = 0; axis < 3; axis++) {
-        sweep_axis(&divide, costs, axis, bins, boxes[axis], counts[axis], total);
+        divide.bins_per_unit[axis] = extent > 1e-30f ? (float)divide.bin_count * 0.9999f / extent : 0.0f;
     }
     return divide;
 }
 
+void bins_fill(Bins *restrict bins, const BinaryTree *tree, const Divide *restrict divide, const Span *part) {
+    memset(bins->counts, 0, sizeof bins->counts);
+    for (int bin = 0; bin < divide->bin_count; bin++) {
+        bins->boxes[0][bin] = bins->boxes[1][bin] = bins->boxes[2][bin] = EMPTY;
+    }
+    const Sphere *end = tree->spheres + (divide->bin_count ? part->end : part->begin);
+    for (const Sphere *next = tree->spheres + part->begin; next < end; next++) {
+        Float4 sphere = lanes_of(next);
+        Int4 bin = bins_of(divide, sphere);
+        Box box = box_of(sphere);
+#pragma GCC unroll 3
+        for (int axis = 0; axis < 3; axis++) {
+            bins->boxes[axis][bin[axis]] = box_join(bins->boxes[axis][bin[axis]], box);
+            bins->counts[axis][bin[axis]]++;
+        }
+    }
+}
+
+void bins_join(Bins *bins, const Bins *other, const Divide *divide) {
+    for (int axis = 0; axis < 3; axis++) {
+        for (int bin = 0; bin < divide->bin_count; bin++) {
+            bins->boxes[axis][bin] = box_join(bins->boxes[axis][bin], other->boxes[axis][bin]);
+            bins->counts[axis][bin] += other->counts[axis][bin];
+        }
+    }
+}
+
+void divide_choose(Divide *divide, TreeCosts costs, const Bins *bins, const Span *span) {
+    for (int axis = 0; axis < 3; axis++) {
+        sweep_axis(divide, costs, axis, divide->bin_count, bins->boxes[axis], bins->counts[axis],
+                   span->end - span->begin);
+    }
+}
+
 /* Swaps on every step, because a branch on the side would be mispredicted half the time. */
-static uint32_t partition(BinaryTree *tree, const Span *span, const Divide *divide) {
+static uint32_t partition(BinaryTree *tree, Span span, Divide divide) {
     Sphere *spheres = tree->spheres;
     uint32_t *indices = tree->indices;
     Int4 first_right = {MAX_BINS, MAX_BINS, MAX_BINS, MAX_BINS};
-    first_right[divide->axis] = divide->first_right_bin;
-    uint32_t middle = span->begin;
-    for (uint32_t slot = span->begin; slot < span->end; slot++) {
+    first_right[divide.axis] = divide.first_right_bin;
+    uint32_t middle = span.begin;
+    for (uint32_t slot = span.begin; slot < span.end; slot++) {
         Sphere sphere = spheres[slot];
         uint32_t index = indices[slot];
-        Int4 left = bins_of(divide, lanes_of(&sphere)) < first_right;
+        Int4 left = bins_of(&divide, lanes_of(&sphere)) < first_right;
         spheres[slot] = spheres[middle];
         indices[slot] = indices[middle];
         spheres[middle] = sphere;
@@ -147,26 +161,34 @@ static uint32_t partition(BinaryTree *tree, const Span *span, const Divide *divi
     return middle;
 }
 
+/* Near the depth limit, and among coincident centres, halving by slot takes over. */
+void divide_apply(const Divide *divide, BinaryTree *tree, const Span *span, const Span *part,
+                  Span halves[2]) {
+    uint32_t middle = span->begin + (span->end - span->begin) / 2;
+    middle = middle < part->begin ? part->begin : middle > part->end ? part->end : middle;
+    if (divide->first_right_bin) {
+        middle = partition(tree, *part, *divide);
+    }
+    halves[0] = (Span){.begin = part->begin, .end = middle, .depth = span->depth + 1};
+    halves[1] = (Span){.begin = middle, .end = part->end, .depth = span->depth + 1};
+    span_measure(tree, &halves[0]);
+    span_measure(tree, &halves[1]);
+}
+
 bool span_split(BinaryTree *tree, TreeCosts costs, const Span *span, Span halves[2]) {
     uint32_t count = span->end - span->begin;
     if (count <= 1U << costs.group_shift) {
         return false;
     }
-    /* Near the depth limit, and among coincident centres, halving by slot takes over. */
-    uint32_t halvings_needed = 32 - (uint32_t)__builtin_clz(count);
-    Divide divide = {.cost = INFINITY};
-    if (span->depth + halvings_needed < MAX_TREE_DEPTH) {
-        divide = cheapest_divide(tree, costs, span);
-    }
+    Divide divide = divide_start(span);
+    Bins bins;
+    bins_fill(&bins, tree, &divide, span);
+    divide_choose(&divide, costs, &bins, span);
     float area = box_half_area(span->bounds);
     if (count <= costs.leaf_limit &&
         area * groups_of(costs, count) * costs.group_cost <= area + divide.cost * costs.group_cost) {
         return false;
     }
-    uint32_t middle = divide.first_right_bin ? partition(tree, span, &divide) : span->begin + count / 2;
-    halves[0] = (Span){.begin = span->begin, .end = middle, .depth = span->depth + 1};
-    halves[1] = (Span){.begin = middle, .end = span->end, .depth = span->depth + 1};
-    span_measure(tree, &halves[0]);
-    span_measure(tree, &halves[1]);
+    divide_apply(&divide, tree, span, span, halves);
     return true;
 }

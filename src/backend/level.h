@@ -1,0 +1,17 @@
+/* Splitting the few large spans of one level of a tree, with all threads at work on each. */
+#ifndef ORBRAY_BACKEND_LEVEL_H
+#define ORBRAY_BACKEND_LEVEL_H
+
+#include "backend/split.h"
+
+typedef struct Split {
+    Span span; /* the caller sets only this */
+    Span halves[2];
+    Divide divide;
+} Split;
+
+/* As span_split() for each, but that none becomes a leaf. The result does not depend on the thread count. */
+bool level_split(BinaryTree *tree, TreeCosts costs, Split *splits, size_t count, int threads,
+                 orbray_error *error);
+
+#endif
