@@ -121,8 +121,10 @@ static const char *const SCENES[][2] = {
 
 static double mean_step(const Result *a, const Result *b) {
     double sum = 0;
-    for (int i = 0; i < 4 * PIXELS; i++) {
-        sum += fabs((double)a->film[i / 4].sums[i % 4] - (double)b->film[i / 4].sums[i % 4]);
+    for (int i = 0; i < PIXELS; i++) {
+        for (int channel = 0; channel < 4; channel++) {
+            sum += fabs((double)a->film[i].sums[channel] - (double)b->film[i].sums[channel]);
+        }
     }
     return sum / (4.0 * PIXELS * SAMPLES * (double)FILM_ONE);
 }

@@ -17,7 +17,7 @@ enum {
 };
 
 #define EACH_ROW(i, count)                                                                                   \
-    _Pragma("omp simd") for (size_t i = 0; i < ((count) + WIDTH - 1) / WIDTH * (size_t)WIDTH; i++)
+    _Pragma("omp simd") for (size_t(i) = 0; (i) < ((count) + WIDTH - 1) / WIDTH * (size_t)WIDTH; (i)++)
 
 typedef struct ALIGNED(32) Vec3s {
     float x[ROWS], y[ROWS], z[ROWS];

@@ -38,6 +38,10 @@ static bool set_world(Backend *backend, const World *world, orbray_error *error)
     return true;
 }
 
+static void clear_pixels(void *film, size_t begin, size_t end) {
+    memset((FilmPixel *)film + begin, 0, (end - begin) * sizeof(FilmPixel));
+}
+
 static bool set_view(Backend *backend, const World *world, bool keeps_film, orbray_error *error) {
     Cpu *cpu = (Cpu *)backend;
     cpu->world = *world;
@@ -53,7 +57,7 @@ static bool set_view(Backend *backend, const World *world, bool keeps_film, orbr
     if (!cpu->film || !cpu->shown || !cpu->stopped) {
         return false;
     }
-    memset(cpu->film, 0, cpu->pixel_count * sizeof *cpu->film);
+    parallel_for(cpu->threads, cpu->pixel_count, 1 << 16, clear_pixels, cpu->film);
     __atomic_store_n(&backend->interrupted, 0, __ATOMIC_RELAXED);
     backend->rays = 0;
     backend->shadow_rays = 0;

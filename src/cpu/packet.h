@@ -40,16 +40,14 @@ KERNEL float beam_box_depth(const Camera *camera, const Beam *beam, const Slabs 
     Vec3 middle = mul(sub(center, beam->axis.origin), slabs->inverse);
     float enter = greater(largest(sub(middle, reach)), 0.0f);
     float leave = -largest(negate(add(middle, reach)));
-    return (half.x >= 0.0f) & (enter <= leave * BOX_FAR_SLACK)
-               ? depth_before(camera, beam, center, half_depth)
-               : -1.0f;
+    float depth = enter <= leave * BOX_FAR_SLACK ? depth_before(camera, beam, center, half_depth) : -1.0f;
+    return half.x >= 0.0f ? depth : -1.0f;
 }
 
 KERNEL float beam_sphere_depth(const Camera *camera, const Beam *beam, const WideLeaf *leaf, size_t lane) {
     Sphere sphere = leaf_sphere(leaf, lane);
-    return (sphere.radius > 0.0f) & beam_meets_sphere(camera, beam, sphere)
-               ? depth_before(camera, beam, sphere.center, sphere.radius)
-               : -1.0f;
+    float depth = depth_before(camera, beam, sphere.center, sphere.radius);
+    return beam_meets_sphere(camera, beam, sphere) && sphere.radius > 0.0f ? depth : -1.0f;
 }
 
 /* Walks on to the next leaf with spheres in the beam, and returns their lanes; or 0 at the end. */

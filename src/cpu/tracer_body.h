@@ -16,19 +16,27 @@ static Worker *worker_start(const TraceJob *job, size_t thread) {
     return worker;
 }
 
-/* A tile's paths all stay with the thread that took it, so no two threads add to one pixel. */
-static void trace_tiles(void *context, size_t thread, size_t end) {
-    (void)end;
-    TraceJob *job = context;
-    Worker *worker = worker_start(job, thread);
+static void trace_run(Worker *worker, size_t first, size_t count) {
+    const TraceJob *job = worker->wave.job;
     const Camera *camera = &job->world->camera;
-    for (size_t tile; !__atomic_load_n(job->interrupted, __ATOMIC_RELAXED) &&
-                      (tile = job->next_tile++) < job->tile_count;) {
+    for (size_t tile = first; tile < first + count && tile < job->tile_count; tile++) {
         uint32_t x = (uint32_t)(tile % tiles_along(camera->width)) * CPU_TILE;
         uint32_t y = (uint32_t)(tile / tiles_along(camera->width)) * CPU_TILE;
         if (!job->stopped[patch_at(camera, x, y)]) {
             trace_tile(worker, block_at(camera, x, y, CPU_TILE, CPU_TILE));
         }
+    }
+}
+
+/* A tile's paths all stay with the thread that took it, so no two threads add to one pixel. */
+static void trace_tiles(void *context, size_t thread, size_t end) {
+    (void)end;
+    TraceJob *job = context;
+    Worker *worker = worker_start(job, thread);
+    size_t run = job->sample_count < 16 ? 4 : 1; /* so that threads seldom meet at the counter */
+    for (size_t first; !__atomic_load_n(job->interrupted, __ATOMIC_RELAXED) &&
+                       (first = atomic_fetch_add(&job->next_tile, run)) < job->tile_count;) {
+        trace_run(worker, first, run);
     }
     while (worker->wave.count > 0) {
         wave_advance(&worker->wave, &worker->stream);
