@@ -102,8 +102,9 @@ $(call objects,src/viewer/screen.c): $(wildcard shaders/*)
 # stb declares functions that its own options leave undefined.
 $(call objects,src/formats/sky_file.c src/image/png_encoder.c src/image/font.c): LOCAL_FLAGS := -Wno-unused-function
 # Vectors are passed to inlined functions only, so the note on their calling convention does not apply.
-# The rest lets the compiler run loops over the kernel in vectors, and changes no result. The tuning allows gathers.
-CPU_FLAGS := -Wno-psabi -fopenmp-simd -fno-trapping-math
+# The rest lets the compiler run loops over the kernel in vectors, and changes no result. clang warns where
+# it cannot. gcc uses gathers only when tuning for a processor that has good ones.
+CPU_FLAGS := -Wno-psabi -Wno-pass-failed -fopenmp-simd -fno-trapping-math
 $(BUILD)/obj/src/cpu/%.o: LOCAL_FLAGS := $(CPU_FLAGS)
 $(call objects,src/cpu/tracer_avx2.c bench/embree.c): LOCAL_FLAGS := $(CPU_FLAGS) \
 	$(if $(filter x86_64%,$(shell $(CC) -dumpmachine)),-mavx2 -mfma -mbmi -mtune=skylake)

@@ -79,10 +79,10 @@ def print_comparison(args: argparse.Namespace) -> None:
 
 def print_scaling(args: argparse.Namespace) -> None:
     counts = sorted({min(2**power, args.threads) for power in range(args.threads.bit_length() + 1)})
-    print("\norbray's speed against one thread: tracing, and in brackets building.\n")
+    print("\norbray's speed against one thread, from one run each: tracing, and in brackets building.\n")
     print_head("Threads", *map(str, counts))
     for name in args.names:
-        times = measure(args, name, [("orbray", threads) for threads in counts])
+        times = [render("orbray", args, name, threads) for threads in counts]
         print_row(name, *(f"{times[0].trace / at.trace:.1f} ({times[0].build / at.build:.1f})" for at in times))
 
 

@@ -1,4 +1,4 @@
-/* The operations on eight lanes that C's vector extension lacks. All intrinsics of the tracer are here. */
+/* The operations on eight lanes that C's vector extension lacks. The intrinsics are all in lanes_avx2.h. */
 #ifndef ORBRAY_CPU_LANES_H
 #define ORBRAY_CPU_LANES_H
 

@@ -1,17 +1,18 @@
 /* The camera rays of a few pixels, traced together. One walk takes their beam through the tree, near to far,
- * and each sphere in the beam is tested against eight rays at a time. It is the GPU's sphere cache, but that
- * the spheres are used as they are found, so the walk can leave out those that are hidden. */
+ * and each sphere in the beam is tested against eight rays at a time. Unlike the GPU's sphere cache, it uses
+ * spheres as it finds them, so the walk can leave out those that are hidden. */
 #ifndef ORBRAY_CPU_PACKET_H
 #define ORBRAY_CPU_PACKET_H
 
 #include "cpu/columns.h"
 
-/* Past this many spheres, the rays are better off each on its own. */
-enum { PACKET_BUDGET = 1024 };
+/* Past this many spheres, the rays are better off each on its own. Solid scenes would choose half of it, and
+ * sparse clouds twice. */
+enum { PACKET_BUDGET = 512 };
 
 typedef struct Packet {
     const Rays *rays;
-    uint32_t begin, count; /* rows */
+    uint32_t begin; /* its first row */
     uint32_t vectors;
     /* Of each ray's nearest hit: */
     Lanes distances[PACKET / WIDTH];
@@ -19,9 +20,9 @@ typedef struct Packet {
     Ints indices[PACKET / WIDTH];
 } Packet;
 
-/* ---- The beam. Its walk's distances are depths before the camera, since those are alike for all rays ----
- */
+/* ---- The beam ---- */
 
+/* The beam's walk goes by depth before the camera, which unlike distance is the same for all its rays. */
 KERNEL float depth_before(const Camera *camera, const Beam *beam, Vec3 center, float half_depth) {
     return greater(dot(sub(center, beam->axis.origin), camera->frame.z) - half_depth * 1.0001f - beam->width,
                    0.0f);
@@ -50,9 +51,9 @@ KERNEL float beam_sphere_depth(const Camera *camera, const Beam *beam, const Wid
     return beam_meets_sphere(camera, beam, sphere) && sphere.radius > 0.0f ? depth : -1.0f;
 }
 
-/* Walks on to the next leaf with spheres in the beam, and returns their lanes; or 0 at the end. */
-static __attribute__((noinline)) uint32_t beam_next_spheres(Walk *walk, const Query *query,
-                                                            const Camera *from, const Beam *given) {
+/* Walks on to the next leaf with spheres in the beam, and returns their lanes; or 0 at the end, when the last
+ * pop has emptied the stack. The copies let the compiler keep camera and beam in registers. */
+static uint32_t beam_next_spheres(Walk *walk, const Query *query, const Camera *from, const Beam *given) {
     Camera camera = *from;
     Beam beam = *given;
     Slabs slabs = slabs_of(beam.axis);
@@ -133,10 +134,10 @@ KERNEL float packet_depth(const Packet *packet, const Camera *camera) {
     return lanes_most(deepest);
 }
 
-/* Fills the rows of `slots`, or gives up and returns false. */
-static __attribute__((noinline)) bool packet_trace(const Query *query, const Camera *camera, const Beam *beam,
-                                                   const Rays *rays, uint32_t begin, uint32_t count,
-                                                   uint32_t *slots) {
+/* Fills the rows of `slots`, or gives up and returns false. Spare lanes start at a distance that nothing
+ * beats. */
+static bool packet_trace(const Query *query, const Camera *camera, const Beam *beam, const Rays *rays,
+                         uint32_t begin, uint32_t count, uint32_t *slots) {
     Packet packet;
     packet.rays = rays;
     packet.begin = begin;

@@ -1,6 +1,7 @@
 /* Shading eight hits at a time, for the commonest kind: a whole sphere of the scene's first material, diffuse
  * or glossy, under a smooth sky and at most one sun. The kernel's path_scatter() does the work. It is given a
- * copy of the world in which those facts are constants, which leaves it no loops to keep it from vectors. */
+ * copy of the world in which those facts are constants, which leaves it no loops to keep it from vectors.
+ * After a change to the kernel, gcc's -fopt-info-vec should still name the loop here four times. */
 #ifndef ORBRAY_CPU_PLAIN_H
 #define ORBRAY_CPU_PLAIN_H
 
@@ -63,7 +64,7 @@ KERNEL void plain_scatter_with(uint32_t features, const World *world, PlainHits 
 }
 
 /* Turns each path into its next ray, and fills as many rows of `bounces`. */
-static __attribute__((noinline)) void plain_scatter(const World *world, PlainHits *hits, Bounces *bounces) {
+static void plain_scatter(const World *world, PlainHits *hits, Bounces *bounces) {
     bool glossy = world->materials->type == MATERIAL_GLOSSY;
     if (glossy && world->sun_count) {
         plain_scatter_with(FEATURE_GLOSSY | FEATURE_SUNS, world, hits, bounces);

@@ -133,11 +133,11 @@ KERNEL void stream_trace(Stream *stream, const Query *query, const Probes *probe
 }
 
 /* The stream's queues start empty, and are left so. */
-static __attribute__((noinline)) void stream_closest_hits(Stream *stream, Query query, Probes probes) {
+static void stream_closest_hits(Stream *stream, Query query, Probes probes) {
     stream_trace(stream, &query, &probes, false);
 }
 
-static __attribute__((noinline)) void stream_any_hits(Stream *stream, Query query, Probes probes) {
+static void stream_any_hits(Stream *stream, Query query, Probes probes) {
     stream_trace(stream, &query, &probes, true);
 }
 

@@ -5,6 +5,15 @@
 #include "cpu/packet.h"
 #include "cpu/wave.h"
 
+enum { LONGEST_REST = 31 /* packets */ };
+
+/* One thread's own. */
+typedef struct Worker {
+    Stream stream;
+    Wave wave;
+    uint32_t rest, next_rest; /* packets whose rays go straight to the stream */
+} Worker;
+
 /* A rectangle of pixels within the picture. */
 typedef struct Block {
     uint32_t x, y, columns, rows;
@@ -54,7 +63,7 @@ KERNEL void start_paths_through(Filter filter, Wave *wave, const Samples *sample
 }
 
 /* In the rows after the wave's last. */
-static __attribute__((noinline)) void start_paths(Wave *wave, const Samples *samples) {
+static void start_paths(Wave *wave, const Samples *samples) {
     const World *world = wave->job->world;
     if (world->camera.aperture > 0.0f) {
         for (uint32_t i = 0; i < samples->count; i++) {
@@ -69,23 +78,34 @@ static __attribute__((noinline)) void start_paths(Wave *wave, const Samples *sam
     }
 }
 
-/* `*uses_packets` is cleared once a packet has cost too much. */
-static void add_packet(Worker *worker, const Samples *samples, const Beam *beam, bool *uses_packets) {
+/* After a packet has given up, its neighbours likely would too, so they are tried ever more rarely. */
+static bool try_packet(Worker *worker, const Beam *beam, uint32_t count) {
     Wave *wave = &worker->wave;
-    const World *world = wave->job->world;
-    Query query = query_in(wave->job->tree, world);
+    const TraceJob *job = wave->job;
+    if (!job->uses_beams || worker->rest > 0) {
+        worker->rest -= worker->rest > 0;
+        return false;
+    }
+    Query query = query_in(job->tree, job->world);
+    bool traced =
+        packet_trace(&query, &job->world->camera, beam, &wave->paths.rays, wave->count, count, wave->slots);
+    worker->rest = traced ? 0 : worker->next_rest;
+    worker->next_rest = traced ? 0 : fewer(2 * worker->next_rest + 1, LONGEST_REST);
+    return traced;
+}
+
+static void add_packet(Worker *worker, const Samples *samples, const Beam *beam) {
+    Wave *wave = &worker->wave;
     start_paths(wave, samples);
-    *uses_packets = *uses_packets && packet_trace(&query, &world->camera, beam, &wave->paths.rays,
-                                                  wave->count, samples->count, wave->slots);
-    for (uint32_t i = 0; !*uses_packets && i < samples->count; i++) {
-        wave->slots[wave->count + i] = UNTRACED;
+    if (!try_packet(worker, beam, samples->count)) {
+        wave_mark_untraced(wave, wave->count, samples->count);
     }
     for (wave->count += samples->count; wave->count >= WAVE;) {
         wave_advance(wave, &worker->stream);
     }
 }
 
-static void trace_block(Worker *worker, Block block, Samples *samples, bool *uses_packets) {
+static void trace_block(Worker *worker, Block block, Samples *samples) {
     const TraceJob *job = worker->wave.job;
     Beam beam = block_beam(&job->world->camera, block);
     uint32_t count = 0;
@@ -97,7 +117,7 @@ static void trace_block(Worker *worker, Block block, Samples *samples, bool *use
                 samples->number[count++] = i;
                 if (count == PACKET) {
                     samples->count = count;
-                    add_packet(worker, samples, &beam, uses_packets);
+                    add_packet(worker, samples, &beam);
                     count = 0;
                 }
             }
@@ -105,7 +125,7 @@ static void trace_block(Worker *worker, Block block, Samples *samples, bool *use
     }
     if (count > 0) {
         samples->count = count;
-        add_packet(worker, samples, &beam, uses_packets);
+        add_packet(worker, samples, &beam);
     }
 }
 
@@ -126,26 +146,27 @@ static void fill_empty_tile(Wave *wave, Block tile) {
     wave->rays += (uint64_t)tile.columns * tile.rows * job->sample_count;
 }
 
-static __attribute__((noinline)) void trace_tile(Worker *worker, Block tile) {
+static void trace_tile(Worker *worker, Block tile) {
     const TraceJob *job = worker->wave.job;
     const Camera *camera = &job->world->camera;
     Query query = query_in(job->tree, job->world);
     Beam beam = block_beam(camera, tile);
-    bool uses_packets = job->uses_beams;
     if (job->uses_beams && misses_look_alike(job->world) && beam_is_empty(&query, camera, &beam)) {
         fill_empty_tile(&worker->wave, tile);
         return;
     }
-    /* The largest blocks whose samples fit a packet. */
+    /* The largest blocks whose samples fit a packet, square or twice as wide. */
     uint32_t columns = CPU_TILE;
     uint32_t rows = CPU_TILE;
     while (columns > 1 && columns * rows * job->sample_count > PACKET) {
-        *(rows == columns ? &rows : &columns) /= 2;
+        bool is_square = rows == columns;
+        rows /= is_square ? 2 : 1;
+        columns /= is_square ? 1 : 2;
     }
     Samples samples = {0};
     for (uint32_t y = tile.y; y < tile.y + tile.rows; y += rows) {
         for (uint32_t x = tile.x; x < tile.x + tile.columns; x += columns) {
-            trace_block(worker, block_at(camera, x, y, columns, rows), &samples, &uses_packets);
+            trace_block(worker, block_at(camera, x, y, columns, rows), &samples);
         }
     }
 }

@@ -13,6 +13,7 @@ static Worker *worker_start(const TraceJob *job, size_t thread) {
     memset(worker->stream.queues, 0, sizeof worker->stream.queues);
     memset(&worker->wave, 0, sizeof worker->wave);
     worker->wave.job = job;
+    worker->rest = worker->next_rest = 0;
     return worker;
 }
 

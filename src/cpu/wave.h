@@ -21,11 +21,11 @@ typedef struct Wave {
     Bounces bounces;
 } Wave;
 
-/* One thread's own. */
-typedef struct Worker {
-    Stream stream;
-    Wave wave;
-} Worker;
+KERNEL void wave_mark_untraced(Wave *wave, uint32_t begin, uint32_t count) {
+    for (uint32_t i = 0; i < count; i += WIDTH) {
+        ints_store(&wave->slots[begin + i], ints_splat(UNTRACED));
+    }
+}
 
 static void wave_find_hits(Wave *wave, Stream *stream) {
     Probes probes = {.rays = &wave->paths.rays,
@@ -38,7 +38,7 @@ static void wave_find_hits(Wave *wave, Stream *stream) {
 }
 
 /* Copies out the paths whose hits are plain, and marks them. */
-static __attribute__((noinline)) void wave_take_plain(Wave *wave, uint32_t *marks) {
+static void wave_take_plain(Wave *wave, uint32_t *marks) {
     const World *world = wave->job->world;
     PlainHits *plain = &wave->plain;
     uint32_t *rows = wave->rows;
@@ -88,8 +88,7 @@ KERNEL uint32_t wave_shade_rows(uint32_t features, Wave *wave, const uint32_t *r
     return bounce_count;
 }
 
-static __attribute__((noinline)) uint32_t wave_shade_others(Wave *wave, const uint32_t *marks,
-                                                            uint32_t bounce_count) {
+static uint32_t wave_shade_others(Wave *wave, const uint32_t *marks, uint32_t bounce_count) {
     uint32_t features = wave->job->world->features;
     uint32_t *rows = wave->rows;
     uint32_t count = rows_list(rows, marks, wave->count, true, 0);
@@ -103,7 +102,7 @@ static __attribute__((noinline)) uint32_t wave_shade_others(Wave *wave, const ui
 }
 
 /* Traces the shadow rays of the first `count` bounces, and adds those to the film. */
-static __attribute__((noinline)) void wave_settle(Wave *wave, Stream *stream, uint32_t count) {
+static void wave_settle(Wave *wave, Stream *stream, uint32_t count) {
     const TraceJob *job = wave->job;
     const Bounces *bounces = &wave->bounces;
     uint32_t blockers[ROWS];
@@ -135,9 +134,7 @@ static void wave_advance(Wave *wave, Stream *stream) {
     bool plain_adds_nothing = world->sun_count == 0 && world->sky_is_background;
     wave_settle(wave, stream, wave_shade_others(wave, marks, plain_adds_nothing ? 0 : plain->count));
     wave->count = paths_append(&wave->paths, wave->count, &plain->paths, plain->goes_on, plain->count);
-    for (uint32_t i = 0; i < wave->count; i += WIDTH) {
-        ints_store(&wave->slots[i], ints_splat(UNTRACED));
-    }
+    wave_mark_untraced(wave, 0, wave->count);
 }
 
 #endif
