@@ -3,7 +3,7 @@
  *     embree SCENE OUT WxH SPP THREADS
  *
  * It takes over `set_spheres` and `trace` in a CPU back end, so reading, batches of samples, the film and the
- * clocks are the very ones that orbray uses. It renders diffuse spheres under a smooth sky and no more. */
+ * clocks are the very ones that orbray uses. It renders diffuse spheres under an even sky and no more. */
 #include <embree3/rtcore.h>
 #include <pmmintrin.h>
 #include <stdio.h>
@@ -141,7 +141,7 @@ static void trace_tiles(void *context, size_t begin, size_t end) {
 static bool trace(Backend *backend, uint32_t first, uint32_t count, orbray_error *error) {
     Cpu *cpu = (Cpu *)backend;
     if (cpu->world.features != FEATURES_MATTE) {
-        return fail(error, ORBRAY_ERROR_INPUT, "the peer renders only diffuse spheres under a smooth sky");
+        return fail(error, ORBRAY_ERROR_INPUT, "the peer renders only diffuse spheres under an even sky");
     }
     Job job = {&cpu->world, cpu->film, first, count, 0};
     size_t tiles = (size_t)tiles_in(cpu->world.camera.width) * tiles_in(cpu->world.camera.height);

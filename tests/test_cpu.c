@@ -115,6 +115,7 @@ static const char *const SCENES[][2] = {
      "material: glossy"},
     {"camera: {position: [0.5, 0, 0], look_at: [3, 1, 0], fov: 150}", "material: glossy"},
     {"planes: [{point: [0, 0, 0], material: metal}]", "material: glossy"},
+    {"render: {clamp: 0.05}\nenvironment: {gradient: {top: white, bottom: navy}}", "material: glossy"},
     {"floor: solid", "material: glass"},
     {"floor: none", "material: {type: glossy, opacity: 0.5}"},
 };

@@ -42,7 +42,7 @@ KERNEL void plain_scatter_row(uint32_t features, const World *world, float cover
                        contact.from_inside ? negate(contact.normal) : contact.normal,
                        negate(path.ray.direction), contact.from_inside};
     Bounce bounce = {.coverage = path_bounces(&path) == 0 ? coverage : 0.0f};
-    path_scatter(features, world, &path, contact, &surface, &bounce);
+    path_scatter(features | FEATURE_CLAMP, world, &path, contact, &surface, &bounce);
     paths_put(&hits->paths, i, &path);
     bounces_put(bounces, i, &bounce, path.pixel);
     hits->goes_on[i] = -(uint32_t)bounce.goes_on;
