@@ -102,8 +102,12 @@ static bool copy_film(Backend *backend, const FilmCopy *copy, bool restores, orb
 static bool cast(Backend *backend, const Ray *rays, size_t count, uint32_t *indices, orbray_error *error) {
     (void)error;
     Cpu *cpu = (Cpu *)backend;
-    for (size_t i = 0; i < count; i++) {
-        indices[i] = cpu->tracer->cast(&cpu->tree, &cpu->world, &rays[i]).index;
+    for (size_t first = 0; first < count; first += CAST_RAYS) {
+        Hit hits[CAST_RAYS];
+        cpu->tracer->cast(&cpu->tree, &cpu->world, &rays[first], cast_count(first, count), hits);
+        for (uint32_t i = 0; i < cast_count(first, count); i++) {
+            indices[first + i] = hits[i].index;
+        }
     }
     return true;
 }

@@ -75,11 +75,17 @@ typedef struct GuideJob {
 static void guide_pixels(void *context, size_t begin, size_t end) {
     const GuideJob *job = context;
     const World *world = &job->cpu->world;
-    for (uint32_t i = (uint32_t)begin; i < end; i++) {
-        for (uint32_t number = 0; number <= GUIDE_SAMPLES; number++) {
-            Ray ray = guide_sample_ray(world, i % world->camera.width, i / world->camera.width, number);
-            guide_add(&job->guides[i], world, number, ray,
-                      job->cpu->tracer->cast(&job->cpu->tree, world, &ray));
+    uint32_t width = world->camera.width;
+    uint32_t count = cast_count(begin, end);
+    Ray rays[CAST_RAYS];
+    Hit hits[CAST_RAYS];
+    for (uint32_t number = 0; number <= GUIDE_SAMPLES; number++) {
+        for (uint32_t i = 0, pixel = (uint32_t)begin; i < count; i++, pixel++) {
+            rays[i] = guide_sample_ray(world, pixel % width, pixel / width, number);
+        }
+        job->cpu->tracer->cast(&job->cpu->tree, world, rays, count, hits);
+        for (uint32_t i = 0; i < count; i++) {
+            guide_add(&job->guides[begin + i], world, number, rays[i], hits[i]);
         }
     }
 }
@@ -87,7 +93,7 @@ static void guide_pixels(void *context, size_t begin, size_t end) {
 bool cpu_guides(Backend *backend, Guide *guides, orbray_error *error) {
     (void)error;
     GuideJob job = {(Cpu *)backend, guides};
-    parallel_for(job.cpu->threads, job.cpu->pixel_count, 1024, guide_pixels, &job);
+    parallel_for(job.cpu->threads, job.cpu->pixel_count, CAST_RAYS, guide_pixels, &job);
     return true;
 }
 
@@ -100,13 +106,19 @@ typedef struct OutlineJob {
     float *ink;
 } OutlineJob;
 
-static void glimpse_rows(void *context, size_t begin, size_t end) {
+static void glimpse_pixels(void *context, size_t begin, size_t end) {
     const OutlineJob *job = context;
     const World *world = &job->cpu->world;
-    for (size_t i = begin * job->stride; i < end * job->stride; i++) {
-        Ray ray = outline_ray(&world->camera, (int)(i % job->stride - job->halo),
-                              (int)(i / job->stride - job->halo), job->round);
-        job->glimpses[i] = glimpse_of(world, ray, job->cpu->tracer->cast(&job->cpu->tree, world, &ray));
+    uint32_t count = cast_count(begin, end);
+    Ray rays[CAST_RAYS];
+    Hit hits[CAST_RAYS];
+    for (size_t i = begin; i < end; i++) {
+        rays[i - begin] = outline_ray(&world->camera, (int)(i % job->stride - job->halo),
+                                      (int)(i / job->stride - job->halo), job->round);
+    }
+    job->cpu->tracer->cast(&job->cpu->tree, world, rays, count, hits);
+    for (uint32_t i = 0; i < count; i++) {
+        job->glimpses[begin + i] = glimpse_of(world, rays[i], hits[i]);
     }
 }
 
@@ -131,7 +143,7 @@ bool cpu_outline(Backend *backend, float width, float *ink, orbray_error *error)
         cpu, width, 0, NULL, halo, camera->width + 2 * halo, memset(ink, 0, cpu->pixel_count * sizeof *ink)};
     job.glimpses = array_new(rows * job.stride, sizeof *job.glimpses, error);
     for (; job.glimpses && job.round < OUTLINE_ROUNDS; job.round++) {
-        parallel_for(cpu->threads, rows, 4, glimpse_rows, &job);
+        parallel_for(cpu->threads, rows * job.stride, CAST_RAYS, glimpse_pixels, &job);
         parallel_for(cpu->threads, camera->height, 16, ink_rows, &job);
     }
     free(job.glimpses);

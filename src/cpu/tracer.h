@@ -17,6 +17,13 @@ static inline size_t tiles_along(uint32_t pixels) {
     return (pixels + CPU_TILE - 1) / CPU_TILE;
 }
 
+enum { CAST_RAYS = 256 };
+
+/* How many of the rays from `first` to `end` one cast takes. */
+static inline uint32_t cast_count(size_t first, size_t end) {
+    return end - first < CAST_RAYS ? (uint32_t)(end - first) : CAST_RAYS;
+}
+
 typedef struct TraceJob {
     const World *world;
     const WideTree *tree;
@@ -35,7 +42,8 @@ typedef struct Tracer {
     size_t worker_bytes;
     /* One thread's share of a TraceJob, in a loop over the threads. */
     ParallelWork trace_tiles;
-    Hit (*cast)(const WideTree *tree, const World *world, const Ray *ray); /* as from the camera */
+    /* The first hits of up to CAST_RAYS rays, as from the camera. */
+    void (*cast)(const WideTree *tree, const World *world, const Ray *rays, uint32_t count, Hit *hits);
 } Tracer;
 
 extern const Tracer TRACER_BASELINE;

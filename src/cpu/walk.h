@@ -225,25 +225,7 @@ KERNEL void walk_take_hit(Walk *walk, const Query *query) {
     walk->limit = least;
 }
 
-/* ---- Whole walks ---- */
-
-static Hit tree_closest_hit(const Query *query, Ray ray) {
-    Walk walk;
-    walk_start(&walk, ray, FAR_AWAY, true);
-    do {
-        if (!(walk.at & LINK_LEAF)) {
-            walk_measure_boxes(&walk, query);
-            walk_push(&walk, query, false);
-        } else {
-            walk_measure_spheres(&walk, query);
-            if (walk_has_hit(&walk, false)) {
-                walk_take_hit(&walk, query);
-                walk_prune(&walk);
-            }
-        }
-    } while (walk_pop(&walk) != LINK_DONE);
-    return hit_if_any(&query->tree, walk.nearest);
-}
+/* ---- Points ---- */
 
 KERNEL uint32_t node_around(const WideNode *node, Vec3 point) {
     float coordinates[3] = {point.x, point.y, point.z};
