@@ -92,14 +92,22 @@ $(BUILD)/scale: $(call objects,bench/scale.c) $(LIBRARY)
 	@echo "LINK $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
 
+# The peer that bench/cpu.py measures against. It needs libembree-dev and x86-64.
+$(BUILD)/embree: $(call objects,bench/embree.c) $(LIBRARY)
+	@echo "LINK $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -lembree3 -o $@
+
 $(BUILD)/obj/tests/%.o: LOCAL_FLAGS := -Itests
 $(call objects,src/viewer/screen.c): $(wildcard shaders/*)
 # stb declares functions that its own options leave undefined.
 $(call objects,src/formats/sky_file.c src/image/png_encoder.c src/image/font.c): LOCAL_FLAGS := -Wno-unused-function
 # Vectors are passed to inlined functions only, so the note on their calling convention does not apply.
-$(BUILD)/obj/src/cpu/%.o: LOCAL_FLAGS := -Wno-psabi
-$(BUILD)/obj/src/cpu/tracer_avx2.c.o: LOCAL_FLAGS := -Wno-psabi \
-	$(if $(filter x86_64%,$(shell $(CC) -dumpmachine)),-mavx2 -mfma -mbmi)
+# The rest lets the compiler run loops over the kernel in vectors, and changes no result. clang warns where
+# it cannot. gcc uses gathers only when tuning for a processor that has good ones.
+CPU_FLAGS := -Wno-psabi -Wno-pass-failed -fopenmp-simd -fno-trapping-math
+$(BUILD)/obj/src/cpu/%.o: LOCAL_FLAGS := $(CPU_FLAGS)
+$(call objects,src/cpu/tracer_avx2.c bench/embree.c): LOCAL_FLAGS := $(CPU_FLAGS) \
+	$(if $(filter x86_64%,$(shell $(CC) -dumpmachine)),-mavx2 -mfma -mbmi -mtune=skylake)
 
 $(BUILD)/obj/%.c.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
