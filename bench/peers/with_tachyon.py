@@ -12,8 +12,6 @@ from pathlib import Path
 import numpy as np
 import shot
 
-OCCLUSION_SAMPLES = 2
-
 
 def mirrored(vector: np.ndarray | list[float]) -> str:
     """Tachyon's world is left-handed."""
@@ -26,11 +24,11 @@ def heading(view: shot.Shot) -> str:
 resolution {view.width} {view.height}
 shader_mode full
   shadow_filter_off
-  ambient_occlusion ambient_color {shot.DOME} {shot.DOME} {shot.DOME} rescale_direct 1 samples {OCCLUSION_SAMPLES}
+  ambient_occlusion ambient_color {shot.DOME} {shot.DOME} {shot.DOME} rescale_direct 1 samples 1
 end_shader_mode
 camera
   zoom {0.5 / math.tan(math.radians(view.fov / 2))} aspectratio 1
-  antialiasing {math.ceil(view.samples / OCCLUSION_SAMPLES) - 1} raydepth 2
+  antialiasing {view.samples - 1} raydepth 2
   center {mirrored(view.position)} viewdir {mirrored(-back)} updir {mirrored(up)}
 end_camera
 background 1 1 1
