@@ -18,6 +18,7 @@ template <typename T> T __ldcg(const T *);
 template <typename T> T __shfl_sync(unsigned, T, int);
 template <typename T> T __shfl_xor_sync(unsigned, T, int);
 template <typename T, typename U> T atomicAdd(T *, U);
+template <typename T, typename U> T atomicMax(T *, U);
 template <typename T, typename U> auto min(T a, U b) {
     return a < b ? +a : +b;
 }
@@ -28,6 +29,8 @@ unsigned __ballot_sync(unsigned, bool);
 unsigned __float_as_uint(float);
 float __uint_as_float(unsigned);
 int __float_as_int(float);
+float __int_as_float(int);
+int __clz(int);
 int __popc(unsigned);
 int __ffs(unsigned);
 int __vimax3_s32_relu(int, int, int);

@@ -57,7 +57,7 @@ static bool send_spheres(Backend *backend, const Sphere *spheres, size_t count, 
 static bool set_spheres(Backend *backend, const Sphere *spheres, size_t count, orbray_error *error) {
     Gpu *gpu = (Gpu *)backend;
     bool ok = select_device(gpu, error) && gpu_tree_build(&gpu->tree, spheres, count, &gpu->channel, error);
-    gpu->work.tree = (Tree){gpu->tree.nodes.data, gpu->tree.spheres.data, gpu->tree.indices.data, count > MOST_IN_SMALL_TREE};
+    gpu->work.tree = (Tree){gpu->tree.nodes.data, gpu->tree.spheres.data, gpu->tree.indices.data};
     return ok;
 }
 
@@ -130,7 +130,7 @@ static bool set_view(Backend *backend, const World *world, bool keeps_film, orbr
 static bool set_world(Backend *backend, const World *world, orbray_error *error) {
     Gpu *gpu = (Gpu *)backend;
     gpu->work.world = *world;
-    return select_device(gpu, error) && trace_plan(&gpu->plan, world->features, gpu->device, error) &&
+    return select_device(gpu, error) && trace_plan(&gpu->plan, world, gpu->device, error) &&
            move_world_to_device(gpu, &gpu->work.world, error);
 }
 

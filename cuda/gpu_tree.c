@@ -10,8 +10,9 @@
  */
 #define MOST_KEPT_SCRATCH ((size_t)1 << 29)
 
-static const LeafRule FOR_SPEED = {1, 2, 1.0f, 2};
-static const LeafRule FOR_SIZE = {8, 8, 0.0f, 2};
+/* With eight, even a crystal's spans, which halve evenly, leave more than SPHERES_A_NODE in a leaf. */
+static const LeafRule FOR_SIZE = {8, 8};
+static const LeafRule FOR_SPEED = {1, SMALL_TREE_LEAF};
 
 /* Hands out parts of one allocation. With no base it only measures. */
 typedef struct Carving {
@@ -65,8 +66,10 @@ static bool run_kernels(const TreeBuild *build, const DeviceBuffer *scratch, siz
            buffer_download(scratch, counts, sizeof *counts, channel, error);
 }
 
+/* A small tree always fits, with the nodes that warps claim and leave unused. */
 static uint32_t node_capacity(size_t count) {
-    return (uint32_t)fmax(fmin((double)count, MOST_IN_SMALL_TREE) + 2 * NODES_A_CLAIM, (double)count / SPHERES_A_NODE);
+    return count <= MOST_IN_SMALL_TREE ? 2 * ((uint32_t)count + NODES_A_CLAIM)
+                                       : (uint32_t)fmax(MOST_IN_SMALL_TREE, (double)count / SPHERES_A_NODE);
 }
 
 bool gpu_tree_send(TreeBuffers *buffers, const Sphere *spheres, size_t count, const Channel *channel,

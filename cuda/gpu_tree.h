@@ -8,6 +8,9 @@
 /* No leaf lies more than this many nodes below the root, whatever the spheres. */
 enum { GPU_TREE_DEPTH = 60 };
 
+/* Up to so many spheres a tree's size does not matter, and no leaf has more than two. */
+enum { MOST_IN_SMALL_TREE = 65536, SMALL_TREE_LEAF = 2 };
+
 /* A walk can load so many spheres past the end of a leaf, and ignores them. */
 enum { LEAF_READ_AHEAD = 3 };
 
@@ -28,7 +31,6 @@ typedef struct Tree {
     const GpuNode *nodes;    /* the root first */
     const Sphere *spheres;   /* by slot; the last of a leaf has the sign of its radius set */
     const uint32_t *indices; /* by slot: the sphere's index in the scene */
-    bool is_large; /* its leaves are, to save memory, and its walks are long */
 } Tree;
 
 /* Starts zeroed. */
@@ -45,9 +47,6 @@ bool gpu_tree_send(TreeBuffers *buffers, const Sphere *spheres, size_t count, co
 /* Builds the tree on the GPU, sending the spheres unless that is done. Those of radius 0 are left out. */
 bool gpu_tree_build(TreeBuffers *buffers, const Sphere *spheres, size_t count, const Channel *channel,
                     orbray_error *error);
-
-/* Up to this many spheres, a tree's size does not matter. */
-enum { MOST_IN_SMALL_TREE = 65536 };
 
 size_t gpu_tree_bytes(const TreeBuffers *buffers);
 

@@ -46,7 +46,7 @@ typedef struct TraceWork {
 } TraceWork;
 
 /* Also loads the kernel, so it fails on a GPU that this build has no code for. */
-bool trace_plan(TracePlan *plan, uint32_t features, int device, orbray_error *error);
+bool trace_plan(TracePlan *plan, const World *world, int device, orbray_error *error);
 
 /* Takes tiles from the tally's queues until they are empty or a tenth of a second has passed. */
 bool trace_launch(const TracePlan *plan, const TraceWork *work, cudaStream_t stream, orbray_error *error);

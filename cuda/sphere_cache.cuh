@@ -114,12 +114,9 @@ KERNEL uint32_t cache_fill(const SphereCache &cache, const Tree &tree, const Cam
 // What rays spread evenly over a tile see of it.
 struct Scouting {
     uint32_t hits;
-    float deepest, mean; // of those that hit, with room for a few spheres more
+    float deepest, mean; // of those that hit, and a radius deeper
 };
 
-#ifndef T_ROOM
-#define T_ROOM 1.0f
-#endif
 KERNEL Scouting cache_scout(uint32_t features, const World &world, const Tree &tree, Vec2 corner, Vec2 size) {
     float across = ((float)(lane_index() % 8) + 0.5f) / 8;
     float down = ((float)(lane_index() * 13 % WARP) + 0.5f) / WARP;
@@ -127,7 +124,7 @@ KERNEL Scouting cache_scout(uint32_t features, const World &world, const Tree &t
     Nearest nearest = tree_walk({features, world, tree, ray, true}, FAR_AWAY, false);
     bool hits = nearest.slot != NO_SPHERE;
     float depth = hits ? mad(nearest.distance, dot(ray.direction, world.camera.frame.z),
-                             T_ROOM * fabsf(sphere_load(tree, nearest.slot).radius))
+                             fabsf(sphere_load(tree, nearest.slot).radius))
                        : 0.0f;
     Scouting scouting = {(uint32_t)__popc(lanes_where(hits)), __int_as_float(warp_max(__float_as_int(depth))),
                          0.0f};

@@ -3,55 +3,35 @@
 //   walking   each lane takes its own bounced ray through the tree, until enough lanes have finished, and
 //   shading   32 paths at once: waiting hits or, if there are too few, new camera rays.
 //
-// Camera rays and shadow rays go much the same way as their neighbours, so they are traced in step, while
-// shading. Warps never wait for each other.
+// Camera rays, and the shadow rays of a small tree, go much the same way as their neighbours, so they are
+// traced in step, while shading. Warps never wait for each other.
 #include "film_add.cuh"
 #include "launch.cuh"
 #include "path_pool.cuh"
 #include "sphere_cache.cuh"
 #include "tiles.cuh"
-#ifndef T_NODIRECT
-#define T_NODIRECT 0
-#endif
-#ifndef T_CYCLES
-#define T_CYCLES 150000000
-#endif
-#ifndef T_WARPS
-#define T_WARPS 32
-#endif
-#ifndef T_FWARPS
-#define T_FWARPS 28
-#endif
-#ifndef T_CACHE_SPHERES
-#define T_CACHE_SPHERES 40
-#endif
-#ifndef T_NODES_PER_VOTE
-#define T_NODES_PER_VOTE 2
-#endif
-#ifndef T_LEAF_LANES
-#define T_LEAF_LANES 8
-#endif
-#ifndef T_VOTES_A_LANE
-#define T_VOTES_A_LANE 4
-#endif
-#ifndef T_FEWEST_WALKING
-#define T_FEWEST_WALKING 8
-#endif
 
-constexpr int FEWEST_WALKING = T_FEWEST_WALKING; // lanes that keep a walk going at first
-constexpr int VOTES_A_LANE = T_VOTES_A_LANE;     // after which it takes one more
-constexpr int LEAF_LANES = T_LEAF_LANES;         // leaves wait until this many lanes have one
-constexpr int NODES_PER_VOTE = T_NODES_PER_VOTE;
-// Shared memory and the first-level cache are one store, so a larger sphere cache slows dense scenes.
-constexpr uint32_t CACHE_SPHERES = T_CACHE_SPHERES;
-constexpr uint32_t FEWEST_SCOUTS = 20;       // that hit, for a bound to be worth it
-constexpr uint32_t FEWEST_DENSE = 6;         // spheres before the bound
-constexpr uint32_t LONGEST_CACHE_REST = 15;  // tiles
-constexpr uint32_t LAUNCH_CYCLES = T_CYCLES; // a tenth of a second, well within a desktop's watchdog
+constexpr int FEWEST_WALKING = 8; // lanes that keep a walk going
+constexpr int VOTES_A_LANE = 4;   // after which a walk through a large tree takes one more
+constexpr int NODES_PER_VOTE = 2;
+
+// Leaves wait until this many lanes have one.
+constexpr int SMALL_LEAF_LANES = 8;
+constexpr int LARGE_LEAF_LANES = 14;
+
+constexpr uint32_t FEWEST_SCOUTS = 20;        // that hit, for a bound to be worth it
+constexpr uint32_t FEWEST_DENSE = 6;          // spheres before the bound
+constexpr uint32_t LONGEST_CACHE_REST = 15;   // tiles
+constexpr uint32_t LAUNCH_CYCLES = 150000000; // a tenth of a second, well within a desktop's watchdog
 
 // Fewer warps leave each thread more registers.
 __host__ __device__ constexpr uint32_t most_warps(uint32_t features) {
-    return features == FEATURES_MATTE ? T_WARPS : features == FEATURES_FIGURE ? T_FWARPS : 20;
+    return features & FEATURES_ALL & ~FEATURES_FIGURE ? 20 : 32;
+}
+
+// Shared memory and the first-level cache are one store, so a larger sphere cache slows dense scenes.
+constexpr uint32_t cache_spheres(uint32_t features) {
+    return features & FEATURES_ALL ? 28 : 40;
 }
 
 struct Launch {
@@ -196,22 +176,16 @@ KERNEL Holding feed_camera_hits(uint32_t features, const Launch &launch, const S
     return cache_nearest(cache, feed.cached, query, slot) ? Holding::HIT : Holding::RAY;
 }
 
-// A lane's own path, and how far it is through the tree.
-struct Walker {
-    Path path;
-    Walk walk;
-    int32_t *stack;
-};
-
 // A shadow ray toward a sun can be walked as a path, with its light for a throughput and this for its
 // progress.
 constexpr uint32_t SHADOW_PATH = UINT32_MAX;
 
 KERNEL bool is_shadow(uint32_t features, const Path &path) {
-    return features & FEATURES_SAMPLED_LIGHT && path.progress == SHADOW_PATH;
+    return features & LARGE_TREE && features & FEATURES_SAMPLED_LIGHT && path.progress == SHADOW_PATH;
 }
 
-// Where walks are long their lengths vary most, and walking in step would leave most lanes waiting.
+// Where walks are long, walking in step would leave most lanes waiting. The last two places stay free: with
+// them and all lanes full, no lane could swap its hit for a ray.
 KERNEL void pool_shadows(uint32_t features, PathPool &pool, uint32_t pixel, Shadow &shadow) {
     bool fits = shadow.distance == FAR_AWAY && shadow.coverage == 0.0f;
     fits = pool.rays + pool.hits + rank_among(lanes_where(fits)) < POOL_SIZE - 2 && fits;
@@ -219,9 +193,8 @@ KERNEL void pool_shadows(uint32_t features, PathPool &pool, uint32_t pixel, Shad
     shadow.distance = fits ? 0.0f : shadow.distance;
 }
 
-// A new ray stays in its lane if that is idle.
 KERNEL void shade(uint32_t features, const TraceWork &work, PathPool &pool, Holding holding, Path &path,
-                  uint32_t slot, Walker &walker, RayCounts &counts) {
+                  uint32_t slot, RayCounts &counts) {
     Bounce bounce = {};
     bounce.goes_on = holding == Holding::RAY;
     if (holding == Holding::HIT) {
@@ -229,14 +202,9 @@ KERNEL void shade(uint32_t features, const TraceWork &work, PathPool &pool, Hold
                              hit_of(features, work.tree, work.world, slot));
         counts.rays++;
     }
-    bool stays = !T_NODIRECT && bounce.goes_on && walker.walk.link == WALK_NONE;
-    if (stays) {
-        walker.path = path;
-        walker.walk = walk_start(walker.stack, FAR_AWAY);
-    }
-    pool_add_rays(features, pool, bounce.goes_on && !stays, path);
+    pool_add_rays(features, pool, bounce.goes_on, path);
     counts.shadow_rays += bounce.shadow.distance > 0.0f;
-    if (features & FEATURES_SAMPLED_LIGHT && work.tree.is_large) {
+    if (features & FEATURES_SAMPLED_LIGHT && features & LARGE_TREE) {
         pool_shadows(features, pool, path.pixel, bounce.shadow);
     }
     if (bounce.shadow.distance > 0.0f) {
@@ -246,6 +214,13 @@ KERNEL void shade(uint32_t features, const TraceWork &work, PathPool &pool, Hold
     film_add(work.film, work.world, path.pixel, bounce.light, bounce.coverage);
     rejoin();
 }
+
+// A lane's own path, and how far it is through the tree.
+struct Walker {
+    Path path;
+    Walk walk;
+    int32_t *stack;
+};
 
 // Lanes whose walk has ended leave their hit, and idle ones take a ray.
 KERNEL void exchange(uint32_t features, PathPool &pool, Walker &walker) {
@@ -262,6 +237,8 @@ KERNEL void exchange(uint32_t features, PathPool &pool, Walker &walker) {
 // Unless `refills`, all run to their end.
 KERNEL void walk_together(const Query &query, Walk &walk, bool any, bool refills) {
     Slabs slabs = slabs_kept(query.ray);
+    bool is_large = query.features & LARGE_TREE;
+    int fewest = refills ? FEWEST_WALKING : 0;
     int busy = refills ? FEWEST_WALKING * VOTES_A_LANE : INT32_MIN;
     int walking;
     do {
@@ -273,18 +250,19 @@ KERNEL void walk_together(const Query &query, Walk &walk, bool any, bool refills
         int at_nodes = __popc(lanes_where(at_node(walk)));
         int at_leaves = __popc(lanes_where(at_leaf(walk)));
         walking = at_nodes + at_leaves;
-        if (at_leaves >= min(query.tree.is_large ? 14 : LEAF_LANES, at_nodes)) {
+        if (at_leaves >= min(is_large ? LARGE_LEAF_LANES : SMALL_LEAF_LANES, at_nodes)) {
             if (at_leaf(walk)) {
-                walk_leaf(query, walk, query.tree.is_large);
+                walk_leaf<LEAF_READ_AHEAD + 1>(query, walk);
                 walk.link = any && walk.nearest.slot != NO_SPHERE ? WALK_ENDED : walk.link;
             }
             walking = __popc(lanes_where(walk.link > WALK_ENDED));
         }
         busy++;
-    } while (walking * VOTES_A_LANE > max(busy, 0));
+    } while (is_large ? walking * VOTES_A_LANE > max(busy, 0) : walking > fewest);
 }
 
-// A ray that escapes to a plain sky is quicker to finish here than to pool, and shading is then all hits.
+// A shadow ray, or one that escapes to a plain sky, is quicker to finish here than to pool, and shading is
+// then all hits.
 KERNEL void finish_escape(uint32_t features, const TraceWork &work, const Path &path, Walk &walk,
                           RayCounts &counts) {
     bool is_plain =
@@ -340,13 +318,13 @@ static __global__ void __launch_bounds__(most_warps(features) * WARP, 1)
             uint32_t slot = NO_SPHERE;
             Holding holding;
             if (pool.hits >= WARP || !feed.open) {
-                holding = Holding(pool_take_hits(features, pool, path, slot));
+                holding = pool_take_hits(features, pool, path, slot) ? Holding::HIT : Holding::NOTHING;
             } else if (lanes_where(walker.walk.link == WALK_ENDED)) {
                 continue; // the pool was full until its rays were taken
             } else {
                 holding = feed_camera_hits(features, launch, cache, feed, path, slot, counts);
             }
-            shade(features, launch.work, pool, holding, path, slot, walker, counts);
+            shade(features, launch.work, pool, holding, path, slot, counts);
         } else if (walking) {
             walk_together({features, launch.work.world, launch.work.tree, walker.path.ray,
                            path_bounces(&walker.path) == 0},
@@ -366,23 +344,24 @@ static bool attribute(cudaDeviceAttr which, int device, uint32_t &value, orbray_
     return ok;
 }
 
-bool trace_plan(TracePlan *plan, uint32_t features, int device, orbray_error *error) {
-    static const struct {
-        uint32_t features;
-        void (*kernel)(Launch);
-    } kernels[] = {{FEATURES_MATTE, trace<FEATURES_MATTE>},
-                   {FEATURES_FIGURE, trace<FEATURES_FIGURE>},
-#ifndef T_QUICK
-                   {FEATURES_DIAGRAM, trace<FEATURES_DIAGRAM>},
-                   {FEATURES_ALL, trace<FEATURES_ALL>}
-#endif
-    };
-    const auto *choice = kernels;
-    while (features & ~choice->features) {
+struct Variant {
+    uint32_t features;
+    void (*for_small)(Launch), (*for_large)(Launch);
+};
+
+template <uint32_t features>
+constexpr Variant VARIANT = {features, trace<features>, trace<features | LARGE_TREE>};
+
+bool trace_plan(TracePlan *plan, const World *world, int device, orbray_error *error) {
+    static const Variant variants[] = {VARIANT<FEATURES_MATTE>, VARIANT<FEATURES_FIGURE>,
+                                       VARIANT<FEATURES_DIAGRAM>, VARIANT<FEATURES_ALL>};
+    const Variant *choice = variants;
+    while (world->features & ~choice->features) {
         choice++;
     }
-    features = choice->features;
-    plan->kernel = (const void *)choice->kernel;
+    bool is_large = world->item_count > MOST_IN_SMALL_TREE;
+    uint32_t features = choice->features | (is_large ? LARGE_TREE : 0);
+    plan->kernel = (const void *)(is_large ? choice->for_large : choice->for_small);
     uint32_t limit;
     if (!attribute(cudaDevAttrMultiProcessorCount, device, plan->blocks, error) ||
         !attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, device, limit, error)) {
@@ -390,8 +369,10 @@ bool trace_plan(TracePlan *plan, uint32_t features, int device, orbray_error *er
     }
     // Where shared memory is short, the cache first shrinks to half and then there are fewer warps.
     uint32_t fixed = path_bytes(features) * POOL_SIZE + CACHE_FIXED_BYTES;
-    plan->warps = min(most_warps(features), limit / (fixed + CACHE_SPHERES / 2 * CACHE_ENTRY_BYTES));
-    plan->cache_capacity = min(CACHE_SPHERES, (limit / plan->warps - fixed) / CACHE_ENTRY_BYTES) / 4 * 4;
+    plan->warps =
+        min(most_warps(features), limit / (fixed + cache_spheres(features) / 2 * CACHE_ENTRY_BYTES));
+    plan->cache_capacity =
+        min(cache_spheres(features), (limit / plan->warps - fixed) / CACHE_ENTRY_BYTES) / 4 * 4;
     plan->warp_bytes = fixed + plan->cache_capacity * CACHE_ENTRY_BYTES;
     return cuda_ok(cudaFuncSetAttribute(plan->kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                         (int)(plan->warps * plan->warp_bytes)),

@@ -6,6 +6,9 @@
 #include "gpu_tree.h"
 #include "kernel/shape.h"
 
+// Beside a scene's features: its tree has large leaves, and walks through it are long.
+constexpr uint32_t LARGE_TREE = FEATURES_ALL + 1;
+
 // Links below those of any leaf.
 constexpr int32_t WALK_ENDED = INT32_MIN + 1;
 constexpr int32_t WALK_NONE = INT32_MIN;
@@ -163,31 +166,35 @@ KERNEL void nearest_offer(const Query &query, Nearest &nearest, Sphere sphere, u
     }
 }
 
-// Several spheres are loaded at once, since waiting for each in turn is most of a leaf's cost.
-template <int at_once> KERNEL void leaf_offer(const Query &query, Nearest &nearest, uint32_t slot) {
-    for (bool goes_on = true; goes_on; slot += at_once) {
-        Sphere spheres[at_once];
-        for (int i = 0; i < at_once; i++) {
-            spheres[i] = sphere_load(query.tree, slot, i);
-        }
-#pragma unroll
-        for (int i = 0; i < at_once; i++) {
-            nearest_offer(query, nearest, spheres[i], slot + i, goes_on);
-            goes_on = goes_on & !ends_leaf(spheres[i]);
-        }
+// Several spheres are loaded at once, since waiting for each in turn is most of a leaf's cost. True if the
+// leaf goes on after them. Tests are joined by & so that no load is put off behind a branch.
+template <int at_once> KERNEL bool leaf_offer(const Query &query, Nearest &nearest, uint32_t slot) {
+    Sphere spheres[at_once];
+    for (int i = 0; i < at_once; i++) {
+        spheres[i] = sphere_load(query.tree, slot, i);
     }
+    bool goes_on = true;
+#pragma unroll
+    for (int i = 0; i < at_once; i++) {
+        nearest_offer(query, nearest, spheres[i], slot + i, goes_on);
+        goes_on = goes_on & !ends_leaf(spheres[i]);
+    }
+    return goes_on;
 }
 
 // One at a time where each would bring its own copy of the code for shapes.
-KERNEL void walk_leaf(const Query &query, Walk &walk, bool is_large) {
+template <int at_once> KERNEL void walk_leaf(const Query &query, Walk &walk) {
     uint32_t slot = ~walk.link;
     walk.link = *--walk.top;
     if (query.features & FEATURES_SHAPED) {
-        leaf_offer<1>(query, walk.nearest, slot);
-    } else if (is_large) {
-        leaf_offer<LEAF_READ_AHEAD + 1>(query, walk.nearest, slot);
+        while (leaf_offer<1>(query, walk.nearest, slot++)) {
+        }
+    } else if (query.features & LARGE_TREE) {
+        while (leaf_offer<at_once>(query, walk.nearest, slot)) {
+            slot += at_once;
+        }
     } else {
-        leaf_offer<2>(query, walk.nearest, slot);
+        leaf_offer<SMALL_TREE_LEAF>(query, walk.nearest, slot);
     }
 }
 
@@ -203,7 +210,7 @@ KERNEL Nearest tree_walk(const Query &query, float limit, bool any) {
             walk_node(query.tree, slabs, walk);
         }
         if (at_leaf(walk)) {
-            walk_leaf(query, walk, false);
+            walk_leaf<2>(query, walk);
         }
     } while (walk.link != WALK_ENDED && !(any && walk.nearest.slot != NO_SPHERE));
     return walk.nearest;

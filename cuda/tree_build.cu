@@ -4,6 +4,7 @@
 
 constexpr uint32_t PIECE_THREADS = 256;
 constexpr uint32_t GATHER_THREADS = 1024;
+constexpr float NODE_COST = 1.0f;    // in tests of a sphere
 constexpr uint32_t BRANCH_WARPS = 4; // to a block
 
 KERNEL Team whole_block() {
@@ -147,7 +148,7 @@ static __global__ void choose_splits(const __grid_constant__ TreeBuild build, ui
     }
     LargeSpan &large = build.large[depth % 2][blockIdx.x];
     SlotSpan span = large.span;
-    Split split = split_choose(large.bins, large.extent, span, 1);
+    Split split = split_choose(large.bins, large.extent, span);
     uint32_t node = claim_for_warp(&build.counts->nodes, 1);
     if (lane_index() == 0) {
         attach(build, span, large.extent, (int32_t)node);
@@ -198,9 +199,8 @@ KERNEL bool split_small(const TreeBuild &build, Bins &bins, SlotSpan span, const
     __syncwarp();
     bins_fill(bins, build, slots_of(span), extent, whole_warp());
     __syncwarp();
-    split = split_choose(bins, extent, span, build.leaves.step);
-    return is_root || count > build.leaves.most ||
-           build.leaves.node_cost + split.cost < tests_for(count, build.leaves.step);
+    split = split_choose(bins, extent, span);
+    return is_root || count > build.leaves.most || NODE_COST + split.cost < tests_for(count);
 }
 
 // The nodes that a warp has claimed and not yet used.

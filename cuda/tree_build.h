@@ -13,9 +13,6 @@
 extern "C" {
 #endif
 
-#ifndef T_BINS
-#define T_BINS 16
-#endif
 enum {
     SMALL_SPAN = 512,
     PIECE_SPHERES = 2048,
@@ -23,7 +20,7 @@ enum {
     MOST_BRANCH_WARPS = 4096,
     SPLIT_AXES =
         4, /* the radius is one too, which parts a huge sphere from the small ones around its centre */
-    BINS = T_BINS
+    BINS = 16
 };
 
 /* Floats as integers of the same order, for atomics. Lower sides are negated, so that joining is a maximum.
@@ -79,8 +76,6 @@ typedef struct BuildCounts {
 
 typedef struct LeafRule {
     uint32_t always, most; /* spheres; in between, a leaf is made where it is cheaper */
-    float node_cost;       /* in tests of a sphere */
-    uint32_t step;         /* a power of two, to which the spheres of a leaf count as rounded up */
 } LeafRule;
 
 /* With device pointers. */

@@ -128,13 +128,13 @@ KERNEL void bins_fill(Bins &bins, const TreeBuild &build, Slots slots, const Ext
     }
 }
 
-KERNEL float tests_for(uint32_t count, uint32_t step) {
-    return (float)((count + step - 1) & ~(step - 1));
+// Spheres are tested at least two at a time.
+KERNEL float tests_for(uint32_t count) {
+    return (float)(count + count % 2);
 }
 
 // Of the plane before that bin. Gives the count on its left.
-KERNEL float plane_cost(const Bins &bins, uint32_t bin, uint32_t count, uint32_t step, float unit,
-                        uint32_t &left_count) {
+KERNEL float plane_cost(const Bins &bins, uint32_t bin, uint32_t count, float unit, uint32_t &left_count) {
     int32_t left[6] = {NOTHING, NOTHING, NOTHING, NOTHING, NOTHING, NOTHING};
     int32_t right[6] = {NOTHING, NOTHING, NOTHING, NOTHING, NOTHING, NOTHING};
     left_count = 0;
@@ -146,21 +146,20 @@ KERNEL float plane_cost(const Bins &bins, uint32_t bin, uint32_t count, uint32_t
         }
         left_count += other < bin ? bins.counts[other] : 0;
     }
-    return left_count > 0 && left_count < count
-               ? half_area(left, unit) * tests_for(left_count, step) +
-                     half_area(right, unit) * tests_for(count - left_count, step)
-               : FAR_AWAY;
+    return left_count > 0 && left_count < count ? half_area(left, unit) * tests_for(left_count) +
+                                                      half_area(right, unit) * tests_for(count - left_count)
+                                                : FAR_AWAY;
 }
 
 // For a whole warp, a lane to a plane. Near the depth limit, and among equal spheres, halving takes over.
-KERNEL Split split_choose(const Bins &bins, const Extent &extent, SlotSpan span, uint32_t step) {
+KERNEL Split split_choose(const Bins &bins, const Extent &extent, SlotSpan span) {
     uint32_t count = span.end - span.begin;
     float unit = 1.0f / fmaxf(largest(box_size(extent.box)), 1e-18f);
     float cost = FAR_AWAY;
     uint32_t bin = 0, left_count = 0;
     for (uint32_t own = lane_index(); own < ALL_BINS; own += WARP) {
         uint32_t own_count;
-        float own_cost = plane_cost(bins, own, count, step, unit, own_count);
+        float own_cost = plane_cost(bins, own, count, unit, own_count);
         if (own_cost < cost) {
             cost = own_cost;
             bin = own;

@@ -134,3 +134,16 @@ def test_ambient_occlusion_darkens_only_what_is_hemmed_in(orbray, ball, dump):
     packed = orbray.picture(dump, "--shading", "ao", "--color", "white", "--no-cell")
     assert alone[36, 48, 0] == pytest.approx(1, abs=0.002)
     assert np.percentile(packed[packed[..., 3] == 1][:, 0], 10) < 0.45
+
+
+@pytest.mark.parametrize("material", ["glossy", "glass"])
+def test_a_million_coincident_centres_look_like_the_largest(orbray, material):
+    pile = np.zeros((1_000_000, 4))
+    pile[:, 3] = np.random.RandomState(1).uniform(0.5, 1, len(pile))
+    pile[:2] = [(3, 0, 0, 0.75), (0, 0, 0, 1)]
+    np.save(orbray.folder / "pile.npy", pile)
+    np.save(orbray.folder / "two.npy", pile[:2])
+    look = ["--columns", "x,y,z,radius", "--color", "red", "--material", material, "--floor", "none", *front(8)]
+    piled = orbray.picture("pile.npy", *look)
+    assert "999998 spheres share their centre" in orbray.said
+    assert abs(piled - orbray.picture("two.npy", *look)).mean() < 1e-4

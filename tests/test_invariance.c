@@ -89,6 +89,24 @@ DEVICE_TEST(unit_origin_and_outliers_do_not_matter) {
     }
 }
 
+/* A large tree has kernels of its own, and tiles so dense that the cache holds only their nearest spheres. */
+DEVICE_TEST(a_large_scene_is_the_same_with_any_cache_and_on_the_cpu) {
+    static const char *const cameras[] = {"{zoom: 3}", "{orthographic: true, zoom: 3}",
+                                          "{zoom: 9, aperture: 0.05}"};
+    orbray_renderer *cached = renderer_on(device, 0, ORBRAY_SPHERE_CACHE_ON);
+    orbray_renderer *plain = renderer_on(device, 0, ORBRAY_SPHERE_CACHE_OFF);
+    for (size_t look = 0; look < COUNT_OF(LOOKS); look++) {
+        orbray_scene *scene = cloud_scene((Cloud){look, 70000, 0.12, 1, 0, false});
+        set(scene, "camera", cameras[look]);
+        set(scene, "render", "{size: [60, 40], spp: 48, max_bounces: 3}");
+        assert_same_bytes(render_with(cached, scene, 0), render_with(plain, scene, 0));
+        orbray_image *image = render_with(cached, scene, 7);
+        assert_near(mean_difference(image, render_on("cpu", scene)), 0, 0.004);
+    }
+    orbray_renderer_destroy(cached);
+    orbray_renderer_destroy(plain);
+}
+
 DEVICE_TEST(the_sphere_cache_gives_the_same_bytes) {
     static const char *const cameras[] = {"{}", "{orthographic: true}", "{aperture: 0.3}",
                                           "{aperture: 0.2, orthographic: true}",
@@ -138,8 +156,11 @@ DEVICE_TEST(the_gpu_agrees_with_the_cpu) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        ON_BOTH(threads_and_batches_give_the_same_bytes), ON_BOTH(the_seed_changes_the_noise),
-        ON_BOTH(unit_origin_and_outliers_do_not_matter),  ON_BOTH(the_sphere_cache_gives_the_same_bytes),
+        ON_BOTH(threads_and_batches_give_the_same_bytes),
+        ON_BOTH(the_seed_changes_the_noise),
+        ON_BOTH(unit_origin_and_outliers_do_not_matter),
+        ON_BOTH(the_sphere_cache_gives_the_same_bytes),
+        ON_BOTH(a_large_scene_is_the_same_with_any_cache_and_on_the_cpu),
         ON_DEVICE(the_gpu_agrees_with_the_cpu, "cuda"),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -8,7 +8,7 @@
 #include "support/render.h"
 
 #ifdef ORBRAY_WITH_CUDA
-#include "runtime.h"
+#include "gpu_tree.h"
 #endif
 
 enum { RAYS = 1500 };
@@ -170,6 +170,123 @@ TEST(the_builder_bounds_depth_and_ignores_the_thread_count) {
 }
 
 #ifdef ORBRAY_WITH_CUDA
+typedef struct Copy {
+    GpuNode *nodes;
+    Sphere *spheres;
+    uint32_t *indices;
+    const Sphere *given;
+    size_t held;
+    double cost; /* by the surface area heuristic, with a node at two spheres */
+} Copy;
+
+static double half_area(Vec3 half) {
+    return (double)half.x * (double)half.y + (double)half.z * ((double)half.x + (double)half.y);
+}
+
+/* Checks that each sphere lies in all the boxes above it, and returns the depth. */
+static int check_below(Copy *copy, int32_t link, Vec3 low, Vec3 high, double area) {
+    int deepest = 0;
+    for (bool goes_on = link < 0; goes_on; link--) {
+        Sphere sphere = copy->spheres[~link];
+        goes_on = sphere.radius > 0.0f;
+        sphere.radius = fabsf(sphere.radius);
+        assert_memory_equal(&sphere, &copy->given[copy->indices[~link]], sizeof sphere);
+        assert_true(largest(sub(low, sub(sphere.center, splat(sphere.radius)))) <= 0.0f);
+        assert_true(largest(sub(add(sphere.center, splat(sphere.radius)), high)) <= 0.0f);
+        copy->held++;
+        copy->cost += area;
+    }
+    for (int side = 0; link >= 0 && side < 2; side++) {
+        const GpuNode *node = &copy->nodes[link];
+        Vec3 half = vec3(bits_float((uint32_t)node->half_x[!side] << 16),
+                         bits_float((uint32_t)node->half_y[!side] << 16), node->half_z[side]);
+        Vec3 from = sub(node->children[side].center, half);
+        Vec3 to = add(node->children[side].center, half);
+        int depth = check_below(copy, node->children[side].link,
+                                vec3(greater(low.x, from.x), greater(low.y, from.y), greater(low.z, from.z)),
+                                vec3(lesser(high.x, to.x), lesser(high.y, to.y), lesser(high.z, to.z)),
+                                half_area(half));
+        deepest = depth + 1 > deepest ? depth + 1 : deepest;
+        copy->cost += area;
+    }
+    return deepest;
+}
+
+static void *download(const DeviceBuffer *buffer, const Channel *channel) {
+    orbray_error error;
+    void *bytes = array_new(buffer->bytes, 1, &error);
+    assert_ok(bytes && buffer_download(buffer, bytes, buffer->bytes, channel, &error), &error);
+    return bytes;
+}
+
+/* Returns its cost. */
+static double check_gpu_tree(const Sphere *spheres, size_t count, size_t held) {
+    orbray_error error;
+    Channel channel = {0};
+    TreeBuffers tree = {0};
+    assert_ok(channel_open(&channel, &error) && gpu_tree_build(&tree, spheres, count, &channel, &error),
+              &error);
+    assert_true(gpu_tree_bytes(&tree) + count * sizeof(Paint) <= 40 * count);
+    Copy copy = {download(&tree.nodes, &channel),
+                 download(&tree.spheres, &channel),
+                 download(&tree.indices, &channel),
+                 spheres,
+                 0,
+                 0};
+    assert_true(check_below(&copy, 0, splat(-FAR_AWAY), splat(FAR_AWAY), 0) <= GPU_TREE_DEPTH);
+    assert_int_equal(copy.held, held);
+    free(copy.nodes);
+    free(copy.spheres);
+    free(copy.indices);
+    gpu_tree_free(&tree);
+    channel_close(&channel);
+    return copy.cost;
+}
+
+static double host_cost(const Sphere *spheres, size_t count) {
+    orbray_error error;
+    BinaryTree tree;
+    double cost = 0;
+    assert_ok(binary_tree_build(&tree, spheres, count, (TreeCosts){8, 0, 0.5f}, 4, &error), &error);
+    for (const BinaryNode *node = tree.nodes + 1; node < tree.nodes + tree.node_count; node++) {
+        Vec3 size =
+            vec3(node->high[0] - node->low[0], node->high[1] - node->low[1], node->high[2] - node->low[2]);
+        cost += half_area(scale(size, 0.5f)) * (node->count ? node->count : 2);
+    }
+    binary_tree_free(&tree);
+    return cost;
+}
+
+TEST(a_large_tree_on_the_gpu_is_whole_small_and_as_good_as_the_hosts) {
+    enum { COUNT = 300000 };
+    require_device("cuda");
+    uint64_t seed = 8;
+    for (Shape shape = 0; shape < SHAPE_COUNT; shape++) {
+        Sphere *spheres = random_spheres(shape, COUNT, &seed);
+        double cost =
+            check_gpu_tree(spheres, COUNT, shape == SHAPE_LATTICE ? COUNT - (COUNT + 6) / 7 : COUNT);
+        assert_true(shape == SHAPE_OUTLIERS || cost < 1.1 * host_cost(spheres, COUNT));
+        free(spheres);
+    }
+}
+
+/* Each clump of eight has two satellites, which get leaves of their own at the first try. */
+TEST(a_tree_that_wants_too_many_nodes_gets_larger_leaves) {
+    enum { COUNT = 300000 };
+    require_device("cuda");
+    uint64_t seed = 3;
+    Sphere *spheres = random_spheres(SHAPE_CLOUD, COUNT, &seed);
+    for (size_t i = 0; i < COUNT; i++) {
+        size_t clump = i / 10;
+        size_t row = clump / 200;
+        Vec3 satellite = i % 10 < 8 ? splat(0.0f) : splat(i % 10 == 8 ? 3.0f : -20.0f);
+        Vec3 center = vec3(100.0f * (float)(clump % 200), 100.0f * (float)row, 0.0f);
+        spheres[i] = (Sphere){along(add(center, satellite), spheres[i].center, 0.01f), 0.1f};
+    }
+    check_gpu_tree(spheres, COUNT, COUNT);
+    free(spheres);
+}
+
 TEST(running_out_of_gpu_memory_gives_the_bytes) {
     require_device("cuda");
     orbray_error error;
@@ -191,6 +308,8 @@ int main(void) {
         ON_DEVICE(spheres_are_found_from_ten_thousand_radii, "baseline"),
         cmocka_unit_test(the_builder_bounds_depth_and_ignores_the_thread_count),
 #ifdef ORBRAY_WITH_CUDA
+        cmocka_unit_test(a_large_tree_on_the_gpu_is_whole_small_and_as_good_as_the_hosts),
+        cmocka_unit_test(a_tree_that_wants_too_many_nodes_gets_larger_leaves),
         cmocka_unit_test(running_out_of_gpu_memory_gives_the_bytes),
 #endif
     };

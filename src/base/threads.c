@@ -4,7 +4,6 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -75,11 +74,6 @@ bool start_thread(pthread_t *thread, void *(*work)(void *), void *argument, orbr
     return pthread_create(thread, NULL, work, argument) == 0 ||
            fail(error, ORBRAY_ERROR_MEMORY,
                 "cannot start a thread: memory or the limit on processes ran out");
-}
-
-/* On Linux each thread has a niceness of its own. */
-void thread_give_way(void) {
-    setpriority(PRIO_PROCESS, (id_t)gettid(), getpriority(PRIO_PROCESS, (id_t)gettid()) + 5);
 }
 
 double clock_ms(void) {

@@ -23,10 +23,6 @@ void parallel_for(int threads, size_t count, size_t grain, ParallelWork work, vo
 
 bool start_thread(pthread_t *thread, void *(*work)(void *), void *argument, orbray_error *error);
 
-/* Lowers the priority of this thread and of those that it starts, so that one that feeds a GPU keeps its
- * core. */
-void thread_give_way(void);
-
 /* Milliseconds on a clock that never steps back. */
 double clock_ms(void);
 

@@ -1,6 +1,7 @@
 #include "batch/movie.h"
 
 #include "base/paths.h"
+#include "base/threads.h"
 #include "batch/names.h"
 #include "render/record.h"
 
@@ -97,6 +98,28 @@ bool movie_has_picture(Movie *movie, Loaded *loaded, size_t picture, bool *has, 
     return ok;
 }
 
+typedef struct Shooting {
+    const Shot *survey;
+    Loaded *loaded;
+    Shot *shot;
+    uint32_t number;
+    int frames[HELD_FRAMES]; /* the picture's two, and one that the next will need */
+    bool ok;
+    orbray_error *error;
+} Shooting;
+
+/* Each has steps that only one thread can do, so they run side by side. */
+static void style_or_read_ahead(void *context, size_t part, size_t end) {
+    (void)end;
+    Shooting *shooting = context;
+    if (part == 0) {
+        shooting->ok = shot_follow(shooting->shot, shooting->survey, shooting->loaded, shooting->number,
+                                   shooting->error);
+    } else {
+        layers_read_ahead(shooting->loaded, shooting->frames);
+    }
+}
+
 bool movie_shoot(const Movie *movie, Loaded *loaded, size_t picture, uint32_t exposure, Shot *shot,
                  orbray_error *error) {
     const Timeline *timeline = &movie->timeline;
@@ -112,8 +135,16 @@ bool movie_shoot(const Movie *movie, Loaded *loaded, size_t picture, uint32_t ex
     settings_drop_timeline(&shot->settings);
     shot->settings.frame = timeline->plays ? instant.frame : survey->plan.frame;
     uint32_t number = (uint32_t)timeline_number(timeline, picture);
-    return moves_only_camera(movie) ? shot_borrow(shot, survey, number, error)
-                                    : shot_follow(shot, survey, loaded, number, error);
+    if (moves_only_camera(movie)) {
+        return shot_borrow(shot, survey, number, error);
+    }
+    size_t next = picture + movie->stride;
+    bool reads_ahead = !timeline->is_piped && timeline->plays && next < timeline->pictures;
+    const int *frames = instant.moment.frames;
+    Shooting shooting = {survey, loaded, shot, number, {frames[0], frames[1]}, false, error};
+    shooting.frames[2] = reads_ahead ? timeline_instant(timeline, next, 1).moment.frames[1] : 0;
+    parallel_for(survey->plan.threads, 1 + reads_ahead, 1, style_or_read_ahead, &shooting);
+    return shooting.ok;
 }
 
 void movie_free(Movie *movie) {

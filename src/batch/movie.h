@@ -13,6 +13,7 @@ typedef struct Movie {
     Timeline timeline;
     Flight flight;
     uint32_t exposures; /* that share a picture's samples: one, unless there is motion blur */
+    size_t stride;      /* from one of this process's pictures to its next */
 } Movie;
 
 /* Once shot_open has opened the survey. */

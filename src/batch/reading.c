@@ -23,6 +23,10 @@ static bool is_own(const Reader *reader, size_t picture) {
     return shard_has_picture(reader->pipeline->batch, &reader->pipeline->options, picture);
 }
 
+static size_t stride_of(const Pipeline *pipeline) {
+    return pipeline->batch->job_count == 1 ? pipeline->options.shard_count : 1;
+}
+
 /* Takes over what the draft owns, even on failure. */
 static bool submit(Reader *reader, Task *draft) {
     Task *task = pipeline_next(reader->pipeline, STEP_READ);
@@ -84,7 +88,7 @@ static orbray_renderer_options options_of_run(const Reader *reader) {
 static bool describe(Reader *reader, Task *task, size_t picture, size_t pictures) {
     const Pipeline *pipeline = reader->pipeline;
     double jobs = (double)pipeline->batch->job_count;
-    size_t stride = pipeline->batch->job_count == 1 ? pipeline->options.shard_count : 1;
+    size_t stride = stride_of(pipeline);
     task->share = fmin((double)stride / (double)pictures, 1) / jobs;
     task->share_done =
         ((double)reader->run->job + (double)(picture - picture % stride) / (double)pictures) / jobs;
@@ -212,7 +216,12 @@ static bool read_movie(Reader *reader, const orbray_scene *scene) {
     const char *path = run->movie_path.chars;
     orbray_renderer_options options = options_of_run(reader);
     orbray_error *error = &reader->error;
-    bool ok = shot_open(&movie->survey, &reader->loaded, scene, &reader->pipeline->renderer_options, error) &&
+    /* A parser's threads wait for each other in turn, so they must not have to share cores with the stages
+     * after. */
+    orbray_renderer_options reading = reader->pipeline->renderer_options;
+    reading.threads = options.threads = (options.threads + 1) / 2;
+    movie->stride = stride_of(reader->pipeline);
+    bool ok = shot_open(&movie->survey, &reader->loaded, scene, &reading, error) &&
               movie_survey(movie, &reader->loaded, reader->job->output, &options, error) &&
               (!path || (movie_file_check(path, &movie->survey.settings, error) &&
                          shot_check_output(&movie->survey, path, error))) &&
@@ -245,7 +254,6 @@ void *read_jobs(void *argument) {
     Pipeline *pipeline = argument;
     const orbray_batch *batch = pipeline->batch;
     Reader reader = {.pipeline = pipeline};
-    thread_give_way();
     for (size_t job = 0; job < batch->job_count && !pipeline->stopping; job++) {
         if (!shard_has_job(batch, &pipeline->options, job)) {
             continue;

@@ -143,6 +143,15 @@ bool layers_hold(Loaded *loaded, const int *frames, size_t count, bool *missing,
     return true;
 }
 
+void layers_read_ahead(Loaded *loaded, const int frames[HELD_FRAMES]) {
+    orbray_error unused;
+    for (Slot *slot = loaded->slots; slot < loaded->slots + slot_count(loaded); slot++) {
+        if (slot->trajectory && !slot->stands) {
+            slot_hold(slot, frames, HELD_FRAMES, false, NULL, &unused);
+        }
+    }
+}
+
 static void blend_clock(Slot *slot, const Moment *moment) {
     const Particles *from = &slot_find(slot, moment->frames[0])->particles;
     const Particles *to = &slot_find(slot, moment->frames[1])->particles;

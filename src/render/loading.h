@@ -31,6 +31,10 @@ bool layers_open(Loaded *loaded, const orbray_scene *scene, int threads, Notices
 /* As slot_hold, for all the layers. */
 bool layers_hold(Loaded *loaded, const int *frames, size_t count, bool *missing, orbray_error *error);
 
+/* Holds a third frame beside two that are held, and leaves `particles` alone, so another thread can use them.
+ * A failure comes again when that frame is asked for. */
+void layers_read_ahead(Loaded *loaded, const int frames[HELD_FRAMES]);
+
 /* Puts the particles of that moment first. Its frames are held. */
 bool layers_at(Loaded *loaded, const Moment *moment, int threads, orbray_error *error);
 
