@@ -100,7 +100,7 @@ DEVICE_TEST(a_large_scene_is_the_same_with_any_cache_and_on_the_cpu) {
         set(scene, "camera", cameras[look]);
         set(scene, "render", "{size: [60, 40], spp: 48, max_bounces: 3}");
         assert_same_bytes(render_with(cached, scene, 0), render_with(plain, scene, 0));
-        orbray_image *image = render_with(cached, scene, 7);
+        orbray_image *image = render_with(cached, scene, 8);
         assert_near(mean_difference(image, render_on("cpu", scene)), 0, 0.004);
     }
     orbray_renderer_destroy(cached);
