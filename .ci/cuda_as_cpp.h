@@ -11,7 +11,7 @@
 #undef __shared__
 #define __launch_bounds__(...)
 #define __grid_constant__
-#define __shared__
+#define __shared__ thread_local
 
 template <typename T> T __ldg(const T *);
 template <typename T> T __ldcg(const T *);

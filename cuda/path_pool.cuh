@@ -31,7 +31,7 @@ KERNEL float4 word_of(Vec3 v, uint32_t bits) {
 }
 
 KERNEL float *pool_densities(const PathPool &pool) {
-    return reinterpret_cast<float *>(&pool.words[3 * POOL_SIZE]);
+    return reinterpret_cast<float *>(&pool.words[size_t{3} * POOL_SIZE]);
 }
 
 KERNEL void pool_store(uint32_t features, const PathPool &pool, uint32_t place, const Path &path,

@@ -26,7 +26,7 @@ constexpr uint32_t LAUNCH_CYCLES = 150000000; // a tenth of a second, well withi
 
 // Fewer warps leave each thread more registers.
 __host__ __device__ constexpr uint32_t most_warps(uint32_t features) {
-    return features & FEATURES_ALL & ~FEATURES_FIGURE ? 20 : 32;
+    return features & FEATURES_ALL & ~FEATURES_DIAGRAM ? 24 : 32;
 }
 
 // Shared memory and the first-level cache are one store, so a larger sphere cache slows dense scenes.

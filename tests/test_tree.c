@@ -215,7 +215,8 @@ static int check_below(Copy *copy, int32_t link, Vec3 low, Vec3 high, double are
 static void *download(const DeviceBuffer *buffer, const Channel *channel) {
     orbray_error error;
     void *bytes = array_new(buffer->bytes, 1, &error);
-    assert_ok(bytes && buffer_download(buffer, bytes, buffer->bytes, channel, &error), &error);
+    assert_non_null(bytes);
+    assert_ok(buffer_download(buffer, bytes, buffer->bytes, channel, &error), &error);
     return bytes;
 }
 

@@ -189,7 +189,9 @@ static bool add_branches(Builder *builder, int threads, orbray_error *error) {
     }
     tree->nodes = array_new(tree->node_count, sizeof *tree->nodes, error);
     if (tree->nodes) {
-        parallel_for(threads, builder->job_count, 4, place_jobs, builder);
+        /* Copying a small tree takes less time than starting a thread. */
+        parallel_for(tree->node_count < COPIED_PIECE ? 1 : threads, builder->job_count, 4, place_jobs,
+                     builder);
     }
     return tree->nodes != NULL;
 }
