@@ -6,6 +6,8 @@
  * says why there. One handle is used by one thread at a time; different handles are independent.
  * Text is UTF-8. Structs that begin with `size` can grow in later releases: fill them with their init
  * function, then change the fields you need.
+ *
+ * A call that makes a handle gives it to the caller, who destroys it. Use the handle only after ORBRAY_OK.
  */
 #ifndef ORBRAY_H
 #define ORBRAY_H
@@ -17,6 +19,16 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+
+/* ---- Version ---- */
+
+/* Of this header. The build reads these three lines, and the major number is that of the soname. */
+#define ORBRAY_VERSION_MAJOR 0
+#define ORBRAY_VERSION_MINOR 1
+#define ORBRAY_VERSION_PATCH 0
+
+/* Of the library that is running, as "MAJOR.MINOR.PATCH". The text is static. */
+const char *orbray_version(void);
 
 /* ---- Errors and notices ---- */
 
@@ -61,6 +73,7 @@ typedef struct orbray_data_options {
     const char *assembly; /* the name of the biological assembly to build, such as "1"; or NULL */
 } orbray_data_options;
 
+/* Fills `options`, whose size the caller passes, with the defaults. */
 void orbray_data_options_init(orbray_data_options *options, size_t size);
 
 /* Opens a data file; "-" is standard input, and a name with a * is a numbered series. `options` may be NULL.
@@ -73,6 +86,7 @@ orbray_status orbray_data_open_series(const char *const *paths, size_t count,
                                       const orbray_data_options *options, orbray_data **data,
                                       orbray_error *error);
 
+/* Closes the files and frees the descriptions. `data` may be NULL. */
 void orbray_data_close(orbray_data *data);
 
 typedef enum orbray_report_style { ORBRAY_REPORT_TEXT = 0, ORBRAY_REPORT_JSON = 1 } orbray_report_style;
@@ -97,6 +111,7 @@ orbray_status orbray_scene_open(const char *path, orbray_scene **scene, orbray_e
 orbray_status orbray_scene_open_series(const char *const *paths, size_t count, orbray_scene **scene,
                                        orbray_error *error);
 
+/* Frees the scene and its copies of the caller's columns. `scene` may be NULL. */
 void orbray_scene_destroy(orbray_scene *scene);
 
 /* Changes one setting, named by its path in a scene file: "render.spp", "lights.0.angle". As an index, "+"
@@ -166,12 +181,15 @@ typedef struct orbray_renderer_options {
     bool keeps_data; /* files stay open and their particles in memory, for picking and for quicker loads */
 } orbray_renderer_options;
 
+/* Fills `options`, whose size the caller passes, with the defaults. */
 void orbray_renderer_options_init(orbray_renderer_options *options, size_t size);
 
-/* `options` may be NULL. */
+/* Chooses a device, and makes a renderer with no scene. `options` may be NULL. One renderer can load any
+ * number of scenes in turn. */
 orbray_status orbray_renderer_create(const orbray_renderer_options *options, orbray_renderer **renderer,
                                      orbray_error *error);
 
+/* Frees its host and GPU memory. Images taken from it stay valid. `renderer` may be NULL. */
 void orbray_renderer_destroy(orbray_renderer *renderer);
 
 /* Reads the scene's files, builds its tree and starts an empty picture. The renderer does not keep `scene`.
@@ -239,6 +257,7 @@ orbray_status orbray_image_write(const orbray_image *image, const char *path, or
 /* Fails as orbray_image_write would for this name, and leaves no file. Call it before a long render. */
 orbray_status orbray_image_check_path(const char *path, orbray_error *error);
 
+/* Frees the image and its pixels. `image` may be NULL. */
 void orbray_image_destroy(orbray_image *image);
 
 /* ---- Batches and movies ---- */
@@ -246,6 +265,7 @@ void orbray_image_destroy(orbray_image *image);
 /* Jobs, each a scene and the name of its picture, of its numbered pictures, or of its movie. */
 typedef struct orbray_batch orbray_batch;
 
+/* A batch with no jobs, for orbray_batch_add. */
 orbray_status orbray_batch_create(orbray_batch **batch, orbray_error *error);
 
 /* Opens a job file. Its jobs' scenes are opened when they are run. */
@@ -295,6 +315,7 @@ typedef struct orbray_batch_options {
     void *event_context;
 } orbray_batch_options;
 
+/* Fills `options`, whose size the caller passes, with the defaults: every job, from the start. */
 void orbray_batch_options_init(orbray_batch_options *options, size_t size);
 
 /* Runs the batch, which can be done once. Either options may be NULL. Before it starts any job it refuses
@@ -304,7 +325,7 @@ void orbray_batch_options_init(orbray_batch_options *options, size_t size);
 orbray_status orbray_batch_run(orbray_batch *batch, const orbray_renderer_options *renderer_options,
                                const orbray_batch_options *options, orbray_error *error);
 
-/* Waits for such threads. */
+/* Waits for any thread that a stopped run left, and frees the batch. `batch` may be NULL. */
 void orbray_batch_destroy(orbray_batch *batch);
 
 /* ---- Interaction ---- */

@@ -8,6 +8,10 @@ static ExitStatus run(const Options *options) {
     if (options->run[RUN_HELP]) {
         return command_help();
     }
+    if (options->run[RUN_VERSION]) {
+        printf("orbray %s\n", orbray_version());
+        return EXIT_DONE;
+    }
     switch (options->command) {
     case COMMAND_VIEW:
         return command_view(options);

@@ -13,11 +13,11 @@
 #include "cli/messages.h"
 #include "cli/shard.h"
 
-static const char *const COMMANDS[] = {[COMMAND_RENDER] = "rendering",
-                                       [COMMAND_INFO] = "info",
-                                       [COMMAND_DEVICES] = "devices",
-                                       [COMMAND_VIEW] = "view",
-                                       [COMMAND_BATCH] = "batch"};
+const char *const COMMANDS[COMMAND_COUNT] = {[COMMAND_RENDER] = "rendering",
+                                             [COMMAND_INFO] = "info",
+                                             [COMMAND_DEVICES] = "devices",
+                                             [COMMAND_VIEW] = "view",
+                                             [COMMAND_BATCH] = "batch"};
 
 enum {
     FOR_ONE_SCENE = 1 << COMMAND_RENDER | 1 << COMMAND_VIEW,
@@ -40,7 +40,8 @@ const RunFlagInfo RUN_FLAGS[RUN_FLAG_COUNT] = {
     [RUN_NO_INTEROP] = {"no-interop", 0, NULL, "the window gets its picture through the host", 1 << COMMAND_VIEW},
     [RUN_JSON] = {"json", 0, NULL, "prints a line of JSON for each picture", FOR_READING},
     [RUN_SET] = {"set", 0, "KEY=VALUE", "any key of a scene file, such as lights.0.angle=5", FOR_TRACING},
-    [RUN_HELP] = {"help", 'h', NULL, "prints this", ~0U},
+    [RUN_HELP] = {"help", 'h', NULL, "lists the commands and flags", ~0U},
+    [RUN_VERSION] = {"version", 0, NULL, "prints the version", ~0U},
 };
 // clang-format on
 
@@ -206,7 +207,7 @@ ExitStatus options_parse(Options *options, int count, char **arguments) {
     if (!options->inputs || !options->changes) {
         return complain(EXIT_FAILED, "out of memory");
     }
-    for (Command command = COMMAND_INFO; count > 1 && command < COUNT_OF(COMMANDS); command++) {
+    for (Command command = COMMAND_INFO; count > 1 && command < COMMAND_COUNT; command++) {
         if (strcmp(arguments[1], COMMANDS[command]) == 0) {
             options->command = command;
             parser.next++;

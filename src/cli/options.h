@@ -6,7 +6,17 @@
 
 typedef enum ExitStatus { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_USAGE = 2 } ExitStatus;
 
-typedef enum Command { COMMAND_RENDER, COMMAND_INFO, COMMAND_DEVICES, COMMAND_VIEW, COMMAND_BATCH } Command;
+typedef enum Command {
+    COMMAND_RENDER,
+    COMMAND_INFO,
+    COMMAND_DEVICES,
+    COMMAND_VIEW,
+    COMMAND_BATCH,
+    COMMAND_COUNT
+} Command;
+
+/* As they are typed, but for COMMAND_RENDER, which has no word. */
+extern const char *const COMMANDS[COMMAND_COUNT];
 
 typedef enum RunFlag {
     RUN_OUTPUT,
@@ -22,6 +32,7 @@ typedef enum RunFlag {
     RUN_JSON,
     RUN_SET,
     RUN_HELP,
+    RUN_VERSION,
     RUN_FLAG_COUNT
 } RunFlag;
 
