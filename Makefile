@@ -1,9 +1,16 @@
 # make deps demo   installs the packages, builds, and renders a scene
 # make deps test   installs the packages, builds, and runs the tests
+# make install     and uninstall, dist, deb and bundle: see packaging/rules.mk
 #
-# NVCC=            builds without CUDA          CUDA_ARCHS="80 90"   chooses the GPUs to compile for
+# NVCC=            builds without CUDA          CUDA_ARCHS="80 90"   chooses the GPUs to compile for, or "all"
 # WERROR=1         makes warnings errors        BUILD=dir            builds elsewhere
 # FONT=file        the TrueType font to embed
+
+# What is handed to others runs on any GPU, and is built apart so that neither build replaces the other.
+ifneq ($(filter dist deb bundle,$(MAKECMDGOALS)),)
+BUILD ?= build/release
+CUDA_ARCHS ?= all
+endif
 
 BUILD ?= build
 PYTHON ?= /usr/bin/python3
@@ -31,7 +38,8 @@ INCLUDES := -Isrc -D_GNU_SOURCE -DFONT_FILE=\"$(FONT)\" -isystem /usr/include/Op
 # Without contraction the compiler cannot make two copies of one formula round differently.
 C_FLAGS := -std=c11 -pthread -fPIC -ffp-contract=off -fno-math-errno -Wstrict-prototypes $(WARNINGS) $(CFLAGS)
 CXX_FLAGS := -std=c++17 -fPIC -fno-exceptions -fno-rtti $(WARNINGS) $(CFLAGS)
-LIBS := -lyaml -ldeflate -lOpenEXRCore -lz -lzstd -lm -ldl -pthread
+SYSTEM_LIBS := -lyaml -ldeflate -lOpenEXRCore -lz -lzstd -lm -ldl -lrt -pthread
+LIBS = $(CUDA_LIBS) $(SYSTEM_LIBS)
 
 SOURCES := $(filter-out src/cli/% src/viewer/%,$(wildcard src/*/*.c src/*/*.cpp))
 
@@ -39,7 +47,10 @@ ifneq ($(NVCC),)
 CUDA_HOME ?= $(abspath $(dir $(realpath $(NVCC)))..)
 SOURCES += $(wildcard cuda/*.c cuda/*.cu)
 INCLUDES += -DORBRAY_WITH_CUDA -Icuda $(addprefix -isystem ,$(filter-out /usr/include,$(CUDA_HOME)/include))
-LIBS += -L$(CUDA_HOME)/lib64 -lcudart_static -lrt
+CUDA_LIBS := -L$(CUDA_HOME)/lib64 -lcudart_static
+ifeq ($(CUDA_ARCHS),all)
+override CUDA_ARCHS := $(shell $(NVCC) --list-gpu-code | sed -n 's/^sm_\([0-9]*\)$$/\1/p' | sort -n | awk '$$1 >= 75')
+endif
 NEWEST_ARCH := $(lastword $(CUDA_ARCHS))
 NVCC_FLAGS := -std=c++17 -O3 -lineinfo --use_fast_math --threads 0 \
 	-Xcompiler -fPIC,-fno-exceptions,-fno-threadsafe-statics,-Wall,-Wextra \
@@ -49,8 +60,10 @@ NVCC_FLAGS := -std=c++17 -O3 -lineinfo --use_fast_math --threads 0 \
 endif
 
 objects = $(patsubst %,$(BUILD)/obj/%.o,$(1))
+# Every symbol is visible in this one, for the program and the tests. Those for users are in $(BUILD)/lib.
 LIBRARY := $(BUILD)/liborbray.a
 PROGRAM := $(BUILD)/orbray
+PROGRAM_PARTS := $(call objects,$(wildcard src/cli/*.c src/viewer/*.c)) $(LIBRARY)
 TESTS := $(patsubst tests/%.c,$(BUILD)/tests/%,$(wildcard tests/test_*.c))
 
 .PHONY: all demo test test-programs clean tidy-flags FORCE
@@ -79,7 +92,7 @@ $(LIBRARY): $(call objects,$(SOURCES))
 	@rm -f $@
 	@$(AR) rcs $@ $^
 
-$(PROGRAM): $(call objects,$(wildcard src/cli/*.c src/viewer/*.c)) $(LIBRARY)
+$(PROGRAM): $(PROGRAM_PARTS)
 	@echo "LINK $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
 
@@ -129,6 +142,8 @@ $(BUILD)/flags: FORCE
 	@mkdir -p $(@D)
 	@echo '$(CC) $(INCLUDES) $(C_FLAGS) $(NVCC_FLAGS)' > $@.new
 	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+
+include packaging/rules.mk
 
 -include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)
 endif
