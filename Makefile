@@ -1,5 +1,6 @@
 # make deps demo   installs the packages, builds, and renders a scene
 # make deps test   installs the packages, builds, and runs the tests
+# make build/scale and build/embree are for the benchmarks
 # make install     and uninstall, dist, deb and bundle: see packaging/rules.mk
 #
 # NVCC=            builds without CUDA          CUDA_ARCHS="80 90"   chooses the GPUs to compile for, or "all"

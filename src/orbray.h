@@ -164,7 +164,8 @@ bool orbray_setting_at(size_t index, orbray_setting *setting, size_t size);
 /* A device, the scene loaded into it, and the samples so far. */
 typedef struct orbray_renderer orbray_renderer;
 
-/* Whether a GPU's camera rays use the shared-memory sphere cache. The picture is the same either way. */
+/* Whether neighbouring camera rays share a list of the spheres they can hit, which a GPU keeps in shared
+ * memory. The picture is the same either way. */
 typedef enum orbray_sphere_cache {
     ORBRAY_SPHERE_CACHE_AUTO = 0,
     ORBRAY_SPHERE_CACHE_ON = 1,

@@ -66,7 +66,8 @@ def test_shards_of_a_turntable_give_the_bytes_of_a_plain_run(orbray, run):
 
 def test_a_slurm_array_can_start_anywhere_and_take_any_step(orbray, run):
     def listed(status=0, **numbers):
-        variables = {f"SLURM_ARRAY_TASK_{key}": str(value) for key, value in numbers.items()}
+        variables = {name: value for name, value in os.environ.items() if "SLURM" not in name}
+        variables |= {f"SLURM_ARRAY_TASK_{key}": str(value) for key, value in numbers.items()}
         done = orbray.run(run, "-o", "%d.png", "--shard", "slurm", "--dry-run", env=variables, status=status)
         return done.stdout.split() or done.stderr
 
@@ -77,7 +78,7 @@ def test_a_slurm_array_can_start_anywhere_and_take_any_step(orbray, run):
 
 @pytest.mark.parametrize("variable", ["SLURM_CPUS_PER_TASK", "SLURM_CPUS_ON_NODE"])
 def test_threads_respect_slurm(orbray, variable):
-    assert "1 thread," in orbray.run("devices", env={variable: "1"}).stdout
+    assert "1 thread," in orbray.run("devices", env={**os.environ, variable: "1"}).stdout
 
 
 @pytest.mark.parametrize("name", ["f%d.png", "f%d.npy", "f%d.exr"])
