@@ -82,7 +82,7 @@ TEST(nesting_and_aliases_have_limits) {
         text_append(&doubling, "- &a%d [*a%d, *a%d]\n", i + 1, i, i);
     }
     assert_contains(refusal(text_chars(&deep)), "nested more than 32 deep");
-    assert_contains(refusal(text_chars(&doubling)), "at most 10000000 values");
+    assert_contains(refusal(text_chars(&doubling)), "at most 2000000 values");
     text_free(&deep);
     text_free(&doubling);
 }

@@ -4,30 +4,38 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <yaml.h>
 
+#include "base/labels.h"
 #include "base/memory.h"
 
 enum {
     MAX_NESTING = 32,
     MAX_KEYS = 1000,
     MAX_ANCHORS = 10000,
-    MAX_NODES = 10000000 /* with each alias counted as what it stands for */
+    MAX_NODES = 2000000, /* libyaml parses these in under a second */
+    MAX_BYTES = 64 << 20 /* of the file, and of the text in its nodes */
 };
 
+/* With each alias counted as what it stands for, since the settings will hold a copy. */
+typedef struct Weight {
+    size_t nodes, bytes;
+} Weight;
+
 typedef struct Anchor {
-    char *name;
     Node node;
-    size_t weight; /* in nodes */
+    Weight weight;
 } Anchor;
 
 typedef struct Reader {
     yaml_parser_t parser;
     yaml_event_t event;
     const char *file;
-    Anchor *anchors;
-    size_t anchor_count, anchor_capacity;
-    size_t nodes;
+    Labels anchor_names;
+    Anchor *anchors; /* the latest of each name */
+    size_t anchor_capacity;
+    Weight weight;
     orbray_error *error;
 } Reader;
 
@@ -63,40 +71,45 @@ static bool next_event(Reader *reader) {
     return yaml_parser_parse(&reader->parser, &reader->event) || explain_failure(reader);
 }
 
-static bool count_nodes(Reader *reader, size_t nodes) {
-    reader->nodes += nodes;
-    return reader->nodes <= MAX_NODES ||
-           fail_at(reader->error, place_of(reader, reader->event.start_mark),
-                   "a scene can hold at most %d values, aliases expanded; put many spheres in a data file",
-                   MAX_NODES);
+static bool add_weight(Reader *reader, Weight weight) {
+    Place place = place_of(reader, reader->event.start_mark);
+    reader->weight.nodes += weight.nodes;
+    reader->weight.bytes += weight.bytes;
+    if (reader->weight.nodes > MAX_NODES) {
+        return fail_at(
+            reader->error, place,
+            "a scene can hold at most %d values, aliases expanded; put many spheres in a data file",
+            MAX_NODES);
+    }
+    return reader->weight.bytes <= MAX_BYTES ||
+           fail_at(reader->error, place, "a scene can hold at most %d MiB of text, aliases expanded",
+                   MAX_BYTES >> 20);
 }
 
 static bool read_alias(Reader *reader, Node *node) {
     const char *name = (const char *)reader->event.data.alias.anchor;
-    for (size_t i = reader->anchor_count; i-- > 0;) {
-        if (strcmp(reader->anchors[i].name, name) == 0) {
-            *node = reader->anchors[i].node;
-            node->is_alias = true;
-            return count_nodes(reader, reader->anchors[i].weight);
-        }
+    uint32_t index;
+    if (!reader->anchors || !labels_find(&reader->anchor_names, name, &index)) {
+        return fail_at(reader->error, place_of(reader, reader->event.start_mark),
+                       "no anchor &%s comes before this; put a value that begins with * in quotes", name);
     }
-    return fail_at(reader->error, place_of(reader, reader->event.start_mark),
-                   "no anchor &%s comes before this; put a value that begins with * in quotes", name);
+    *node = reader->anchors[index].node;
+    node->is_alias = true;
+    return add_weight(reader, reader->anchors[index].weight);
 }
 
-/* Takes over `name`. An anchor is known only once its node has ended, so no node can contain itself. */
-static bool add_anchor(Reader *reader, char *name, const Node *node, size_t weight) {
-    bool ok =
-        (reader->anchor_count < MAX_ANCHORS || fail_at(reader->error, node_place(node, reader->file),
-                                                       "a scene can have at most %d anchors", MAX_ANCHORS)) &&
-        array_reserve(&reader->anchors, &reader->anchor_capacity, reader->anchor_count + 1, sizeof(Anchor),
-                      reader->error);
-    if (ok) {
-        reader->anchors[reader->anchor_count++] = (Anchor){name, *node, weight};
-    } else {
-        free(name);
+/* An anchor is known only once its node has ended, so no node can contain itself. */
+static bool add_anchor(Reader *reader, const char *name, const Node *node, Weight before) {
+    uint32_t index;
+    if (!labels_intern(&reader->anchor_names, span_of(name), &index, reader->error) ||
+        !array_reserve(&reader->anchors, &reader->anchor_capacity, index + 1, sizeof(Anchor),
+                       reader->error)) {
+        return false;
     }
-    return ok;
+    reader->anchors[index] =
+        (Anchor){*node, {reader->weight.nodes - before.nodes, reader->weight.bytes - before.bytes}};
+    return index < MAX_ANCHORS || fail_at(reader->error, node_place(node, reader->file),
+                                          "a scene can have at most %d anchors", MAX_ANCHORS);
 }
 
 static bool check_new_key(Reader *reader, const Node *mapping) {
@@ -162,16 +175,16 @@ static bool read_node(Reader *reader, Node *node, int depth) {
             node->kind == NODE_LIST ? event->data.sequence_start.anchor : event->data.mapping_start.anchor;
     }
     char *name = anchor ? strdup((const char *)anchor) : NULL;
-    size_t nodes_before = reader->nodes;
+    Weight before = reader->weight;
     if (anchor && !name) {
         return fail_memory(reader->error);
     }
-    if (!count_nodes(reader, 1) ||
-        !(node->kind == NODE_SCALAR ? read_scalar(reader, node) : read_items(reader, node, depth))) {
-        free(name);
-        return false;
-    }
-    return !name || add_anchor(reader, name, node, reader->nodes - nodes_before);
+    bool is_scalar = node->kind == NODE_SCALAR;
+    bool ok = add_weight(reader, (Weight){1, is_scalar ? event->data.scalar.length : 0}) &&
+              (is_scalar ? read_scalar(reader, node) : read_items(reader, node, depth)) &&
+              (!name || add_anchor(reader, name, node, before));
+    free(name);
+    return ok;
 }
 
 static bool skip_events(Reader *reader, int count) {
@@ -212,9 +225,7 @@ static bool read_document(Node *root, const char *file, FILE *input, const char 
     if (!ok) {
         document_free(root);
     }
-    for (size_t i = 0; i < reader.anchor_count; i++) {
-        free(reader.anchors[i].name);
-    }
+    labels_free(&reader.anchor_names);
     free(reader.anchors);
     yaml_event_delete(&reader.event);
     yaml_parser_delete(&reader.parser);
@@ -222,6 +233,12 @@ static bool read_document(Node *root, const char *file, FILE *input, const char 
 }
 
 bool document_read_file(Node *root, const char *path, orbray_error *error) {
+    struct stat status;
+    if (stat(path, &status) == 0 && status.st_size > MAX_BYTES) {
+        return fail_at(error, (Place){.file = path},
+                       "a YAML file can have at most %d MiB; put many spheres in a data file",
+                       MAX_BYTES >> 20);
+    }
     FILE *input = fopen(path, "rbe");
     if (!input) {
         return fail_system(error, path, "cannot open");
