@@ -14,6 +14,7 @@ enum { JOB_FILE_VERSION = 1 };
 typedef struct Reading {
     const char *path;
     orbray_error *error;
+    size_t *tally; /* if set, jobs are only counted, so that too many are refused before any is made */
 } Reading;
 
 #define refuse(reading, node, ...) fail_at((reading)->error, node_place(node, (reading)->path), __VA_ARGS__)
@@ -195,7 +196,13 @@ static bool add_input(const Reading *reading, orbray_batch *batch, Job job, bool
         ok = series_add_matches(&matches, text_chars(&pattern), reading->error);
         text_free(&pattern);
     }
-    for (size_t i = 0; ok && i < (matches.count ? matches.count : 1); i++) {
+    size_t inputs = matches.count ? matches.count : 1;
+    if (ok && reading->tally) {
+        *reading->tally += inputs * combinations;
+        ok = *reading->tally <= MAX_JOBS ||
+             fail_at(reading->error, job.place, "a batch can have at most %d jobs", MAX_JOBS);
+    }
+    for (size_t i = 0; ok && !reading->tally && i < inputs; i++) {
         job.match = matches.count ? matches.paths[i] : NULL;
         for (job.combination = 0; ok && job.combination < combinations; job.combination++) {
             ok = add_job(reading, batch, job);
@@ -270,7 +277,7 @@ bool job_file_read(orbray_batch *batch, const char *path, orbray_error *error) {
     if (!(batch->path || fail_memory(error)) || !document_read_file(&batch->root, path, error)) {
         return false;
     }
-    const Reading reading = {batch->path, error};
+    const Reading reading = {batch->path, error, NULL};
     const Node *root = &batch->root;
     const Node *version = find(root, "version");
     const Node *set = find_group(root, "set");
@@ -285,6 +292,10 @@ bool job_file_read(orbray_batch *batch, const char *path, orbray_error *error) {
         (!set || check_mapping(&reading, set, "set", NULL)) &&
         ((jobs && jobs->kind == NODE_LIST) ||
          refuse(&reading, jobs ? jobs : root, "a job file needs a list of 'jobs'"));
+    const Reading counting = {batch->path, error, &(size_t){0}};
+    for (size_t i = 0; ok && i < jobs->count; i++) {
+        ok = add_entry(&counting, batch, &jobs->items[i]);
+    }
     for (size_t i = 0; ok && i < jobs->count; i++) {
         ok = add_entry(&reading, batch, &jobs->items[i]);
     }
