@@ -5,7 +5,21 @@
 #include "base/memory.h"
 
 /* Room beyond what a caller asks for, so that small requests share one read. */
+#ifndef ORBRAY_FUZZING
 enum { READ_AHEAD = 1 << 17 };
+
+static void fit_buffer(Stream *stream __attribute__((unused)), size_t held __attribute__((unused))) {
+}
+#else
+/* Small files are read in many steps too, and each step moves the buffer and leaves no slack in it. So the
+ * sanitizer sees a stale pointer, or a read past the padding. */
+enum { READ_AHEAD = 32 };
+
+static void fit_buffer(Stream *stream, size_t held) {
+    stream->capacity = held + WINDOW_PADDING;
+    stream->buffer = realloc(stream->buffer, stream->capacity);
+}
+#endif
 
 static void empty_window(Stream *stream, uint64_t offset) {
     stream->window = (Span){stream->buffer, stream->buffer};
@@ -54,6 +68,7 @@ bool stream_fill(Stream *stream, size_t wanted, orbray_error *error) {
         stream->ended = ok && got == 0;
         held += got;
     }
+    fit_buffer(stream, held);
     memset(stream->buffer + held, 0, WINDOW_PADDING);
     stream->window = (Span){stream->buffer, stream->buffer + held};
     return ok;

@@ -1,8 +1,14 @@
 #include "support/check.h"
 
+#include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
+
+#include "base/digest.h"
+
+enum { LARGEST_SEED = 8192 }; /* bytes */
 
 void check_near(double actual, double expected, double tolerance, const char *what, const char *file,
                 int line) {
@@ -45,6 +51,23 @@ static void remove_scratch(void) {
     rmdir(folder);
 }
 
+static void write_file(const char *path, const void *bytes, size_t size) {
+    FILE *file = fopen(path, "wb");
+    if (!file || fwrite(bytes, 1, size, file) != size || fclose(file) != 0) {
+        abort();
+    }
+}
+
+/* fuzz/run starts from the small files that the tests compose. */
+static void keep_as_seed(const void *bytes, size_t size) {
+    const char *seeds = getenv("ORBRAY_TEST_SEEDS");
+    if (seeds && size <= LARGEST_SEED) {
+        char path[PATH_MAX];
+        snprintf(path, sizeof path, "%s/%016" PRIx64, seeds, digest_bytes(0, bytes, size, 1));
+        write_file(path, bytes, size);
+    }
+}
+
 const char *scratch_file(const char *name, const void *bytes, size_t size) {
     if (!files && (!mkdtemp(folder) || atexit(remove_scratch) != 0)) {
         abort();
@@ -56,10 +79,8 @@ const char *scratch_file(const char *name, const void *bytes, size_t size) {
     snprintf(scratch->path, sizeof scratch->path, "%s/%s", folder, name);
     scratch->next = files;
     files = scratch;
-    FILE *file = fopen(scratch->path, "wb");
-    if (!file || fwrite(bytes, 1, size, file) != size || fclose(file) != 0) {
-        abort();
-    }
+    write_file(scratch->path, bytes, size);
+    keep_as_seed(bytes, size);
     return scratch->path;
 }
 

@@ -1,0 +1,18 @@
+# The fuzzer, and the test programs that compose its seeds. fuzz/run calls this from the repository's root.
+NVCC :=
+BUILD := build-fuzz
+CC := clang
+CXX := clang++
+# pointer-overflow reports `items + count` of an empty list, which is NULL + 0 and harmless.
+CFLAGS := -O1 -g1 -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize=pointer-overflow -fno-sanitize-recover=all
+include Makefile
+
+$(call objects,src/base/stream.c): private C_FLAGS += -DORBRAY_FUZZING
+# This check needs the C++ run-time library, which orbray does not link.
+CXX_FLAGS += -fno-sanitize=function
+# No target traces, and the tracer is slow to instrument.
+$(call objects,$(wildcard src/cpu/*.c)): private C_FLAGS += -fno-sanitize=all
+
+$(BUILD)/fuzz: $(call objects,$(wildcard fuzz/*.c)) $(LIBRARY)
+	@echo "LINK $@"
+	@$(CC) $(CFLAGS) -fsanitize=fuzzer $(LDFLAGS) $^ $(LIBS) -o $@
