@@ -1,0 +1,183 @@
+"""What docs/limits.md promises: a refusal past each limit within 1 GB, and sense at the small end."""
+
+import os
+import resource
+import subprocess
+
+import numpy as np
+import pytest
+from PIL import Image
+
+BALL = "{spheres: [[0, 0, 0, 1]]}"
+THOUSAND = str(list(range(1000)))
+PLY = "ply\nformat binary_little_endian 1.0\nelement vertex {}\n{}end_header\n"
+CENTRE = "".join(f"property float {axis}\n" for axis in "xyz")
+
+
+def cap_memory():
+    resource.setrlimit(resource.RLIMIT_AS, (10**9, 10**9))
+
+
+@pytest.fixture
+def capped(orbray):
+    """Runs the program on the CPU in 1 GB of address space, and returns what it says."""
+    with open(orbray.program, "rb") as program:
+        code = program.read()
+    if b"__asan_init" in code or b"__tsan_init" in code:
+        pytest.skip("a sanitizer needs more address space than the cap")
+
+    def run(*arguments, status=1):
+        return orbray.run(*arguments, "--device", "cpu", "--threads", 2, status=status, preexec_fn=cap_memory).stderr
+
+    return run
+
+
+def items(item, count):
+    return "[" + ",".join([item] * count) + "]"
+
+
+def scene(rest):
+    return f"layers: [{BALL}]\n{rest}\n"
+
+
+def test_small_pictures_render_under_the_cap(orbray, capped, dump):
+    capped(dump, "--size", "160x120", "--spp", 2, "--turntable", 4, "-o", "f%d.png", status=0)
+    for frame in range(4):
+        assert np.ptp(np.asarray(Image.open(orbray.folder / f"f{frame}.png"))) > 100
+
+
+@pytest.mark.parametrize(
+    "flags, status, words",
+    [
+        (["--size", "16385x1"], 2, "from 1 to 16384"),
+        (["--size", "1x99999999999999999999"], 2, "from 1 to 16384"),
+        (["--size", "16384x16384"], 1, "out of memory"),
+        (["--spp", 2**20 + 1], 2, "1048576"),
+        (["--max-bounces", 4001], 2, "to 4000"),
+        (["--replicate", "1001x1x1"], 2, "from 1 to 1000"),
+        (["--replicate", "1000x1000x4"], 1, "limit of 200000000 particles"),
+        (["--select", "(" * 65 + "x" + ")" * 65], 1, "nested more than 64 deep"),
+        (["--clip", "0,0,1,9"] * 17, 2, "at most 16 clip"),
+    ],
+)
+def test_flags_past_a_limit(orbray, capped, dump, flags, status, words):
+    assert words in capped(dump, *flags, "-o", "never.png", status=status)
+    assert os.listdir(orbray.folder) == [dump]
+
+
+FILES = {
+    "nesting.yaml": (lambda: "a: " + "[" * 100_000, "nested more than 32 deep"),
+    "values.yaml": (lambda: f"layers: [{{spheres: {items('[0,0,0,1]', 400_000)}}}]", "at most 2000000 values"),
+    "aliases.yaml": (
+        lambda: "a0: &a0 1\n" + "".join(f"a{i + 1}: &a{i + 1} {items(f'*a{i}', 10)}\n" for i in range(12)),
+        "at most 2000000 values",
+    ),
+    "aliased-text.yaml": (
+        lambda: f"a: &long {'x' * 10**6}\nlayers: {items('{file: *long}', 9000)}",
+        "at most 64 MiB of text",
+    ),
+    "anchors.yaml": (lambda: "".join(f"- &a{i} 1\n" for i in range(10_001)), "at most 10000 anchors"),
+    "keys.yaml": (lambda: "".join(f"a{i}: 1\n" for i in range(1001)), "at most 1000 keys"),
+    "layers.yaml": (lambda: f"layers: {items(BALL, 10_001)}", "at most 10000 layers"),
+    "suns.yaml": (lambda: scene(f"lights: {items('{direction: z}', 257)}"), "at most 256 lights"),
+    "planes.yaml": (lambda: scene(f"planes: {items('{}', 257)}"), "at most 256 planes"),
+    "expression.yaml": (
+        lambda: f"layers: [{{spheres: [[0, 0, 0, 1]], select: {'x+' * 2**19}1}}]",
+        "longer than 1048576 bytes",
+    ),
+    "line.xyz": (lambda: f"1\n{'x' * (2**20 + 1)}\nC 0 0 0\n", "limit of 1048576 bytes"),
+    "count.xyz": (lambda: "2000000000\n\nC 0 0 0\n", "truncated"),
+    "count.ply": (lambda: PLY.format(2_000_000_000, CENTRE), "truncated"),
+    "columns.ply": (lambda: PLY.format(0, CENTRE + "".join(f"property float p{i}\n" for i in range(1022))), "1024"),
+    "name.ply": (lambda: PLY.format(0, CENTRE + f"property float {'p' * 64}\n"), "limit of 63 bytes"),
+}
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_files_past_a_limit(orbray, capped, name):
+    compose, words = FILES[name]
+    said = capped(orbray.write(name, compose()), "-o", "never.png")
+    assert said.startswith(name + ":") and words in said
+
+
+@pytest.mark.parametrize(
+    "name, head, size, words",
+    [
+        ("a.ply", PLY.format(2_000_000_001, CENTRE), 25 * 10**9, "more than the limit of 2000000000"),
+        ("a.yaml", "layers: []\n", 2**26 + 1, "at most 64 MiB"),
+    ],
+    ids=["particles", "yaml"],
+)
+def test_huge_files_are_refused_unread(orbray, capped, name, head, size, words):
+    os.truncate(orbray.folder / orbray.write(name, head), size)  # sparse
+    said = capped(name, "-o", "never.png")
+    (orbray.folder / name).unlink()
+    assert words in said
+
+
+def test_jobs_are_counted_before_any_is_made(orbray, capped):
+    million = f"{{input: a.xyz, output: {'x' * 2000}.png, sweep: {{seed: {THOUSAND}, spp: {THOUSAND}}}}}"
+    name = orbray.write("jobs.yaml", f"jobs:\n- {million}\n- {{input: a.xyz, output: b.png}}\n")
+    assert "jobs.yaml:3:3: a batch can have at most 1000000 jobs" in capped("batch", name)
+
+
+def test_an_alias_means_the_latest_anchor_of_its_name(orbray):
+    layers = "[{spheres: [[0, 0, 0, &r 1]]}, {spheres: [[0, 0, 0, &r 0]]}, {spheres: [[0, 0, 0, *r]]}]"
+    orbray.picture(orbray.write("a.yaml", f"layers: {layers}"))
+    assert orbray.said.count("radius of 0") == 2
+
+
+@pytest.mark.parametrize(
+    "name, text",
+    [
+        ("a.yaml", "layers: []"),
+        ("a.yaml", "layers: [{spheres: []}]"),
+        ("a.yaml", "layers: [{spheres: [[0, 0, 0, 0]]}]"),
+        ("a.xyz", "0\n\n"),
+    ],
+)
+def test_nothing_to_draw_gives_the_background(orbray, name, text):
+    picture = orbray.picture(orbray.write(name, text), "--background", "red")
+    assert np.allclose(picture, [1, 0, 0, 1]) and "blank" in orbray.said
+
+
+def test_a_zero_radius_changes_nothing(orbray, ball):
+    alone = orbray.picture(ball)
+    beside = orbray.picture(orbray.write("a.yaml", "layers: [{spheres: [[0, 0, 0, 1], [3, 0, 0, 0]]}]"))
+    assert "1 of the particles have a radius of 0" in orbray.said
+    assert np.abs(beside - alone).mean() < 0.002
+
+
+def test_one_pixel_is_the_mean_of_many(orbray, ball):
+    many = orbray.picture(ball, "--size", "64x64", "--filter", "box")
+    one = orbray.picture(ball, "--size", "1x1", "--filter", "box", "--spp", 4096)
+    assert one.shape == (1, 1, 4) and np.allclose(one[0, 0], many.mean(axis=(0, 1)), atol=0.02)
+    assert orbray.png(ball, "--size", "1x1").shape == (1, 1, 4)
+
+
+@pytest.mark.parametrize("position, up", [("0, 0, 9", "z"), ("0, 0, -9", "z"), ("3, 6, 6", "[1, 2, 2]")])
+def test_a_camera_can_look_along_its_up(orbray, ball, position, up):
+    level = orbray.picture(ball, "--set", "camera={position: [0, -9, 0], look_at: [0, 0, 0]}")
+    along = orbray.picture(ball, "--set", f"camera={{position: [{position}], look_at: [0, 0, 0], up: {up}}}")
+    assert level[36, 48, 3] == 1 and np.abs(along - level).mean() < 0.002
+
+
+def run_into_closed_pipe(orbray, stream, *arguments):
+    reading, writing = os.pipe()
+    os.close(reading)
+    with os.fdopen(writing, "w") as closed:
+        streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, stream: closed}
+        return subprocess.run([orbray.program, *arguments], cwd=orbray.folder, text=True, timeout=300, **streams)
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["devices"], ["info", "a.dump"]])
+def test_a_closed_pipe_is_an_error(orbray, dump, arguments):
+    done = run_into_closed_pipe(orbray, "stdout", *arguments)
+    assert done.returncode == 1 and "cannot write to standard output" in done.stderr
+
+
+@pytest.mark.parametrize("stream, status", [("stdout", 1), ("stderr", 0)])
+def test_a_closed_pipe_harms_no_picture(orbray, ball, stream, status):
+    orbray.run(ball, "-o", "expected.npy")
+    assert run_into_closed_pipe(orbray, stream, ball, "--json", "-o", "a.npy").returncode == status
+    assert (orbray.folder / "a.npy").read_bytes() == (orbray.folder / "expected.npy").read_bytes()
