@@ -112,7 +112,8 @@ static bool add_anchor(Reader *reader, const char *name, const Node *node, Weigh
                                           "a scene can have at most %d anchors", MAX_ANCHORS);
 }
 
-static bool check_new_key(Reader *reader, const Node *mapping) {
+/* `keys` holds those before it. */
+static bool check_new_key(Reader *reader, const Node *mapping, Labels *keys) {
     const Node *key = &mapping->items[mapping->count - 1];
     Place place = node_place(key, reader->file);
     if (key->kind != NODE_SCALAR) {
@@ -121,13 +122,11 @@ static bool check_new_key(Reader *reader, const Node *mapping) {
     if (mapping->count / 2 >= MAX_KEYS) {
         return fail_at(reader->error, place, "a mapping can have at most %d keys", MAX_KEYS);
     }
-    for (const Node *earlier = mapping->items; earlier < key; earlier += 2) {
-        if (strcmp(earlier->text, key->text) == 0) {
-            return fail_at(reader->error, place, "duplicate key '%s'; it is also on line %u", key->text,
-                           earlier->line);
-        }
-    }
-    return true;
+    uint32_t index;
+    return labels_intern(keys, span_of(key->text), &index, reader->error) &&
+           (index == mapping->count / 2 ||
+            fail_at(reader->error, place, "duplicate key '%s'; it is also on line %u", key->text,
+                    mapping->items[2 * (size_t)index].line));
 }
 
 static bool read_node(Reader *reader, Node *node, int depth);
@@ -138,17 +137,17 @@ static bool read_items(Reader *reader, Node *node, int depth) {
                        MAX_NESTING);
     }
     size_t capacity = 0;
-    while (next_event(reader)) {
-        if (reader->event.type == YAML_SEQUENCE_END_EVENT || reader->event.type == YAML_MAPPING_END_EVENT) {
-            return true;
-        }
-        if (!array_reserve(&node->items, &capacity, node->count + 1, sizeof(Node), reader->error) ||
-            !read_node(reader, &node->items[node->count++], depth + 1) ||
-            (node->kind == NODE_MAPPING && node->count % 2 && !check_new_key(reader, node))) {
-            break;
-        }
+    Labels keys = {0};
+    bool ok = next_event(reader);
+    while (ok && reader->event.type != YAML_SEQUENCE_END_EVENT &&
+           reader->event.type != YAML_MAPPING_END_EVENT) {
+        bool is_key = node->kind == NODE_MAPPING && node->count % 2 == 0;
+        ok = array_reserve(&node->items, &capacity, node->count + 1, sizeof(Node), reader->error) &&
+             read_node(reader, &node->items[node->count++], depth + 1) &&
+             (!is_key || check_new_key(reader, node, &keys)) && next_event(reader);
     }
-    return false;
+    labels_free(&keys);
+    return ok;
 }
 
 static bool read_scalar(Reader *reader, Node *node) {
