@@ -79,6 +79,11 @@ FILES = {
     "anchors.yaml": (lambda: "".join(f"- &a{i} 1\n" for i in range(10_001)), "at most 10000 anchors"),
     "keys.yaml": (lambda: "".join(f"a{i}: 1\n" for i in range(1001)), "at most 1000 keys"),
     "layers.yaml": (lambda: f"layers: {items(BALL, 10_001)}", "at most 10000 layers"),
+    "materials.yaml": (
+        lambda: "layers:\n- spheres:\n"
+        + "".join(f"  - {{center: [{i}, 0, 0], radius: 1, material: {{ior: {1 + i / 1e5}}}}}\n" for i in range(65_600)),
+        "at most 65536 distinct materials",
+    ),
     "suns.yaml": (lambda: scene(f"lights: {items('{direction: z}', 257)}"), "at most 256 lights"),
     "planes.yaml": (lambda: scene(f"planes: {items('{}', 257)}"), "at most 256 planes"),
     "expression.yaml": (
@@ -113,6 +118,12 @@ def test_huge_files_are_refused_unread(orbray, capped, name, head, size, words):
     said = capped(name, "-o", "never.png")
     (orbray.folder / name).unlink()
     assert words in said
+
+
+@pytest.mark.parametrize("side, words", [(16385, "at most 16384 pixels a side"), (8192, "too short for 8192x8192")])
+def test_a_sky_is_judged_by_its_header(orbray, capped, ball, side, words):
+    sky = orbray.write("a.hdr", f"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y {side} +X {side}\n" + "x" * 100)
+    assert words in capped(ball, "--sky", sky, "-o", "never.png")
 
 
 def test_jobs_are_counted_before_any_is_made(orbray, capped):

@@ -1,6 +1,7 @@
 #include "formats/sky_file.h"
 
 #include <stdio.h>
+#include <sys/stat.h>
 
 #define STB_IMAGE_STATIC
 #define STBI_ONLY_HDR
@@ -37,11 +38,36 @@ static int at_end(void *user) {
     return ((Input *)user)->ran_out;
 }
 
+static const stbi_io_callbacks callbacks = {read_bytes, skip_bytes, at_end};
+
+/* stb takes the memory that a header asks for, and fills it all, however short the file. */
+static bool check_size(FILE *file, const char *path, orbray_error *error) {
+    enum { MOST_TEXELS_A_BYTE = 16 }; /* a run of 127 takes two bytes in each of four channels */
+    struct stat status;
+    int width = 0;
+    int height = 0;
+    if (fstat(fileno(file), &status) != 0 || !S_ISREG(status.st_mode)) {
+        return true;
+    }
+    bool has_size = stbi_info_from_callbacks(&callbacks, &(Input){file, false}, &width, &height, NULL);
+    rewind(file);
+    if (has_size && (width > STBI_MAX_DIMENSIONS || height > STBI_MAX_DIMENSIONS)) {
+        return fail_at(error, (Place){.file = path}, "a sky picture can have at most %d pixels a side",
+                       STBI_MAX_DIMENSIONS);
+    }
+    return !has_size || (int64_t)width * height / MOST_TEXELS_A_BYTE <= status.st_size ||
+           fail_at(error, (Place){.file = path}, "truncated: the file is too short for %dx%d pixels", width,
+                   height);
+}
+
 bool sky_file_read(const char *path, SkyImage *image, orbray_error *error) {
-    static const stbi_io_callbacks callbacks = {read_bytes, skip_bytes, at_end};
     Input input = {fopen(path, "rbe"), false};
     if (!input.file) {
         return fail_system(error, path, "cannot open");
+    }
+    if (!check_size(input.file, path, error)) {
+        fclose(input.file);
+        return false;
     }
     int width = 0;
     int height = 0;
