@@ -58,10 +58,11 @@ static void write_file(const char *path, const void *bytes, size_t size) {
     }
 }
 
-/* fuzz/run starts from the small files that the tests compose. */
+/* fuzz/run starts from the small files that the tests compose. One that names the scratch folder would
+ * differ from run to run. */
 static void keep_as_seed(const void *bytes, size_t size) {
     const char *seeds = getenv("ORBRAY_TEST_SEEDS");
-    if (seeds && size <= LARGEST_SEED) {
+    if (seeds && size <= LARGEST_SEED && !memmem(bytes, size, folder, strlen(folder))) {
         char path[PATH_MAX];
         snprintf(path, sizeof path, "%s/%016" PRIx64, seeds, digest_bytes(0, bytes, size, 1));
         write_file(path, bytes, size);
