@@ -1,4 +1,5 @@
 import os
+import resource
 import subprocess
 from pathlib import Path
 
@@ -49,6 +50,24 @@ class Orbray:
 @pytest.fixture
 def orbray(tmp_path):
     return Orbray(tmp_path)
+
+
+def cap_memory():
+    resource.setrlimit(resource.RLIMIT_AS, (10**9, 10**9))
+
+
+@pytest.fixture
+def capped(orbray):
+    """Runs the program on the CPU in 1 GB of address space, and returns what it says."""
+    with open(orbray.program, "rb") as program:
+        code = program.read()
+    if b"__asan_init" in code or b"__tsan_init" in code:
+        pytest.skip("a sanitizer needs more address space than the cap")
+
+    def run(*arguments, status=1):
+        return orbray.run(*arguments, "--device", "cpu", "--threads", 2, status=status, preexec_fn=cap_memory).stderr
+
+    return run
 
 
 @pytest.fixture

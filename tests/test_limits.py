@@ -1,7 +1,6 @@
 """What docs/limits.md promises: a refusal past each limit within 1 GB, and sense at the small end."""
 
 import os
-import resource
 import subprocess
 
 import numpy as np
@@ -12,24 +11,6 @@ BALL = "{spheres: [[0, 0, 0, 1]]}"
 THOUSAND = str(list(range(1000)))
 PLY = "ply\nformat binary_little_endian 1.0\nelement vertex {}\n{}end_header\n"
 CENTRE = "".join(f"property float {axis}\n" for axis in "xyz")
-
-
-def cap_memory():
-    resource.setrlimit(resource.RLIMIT_AS, (10**9, 10**9))
-
-
-@pytest.fixture
-def capped(orbray):
-    """Runs the program on the CPU in 1 GB of address space, and returns what it says."""
-    with open(orbray.program, "rb") as program:
-        code = program.read()
-    if b"__asan_init" in code or b"__tsan_init" in code:
-        pytest.skip("a sanitizer needs more address space than the cap")
-
-    def run(*arguments, status=1):
-        return orbray.run(*arguments, "--device", "cpu", "--threads", 2, status=status, preexec_fn=cap_memory).stderr
-
-    return run
 
 
 def items(item, count):
