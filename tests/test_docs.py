@@ -1,0 +1,272 @@
+"""The README, the manual and the man page: their examples run, their references are whole, their links lead somewhere.
+
+An example is a line of a code block that begins with `orbray`, or such code in the text if it has `-o`. So the
+commands of other programs (make, sudo, cc, sbatch, parallel, the benchmarks) are passed over, as is what matches
+CANNOT_RUN. The data files that an example names are made here, by their endings; a YAML file is the first that its
+page shows.
+"""
+
+import ctypes
+import gzip
+import os
+import re
+import shlex
+import struct
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from conftest import PROGRAM, ROOT
+from exr import read_exr
+from PIL import Image
+from trajectories import dump_frame, lines, probe
+
+PAGES = {
+    str(path.relative_to(ROOT)): path.read_text() for path in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+}
+MAN_EXAMPLES = (ROOT / "packaging/orbray.1.in").read_text().split(".SH EXAMPLES")[1].split(".SH")[0]
+PAGES["man"] = re.sub(r"(?m)^(?=orbray )", "    ", MAN_EXAMPLES.replace("\\-", "-").replace("\\(aq", "'"))
+
+FENCED = re.compile(r"```(\w*)\n(.*?)```", re.S)
+CANNOT_RUN = re.compile(r"^orbray view|--device cuda|--shard slurm")  # they need a display, a GPU and Slurm
+DRAFT = ["--size", "150x90", "--set", "render.spp=2"]  # --spp would refuse an example's --time-limit
+FRAMES = 12
+HELIX = (ROOT / "scenes/helix.pdb").read_text()
+
+
+def block_lines(page):
+    """The lines of a page's indented blocks, but for a synopsis."""
+    blocks = re.findall(r"(?:^    .*\n)+", FENCED.sub("", PAGES[page]).replace("\\\n", ""), re.M)
+    return [line.strip() for block in blocks if "[options]" not in block for line in block.splitlines()]
+
+
+def code_spans(text):
+    return re.findall(r"`([^`]+)`", FENCED.sub("", text))
+
+
+def yaml_examples(page):
+    return [text for language, text in FENCED.findall(PAGES[page]) if language == "yaml"]
+
+
+COMMANDS = [
+    (page, code)
+    for page in PAGES
+    for code in block_lines(page) + [span for span in code_spans(PAGES[page]) if " -o " in span]
+    if code.startswith("orbray ") and not CANNOT_RUN.search(code)
+]
+YAML_FILES = [(page, text) for page in PAGES for text in yaml_examples(page)]
+
+
+# ---- Data ----
+
+
+def write_protein(path):
+    """The helix, with an assembly of two copies."""
+    remarks = ["BIOMOLECULE: 1", "APPLY THE FOLLOWING TO CHAINS: A"]
+    for copy in (1, 2):
+        for axis, row in enumerate(np.column_stack([np.eye(3), [15 * (copy - 1), 0, 0]]), 1):
+            remarks.append(f"  BIOMT{axis}{copy:4}" + "".join(f"{value:10.6f}" for value in row))
+    path.write_text("".join(f"REMARK 350 {line}\n" for line in remarks) + HELIX)
+
+
+def write_mmcif(path):
+    """The helix again, compressed."""
+    items = "type_symbol label_atom_id label_comp_id label_asym_id label_seq_id Cartn_x Cartn_y Cartn_z".split()
+    atoms = [line.split() for line in HELIX.splitlines() if line.startswith("ATOM")]
+    rows = [f"_atom_site.{item}" for item in items] + [" ".join([atom[-1], *atom[2:9]]) for atom in atoms]
+    path.write_bytes(gzip.compress("\n".join(["data_helix", "loop_", *rows, ""]).encode()))
+
+
+def write_dump(path):
+    """A lattice of two types that drifts along x."""
+    text = ""
+    for frame in range(FRAMES):
+        rows = [
+            (i + 1, 1 + (x + y + z) % 2, x + 0.4 + frame / 50, y + 0.5, z + 0.5, 0.3 + z / 20, 10**x, 1 + x, y, z)
+            for i, (x, y, z) in enumerate(np.ndindex(4, 4, 4))
+        ]
+        text += f"ITEM: TIME\n{frame / 2}\n" + dump_frame(100 * frame, rows, "id type x y z radius c_ke vx vy vz", 4)
+    path.write_text(text)
+
+
+def write_xtc(path):
+    """A water molecule, for the GRO file's names. So few atoms are stored as plain floats."""
+    water = [0, 0, 0, 0.1, 0, 0, -0.03, 0.09, 0]
+    path.write_bytes(b"".join(struct.pack(">3if36xi9f", 1995, 3, frame, frame, 3, *water) for frame in range(FRAMES)))
+
+
+def scan():
+    """A ball of points a tenth of a metre across."""
+    points = np.random.RandomState(1).normal(size=(600, 3))
+    return 0.05 * points / np.linalg.norm(points, axis=1, keepdims=True)
+
+
+def write_ply(path):
+    properties = "".join(f"property float {axis}\n" for axis in "xyz")
+    head = f"ply\nformat ascii 1.0\nelement vertex {len(scan())}\n{properties}end_header"
+    np.savetxt(path, scan(), header=head, comments="")
+
+
+WRITERS = {
+    "pdb": write_protein,
+    "dump": write_dump,
+    "particles": write_dump,
+    "xtc": write_xtc,
+    "ply": write_ply,
+    "npy": lambda path: np.save(path, scan()),
+    "gro": lambda path: path.write_bytes((ROOT / "tests/data/gro_touching_fields.gro").read_bytes()),
+    "cif.gz": write_mmcif,
+}
+
+
+def write_data(orbray, text):
+    """Makes the data files that `text` names. A pattern gets two, with a and b for its star."""
+    for name, ending in set(re.findall(rf"([\w*]+\.({'|'.join(WRITERS)}))\b", text)):
+        for letter in "ab":
+            WRITERS[ending](orbray.folder / name.replace("*", letter))
+
+
+# ---- Examples ----
+
+
+def first_picture(path):
+    if path.suffix == ".exr":
+        return 255 * np.stack([read_exr(path)[channel] for channel in "RGBA"], -1)
+    if path.suffix != ".png":
+        subprocess.run(["ffmpeg", "-v", "error", "-i", path, "-frames:v", "1", f"{path}.png"], check=True)
+        path = f"{path}.png"
+    return np.asarray(Image.open(path).convert("RGBA")).astype(int)
+
+
+def render(orbray, *arguments):
+    """The output of each picture, once each file is seen to hold its pictures and a subject with room around it."""
+    outputs = [line["output"] for line in lines(orbray.run(*arguments, *DRAFT, "--json"))]
+    for name in set(outputs):
+        picture = first_picture(orbray.folder / name)
+        assert 0.02 < (abs(picture - picture[0, 0]).max(-1) > 16).mean() < 0.9, name
+        is_still = name.endswith((".png", ".exr"))
+        assert outputs.count(name) == (1 if is_still else int(probe(orbray.folder / name)["nb_read_frames"]))
+    return outputs
+
+
+def pictures_asked_for(arguments):
+    values = dict(zip(arguments, arguments[1:], strict=False))
+    if "%" not in values["-o"] and values["-o"].endswith((".png", ".exr")):
+        return 1
+    frames = range(FRAMES)[slice(*(int(part) if part else None for part in values.get("--frames", ":").split(":")))]
+    return int(values.get("--turntable", 1 + (len(frames) - 1) * (1 + int(values.get("--between", 0)))))
+
+
+def test_examples_are_found_in_each_kind_of_place():
+    assert {"README.md", "docs/cookbook.md", "man"} <= {page for page, _ in COMMANDS}
+    assert {"docs/scenes.md", "docs/movies.md"} <= {page for page, _ in YAML_FILES}
+
+
+@pytest.mark.parametrize("page, command", COMMANDS)
+def test_a_command_does_its_work(orbray, page, command):
+    arguments = shlex.split(command, comments=True)[1:]
+    if "--denoise" in arguments and "ORBRAY_OIDN" not in os.environ:
+        pytest.skip("needs Open Image Denoise")
+    write_data(orbray, command)
+    if named := re.match(r"orbray (?:batch )?(\S+\.yaml)", command):
+        orbray.write(named[1], yaml_examples(page)[0])
+        write_data(orbray, yaml_examples(page)[0])
+
+    if arguments[0] == "info":
+        assert re.search(r"^count +[1-9].*^columns\n.*^  z ", orbray.run(*arguments).stdout, re.M | re.S)
+    elif arguments[0] == "batch":
+        sweep = [f"out/{a}-{b}-{c}.png" for a in "ab" for b in ("top", "30,25") for c in ("matte", "gold")]
+        if "--dry-run" in arguments:
+            assert orbray.run(*arguments).stdout.split() == ["out/turn.mp4", *sweep]
+        else:
+            assert render(orbray, *arguments) == 6 * ["out/turn.mp4"] + sweep
+    else:
+        assert len(render(orbray, *arguments)) == pictures_asked_for(arguments)
+
+
+@pytest.mark.parametrize("text", [pytest.param(text, id=page) for page, text in YAML_FILES])
+def test_a_yaml_example_renders(orbray, text):
+    write_data(orbray, text)
+    orbray.write("a.yaml", text)
+    if "jobs:" in text:
+        assert render(orbray, "batch", "a.yaml")
+    else:
+        pictures = {(orbray.folder / name).read_bytes() for name in render(orbray, "a.yaml", "-o", "f%d.png")}
+        assert len(pictures) == (FRAMES if ".dump" in text else 1)
+
+
+@pytest.mark.parametrize("expression", block_lines("docs/expressions.md"))
+def test_an_expression_tells_two_particles_apart(orbray, expression):
+    orbray.write("a.csv", "x,y,z,type,chain,hetero,c_stress[1]\n3,4,0,2,A,0,5000\n30,40,20,1,C,1,0\n")
+    assert lines(orbray.run("a.csv", "--select", expression, *DRAFT, "--json", "-o", "a.png"))[0]["spheres"] == 1
+
+
+# ---- References ----
+
+
+class Setting(ctypes.Structure):
+    """The start of orbray_setting. The library fills no more than the size that it is given."""
+
+    _fields_ = [("size", ctypes.c_size_t), ("key", ctypes.c_char * 96), ("flag", ctypes.c_char_p)]
+
+
+def settings():
+    """Each setting's path, without its indices, and its flag."""
+    path = Path(PROGRAM).parent / "lib/liborbray.so"
+    if re.search(rb"__[at]san_init", path.read_bytes()):
+        pytest.skip("Python cannot load a library that needs a sanitizer")
+    setting_at = ctypes.CDLL(path).orbray_setting_at
+    setting_at.argtypes = [ctypes.c_size_t, ctypes.POINTER(Setting), ctypes.c_size_t]
+    setting_at.restype = ctypes.c_bool
+    found, row = [], Setting()
+    while setting_at(len(found), row, ctypes.sizeof(row)):
+        found.append((re.findall(r"\w+", row.key.decode()), row.flag and f"--{row.flag.decode()}"))
+    return found
+
+
+def test_the_reference_has_every_setting():
+    """Its key and flag stand on one line, in a section that names the key above it."""
+    sections = (PAGES["docs/scenes.md"] + PAGES["docs/movies.md"]).split("\n#")
+
+    def is_listed(path, flag):
+        return any(
+            {path[-1], flag or path[-1]} <= set(re.findall(r"[\w-]+", " ".join(code_spans(line))))
+            for section in sections
+            if len(path) == 1 or path[-2] in section.lower()
+            for line in section.splitlines()
+        )
+
+    rows = settings()
+    assert (["render", "spp"], "--spp") in rows
+    missing = [".".join(path) for path, flag in rows if not is_listed(path, flag)]
+    assert not missing, " ".join(missing)
+
+
+def test_the_manual_has_the_programs_flags_and_no_others(orbray):
+    def flags(text):
+        return set(re.findall(r"(?<![\w-])--(?:no-)?([a-z][a-z-]*)", text))
+
+    pages = [page for page in PAGES if "performance" not in page]  # those have the benchmarks' flags
+    code = "\n".join(line for page in pages for line in block_lines(page) + code_spans(PAGES[page]))
+    ours = re.findall(r"^-.*|(?<!\S)orbray .*|\.sbatch .*", code, re.M)
+    assert flags(" ".join(ours)) == flags(orbray.run("--help").stdout)
+
+
+def test_the_table_of_formats_has_the_programs_formats(orbray):
+    refusal = orbray.run("info", ROOT / "scenes/helix.pdb", "--format", "unknown", status=2).stderr
+    known = refusal.strip().split(" are ")[1].split(", ")
+    assert sorted(re.findall(r"^\| \[`([\w-]+)`\]", PAGES["docs/formats.md"], re.M)) == sorted(known)
+
+
+def anchors(path):
+    headings = re.findall(r"^#+ (.*)", FENCED.sub("", path.read_text()), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_every_link_leads_somewhere():
+    links = [(page, *link) for page in PAGES for link in re.findall(r"\]\((?!\w+:)([^)#]*)#?([^)]*)\)", PAGES[page])]
+    assert ("README.md", "docs/scenes.md", "") in links
+    for page, name, anchor in links:
+        target = (ROOT / page).parent / name if name else ROOT / page
+        assert target.exists() and (not anchor or anchor in anchors(target)), f"{page}: {name}#{anchor}"
