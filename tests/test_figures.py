@@ -272,3 +272,8 @@ def test_layers_of_one_column_share_a_range(orbray, dump):
     orbray.picture(orbray.write("a.yaml", f"layers: [{', '.join(layers)}]"))
     assert "layers.0.range=0.5:3.5 " in orbray.said
     assert "layers.1.range=0.5:3.5 " in orbray.said
+
+
+def test_both_zeros_are_one_category(orbray, dump):
+    said = orbray.refusal(dump, "--type-by", "0 * (x - 2)", "--type", "7:color=red")
+    assert said.endswith("holds 0\n")

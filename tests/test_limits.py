@@ -101,6 +101,12 @@ def test_huge_files_are_refused_unread(orbray, capped, name, head, size, words):
     assert words in said
 
 
+def test_categories_have_a_limit(orbray, capped):
+    np.save(orbray.folder / "a.npy", np.arange(3 * (2**20 + 1), dtype=np.float32).reshape(-1, 3))
+    said = capped("a.npy", "--color-by", "x", "--colormap", "pastel", "-o", "never.png")
+    assert "color_by gives more than 1048576 categories" in said
+
+
 @pytest.mark.parametrize("side, words", [(16385, "at most 16384 pixels a side"), (8192, "too short for 8192x8192")])
 def test_a_sky_is_judged_by_its_header(orbray, capped, ball, side, words):
     sky = orbray.write("a.hdr", f"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y {side} +X {side}\n" + "x" * 100)

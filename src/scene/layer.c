@@ -8,10 +8,9 @@
 #include "base/memory.h"
 #include "base/quantile.h"
 #include "base/text.h"
+#include "scene/categories.h"
 #include "scene/elements.h"
 #include "scene/expression.h"
-
-enum { MAX_CATEGORIES = 1 << 20, RECENT_VALUES = 256 };
 
 static bool copy_inline_spheres(Layer *layer, orbray_error *error) {
     static const char *const names[] = {"x", "y", "z", "radius"};
@@ -86,34 +85,10 @@ bool layer_categorise(const Layer *layer, const char *key, Derived *derived, orb
     if (derived->column->type == COLUMN_LABEL) {
         return true;
     }
-    struct {
-        double value;
-        uint32_t label; /* from 1 */
-    } recent[RECENT_VALUES] = {0};
-    Labels labels = {0};
-    Text name = {0};
-    uint32_t *values = array_new(layer->count, sizeof *values, error);
-    bool ok = values != NULL;
-    for (size_t row = 0; ok && row < layer->count; row++) {
-        double value = column_value(derived->column, row);
-        size_t slot = fabs(value) < 1e15 ? (size_t)fabs(value) % RECENT_VALUES : 0;
-        if (!recent[slot].label || recent[slot].value != value) {
-            name.length = 0;
-            text_append_number(&name, value);
-            ok =
-                labels_intern(&labels, span_of(text_chars(&name)), &recent[slot].label, error) &&
-                (labels.count <= MAX_CATEGORIES ||
-                 fail_at(error, layer_place(layer), "%s gives more than %d categories", key, MAX_CATEGORIES));
-            recent[slot].value = value;
-            recent[slot].label++;
-        }
-        values[row] = recent[slot].label - 1;
-    }
-    ok = ok && (!name.failed || fail_memory(error));
-    text_free(&name);
+    Column labels;
+    bool ok = categories_of(&labels, derived->column, layer->count, key, layer_place(layer), error);
     column_free(&derived->own);
-    derived->own = (Column){.type = COLUMN_LABEL, .values = values};
-    derived->own.labels = labels_release(&labels, &derived->own.label_count);
+    derived->own = labels;
     derived->column = &derived->own;
     return ok;
 }
