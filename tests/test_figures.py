@@ -277,3 +277,10 @@ def test_layers_of_one_column_share_a_range(orbray, dump):
 def test_both_zeros_are_one_category(orbray, dump):
     said = orbray.refusal(dump, "--type-by", "0 * (x - 2)", "--type", "7:color=red")
     assert said.endswith("holds 0\n")
+
+
+def test_an_element_takes_its_look_in_any_letter_case(orbray):
+    salt = orbray.write("a.xyz", "2\n\nNa -2 0 0\nCl 2 0 0\n")
+    png = orbray.png(salt, "--type", "NA:color=red", "--type", "cl:color=blue", *FLAT, *front(6), "--no-legend")
+    assert (tuple(png[90, 60]), tuple(png[90, 180])) == ((255, 0, 0, 255), (0, 0, 255, 255))
+    assert "given twice" in orbray.refusal(salt, "--type", "NA:color=red", "--type", "Na:color=blue")

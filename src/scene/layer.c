@@ -132,6 +132,12 @@ bool layer_bind_radii(Layer *layer, int threads, orbray_error *error) {
     return true;
 }
 
+/* Symbols match in any letter case. Any other name stands for itself. */
+static const char *type_name(const LayerSettings *settings, const char *name) {
+    const Element *element = strcmp(settings->type_by, "element") == 0 ? element_find(name) : NULL;
+    return element ? element->symbol : name;
+}
+
 bool layer_bind_types(Layer *layer, int threads, orbray_error *error) {
     const LayerSettings *settings = layer->settings;
     if (settings->types.count == 0) {
@@ -142,17 +148,24 @@ bool layer_bind_types(Layer *layer, int threads, orbray_error *error) {
         return false;
     }
     const Column *column = layer->types.column;
-    int (*compare)(const char *, const char *) =
-        strcmp(settings->type_by, "element") == 0 ? strcasecmp : strcmp;
-    layer->type_of_label = array_zeroed(column->label_count, sizeof(const TypeSettings *), error);
-    for (size_t label = 0; layer->type_of_label && label < column->label_count; label++) {
-        for (size_t i = 0; i < settings->types.count; i++) {
-            if (compare(settings->types.items[i].name, column->labels[label]) == 0) {
-                layer->type_of_label[label] = &settings->types.items[i];
-            }
+    Labels names = {0};
+    uint32_t name;
+    const TypeSettings **type_of_name = array_new(settings->types.count, sizeof(const TypeSettings *), error);
+    layer->type_of_label = array_new(column->label_count, sizeof(const TypeSettings *), error);
+    bool ok = type_of_name && layer->type_of_label;
+    for (size_t i = 0; ok && i < settings->types.count; i++) {
+        ok = labels_intern(&names, span_of(type_name(settings, settings->types.items[i].name)), &name, error);
+        if (ok) {
+            type_of_name[name] = &settings->types.items[i];
         }
     }
-    return layer->type_of_label != NULL;
+    for (size_t label = 0; ok && label < column->label_count; label++) {
+        bool has_look = labels_find(&names, type_name(settings, column->labels[label]), &name);
+        layer->type_of_label[label] = has_look ? type_of_name[name] : NULL;
+    }
+    labels_free(&names);
+    free(type_of_name);
+    return ok;
 }
 
 void layer_measure(const Layer *layer, double left_out, Triple *low, Triple *size) {

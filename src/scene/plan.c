@@ -7,35 +7,36 @@
 #include "scene/editing.h"
 #include "scene/look.h"
 
-static bool is_type_used(const Plan *plan, size_t index, const TypeSettings *type) {
-    for (size_t panel = 0; panel < plan->panel_count; panel++) {
-        const Layer *layer = &plan->panels[panel].items[index];
-        for (size_t label = 0; label < layer->types.column->label_count; label++) {
-            if (layer->type_of_label[label] == type) {
-                return true;
-            }
-        }
+static bool refuse_type(const Layer *layer, const TypeSettings *type, orbray_error *error) {
+    Text names = {0};
+    for (size_t label = 0; label < layer->types.column->label_count && label < 40; label++) {
+        text_append_item(&names, layer->types.column->labels[label]);
     }
+    error_set_at(error, type->place.file ? type->place : layer_place(layer),
+                 "the look for '%s' applies to nothing, or is given twice; '%s' holds %s", type->name,
+                 layer->settings->type_by, text_chars(&names));
+    text_free(&names);
     return false;
 }
 
+/* Each of the layer's types must apply in some panel. */
 static bool check_types(const Plan *plan, size_t index, orbray_error *error) {
-    const Layer *layer = &plan->panels->items[index];
-    for (size_t i = 0; i < layer->settings->types.count; i++) {
-        const TypeSettings *type = &layer->settings->types.items[i];
-        if (!is_type_used(plan, index, type)) {
-            Text names = {0};
-            for (size_t label = 0; label < layer->types.column->label_count && label < 40; label++) {
-                text_append_item(&names, layer->types.column->labels[label]);
+    const LayerSettings *settings = &plan->settings->layers.items[index];
+    bool *used = array_zeroed(settings->types.count, sizeof *used, error);
+    bool ok = used != NULL;
+    for (size_t panel = 0; ok && settings->types.count && panel < plan->panel_count; panel++) {
+        const Layer *layer = &plan->panels[panel].items[index];
+        for (size_t label = 0; label < layer->types.column->label_count; label++) {
+            if (layer->type_of_label[label]) {
+                used[layer->type_of_label[label] - settings->types.items] = true;
             }
-            error_set_at(error, type->place.file ? type->place : layer_place(layer),
-                         "the look for '%s' applies to nothing, or is given twice; '%s' holds %s", type->name,
-                         layer->settings->type_by, text_chars(&names));
-            text_free(&names);
-            return false;
         }
     }
-    return true;
+    for (size_t i = 0; ok && i < settings->types.count; i++) {
+        ok = used[i] || refuse_type(&plan->panels->items[index], &settings->types.items[i], error);
+    }
+    free(used);
+    return ok;
 }
 
 static bool bind_layer(Plan *plan, size_t index, orbray_error *error) {
@@ -93,19 +94,32 @@ static bool plan_layer(Plan *plan, size_t index, orbray_error *error) {
 }
 
 /* Layers that are coloured by one column get one range, or a colour would mean two values. */
-static void share_ranges(Plan *plan) {
+static bool share_ranges(Plan *plan, bool log, orbray_error *error) {
     LayerSettings *layers = plan->settings->layers.items;
-    for (size_t i = 0; i < plan->settings->layers.count; i++) {
-        ColorScale *own = &plan->scales[i];
-        for (size_t other = 0; own->is_measured && other < plan->settings->layers.count; other++) {
-            const ColorScale *scale = &plan->scales[other];
-            if (scale->is_measured && scale->log == own->log &&
-                strcmp(layers[i].color_by, layers[other].color_by) == 0) {
-                layers[i].range[0] = own->range[0] = fmin(own->range[0], scale->range[0]);
-                layers[i].range[1] = own->range[1] = fmax(own->range[1], scale->range[1]);
-            }
+    size_t count = plan->settings->layers.count;
+    Labels columns = {0};
+    uint32_t column;
+    double(*ranges)[2] = array_new(count, sizeof *ranges, error); /* as `columns` numbers them */
+    bool ok = ranges != NULL;
+    for (size_t i = 0; ok && i < count; i++) {
+        const ColorScale *scale = &plan->scales[i];
+        size_t known = columns.count;
+        if (scale->is_measured && scale->log == log &&
+            (ok = labels_intern(&columns, span_of(layers[i].color_by), &column, error))) {
+            ranges[column][0] = column < known ? fmin(ranges[column][0], scale->range[0]) : scale->range[0];
+            ranges[column][1] = column < known ? fmax(ranges[column][1], scale->range[1]) : scale->range[1];
         }
     }
+    for (size_t i = 0; ok && i < count; i++) {
+        ColorScale *scale = &plan->scales[i];
+        if (scale->is_measured && scale->log == log && labels_find(&columns, layers[i].color_by, &column)) {
+            memcpy(scale->range, ranges[column], sizeof scale->range);
+            memcpy(layers[i].range, ranges[column], sizeof layers[i].range);
+        }
+    }
+    labels_free(&columns);
+    free(ranges);
+    return ok;
 }
 
 const Layers *plan_example(const Plan *plan) {
@@ -142,9 +156,9 @@ bool plan_make(Plan *plan, orbray_error *error) {
             return false;
         }
     }
-    share_ranges(plan);
     plan->space = space_choose(plan_example(plan));
-    return look_choose_for_scene(plan->settings, plan_example(plan), plan->scales, error);
+    return share_ranges(plan, false, error) && share_ranges(plan, true, error) &&
+           look_choose_for_scene(plan->settings, plan_example(plan), plan->scales, error);
 }
 
 bool plan_follow(Plan *plan, const Plan *survey, orbray_error *error) {
