@@ -106,15 +106,28 @@ void material_tabulate(Material *material) {
     }
 }
 
+/* Many layers often differ in colour alone, which the albedo table does not depend on. */
+static bool repeats_table(const Material *items, size_t i) {
+    return i > 0 && items[i].type == items[i - 1].type && items[i].alpha == items[i - 1].alpha &&
+           items[i].ior == items[i - 1].ior;
+}
+
 static void tabulate_some(void *context, size_t begin, size_t end) {
+    Material *items = context;
     for (size_t i = begin; i < end; i++) {
-        material_tabulate((Material *)context + i);
+        if (!repeats_table(items, i)) {
+            material_tabulate(&items[i]);
+        }
     }
 }
 
 void materials_finish(Materials *materials, World *world, int threads) {
     parallel_for(threads, materials->count, 4, tabulate_some, materials->items);
     for (size_t i = 0; i < materials->count; i++) {
+        if (repeats_table(materials->items, i)) {
+            memcpy(materials->items[i].albedo, materials->items[i - 1].albedo,
+                   sizeof materials->items->albedo);
+        }
         world->features |= TYPES[materials->items[i].type].feature |
                            (materials->items[i].opacity < 1.0f ? FEATURE_OPACITY : 0);
     }
