@@ -107,6 +107,13 @@ def test_categories_have_a_limit(orbray, capped):
     assert "color_by gives more than 1048576 categories" in said
 
 
+@pytest.mark.parametrize("spread", [0, 1], ids=["coincident", "all-in-reach"])
+def test_crowded_bonds_are_refused_before_they_are_stored(orbray, capped, spread):
+    np.save(orbray.folder / "a.npy", spread * np.random.RandomState(1).rand(2_000_000, 3).astype(np.float32))
+    said = capped("a.npy", "--radius", 1, "--bond-cutoff", 2, "-o", "never.png")
+    assert "the limit is 64 bonds and 4096 near pairs a particle" in said
+
+
 @pytest.mark.parametrize("side, words", [(16385, "at most 16384 pixels a side"), (8192, "too short for 8192x8192")])
 def test_a_sky_is_judged_by_its_header(orbray, capped, ball, side, words):
     sky = orbray.write("a.hdr", f"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y {side} +X {side}\n" + "x" * 100)

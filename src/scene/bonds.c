@@ -3,8 +3,10 @@
 #include "scene/bonds.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/memory.h"
+#include "base/quantile.h"
 #include "scene/elements.h"
 
 /* In angstrom. Atoms bond within their covalent radii plus the tolerance. Nearer than the least, they are two
@@ -12,11 +14,11 @@
 #define BOND_TOLERANCE 0.45
 #define LEAST_BOND 0.4
 
-enum { MOST_BONDS_EACH = 64, MOST_LOOKS_EACH = 4096 };
+/* The limits are on the mean over a layer's particles. A look is a distance measured. */
+enum { MOST_BONDS_EACH = 64, MOST_LOOKS_EACH = 4096, PROBES = 256 };
 
 typedef struct Search {
     const Layer *layer;
-    Bonds *bonds;
     const Column *elements; /* NULL with a cutoff */
     double *reach_of_label;
     double longest;
@@ -50,7 +52,19 @@ static uint32_t *bucket_around(const Search *search, Triple point, int neighbour
     return &search->buckets[((mixed >> 32) + cells[0]) & (((size_t)1 << search->bucket_bits) - 1)];
 }
 
-static bool bond_to_earlier(Search *search, uint32_t row, orbray_error *error) {
+static void chain_row(Search *search, uint32_t row) {
+    uint32_t *own = bucket_around(search, layer_center(search->layer, row), 13);
+    search->next[row] = *own;
+    *own = row + 1;
+}
+
+static void allow_for(Search *search, size_t particles) {
+    search->looks_left = MOST_LOOKS_EACH * particles;
+    search->bonds_left = MOST_BONDS_EACH * particles;
+}
+
+/* With no `bonds` it only counts them against the limits. */
+static bool bond_to_chained(Search *search, uint32_t row, Bonds *bonds, orbray_error *error) {
     Triple center = layer_center(search->layer, row);
     double least = search->elements ? LEAST_BOND : 0;
     for (int neighbour = 0; neighbour < 27; neighbour++) {
@@ -61,20 +75,34 @@ static bool bond_to_earlier(Search *search, uint32_t row, orbray_error *error) {
             double most = reach_of(search, row) + reach_of(search, other);
             bool bonded = squared > least * least && squared <= most * most;
             if (!search->looks_left-- || (bonded && !search->bonds_left--)) {
-                return fail_at(
-                    error, layer_place(search->layer),
-                    "far too many particles lie within a bond's length, %g; give a smaller bond_cutoff",
-                    search->longest);
+                return fail_at(error, layer_place(search->layer),
+                               "far too many particles lie within a bond's length, %g: the limit is %d bonds "
+                               "and %d near pairs a particle; give a smaller bond_cutoff",
+                               search->longest, MOST_BONDS_EACH, MOST_LOOKS_EACH);
             }
-            if (bonded && !add_bond(search->bonds, (Bond){{other, row}}, error)) {
+            if (bonded && bonds && !add_bond(bonds, (Bond){{other, row}}, error)) {
                 return false;
             }
         }
     }
-    uint32_t *own = bucket_around(search, center, 13);
-    search->next[row] = *own;
-    *own = row + 1;
     return true;
+}
+
+/* Refuses from a sample what is far past the limits, before time and memory are spent on reaching them. A
+ * probe meets its pairs from both ends, and gets twice that allowance since the sample is small. */
+static bool probe_crowding(Search *search, orbray_error *error) {
+    size_t count = search->layer->count;
+    size_t size = sample_size(count, PROBES);
+    for (uint32_t row = 0; row < count; row++) {
+        chain_row(search, row);
+    }
+    allow_for(search, 4 * size);
+    bool ok = true;
+    for (size_t i = 0; ok && i < size; i++) {
+        ok = bond_to_chained(search, (uint32_t)sample_index(i, size, count), NULL, error);
+    }
+    memset(search->buckets, 0, sizeof *search->buckets << search->bucket_bits);
+    return ok;
 }
 
 static bool measure_reaches(Search *search, orbray_error *error) {
@@ -94,20 +122,18 @@ static bool measure_reaches(Search *search, orbray_error *error) {
 }
 
 static bool find_by_distance(Bonds *bonds, const Layer *layer, orbray_error *error) {
-    Search search = {.layer = layer,
-                     .bonds = bonds,
-                     .longest = layer->settings->bond_cutoff,
-                     .bucket_bits = 4,
-                     .looks_left = MOST_LOOKS_EACH * layer->count,
-                     .bonds_left = MOST_BONDS_EACH * layer->count};
+    Search search = {.layer = layer, .longest = layer->settings->bond_cutoff, .bucket_bits = 4};
     while ((size_t)1 << search.bucket_bits < 2 * layer->count) {
         search.bucket_bits++;
     }
     search.buckets = array_zeroed((size_t)1 << search.bucket_bits, sizeof(uint32_t), error);
     search.next = array_new(layer->count, sizeof(uint32_t), error);
-    bool ok = search.buckets && search.next && (is_set(search.longest) || measure_reaches(&search, error));
+    bool ok = search.buckets && search.next && (is_set(search.longest) || measure_reaches(&search, error)) &&
+              probe_crowding(&search, error);
+    allow_for(&search, layer->count);
     for (uint32_t row = 0; ok && row < layer->count; row++) {
-        ok = bond_to_earlier(&search, row, error);
+        ok = bond_to_chained(&search, row, bonds, error);
+        chain_row(&search, row);
     }
     free(search.buckets);
     free(search.next);
