@@ -67,6 +67,13 @@ FILES = {
     ),
     "suns.yaml": (lambda: scene(f"lights: {items('{direction: z}', 257)}"), "at most 256 lights"),
     "planes.yaml": (lambda: scene(f"planes: {items('{}', 257)}"), "at most 256 planes"),
+    "slabs.yaml": (lambda: scene(f"slab: {items('[0, 0, 1, 0, 1]', 9)}"), "at most 8 slab"),
+    "keyframes.yaml": (
+        lambda: scene("movie:\n  keyframes:\n" + "".join(f"  - {{frame: {i}}}\n" for i in range(100_001))),
+        "at most 100000 keyframes",
+    ),
+    "files.yaml": (lambda: f"layers: [{{files: {items('a', 1_000_001)}}}]", "at most 1000000 files"),
+    "types.yaml": (lambda: f"layers: [{{file: a, types: {items('{name: a}', 10_001)}}}]", "at most 10000 types"),
     "expression.yaml": (
         lambda: f"layers: [{{spheres: [[0, 0, 0, 1]], select: {'x+' * 2**19}1}}]",
         "longer than 1048576 bytes",
@@ -99,6 +106,24 @@ def test_huge_files_are_refused_unread(orbray, capped, name, head, size, words):
     said = capped(name, "-o", "never.png")
     (orbray.folder / name).unlink()
     assert words in said
+
+
+def test_a_grid_has_at_most_64_panels(orbray, capped, dump):
+    capped(*[dump] * 64, "--grid", "8x8", "--size", "320x320", "--spp", 1, "-o", "a.png", status=0)
+    assert "from 2 to 64 files" in capped(*[dump] * 65, "--grid", "9x8", "-o", "never.png")
+
+
+@pytest.mark.parametrize(
+    "replicas, words",
+    [
+        ([3] * 11, "a.yaml:12:3: a scene can have at most 2000000000 spheres, and this layer makes 2112000000"),
+        ([3, 4], "a.yaml:3:3: 4000000 copies of 64 particles pass the limit of 200000000"),
+    ],
+    ids=["scene", "last-layer"],
+)
+def test_replicas_are_counted_before_any_is_made(orbray, capped, dump, replicas, words):
+    layers = "".join(f"- {{file: {dump}, replicate: 1000x1000x{depth}}}\n" for depth in replicas)
+    assert words in capped(orbray.write("a.yaml", "layers:\n" + layers), "-o", "never.png")
 
 
 def test_categories_have_a_limit(orbray, capped):

@@ -109,11 +109,6 @@ static bool wrap_and_replicate(Layer *layer, size_t copies, orbray_error *error)
         return fail_at(error, layer_place(layer), "%s needs a periodic cell, and the data has none",
                        layer->settings->wrap ? "wrap" : "replicate");
     }
-    if (copies > 1 && (double)copies * (double)(each + layer->particles->bond_count) > MAX_REPLICATED) {
-        return fail_at(error, layer_place(layer),
-                       "%zu copies of %zu particles pass the limit of %.0f particles and bonds", copies, each,
-                       MAX_REPLICATED);
-    }
     uint32_t *rows = array_new(copies * each, sizeof *rows, error);
     Bond *bonds = array_new(bond_count, sizeof *bonds, error);
     if (!rows || !bonds) {
@@ -173,9 +168,27 @@ static bool select_rows(Layer *layer, int threads, orbray_error *error) {
     return ok && layer_gather(layer, rows, count, bonds, bond_count, false, error);
 }
 
+static size_t copies_of(const LayerSettings *settings) {
+    return (size_t)settings->replicate[0] * settings->replicate[1] * settings->replicate[2];
+}
+
+bool layer_count_replicas(const Layer *layer, size_t *total, orbray_error *error) {
+    size_t copies = copies_of(layer->settings);
+    if (copies > 1 &&
+        (double)copies * (double)(layer->count + layer->particles->bond_count) > MAX_REPLICATED) {
+        return fail_at(error, layer_place(layer),
+                       "%zu copies of %zu particles pass the limit of %.0f particles and bonds", copies,
+                       layer->count, MAX_REPLICATED);
+    }
+    *total += copies * layer->count;
+    return *total <= MAX_PARTICLES ||
+           fail_at(error, layer_place(layer),
+                   "a scene can have at most %zu spheres, and this layer makes %zu", MAX_PARTICLES, *total);
+}
+
 bool layer_edit(Layer *layer, int threads, orbray_error *error) {
     const LayerSettings *settings = layer->settings;
-    size_t copies = (size_t)settings->replicate[0] * settings->replicate[1] * settings->replicate[2];
+    size_t copies = copies_of(settings);
     return (!(settings->wrap || copies > 1) || wrap_and_replicate(layer, copies, error)) &&
            (!settings->select || select_rows(layer, threads, error));
 }

@@ -4,6 +4,10 @@
 
 #include "scene/layer.h"
 
+/* Adds to `total` the particles that the layer will have before selection, and checks both limits. */
+bool layer_count_replicas(const Layer *layer, size_t *total, orbray_error *error);
+
+/* Once its replicas are counted. */
 bool layer_edit(Layer *layer, int threads, orbray_error *error);
 
 #endif

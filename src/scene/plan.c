@@ -39,20 +39,6 @@ static bool check_types(const Plan *plan, size_t index, orbray_error *error) {
     return ok;
 }
 
-static bool bind_layer(Plan *plan, size_t index, orbray_error *error) {
-    size_t stride = plan->settings->layers.count;
-    Layer *first = &plan->panels->items[index];
-    Layer *example = first;
-    for (size_t panel = 0; panel < plan->panel_count; panel++) {
-        if (!layer_bind(first + panel * stride, &plan->settings->layers.items[index],
-                        plan->particles[panel * stride + index], error)) {
-            return false;
-        }
-        example = example->count ? example : first + panel * stride;
-    }
-    return look_choose_for_data(example, plan->notices, error);
-}
-
 static bool edit_layer(Plan *plan, size_t panel, Layer *layer, orbray_error *error) {
     bool ok = layer_edit(layer, plan->threads, error) && layer_bind_radii(layer, plan->threads, error) &&
               layer_bind_types(layer, plan->threads, error);
@@ -61,23 +47,32 @@ static bool edit_layer(Plan *plan, size_t panel, Layer *layer, orbray_error *err
     return ok;
 }
 
-/* The first panel that has particles decides what the settings lack, but for the colour range. */
+/* The layer in the first panel where it has particles, or else in the first. */
+static Layer *example_of(const Plan *plan, size_t index) {
+    for (size_t panel = 0; panel < plan->panel_count; panel++) {
+        if (plan->panels[panel].items[index].count) {
+            return &plan->panels[panel].items[index];
+        }
+    }
+    return &plan->panels->items[index];
+}
+
+/* The example decides what the settings lack, but for the colour range. */
 static bool plan_layer(Plan *plan, size_t index, orbray_error *error) {
     size_t stride = plan->settings->layers.count;
     Layer *first = &plan->panels->items[index];
-    Layer *example = first;
     size_t before = 0;
-    if (!bind_layer(plan, index, error)) {
+    if (!look_choose_for_data(example_of(plan, index), plan->notices, error)) {
         return false;
     }
     for (size_t panel = 0; panel < plan->panel_count; panel++) {
-        Layer *layer = first + panel * stride;
+        Layer *layer = &plan->panels[panel].items[index];
         if (!edit_layer(plan, panel, layer, error)) {
             return false;
         }
         before += layer->source_count;
-        example = example->count ? example : layer;
     }
+    Layer *example = example_of(plan, index);
     if (before > 0 && example->count == 0) {
         error_set_at(error, layer_place(first), "select matches none of the %zu particles: %s", before,
                      first->settings->select);
@@ -144,11 +139,27 @@ static bool make_panels(Plan *plan, orbray_error *error) {
     return true;
 }
 
+/* All before any is edited, so that a scene past a limit has taken no memory for replicas. */
+static bool bind_layers(Plan *plan, orbray_error *error) {
+    size_t count = plan->settings->layers.count;
+    bool ok = true;
+    for (size_t panel = 0; panel < plan->panel_count; panel++) {
+        size_t spheres = 0;
+        for (size_t i = 0; ok && i < count; i++) {
+            Layer *layer = &plan->panels[panel].items[i];
+            ok = layer_bind(layer, &plan->settings->layers.items[i], plan->particles[panel * count + i],
+                            error) &&
+                 layer_count_replicas(layer, &spheres, error);
+        }
+    }
+    return ok;
+}
+
 bool plan_make(Plan *plan, orbray_error *error) {
     size_t count = plan->settings->layers.count;
     plan->picture = (uint32_t)plan->frame;
     plan->scales = array_zeroed(count, sizeof *plan->scales, error);
-    if (!plan->scales || !make_panels(plan, error)) {
+    if (!plan->scales || !make_panels(plan, error) || !bind_layers(plan, error)) {
         return false;
     }
     for (size_t i = 0; i < count; i++) {
@@ -168,11 +179,10 @@ bool plan_follow(Plan *plan, const Plan *survey, orbray_error *error) {
     plan->space = survey->space;
     plan->floor_depth = survey->floor_depth;
     plan->occlusion_reach = survey->occlusion_reach;
-    bool ok = make_panels(plan, error);
+    bool ok = make_panels(plan, error) && bind_layers(plan, error);
     for (size_t i = 0; ok && i < plan->panel_count * count; i++) {
         Layer *layer = &plan->panels->items[i];
-        ok = layer_bind(layer, &plan->settings->layers.items[i % count], plan->particles[i], error) &&
-             edit_layer(plan, i / count, layer, error) &&
+        ok = edit_layer(plan, i / count, layer, error) &&
              color_scale_follow(&plan->scales[i % count], layer, plan->threads, plan->notices, error);
     }
     return ok;
