@@ -45,6 +45,7 @@ TEST(expressions_have_their_values) {
         {"chain == x", "0 0 1 0"},
         {"chain != 1", "1 1 1 0"},
         {"element in (c, 'N')", "1 0 1 0"},
+        {"chain in (X, a, absent)", "0 1 1 0"},
         {"(name == O5')", "0 0 1 0"},
         {"residue not in (ALA,DG)", "0 1 0 1"},
         {"protein or nucleic", "1 0 1 0"},

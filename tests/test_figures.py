@@ -284,3 +284,9 @@ def test_an_element_takes_its_look_in_any_letter_case(orbray):
     png = orbray.png(salt, "--type", "NA:color=red", "--type", "cl:color=blue", *FLAT, *front(6), "--no-legend")
     assert (tuple(png[90, 60]), tuple(png[90, 180])) == ((255, 0, 0, 255), (0, 0, 255, 255))
     assert "given twice" in orbray.refusal(salt, "--type", "NA:color=red", "--type", "Na:color=blue")
+
+
+def test_a_long_label_is_selected_by_all_its_letters(orbray):
+    stem = "n" * 127
+    data = orbray.write("a.csv", f"x,y,z,name\n0,0,0,{stem}\n2,0,0,{stem}b\n")
+    assert set(orbray.passes(data, "--select", f"name == {stem}b")[3].ravel()) == {-1, 1}

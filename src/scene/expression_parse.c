@@ -6,6 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/labels.h"
 #include "base/lines.h"
 #include "base/memory.h"
 #include "base/number.h"
@@ -81,14 +82,14 @@ static bool emit_operator(Parser *parser, const Operator *done) {
 }
 
 /* In quotes, or `bare` characters long. */
-static bool take_word(Parser *parser, size_t bare, char word[LONGEST_NAME + 1]) {
+static bool take_word(Parser *parser, size_t bare, Span *word) {
     bool quoted = *parser->at && strchr("'\"`", *parser->at);
     size_t length = quoted ? strcspn(parser->at + 1, (char[]){*parser->at, 0}) : bare;
-    if (quoted ? !parser->at[length + 1] : length == 0) {
+    *word = (Span){parser->at + quoted, parser->at + quoted + length};
+    if (quoted ? !*word->end : length == 0) {
         return refuse(parser, quoted ? "this quote is not closed" : "a value is missing", "");
     }
-    snprintf(word, LONGEST_NAME + 1, "%.*s", (int)length, parser->at + quoted);
-    parser->at += length + (quoted ? 2 : 0);
+    parser->at = word->end + quoted;
     return true;
 }
 
@@ -113,60 +114,82 @@ static Step *emit_label_test(Parser *parser, const Column *column) {
                                                                                                    : NULL;
 }
 
-/* Letter case is ignored only where no label matches exactly. */
-static bool take_label(Parser *parser, Step *step) {
-    char word[LONGEST_NAME + 1];
+static int by_letters(const void *a, const void *b) {
+    return strcasecmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+/* Letter case is ignored only for a word that no label matches exactly. */
+static bool mark_labels(Step *step, const Labels *words, orbray_error *error) {
     const Column *column = step->column;
-    skip_blanks(parser);
-    if (!take_word(parser, strcspn(parser->at, " \t\r\n,()[]&|"), word)) {
+    const char **loose = array_new(words->count, sizeof *loose, error);
+    if (!loose) {
         return false;
     }
-    bool exact = false;
+    memcpy(loose, words->names, words->count * sizeof *loose);
     for (size_t i = 0; i < column->label_count; i++) {
-        exact = exact || strcmp(column->labels[i], word) == 0;
+        uint32_t word;
+        step->labels[i] = labels_find(words, column->labels[i], &word);
+        if (step->labels[i]) {
+            loose[word] = NULL;
+        }
     }
+    size_t count = 0;
+    for (size_t word = 0; word < words->count; word++) {
+        loose[count] = loose[word];
+        count += loose[word] != NULL;
+    }
+    qsort(loose, count, sizeof *loose, by_letters);
     for (size_t i = 0; i < column->label_count; i++) {
-        step->labels[i] = step->labels[i] || (exact ? strcmp : strcasecmp)(column->labels[i], word) == 0;
+        step->labels[i] =
+            step->labels[i] || bsearch(&column->labels[i], loose, count, sizeof *loose, by_letters);
     }
+    free(loose);
     return true;
 }
 
-static bool take_member(Parser *parser, Step *step, size_t *capacity) {
-    return step->kind == STEP_HAS_LABEL
-               ? take_label(parser, step)
-               : array_reserve(&step->numbers, capacity, step->count + 1, sizeof(double), parser->error) &&
-                     take_number(parser, &step->numbers[step->count++]);
+static bool take_label(Parser *parser, Labels *words) {
+    Span word;
+    uint32_t unused;
+    skip_blanks(parser);
+    return take_word(parser, strcspn(parser->at, " \t\r\n,()[]&|"), &word) &&
+           labels_intern(words, word, &unused, parser->error);
 }
 
-static bool parse_members(Parser *parser, Step *step) {
+/* Into `words`, or with none into the step's numbers. */
+static bool parse_members(Parser *parser, Step *step, Labels *words) {
     const char *closer = takes(parser, "[") ? "]" : takes(parser, "(") ? ")" : NULL;
     size_t capacity = 0;
     if (!closer) {
         return refuse(parser, "a list such as (1, 2) must follow 'in'", "");
     }
+    bool ok;
     do {
-        if (!step || !take_member(parser, step, &capacity)) {
-            return false;
-        }
-    } while (takes(parser, ","));
-    if (step->numbers) {
+        ok = words
+                 ? take_label(parser, words)
+                 : array_reserve(&step->numbers, &capacity, step->count + 1, sizeof(double), parser->error) &&
+                       take_number(parser, &step->numbers[step->count++]);
+    } while (ok && takes(parser, ","));
+    if (ok && !words) {
         sort_ascending(step->numbers, step->count);
     }
-    return takes(parser, closer) || refuse(parser, "a comma or the end of the list is missing", "");
+    return ok && (takes(parser, closer) || refuse(parser, "a comma or the end of the list is missing", ""));
 }
 
 static bool parse_label_test(Parser *parser, const Column *column) {
     bool negated = takes(parser, "not");
     Step *step = emit_label_test(parser, column);
+    Labels words = {0};
     bool ok = step != NULL;
     if (ok && takes(parser, "in")) {
-        ok = parse_members(parser, step);
+        ok = parse_members(parser, step, &words);
     } else if (ok && !negated &&
                ((negated = takes(parser, "!=")) || takes(parser, "==") || takes(parser, "="))) {
-        ok = take_label(parser, step);
+        ok = take_label(parser, &words);
     } else if (ok) {
         return refuse(parser, "the column before this holds words, so ==, != or 'in' must follow it", "");
     }
+    ok = ok && mark_labels(step, &words, parser->error);
+    labels_free(&words);
     return ok && (!negated || emit_operator(parser, operator_named("not", LEVEL_NOT)));
 }
 
@@ -200,10 +223,12 @@ static size_t name_length(const char *text) {
 
 static bool parse_name(Parser *parser) {
     const char *start = parser->at;
-    char name[LONGEST_NAME + 1];
-    if (!take_word(parser, name_length(start), name)) {
+    Span word;
+    if (!take_word(parser, name_length(start), &word)) {
         return false;
     }
+    char name[LONGEST_NAME + 1];
+    snprintf(name, sizeof name, "%.*s", (int)span_length(word), word.begin);
     const Column *column = particles_find(parser->particles, name);
     if (column) {
         return column->type == COLUMN_LABEL
@@ -271,7 +296,8 @@ static bool parse_atom(Parser *parser) {
 static bool parse_comparisons(Parser *parser) {
     bool negated = takes(parser, "not");
     if (takes(parser, "in")) {
-        return parse_members(parser, emit(parser, (Step){.kind = STEP_AMONG})) &&
+        Step *step = emit(parser, (Step){.kind = STEP_AMONG});
+        return step && parse_members(parser, step, NULL) &&
                (!negated || emit_operator(parser, operator_named("not", LEVEL_NOT)));
     }
     if (negated) {
