@@ -290,3 +290,21 @@ def test_a_long_label_is_selected_by_all_its_letters(orbray):
     stem = "n" * 127
     data = orbray.write("a.csv", f"x,y,z,name\n0,0,0,{stem}\n2,0,0,{stem}b\n")
     assert set(orbray.passes(data, "--select", f"name == {stem}b")[3].ravel()) == {-1, 1}
+
+
+def listed_materials(orbray):
+    orbray.write("a.csv", "x,y,z,type,m,name,far\n-2,0,0,1,1,b,0\n2,0,0,2,0,a,7\n")
+    layer = "{file: a.csv, radius: 1, color: white, material_by: m, materials: [diffuse, emissive]}"
+    return orbray.write("a.yaml", f"layers: [{layer}]\nlights: []\nenvironment: {{color: black}}\nfloor: none")
+
+
+def test_a_listed_material_outlasts_a_types_colour_and_takes_the_layers_opacity(orbray):
+    flags = [listed_materials(orbray), *front(6), "--type", "1:color=red"]
+    assert orbray.picture(*flags)[36, 24] == pytest.approx([1, 0, 0, 1])
+    assert orbray.picture(*flags, "--opacity", 0).max() == 0
+
+
+def test_material_by_needs_places_in_the_list(orbray):
+    scene = listed_materials(orbray)
+    assert "the column 'name' holds words" in orbray.refusal(scene, "--set", "layers.0.material_by=name")
+    assert "particle 2 is 7" in orbray.refusal(scene, "--set", "layers.0.material_by=far", "--select", "x > 0")

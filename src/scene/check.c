@@ -54,7 +54,8 @@ static bool check_layer(const LayerSettings *layer, orbray_error *error) {
         }
     }
     for (size_t i = 0; i < layer->materials.count; i++) {
-        if (!check_material(&layer->materials.items[i], MATERIAL_GLOSSY, error)) {
+        if (!check_material(&layer->materials.items[i], material_type_or(&layer->material, MATERIAL_GLOSSY),
+                            error)) {
             return false;
         }
     }

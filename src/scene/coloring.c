@@ -56,7 +56,7 @@ bool coloring_bind(Coloring *coloring, const Layer *layer, const ColorScale *sca
     *coloring = (Coloring){.layer = layer, .scale = scale};
     bool ok = true;
     for (int i = 0; ok && scale->rule == COLOR_BY_RGB && i < 3; i++) {
-        coloring->channels[i] = layer_column(layer, "colouring by rgb", names[i], error);
+        coloring->channels[i] = layer_numbers(layer, "colouring by rgb", names[i], error);
         ok = coloring->channels[i] != NULL;
     }
     for (int byte = 0; scale->rule == COLOR_BY_RGB && byte < 256; byte++) {

@@ -52,7 +52,7 @@ Place layer_place(const Layer *layer) {
     return layer->settings->place.file ? layer->settings->place : (Place){.file = layer->settings->file};
 }
 
-const Column *layer_column(const Layer *layer, const char *purpose, const char *name, orbray_error *error) {
+const Column *layer_numbers(const Layer *layer, const char *purpose, const char *name, orbray_error *error) {
     const Column *column = particles_find(layer->particles, name);
     if (!column) {
         Text names = {0};
@@ -62,6 +62,10 @@ const Column *layer_column(const Layer *layer, const char *purpose, const char *
         error_set_at(error, layer_place(layer), "%s needs a column '%s', and the columns are %s", purpose,
                      name, text_chars(&names));
         text_free(&names);
+    } else if (column->type == COLUMN_LABEL) {
+        error_set_at(error, layer_place(layer), "%s needs numbers, and the column '%s' holds words", purpose,
+                     name);
+        return NULL;
     }
     return column;
 }

@@ -52,8 +52,8 @@ bool layer_categorise(const Layer *layer, const char *key, Derived *derived, orb
 bool layer_bind_radii(Layer *layer, int threads, orbray_error *error);
 bool layer_bind_types(Layer *layer, int threads, orbray_error *error);
 
-/* The column that `purpose` needs. The error lists those that there are. */
-const Column *layer_column(const Layer *layer, const char *purpose, const char *name, orbray_error *error);
+/* The column of numbers that `purpose` needs, or NULL with an error. */
+const Column *layer_numbers(const Layer *layer, const char *purpose, const char *name, orbray_error *error);
 
 /* The column of that name if it holds labels, or NULL. */
 const Column *layer_labels(const Layer *layer, const char *name);

@@ -261,7 +261,7 @@ bool look_choose_for_selection(Layer *layer, const ColorScale *scale, bool is_li
     /* A weaker coat, so that its haze does not lift dark colours off the colour bar. */
     if (is_lit && scale->rule == COLOR_BY_VALUE &&
         (material->type == UNSET || material->type == MATERIAL_GLOSSY) && !is_set(material->ior) &&
-        settings->types.count == 0 && !settings->spheres.given) {
+        settings->types.count == 0 && !settings->material_by && !settings->spheres.given) {
         material->ior = 1.22;
     }
     return settings->types.count > 0 || !settings->type_by ||

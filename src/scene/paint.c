@@ -42,7 +42,7 @@ static bool has_one_look(const LayerSettings *settings) {
            settings->types.count == 0;
 }
 
-/* A sphere's or a type's material. Without a type of its own, it only changes the layer's. */
+/* A sphere's, a type's or a listed material. Without a type of its own, it only changes the layer's. */
 static bool find_own_material(const Painting *painting, MaterialSettings own, uint32_t *index,
                               orbray_error *error) {
     const MaterialSettings *layers = &painting->layer->settings->material;
@@ -70,6 +70,11 @@ static bool assign_inline_materials(Painting *painting, orbray_error *error) {
     return true;
 }
 
+static bool says_anything(const MaterialSettings *material) {
+    return material->type != UNSET || is_set(material->roughness) || is_set(material->ior) ||
+           is_set(material->strength) || is_set(material->opacity);
+}
+
 static bool assign_type_materials(Painting *painting, orbray_error *error) {
     const Layer *layer = painting->layer;
     const LayerSettings *settings = layer->settings;
@@ -80,7 +85,7 @@ static bool assign_type_materials(Painting *painting, orbray_error *error) {
     }
     for (size_t row = 0; ok && layer->type_of_label && row < layer->count; row++) {
         const TypeSettings *type = layer_type(layer, row);
-        if (type) {
+        if (type && says_anything(&type->material)) {
             painting->paints[row].material = (uint16_t)indices[type - settings->types.items];
         }
     }
@@ -91,18 +96,17 @@ static bool assign_type_materials(Painting *painting, orbray_error *error) {
 static bool assign_column_materials(Painting *painting, orbray_error *error) {
     const Layer *layer = painting->layer;
     const LayerSettings *settings = layer->settings;
-    const Column *column = layer_column(layer, "material_by", settings->material_by, error);
+    const Column *column = layer_numbers(layer, "material_by", settings->material_by, error);
     uint32_t *indices = column ? array_new(settings->materials.count, sizeof *indices, error) : NULL;
     bool ok = indices != NULL;
     for (size_t i = 0; ok && i < settings->materials.count; i++) {
-        ok = materials_find(painting->materials, &settings->materials.items[i], MATERIAL_GLOSSY, WHITE,
-                            &indices[i], error);
+        ok = find_own_material(painting, settings->materials.items[i], &indices[i], error);
     }
     for (size_t row = 0; ok && row < layer->count; row++) {
         double choice = column_value(column, row);
         ok = (choice >= 0 && choice < (double)settings->materials.count && choice == floor(choice)) ||
              fail_at(error, layer_place(layer), "'%s' of particle %zu is %g, and the materials are 0 to %zu",
-                     column->name, row + 1, choice, settings->materials.count - 1);
+                     column->name, layer_source_row(layer, row) + 1, choice, settings->materials.count - 1);
         painting->paints[row].material = ok ? (uint16_t)indices[(size_t)choice] : 0;
     }
     free(indices);
