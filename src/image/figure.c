@@ -71,6 +71,10 @@ static void draw_scale_bar(const Figure *figure, Canvas *canvas) {
                (Point){middle.x + length / 2, middle.y + 0.25 * em}, figure->ink);
     canvas_text(canvas, text_chars(&label), (Point){middle.x, middle.y - 0.8 * em}, 0.5, false, em,
                 figure->ink);
+    if (label.failed) {
+        error_set(canvas->error, ORBRAY_ERROR_MEMORY, "out of memory");
+        canvas->failed = true;
+    }
     text_free(&label);
 }
 

@@ -1,12 +1,33 @@
 #include "image/font.h"
 
 #include <math.h>
+#include <setjmp.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
 #include "base/text.h"
 
+/* What stb allocates for one glyph. It crashes on some failed allocations and leaves the glyph out on others,
+ * so a failure jumps out of it. */
+typedef struct Scratch {
+    void **blocks;
+    size_t count, capacity;
+    orbray_error *error;
+    jmp_buf failure;
+} Scratch;
+
+static void *scratch_take(Scratch *scratch, size_t size) {
+    if (!array_reserve(&scratch->blocks, &scratch->capacity, scratch->count + 1, sizeof(void *),
+                       scratch->error) ||
+        !(scratch->blocks[scratch->count] = array_new(size, 1, scratch->error))) {
+        longjmp(scratch->failure, 1);
+    }
+    return scratch->blocks[scratch->count++];
+}
+
+#define STBTT_malloc(size, scratch) scratch_take(scratch, size)
+#define STBTT_free(block, scratch) ((void)(block), (void)(scratch))
 #define STBTT_STATIC
 #ifndef __clang_analyzer__ /* which would report on stb's own code */
 #define STB_TRUETYPE_IMPLEMENTATION
@@ -71,7 +92,15 @@ static void add_glyph(Lettering *lettering, const Pen *pen) {
             *pixel = *pixel + glyph[i] < 255 ? *pixel + glyph[i] : 255;
         }
     }
-    stbtt_FreeBitmap(glyph, NULL);
+}
+
+static bool try_glyph(Lettering *lettering, Pen *pen, Scratch *scratch) {
+    pen->font.userdata = scratch;
+    if (setjmp(scratch->failure)) {
+        return false;
+    }
+    add_glyph(lettering, pen);
+    return true;
 }
 
 bool font_draw(Lettering *lettering, const char *text, double size, int margin, int most_width,
@@ -82,8 +111,18 @@ bool font_draw(Lettering *lettering, const char *text, double size, int margin, 
                              .margin = margin,
                              .baseline = (int)size + margin};
     lettering->coverage = array_zeroed((size_t)lettering->width, (size_t)lettering->height, error);
-    for (Pen pen = pen_for(text, size); lettering->coverage && pen_advance(&pen) && pen.x < most_width;) {
-        add_glyph(lettering, &pen);
+    Scratch scratch = {.error = error};
+    bool ok = lettering->coverage != NULL;
+    for (Pen pen = pen_for(text, size); ok && pen_advance(&pen) && pen.x < most_width;) {
+        ok = try_glyph(lettering, &pen, &scratch);
+        while (scratch.count > 0) {
+            free(scratch.blocks[--scratch.count]);
+        }
     }
-    return lettering->coverage != NULL;
+    free(scratch.blocks);
+    if (!ok) {
+        free(lettering->coverage);
+        lettering->coverage = NULL;
+    }
+    return ok;
 }
