@@ -12,13 +12,14 @@
 
 /* The same layer in each panel. */
 typedef struct Twins {
-    Layer *first, *end;
+    Layer *first, *last;
     size_t stride;
     Notices notices;
 } Twins;
 
 #define EACH_TWIN(layer, twins)                                                                              \
-    for (Layer * (layer) = (twins).first; (layer) < (twins).end; (layer) += (twins).stride)
+    for (Layer * (layer) = (twins).first; (layer);                                                           \
+         (layer) = (layer) == (twins).last ? NULL : (layer) + (twins).stride)
 
 /* All the values, rounded outward, and even about zero for a diverging map. */
 static void measure_range(Twins twins, const Colormap *map, bool log, double range[2]) {
@@ -249,8 +250,8 @@ bool color_scale_choose(ColorScale *scale, Layer *layers, size_t count, size_t s
     const LayerSettings *settings = layers->settings;
     const char *by = settings->color_by;
     if (by && (particles_find(layers->particles, by) || !span_among(span_of(by), "rgb position"))) {
-        return scale_column(scale, (Twins){layers, layers + (count - 1) * stride + 1, stride, notices},
-                            threads, error);
+        return scale_column(scale, (Twins){layers, layers + (count - 1) * stride, stride, notices}, threads,
+                            error);
     }
     scale->rule = !by ? COLOR_ONE : span_is(span_of(by), "rgb") ? COLOR_BY_RGB : COLOR_BY_POSITION;
     if (scale->rule == COLOR_BY_POSITION) {

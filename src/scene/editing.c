@@ -80,8 +80,8 @@ static Triple copy_place(const int counts[3], size_t copy) {
 /* A bond that crosses a wall ends in the next copy. */
 static void replicate_bonds(const Layer *layer, const Lattice *lattice, size_t copies, Bond *bonds) {
     const int *counts = layer->settings->replicate;
-    for (const Bond *bond = layer->particles->bonds;
-         bond < layer->particles->bonds + layer->particles->bond_count; bond++) {
+    for (size_t i = 0; i < layer->particles->bond_count; i++) {
+        const Bond *bond = &layer->particles->bonds[i];
         Triple crossed = lattice_cells(
             lattice,
             triple_sub(wrapped(layer, lattice, bond->rows[1]), wrapped(layer, lattice, bond->rows[0])),
@@ -90,8 +90,8 @@ static void replicate_bonds(const Layer *layer, const Lattice *lattice, size_t c
             Triple place = triple_sub(copy_place(counts, copy), crossed);
             size_t other = 0;
             for (int axis = 2; axis >= 0; axis--) {
-                other = other * counts[axis] +
-                        (size_t)(fmod(place.at[axis], counts[axis]) + counts[axis]) % counts[axis];
+                double along = isfinite(place.at[axis]) ? fmod(place.at[axis], counts[axis]) : 0;
+                other = other * counts[axis] + (size_t)(along + counts[axis]) % counts[axis];
             }
             *bonds++ = (Bond){{(uint32_t)(copy * layer->count + bond->rows[0]),
                                (uint32_t)(other * layer->count + bond->rows[1])}};
@@ -155,7 +155,8 @@ static bool select_rows(Layer *layer, int threads, orbray_error *error) {
             rows[(size_t)places[row]] = (uint32_t)row;
         }
     }
-    for (const Bond *bond = particles->bonds; ok && bond < particles->bonds + particles->bond_count; bond++) {
+    for (size_t i = 0; ok && i < particles->bond_count; i++) {
+        const Bond *bond = &particles->bonds[i];
         if (places[bond->rows[0]] >= 0 && places[bond->rows[1]] >= 0) {
             bonds[bond_count++] = (Bond){{(uint32_t)places[bond->rows[0]], (uint32_t)places[bond->rows[1]]}};
         }
