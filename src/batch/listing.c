@@ -11,6 +11,7 @@
 #include "batch/names.h"
 #include "batch/timeline.h"
 #include "image/image.h"
+#include "scene/check.h"
 #include "scene/plan.h"
 
 static const Timeline ONE_PICTURE = {.pictures = 1, .spacing = 1};

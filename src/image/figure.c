@@ -1,8 +1,6 @@
 /* Lengths are in ems unless they say otherwise. */
 #include "image/figure.h"
 
-#include <stdio.h>
-
 #include "base/color.h"
 #include "base/rounding.h"
 #include "base/text.h"
@@ -48,8 +46,7 @@ void figure_place_panel(const Figure *figure, size_t panel, int *left, int *top)
 
 static void draw_centered(const Figure *figure, const char *text, Point at, double size, double room,
                           Canvas *canvas) {
-    canvas_text(canvas, text, at, 0.5, false, size * fmin(0.96 * room / fmax(font_width(text, size), 1), 1),
-                figure->ink);
+    canvas_text(canvas, text, at, 0.5, false, font_size_to_fit(text, size, 0.96 * room), figure->ink);
 }
 
 static void draw_scale_bar(const Figure *figure, Canvas *canvas) {

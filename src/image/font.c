@@ -75,6 +75,10 @@ double font_width(const char *text, double size) {
     return pen.next_x;
 }
 
+double font_size_to_fit(const char *text, double size, double room) {
+    return size * fmin(room / fmax(font_width(text, size), 1), 1);
+}
+
 /* Neighbours' boxes overlap, so each glyph is drawn aside and added. */
 static void add_glyph(Lettering *lettering, const Pen *pen) {
     int width = 0;

@@ -18,6 +18,9 @@ typedef struct Lettering {
 /* `size` is the em, in pixels. */
 double font_width(const char *text, double size);
 
+/* `size`, or less if the text would be wider than `room`. */
+double font_size_to_fit(const char *text, double size, double room);
+
 /* Cut off after `most_width` pixels. */
 bool font_draw(Lettering *lettering, const char *text, double size, int margin, int most_width,
                orbray_error *error);

@@ -62,11 +62,6 @@ double keys_width(const Figure *figure) {
     return widest;
 }
 
-/* Text that is too long for its room is set smaller. */
-static double size_to_fit(const char *text, double em, double room) {
-    return em * fmin(room / fmax(font_width(text, em), 1), 1);
-}
-
 static void draw_bar(const Figure *figure, const Key *key, Point middle_left, Canvas *canvas) {
     double em = figure->em;
     double line = fmax(round(em / 20), 1);
@@ -88,7 +83,7 @@ static void draw_bar(const Figure *figure, const Key *key, Point middle_left, Ca
     }
     Point title = {right + widest_tick(key, em) + (TICK_GAP + TITLE_ROOM - 0.6) * em, middle_left.y};
     canvas_text(canvas, key->title, title, 0.5, true,
-                size_to_fit(key->title, em, 0.95 * share_of_height(figure)), figure->ink);
+                font_size_to_fit(key->title, em, 0.95 * share_of_height(figure)), figure->ink);
 }
 
 static void draw_legend(const Figure *figure, const Key *key, Point middle_left, Canvas *canvas) {
@@ -96,7 +91,7 @@ static void draw_legend(const Figure *figure, const Key *key, Point middle_left,
     Legend legend = legend_of(figure, key);
     double top = middle_left.y - 0.5 * (double)legend.rows * ROW_HEIGHT * em;
     canvas_text(canvas, key->title, (Point){middle_left.x, top}, 0, false,
-                size_to_fit(key->title, em, LONGEST_NAME * em), figure->ink);
+                font_size_to_fit(key->title, em, LONGEST_NAME * em), figure->ink);
     for (size_t i = 0; i < key->count; i++) {
         size_t column = i / legend.rows;
         Point swatch = {middle_left.x + (double)column * legend.column_width + 0.5 * em,
@@ -104,7 +99,7 @@ static void draw_legend(const Figure *figure, const Key *key, Point middle_left,
         canvas_stroke(canvas, swatch, swatch, 0.52 * em, 0.52 * em, triple_scale(key->colors[i], 0.3));
         canvas_stroke(canvas, swatch, swatch, 0.48 * em, 0.48 * em, key->colors[i]);
         canvas_text(canvas, key->names[i], (Point){swatch.x + (SWATCH_ROOM - 0.5) * em, swatch.y}, 0, false,
-                    size_to_fit(key->names[i], em, LONGEST_NAME * em), figure->ink);
+                    font_size_to_fit(key->names[i], em, LONGEST_NAME * em), figure->ink);
     }
 }
 

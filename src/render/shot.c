@@ -6,6 +6,7 @@
 #include "formats/sky_file.h"
 #include "render/annotating.h"
 #include "render/record.h"
+#include "scene/check.h"
 
 static bool load_sky(Shot *shot, orbray_error *error) {
     const EnvironmentSettings *environment = &shot->settings.environment;

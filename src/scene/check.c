@@ -1,6 +1,6 @@
-/* Settings that are each valid, and cannot hold together. */
+#include "scene/check.h"
+
 #include "scene/materials.h"
-#include "scene/plan.h"
 
 static bool check_material(const MaterialSettings *material, MaterialType fallback, orbray_error *error) {
     MaterialType type = material_type_or(material, fallback);

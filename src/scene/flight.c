@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "scene/check.h"
 
 enum { TURNTABLE_FITS = 24 }; /* 15 degrees apart, between which the subject grows by less than the margin */
 

@@ -23,6 +23,13 @@ static const struct {
     [MATERIAL_EMISSIVE] = {0, 1, FEATURE_LAMPS},
 };
 
+bool check_color(Triple color, MaterialType type, Place place, orbray_error *error) {
+    return color_suits(color, type) ||
+           fail_at(error, place, "the colour [%g, %g, %g] must be from 0 to %s", color.x, color.y, color.z,
+                   type == MATERIAL_EMISSIVE ? "65504"
+                                             : "1, as it is not emissive; for 0 to 255, write \"#rrggbb\"");
+}
+
 static Material material_of(const MaterialSettings *settings, MaterialType fallback, Triple color) {
     MaterialType type = material_type_or(settings, fallback);
     double roughness = or_else(settings->roughness, TYPES[type].roughness);

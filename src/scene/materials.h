@@ -21,6 +21,16 @@ static inline MaterialType material_type_or(const MaterialSettings *settings, Ma
     return settings->type == UNSET ? fallback : (MaterialType)settings->type;
 }
 
+/* Only a source of light may have a colour above 1, up to the largest half float. */
+static inline bool color_suits(Triple color, MaterialType type) {
+    double most = type == MATERIAL_EMISSIVE ? 65504 : 1;
+    return color.x >= 0 && color.x <= most && color.y >= 0 && color.y <= most && color.z >= 0 &&
+           color.z <= most;
+}
+
+/* The same, with an error. */
+bool check_color(Triple color, MaterialType type, Place place, orbray_error *error);
+
 /* The index of that material with that colour, which is added if it is new. */
 bool materials_find(Materials *materials, const MaterialSettings *settings, MaterialType fallback,
                     Triple color, uint32_t *index, orbray_error *error);

@@ -7,25 +7,10 @@
 #include "base/threads.h"
 #include "scene/coloring.h"
 
-#define LARGEST_HALF 65504.0
-
 static const Triple WHITE = {.at = {1, 1, 1}};
 
 static uint16_t half_bits(double value) {
     return (uint16_t)((float_bits((float)value * 0x1p-112f) + 0x1000) >> 13);
-}
-
-static bool is_color(Triple color, MaterialType type) {
-    double most = type == MATERIAL_EMISSIVE ? LARGEST_HALF : 1;
-    return color.x >= 0 && color.x <= most && color.y >= 0 && color.y <= most && color.z >= 0 &&
-           color.z <= most;
-}
-
-bool check_reflectance(Triple color, MaterialType type, Place place, orbray_error *error) {
-    return is_color(color, type) ||
-           fail_at(error, place, "the colour [%g, %g, %g] must be from 0 to %s", color.x, color.y, color.z,
-                   type == MATERIAL_EMISSIVE ? "65504"
-                                             : "1, as it is not emissive; for 0 to 255, write \"#rrggbb\"");
 }
 
 typedef struct Painting {
@@ -118,7 +103,7 @@ static bool find_layer_material(const Layer *layer, Materials *materials, uint32
     const LayerSettings *settings = layer->settings;
     Triple color = has_one_look(settings) ? settings->color : WHITE;
     return materials_find(materials, &settings->material, MATERIAL_GLOSSY, color, index, error) &&
-           check_reflectance(color, materials->items[*index].type, layer_place(layer), error);
+           check_color(color, materials->items[*index].type, layer_place(layer), error);
 }
 
 static bool assign_materials(Painting *painting, orbray_error *error) {
@@ -147,7 +132,7 @@ static void tint_rows(void *context, size_t begin, size_t end) {
     Painting *painting = context;
     for (size_t row = begin; row < end; row++) {
         Triple color = painting->tinted ? coloring_at(&painting->coloring, row) : WHITE;
-        if (!is_color(color, type_at(painting, row))) {
+        if (!color_suits(color, type_at(painting, row))) {
             size_t first = painting->first_refused;
             while (row < first && !atomic_compare_exchange_weak(&painting->first_refused, &first, row)) {
             }
@@ -176,7 +161,7 @@ static bool paint_layer(const Layer *layer, const ColorScale *scale, Materials *
         Place place = layer->settings->spheres.given
                           ? layer->settings->spheres.items[layer_source_row(layer, row)].place
                           : layer_place(layer);
-        ok = check_reflectance(coloring_at(&painting.coloring, row), type_at(&painting, row), place, error);
+        ok = check_color(coloring_at(&painting.coloring, row), type_at(&painting, row), place, error);
     }
     coloring_free(&painting.coloring);
     return ok;

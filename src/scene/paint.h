@@ -13,7 +13,4 @@ bool paint_layers(World *world, const Layers *layers, const ColorScale *scales, 
 /* The material's own colour. */
 Paint paint_plain(uint32_t material);
 
-/* Only a source of light may have a colour above 1. */
-bool check_reflectance(Triple color, MaterialType type, Place place, orbray_error *error);
-
 #endif

@@ -22,10 +22,11 @@ static int by_center(const void *a, const void *b) {
 /* The centres that a sample has more than once, in order. */
 static size_t find_piles(const Sphere *spheres, size_t count, Pile *piles) {
     Vec3 centers[SAMPLE_SIZE];
+    size_t sampled = sample_size(count, SAMPLE_SIZE);
     size_t size = 0;
     size_t found = 0;
-    for (size_t i = 0; i < sample_size(count, SAMPLE_SIZE); i++) {
-        Sphere sphere = spheres[sample_index(i, sample_size(count, SAMPLE_SIZE), count)];
+    for (size_t i = 0; i < sampled; i++) {
+        Sphere sphere = spheres[sample_index(i, sampled, count)];
         centers[size] = sphere.center;
         size += sphere.radius > 0.0f;
     }

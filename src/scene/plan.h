@@ -1,6 +1,6 @@
 /* The first half of the way from particles to spheres: every choice that the panels of a picture share.
  *
- * Each layer is bound to its columns (layer.c), edited (editing.c), given what its settings lack (look.c) and
+ * Each layer is bound to its columns (layer.c), edited (editing.c), given what its settings lack (look.h) and
  * a colour scale (color_scale.c). stage.h is the second half. */
 #ifndef ORBRAY_SCENE_PLAN_H
 #define ORBRAY_SCENE_PLAN_H
@@ -28,11 +28,6 @@ typedef struct Plan {
     CameraSettings camera;               /* as it was fitted */
     double floor_depth, occlusion_reach; /* in the tracer's unit */
 } Plan;
-
-/* Refuses settings that contradict each other. It needs no file. */
-bool settings_check(const Settings *settings, orbray_error *error);
-
-bool camera_check(const CameraSettings *camera, orbray_error *error);
 
 /* Free the plan even after a failure. */
 bool plan_make(Plan *plan, orbray_error *error);

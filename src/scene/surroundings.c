@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "scene/paint.h"
 
 static Frame frame_of(Axes axes) {
     return (Frame){narrow(axes.right), narrow(axes.forward), narrow(axes.up)};
@@ -31,8 +30,8 @@ static bool make_plane(Plane *plane, const PlaneSettings *given, const Space *sp
         .squares_per_unit = checkered ? (float)(2 / pair) : 0.0f};
     return materials_find(materials, &given->material, MATERIAL_DIFFUSE, triple(1, 1, 1), &plane->material,
                           error) &&
-           check_reflectance(given->color, materials->items[plane->material].type, given->place, error) &&
-           check_reflectance(other, materials->items[plane->material].type, checker->place, error);
+           check_color(given->color, materials->items[plane->material].type, given->place, error) &&
+           check_color(other, materials->items[plane->material].type, checker->place, error);
 }
 
 static PlaneSettings floor_at(double depth, const Settings *settings, const Space *space) {

@@ -1,0 +1,12 @@
+/* Refuses settings that are each valid, and cannot hold together. It needs no data file. */
+#ifndef ORBRAY_SCENE_CHECK_H
+#define ORBRAY_SCENE_CHECK_H
+
+#include "settings/settings.h"
+
+bool settings_check(const Settings *settings, orbray_error *error);
+
+/* The part of that for a camera, such as keyframes compose. */
+bool camera_check(const CameraSettings *camera, orbray_error *error);
+
+#endif
