@@ -64,6 +64,13 @@ def test_colour_scales(orbray, flags, levels):
     assert [color[0] for color in found] == pytest.approx(levels, abs=1)
 
 
+def test_a_log_scale_spans_values_that_nearly_underflow(orbray):
+    data = row_of_values(orbray, values=(1e-320, 1e-280, 1e-120, 1e40))
+    png = orbray.png(data, "--color-by", "v", "--log", "--colormap", "gray", *FLAT, "--passes", "index")
+    found = colors_of(png, np.load(orbray.folder / "picture.index.npy"), 4)
+    assert [color[0] for color in found] == pytest.approx([0, 0, 128, 255], abs=1)
+
+
 def test_a_type_keeps_its_colour_and_can_have_its_own_look(orbray, dump):
     def look(*flags):
         png = orbray.png(

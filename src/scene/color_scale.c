@@ -10,6 +10,11 @@
 #include "base/rounding.h"
 #include "scene/elements.h"
 
+/* Values beyond these take the colour of a measured range's end. A setting could not hold a larger end, and a
+ * smaller one could not be rounded. */
+#define LARGEST_MEASURED 1e99
+#define LEAST_MEASURED 1e-280
+
 /* The same layer in each panel. */
 typedef struct Twins {
     Layer *first, *last;
@@ -28,7 +33,8 @@ static void measure_range(Twins twins, const Colormap *map, bool log, double ran
     EACH_TWIN (layer, twins) {
         for (size_t row = 0; row < layer->count; row++) {
             double value = column_value(layer->colors.column, row);
-            if (fabs(value) < 1e99 && (!log || value > 0)) {
+            if (fabs(value) < LARGEST_MEASURED && (!log || value > 0)) {
+                value = fabs(value) >= LEAST_MEASURED ? value : log ? LEAST_MEASURED : 0;
                 low = value < low ? value : low;
                 high = value > high ? value : high;
             }

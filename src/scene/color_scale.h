@@ -49,7 +49,7 @@ Triple color_scale_category(const ColorScale *scale, const char *name);
 
 /* From 0 to 1 within the range; NaN for a value that has no place on the scale. */
 static inline double color_scale_share(const ColorScale *scale, double value) {
-    return scale->log ? log(value / scale->range[0]) / log(scale->range[1] / scale->range[0])
+    return scale->log ? (log(value) - log(scale->range[0])) / (log(scale->range[1]) - log(scale->range[0]))
                       : (value - scale->range[0]) / (scale->range[1] - scale->range[0]);
 }
 
