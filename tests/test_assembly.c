@@ -125,6 +125,15 @@ TEST(refuses_past_each_limit) {
     text_free(&text);
 }
 
+TEST(keeps_the_order_of_the_file_whatever_that_of_the_list) {
+    const Reading *read = assemble(APPLY("B, A, B") SHIFT("0") APPLY("A") SHIFT("10") ATOMS
+                                   "HETATM    4 ZN    ZN A   2       4.000   0.000   0.000\n"
+                                   "CONECT    4    1    3\n",
+                                   "1", 0);
+    assert_column(read, "x", "1 2 3 4 11 12 14");
+    assert_string_equal(bonds_text(read), "0-3 2-3 4-6");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(repeats_atoms_and_bonds),
@@ -132,6 +141,7 @@ int main(void) {
         cmocka_unit_test(expands_expressions_before_or_after_the_atoms),
         cmocka_unit_test(refuses_with_the_cause),
         cmocka_unit_test(refuses_past_each_limit),
+        cmocka_unit_test(keeps_the_order_of_the_file_whatever_that_of_the_list),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,36 +1,40 @@
-/* An assembly is counted before it is built, because a few bytes of expression can ask for any size. */
+/* An assembly is counted before it is built, because a few bytes of expression can ask for any size. A part
+ * visits only its own atoms and bonds, so many parts cost no more than one. */
 #include "formats/assembly.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "formats/assembly_product.h"
 #include "formats/relabel.h"
 
-enum { MAX_ATOMS = 100000000, MAX_COPIES = 1000000, MAX_PARTS = 4096, MAX_FACTORS = 8 };
+enum { MAX_ATOMS = 100000000, MAX_PARTS = 4096 };
 
-#define LEFT_OUT UINT32_MAX
-
-typedef struct Operators {
-    Operator *items;
-    size_t count, capacity;
-} Operators;
+/* Items by a key. Those with the key k are `members` from `starts[k]` up to `starts[k + 1]`, in order. */
+typedef struct Groups {
+    size_t *starts;
+    size_t *members;
+} Groups;
 
 /* The work of one build. */
 typedef struct Builder {
     Assembly *assembly;
     const Particles *unit; /* as deposited */
     const Column *chain;
-    Labels chains;    /* the labels of `chain`, then those that only the parts name */
-    bool *listed;     /* for each label of `chain`, whether the present part has it */
-    uint32_t *rows;   /* the present part's atoms */
-    uint32_t *places; /* for each atom, its index in `rows`, or LEFT_OUT */
-    Bond *bonds;      /* the present part's, as indices in `rows` */
-    size_t row_count, bond_count;
-    Operators motions; /* the present part's */
-    size_t atoms_done, bonds_done, copies_done;
+    Labels chains; /* the labels of `chain`, then those that only the parts name */
+    Groups atoms_by_chain;
+    Groups bonds_by_atom; /* the first of their two */
+    size_t atoms_done, copies_done, bond_capacity;
+
+    /* The present part. */
+    Product product;
+    bool *is_listed;  /* for each label of `chain` */
+    uint32_t *listed; /* those that are */
+    uint32_t *rows;   /* its atoms, in the file's order */
+    uint32_t *places; /* for each of them, its index in `rows` */
+    Bond *bonds;      /* as indices in `rows` */
+    size_t listed_count, row_count, bond_count;
 } Builder;
 
 bool assembly_offer(Assembly *assembly, Span name, const char *wanted, bool *chosen, orbray_error *error) {
@@ -68,134 +72,83 @@ bool assembly_add_part(Assembly *assembly, Span chains, Span expression, Place p
     return (part->chains && part->expression) || fail_memory(error);
 }
 
-/* `first`, followed by `second`. */
-static Operator compose(const Operator *second, const Operator *first) {
-    Operator both;
-    for (int i = 0; i < 3; i++) {
-        const double *row = second->rows[i];
-        for (int j = 0; j < 4; j++) {
-            both.rows[i][j] = row[0] * first->rows[0][j] + row[1] * first->rows[1][j] +
-                              row[2] * first->rows[2][j] + (j == 3 ? row[3] : 0);
-        }
-    }
-    return both;
-}
-
-/* Appends the operator `id`, followed by `outer`. */
-static bool append_motion(Builder *builder, const Operator *outer, Span id, Place place,
-                          orbray_error *error) {
-    Assembly *assembly = builder->assembly;
-    Operators *motions = &builder->motions;
-    uint32_t index;
-    if (!labels_intern(&assembly->ids, id, &index, error) ||
-        !array_reserve(&motions->items, &motions->capacity, motions->count + 1, sizeof *outer, error)) {
+/* The key of item i is `keys[i * stride]`. */
+static bool group(Groups *groups, const uint32_t *keys, size_t stride, size_t count, size_t key_count,
+                  orbray_error *error) {
+    size_t *starts = groups->starts = array_zeroed(key_count + 1, sizeof *starts, error);
+    groups->members = array_new(count, sizeof *groups->members, error);
+    if (!starts || !groups->members) {
         return false;
     }
-    if (index >= assembly->operator_count) {
-        return fail_at(error, place, "the assembly uses the operator %s, which the file does not define",
-                       span_quote(id).chars);
+    for (size_t i = 0; i < count; i++) {
+        starts[keys[i * stride]]++;
     }
-    if (builder->copies_done + motions->count == MAX_COPIES) {
-        return fail_at(error, place, "the assembly has more copies than the limit of %d", MAX_COPIES);
+    for (size_t key = 0; key < key_count; key++) {
+        starts[key + 1] += starts[key];
     }
-    motions->items[motions->count++] = compose(outer, &assembly->operators[index]);
-    return true;
-}
-
-static bool append_list(Builder *builder, const Operator *outer, Span list, Place place,
-                        orbray_error *error) {
-    bool ok = true;
-    do {
-        Span item = span_trim(span_until(&list, ','));
-        Span rest = item;
-        uint64_t first, last;
-        if (!span_count(span_trim(span_until(&rest, '-')), &first) || !span_count(span_trim(rest), &last) ||
-            first > last) {
-            ok = append_motion(builder, outer, item, place, error);
-            continue;
-        }
-        for (; ok && first <= last; first++) {
-            char id[24];
-            snprintf(id, sizeof id, "%" PRIu64, first);
-            ok = append_motion(builder, outer, span_of(id), place, error);
-        }
-    } while (ok && list.begin < list.end);
-    return ok;
-}
-
-/* Replaces each motion by its products with the operators of `list`, which act before it. */
-static bool multiply(Builder *builder, Span list, Place place, orbray_error *error) {
-    Operators outer = builder->motions;
-    builder->motions = (Operators){0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < outer.count; i++) {
-        ok = append_list(builder, &outer.items[i], list, place, error);
-    }
-    free(outer.items);
-    return ok;
-}
-
-static bool expand(Builder *builder, const AssemblyPart *part, orbray_error *error) {
-    static const Operator identity = {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}};
-    Span rest = span_trim(span_of(part->expression));
-    builder->motions.count = 0;
-    if (!span_starts(rest, "(")) {
-        return append_list(builder, &identity, rest, part->place, error);
-    }
-    for (int factor = 0; rest.begin < rest.end; factor++, rest = span_trim(rest)) {
-        Span list = span_until(&rest, ')');
-        if (!span_starts(list, "(") || list.end == rest.end || factor == MAX_FACTORS) {
-            return fail_at(error, part->place,
-                           "the operator expression %s must be up to %d lists in brackets, as in (X0)(1-60)",
-                           span_quote(span_of(part->expression)).chars, MAX_FACTORS);
-        }
-        list.begin++;
-        if (!(factor == 0 ? append_list(builder, &identity, list, part->place, error)
-                          : multiply(builder, list, part->place, error))) {
-            return false;
-        }
+    for (size_t i = count; i-- > 0;) {
+        groups->members[--starts[keys[i * stride]]] = i;
     }
     return true;
 }
 
-static bool list_chains(Builder *builder, const AssemblyPart *part, orbray_error *error) {
-    memset(builder->listed, 0, builder->chain->label_count * sizeof(bool));
+/* Finds a part's copies and chains, and counts its atoms. */
+static bool take_part(Builder *builder, const AssemblyPart *part, orbray_error *error) {
+    const size_t *starts = builder->atoms_by_chain.starts;
+    while (builder->listed_count > 0) {
+        builder->is_listed[builder->listed[--builder->listed_count]] = false;
+    }
+    builder->row_count = 0;
     for (Span rest = span_of(part->chains); rest.begin < rest.end;) {
         for (Span words = span_until(&rest, ','), word; span_word(&words, &word);) {
-            uint32_t index;
+            uint32_t chain;
             /* Older PDB entries call the blank chain NULL. */
-            if (!labels_intern(&builder->chains, span_is(word, "NULL") ? span_of("") : word, &index, error)) {
+            if (!labels_intern(&builder->chains, span_is(word, "NULL") ? span_of("") : word, &chain, error)) {
                 return false;
             }
-            if (index < builder->chain->label_count) {
-                builder->listed[index] = true;
+            if (chain < builder->chain->label_count && !builder->is_listed[chain]) {
+                builder->is_listed[chain] = true;
+                builder->listed[builder->listed_count++] = chain;
+                builder->row_count += starts[chain + 1] - starts[chain];
             }
         }
     }
-    return true;
+    return product_parse(&builder->product, builder->assembly, part, builder->copies_done, error);
 }
 
-/* Finds a part's motions, atoms and bonds. */
-static bool take_part(Builder *builder, const AssemblyPart *part, orbray_error *error) {
-    if (!expand(builder, part, error) || !list_chains(builder, part, error)) {
-        return false;
-    }
-    const Particles *unit = builder->unit;
-    builder->row_count = builder->bond_count = 0;
-    for (uint32_t row = 0; row < unit->count; row++) {
-        builder->places[row] = LEFT_OUT;
-        if (builder->listed[((const uint32_t *)builder->chain->values)[row]]) {
-            builder->places[row] = (uint32_t)builder->row_count;
-            builder->rows[builder->row_count++] = row;
+static int compare_rows(const void *a, const void *b) {
+    uint32_t left = *(const uint32_t *)a, right = *(const uint32_t *)b;
+    return (left > right) - (left < right);
+}
+
+static void gather_atoms(Builder *builder) {
+    const Groups *atoms = &builder->atoms_by_chain;
+    size_t count = 0;
+    for (size_t i = 0; i < builder->listed_count; i++) {
+        uint32_t chain = builder->listed[i];
+        for (size_t at = atoms->starts[chain]; at < atoms->starts[chain + 1]; at++) {
+            builder->rows[count++] = (uint32_t)atoms->members[at];
         }
     }
-    for (size_t i = 0; i < unit->bond_count; i++) {
-        Bond bond = {{builder->places[unit->bonds[i].rows[0]], builder->places[unit->bonds[i].rows[1]]}};
-        if (bond.rows[0] != LEFT_OUT && bond.rows[1] != LEFT_OUT) {
-            builder->bonds[builder->bond_count++] = bond;
+    qsort(builder->rows, count, sizeof *builder->rows, compare_rows);
+    for (size_t i = 0; i < count; i++) {
+        builder->places[builder->rows[i]] = (uint32_t)i;
+    }
+}
+
+static void gather_bonds(Builder *builder) {
+    const Groups *bonds = &builder->bonds_by_atom;
+    const uint32_t *chains = builder->chain->values;
+    builder->bond_count = 0;
+    for (uint32_t i = 0; i < builder->row_count; i++) {
+        uint32_t row = builder->rows[i];
+        for (size_t at = bonds->starts[row]; at < bonds->starts[row + 1]; at++) {
+            uint32_t other = builder->unit->bonds[bonds->members[at]].rows[1];
+            if (builder->is_listed[chains[other]]) {
+                builder->bonds[builder->bond_count++] = (Bond){{i, builder->places[other]}};
+            }
         }
     }
-    return true;
 }
 
 /* `whole` has the unit's columns, which start with x, y and z, and then `copy`. */
@@ -223,21 +176,20 @@ static void place_copy(Builder *builder, const Operator *motion, Particles *whol
     }
     for (size_t i = 0; i < builder->bond_count; i++) {
         const uint32_t *rows = builder->bonds[i].rows;
-        whole->bonds[builder->bonds_done++] = (Bond){{(uint32_t)start + rows[0], (uint32_t)start + rows[1]}};
+        whole->bonds[whole->bond_count++] = (Bond){{(uint32_t)start + rows[0], (uint32_t)start + rows[1]}};
     }
     builder->atoms_done += builder->row_count;
 }
 
-/* Sets the counts of `whole`. */
+/* Sets the count of `whole`. */
 static bool measure(Builder *builder, Particles *whole, orbray_error *error) {
     const Assembly *assembly = builder->assembly;
     for (const AssemblyPart *part = assembly->parts; part < assembly->parts + assembly->part_count; part++) {
         if (!take_part(builder, part, error)) {
             return false;
         }
-        builder->copies_done += builder->motions.count;
-        whole->count += builder->motions.count * builder->row_count;
-        whole->bond_count += builder->motions.count * builder->bond_count;
+        builder->copies_done += builder->product.copies;
+        whole->count += builder->product.copies * builder->row_count;
         if (whole->count > MAX_ATOMS) {
             return fail_at(error, part->place, "the assembly has more atoms than the limit of %d", MAX_ATOMS);
         }
@@ -255,16 +207,23 @@ static bool fill(Builder *builder, Particles *whole, orbray_error *error) {
             return false;
         }
     }
-    whole->bonds = whole->bond_count ? array_new(whole->bond_count, sizeof(Bond), error) : NULL;
-    if ((whole->bond_count && !whole->bonds) || !particles_add(whole, "copy", COLUMN_F32, error)) {
+    if (!particles_add(whole, "copy", COLUMN_F32, error)) {
         return false;
     }
     for (size_t p = 0; p < builder->assembly->part_count; p++) {
         if (!take_part(builder, &builder->assembly->parts[p], error)) {
             return false;
         }
-        for (size_t i = 0; i < builder->motions.count; i++) {
-            place_copy(builder, &builder->motions.items[i], whole);
+        gather_atoms(builder);
+        gather_bonds(builder);
+        if (!array_reserve(&whole->bonds, &builder->bond_capacity,
+                           whole->bond_count + builder->product.copies * builder->bond_count, sizeof(Bond),
+                           error)) {
+            return false;
+        }
+        for (size_t copy = 0; copy < builder->product.copies; copy++) {
+            Operator motion = product_motion(&builder->product, builder->assembly, copy);
+            place_copy(builder, &motion, whole);
         }
     }
     return true;
@@ -272,12 +231,17 @@ static bool fill(Builder *builder, Particles *whole, orbray_error *error) {
 
 static bool build(Builder *builder, Particles *whole, orbray_error *error) {
     const Particles *unit = builder->unit;
-    builder->listed = array_new(builder->chain->label_count, sizeof(bool), error);
+    const size_t chain_count = builder->chain->label_count;
+    builder->is_listed = array_zeroed(chain_count, sizeof(bool), error);
+    builder->listed = array_new(chain_count, sizeof(uint32_t), error);
     builder->rows = array_new(unit->count, sizeof(uint32_t), error);
     builder->places = array_new(unit->count, sizeof(uint32_t), error);
     builder->bonds = array_new(unit->bond_count, sizeof(Bond), error);
-    bool ok = builder->listed && builder->rows && builder->places && builder->bonds;
-    for (uint32_t i = 0, index; ok && i < builder->chain->label_count; i++) {
+    bool ok = builder->is_listed && builder->listed && builder->rows && builder->places && builder->bonds &&
+              group(&builder->atoms_by_chain, builder->chain->values, 1, unit->count, chain_count, error) &&
+              group(&builder->bonds_by_atom, (const uint32_t *)unit->bonds, 2, unit->bond_count, unit->count,
+                    error);
+    for (uint32_t i = 0, index; ok && i < chain_count; i++) {
         ok = labels_intern(&builder->chains, span_of(builder->chain->labels[i]), &index, error);
     }
     ok = ok && measure(builder, whole, error) && fill(builder, whole, error);
@@ -289,6 +253,20 @@ static bool build(Builder *builder, Particles *whole, orbray_error *error) {
                      error);
     }
     return ok;
+}
+
+static void builder_free(Builder *builder) {
+    labels_free(&builder->chains);
+    free(builder->atoms_by_chain.starts);
+    free(builder->atoms_by_chain.members);
+    free(builder->bonds_by_atom.starts);
+    free(builder->bonds_by_atom.members);
+    free(builder->product.operators);
+    free(builder->is_listed);
+    free(builder->listed);
+    free(builder->rows);
+    free(builder->places);
+    free(builder->bonds);
 }
 
 static bool fail_absent(const Assembly *assembly, const Reader *reader, orbray_error *error) {
@@ -327,12 +305,7 @@ bool assembly_build(Assembly *assembly, const Reader *reader, const char *chain_
                   "%zu of the assembly's chains have no atoms in the file; the first is %s",
                   builder.chains.count - present, span_quote(span_of(builder.chains.names[present])).chars);
     }
-    labels_free(&builder.chains);
-    free(builder.listed);
-    free(builder.rows);
-    free(builder.places);
-    free(builder.bonds);
-    free(builder.motions.items);
+    builder_free(&builder);
     particles_free(particles);
     *particles = whole;
     return ok;
