@@ -3,6 +3,7 @@
 import gzip
 import json
 
+import numpy as np
 import pytest
 
 
@@ -64,3 +65,22 @@ def test_standard_input(orbray):
     assert json.loads(orbray.run("info", "-", "--json", input=frames).stdout)["frames"] == 2
     orbray.run("-", "--frame", 1, "--size", "8x8", "-o", "a.png", input=frames)
     assert "no file matches" in orbray.run("info", "none.*", status=1).stderr
+
+
+def test_a_last_file_that_ends_in_its_header_is_dropped(orbray):
+    np.save(orbray.folder / "1.npy", np.eye(3))
+    (orbray.folder / "2.npy").write_bytes((orbray.folder / "1.npy").read_bytes()[:40])
+    done = orbray.run("info", "*.npy", "--json")
+    assert json.loads(done.stdout)["frames"] == 1 and "2.npy: the unfinished last file is dropped" in done.stderr
+
+
+def test_the_topology_is_read_once_for_all_files(orbray, numbered):
+    psf = "PSF\n\n1 !NATOM\n1 A 1 ALA CA CT1 0.0 12.011 0\n"
+    done = orbray.run("info", "run.*.xyz", "--topology", "-", "--json", input=psf)
+    assert json.loads(done.stdout)["frames"] == 6 and done.stderr.count("no !NBOND") == 1
+
+
+def test_a_choice_is_announced_for_the_file_that_is_drawn(orbray):
+    for number in range(3):
+        orbray.write(f"{number}.txt", f"{number}.5 0 0 0.2\n")
+    assert orbray.run("*.txt", "--frame", 2, "--size", "8x8", "-o", "a.png").stderr.count("--columns x,y,z,radius") == 1

@@ -8,15 +8,17 @@
 #include "formats/topology.h"
 
 struct Source {
+    SourceOptions options;
+    Topology topology;
+    bool delivered; /* a frame, whose choices have been announced */
+
+    /* The open file. */
     const Format *format;
     Reader reader;
-    Notices notices;
-    char *columns, *assembly;
     Mark *starts; /* of each of the `known` frames, and of what follows them */
     size_t start_capacity;
     size_t known;
     bool counted; /* `known` is all there are */
-    Topology topology;
 };
 
 static bool mark_start(Source *source, orbray_error *error) {
@@ -52,8 +54,8 @@ static bool visit(Source *source, size_t frame, Particles *particles, orbray_err
         if (reader->outcome != FRAME_TRUNCATED || frame == 0 || !is_new) {
             return false;
         }
-        notify_at(source->notices, stream_place(&reader->stream), "the unfinished last frame is dropped (%s)",
-                  error->message);
+        notify_at(source->options.notices, stream_place(&reader->stream),
+                  "the unfinished last frame is dropped (%s)", error->message);
         reader->outcome = FRAME_ABSENT;
     }
     if (reader->outcome == FRAME_ABSENT) {
@@ -69,7 +71,7 @@ static bool visit(Source *source, size_t frame, Particles *particles, orbray_err
     }
     /* A single frame with no final newline is how editors save; a trajectory's may be mid-write. */
     if (reader->outcome == FRAME_OPEN_LINE && (frame > 0 || source->format->ends_every_line)) {
-        notify_at(source->notices, stream_place(&reader->stream),
+        notify_at(source->options.notices, stream_place(&reader->stream),
                   "the last line has no ending, so its last number may be cut short");
     }
     source->known++;
@@ -86,16 +88,14 @@ static bool pass_until(Source *source, size_t frame, orbray_error *error) {
     return true;
 }
 
-static bool open_file(Source *source, const char *path, const SourceOptions *options, orbray_error *error) {
+/* `notices` takes what the format says before a frame is asked for. */
+static bool open_file(Source *source, const char *path, Notices notices, orbray_error *error) {
+    const SourceOptions *options = &source->options;
     Reader *reader = &source->reader;
-    source->notices = options->notices;
-    reader->notices = options->continues ? (Notices){0} : options->notices;
-    reader->threads = options->threads;
-    reader->columns = source->columns = options->columns ? strdup(options->columns) : NULL;
-    reader->assembly = source->assembly = options->assembly ? strdup(options->assembly) : NULL;
-    if ((options->columns && !source->columns) || (options->assembly && !source->assembly)) {
-        return fail_memory(error);
-    }
+    *reader = (Reader){.threads = options->threads,
+                       .columns = options->columns,
+                       .assembly = options->assembly,
+                       .notices = notices};
     if (!stream_open(&reader->stream, path, error)) {
         return false;
     }
@@ -115,41 +115,65 @@ static bool open_file(Source *source, const char *path, const SourceOptions *opt
     return reader->state && (!format->open || format->open(reader, error)) && mark_start(source, error);
 }
 
-static bool read_topology(Source *source, const SourceOptions *options, orbray_error *error) {
-    SourceOptions plain = {.threads = options->threads, .notices = options->notices};
-    Source *file = array_zeroed(1, sizeof *file, error);
-    Particles *particles = &source->topology.particles;
-    bool ok = file && open_file(file, options->topology, &plain, error) && visit(file, 0, particles, error) &&
-              (file->format->topology_only || frame_complete(&file->reader, particles, error));
-    source->topology.format = ok ? file->format : NULL;
-    source_close(file);
+static void close_file(Source *source) {
+    if (source->reader.state && source->format->close) {
+        source->format->close(source->reader.state);
+    }
+    free(source->reader.state);
+    table_free(&source->reader.table);
+    stream_close(&source->reader.stream);
+    source->known = 0;
+    source->counted = false;
+}
+
+static bool open_frames(Source *source, const char *path, Notices notices, orbray_error *error) {
+    return open_file(source, path, notices, error) &&
+           (!source->format->topology_only ||
+            fail_at(error, (Place){.file = path},
+                    "a %s file has no coordinates; give it as the topology of a trajectory",
+                    source->format->name));
+}
+
+static bool read_topology(Topology *topology, const SourceOptions *options, orbray_error *error) {
+    Source file = {.options = {.threads = options->threads, .notices = options->notices}};
+    bool ok = open_file(&file, options->topology, options->notices, error) &&
+              visit(&file, 0, &topology->particles, error) &&
+              (file.format->topology_only || frame_complete(&file.reader, &topology->particles, error));
+    topology->format = file.format;
+    close_file(&file);
+    free(file.starts);
     return ok;
 }
 
 Source *source_open(const char *path, const SourceOptions *options, orbray_error *error) {
     Source *source = array_zeroed(1, sizeof *source, error);
-    bool ok = source && open_file(source, path, options, error);
-    if (ok && source->format->topology_only) {
-        ok = fail_at(error, (Place){.file = path},
-                     "a %s file has no coordinates; give it as the topology of a trajectory",
-                     source->format->name);
+    if (!source) {
+        return NULL;
     }
-    if (!ok || (options->topology && !read_topology(source, options, error))) {
+    source->options = *options;
+    if (!open_frames(source, path, options->notices, error) ||
+        (options->topology && !read_topology(&source->topology, options, error))) {
         source_close(source);
         return NULL;
     }
     if (source->format->needs_topology && !options->topology) {
-        notify_at(source->notices, (Place){.file = source->reader.stream.name},
+        notify_at(source->options.notices, (Place){.file = source->reader.stream.name},
                   "the file holds only coordinates; for elements, names and bonds add --topology FILE, "
                   "such as a PDB, GRO or PSF file of the same atoms");
     }
     return source;
 }
 
+bool source_switch(Source *source, const char *path, orbray_error *error) {
+    close_file(source);
+    return open_frames(source, path, (Notices){0}, error);
+}
+
 bool source_try_read(Source *source, size_t frame, Particles *particles, bool *found, orbray_error *error) {
     Reader *reader = &source->reader;
     bool ok = pass_until(source, frame, error);
     if (ok && (frame < source->known || !source->counted)) {
+        reader->notices = source->delivered ? (Notices){0} : source->options.notices;
         ok = visit(source, frame, particles, error);
     }
     *found = ok && frame < source->known;
@@ -158,6 +182,7 @@ bool source_try_read(Source *source, size_t frame, Particles *particles, bool *f
                       (!source->topology.format ||
                        topology_add(&source->topology, reader, source->format, particles, error));
         reader->notices = (Notices){0};
+        source->delivered = true;
     }
     if (!*found) {
         particles_free(particles);
@@ -194,16 +219,9 @@ const char *source_format(const Source *source) {
 
 void source_close(Source *source) {
     if (source) {
-        if (source->reader.state && source->format->close) {
-            source->format->close(source->reader.state);
-        }
-        free(source->reader.state);
-        table_free(&source->reader.table);
-        stream_close(&source->reader.stream);
+        close_file(source);
         particles_free(&source->topology.particles);
         free(source->starts);
-        free(source->columns);
-        free(source->assembly);
         free(source);
     }
 }

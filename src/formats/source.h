@@ -6,7 +6,7 @@
 
 typedef struct Source Source;
 
-/* The strings mean what they do in orbray_data_options, may be NULL, and are copied. */
+/* The strings mean what they do in orbray_data_options, may be NULL, and must outlast the source. */
 typedef struct SourceOptions {
     const char *format;
     const char *columns;
@@ -14,10 +14,13 @@ typedef struct SourceOptions {
     int threads; /* at least 1 */
     Notices notices;
     const char *assembly; /* the name of the biological assembly to build, or NULL */
-    bool continues;       /* an earlier file, whose choices have been announced */
 } SourceOptions;
 
 Source *source_open(const char *path, const SourceOptions *options, orbray_error *error);
+
+/* Goes on to another file of the same series, and keeps the topology. Frames count from 0 again. After a
+ * failure there is no file to read until a switch succeeds. */
+bool source_switch(Source *source, const char *path, orbray_error *error);
 
 /* Fills zeroed `particles` with a frame, counted from 0. On failure they are left empty. */
 bool source_read(Source *source, size_t frame, Particles *particles, orbray_error *error);
@@ -30,7 +33,7 @@ bool source_try_read(Source *source, size_t frame, Particles *particles, bool *f
  * pipe. */
 bool source_count(Source *source, size_t enough, size_t *frames, orbray_error *error);
 
-/* After a failure: whether the file ends inside its first frame. */
+/* After a failure: whether the file ends before its first frame does. */
 bool source_was_truncated(const Source *source);
 
 /* False for a pipe, whose frames can be read only once, in rising order. */

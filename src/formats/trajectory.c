@@ -16,17 +16,14 @@ struct Trajectory {
     size_t *starts; /* the first frame of each file, known for the first `passed` + 1 */
     size_t passed;
     Source *source;
-    size_t open_file;
+    size_t open_file; /* SIZE_MAX after one that did not open */
 };
 
 static bool open_file(Trajectory *trajectory, size_t file, orbray_error *error) {
-    if (!trajectory->source || trajectory->open_file != file) {
-        source_close(trajectory->source);
-        trajectory->options.continues = trajectory->format != NULL;
-        trajectory->source = source_open(trajectory->series.paths[file], &trajectory->options, error);
-        trajectory->open_file = file;
-    }
-    return trajectory->source != NULL;
+    bool ok = trajectory->open_file == file ||
+              source_switch(trajectory->source, trajectory->series.paths[file], error);
+    trajectory->open_file = ok ? file : SIZE_MAX;
+    return ok;
 }
 
 /* After a failure: the last file of several may be one that a running simulation has only begun. */
@@ -34,8 +31,8 @@ static bool drop_unfinished(Trajectory *trajectory, size_t file) {
     const char *path = trajectory->series.paths[file];
     struct stat status;
     if (file == 0 || file + 1 < trajectory->series.count ||
-        !(trajectory->source ? source_was_truncated(trajectory->source)
-                             : stat(path, &status) == 0 && status.st_size == 0)) {
+        !(source_was_truncated(trajectory->source) ||
+          (stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size == 0))) {
         return false;
     }
     notify_at(trajectory->options.notices, (Place){.file = path}, "the unfinished last file is dropped");
@@ -75,7 +72,8 @@ Trajectory *trajectory_open(const char *const *names, size_t count, const Source
         }
     }
     trajectory->starts = ok ? array_zeroed(trajectory->series.count + 1, sizeof(size_t), error) : NULL;
-    if (!trajectory->starts || !open_file(trajectory, 0, error)) {
+    trajectory->source = trajectory->starts ? source_open(trajectory->series.paths[0], own, error) : NULL;
+    if (!trajectory->source) {
         trajectory_close(trajectory);
         return NULL;
     }

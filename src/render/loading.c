@@ -76,8 +76,8 @@ static const LayerSettings *layer_of(const Loaded *loaded, size_t slot) {
 /* In a grid, a layer has a file for each panel, or one for them all. */
 static bool open_layer(Loaded *loaded, size_t index, int threads, Notices notices, orbray_error *error) {
     const LayerSettings *layer = layer_of(loaded, index);
-    SourceOptions options = {layer->format,   layer->columns, layer->topology, threads, notices,
-                             layer->assembly, false};
+    SourceOptions options = {layer->format, layer->columns, layer->topology,
+                             threads,       notices,        layer->assembly};
     bool is_grid = loaded->panel_count > 1;
     Series files = {0};
     bool ok = list_files(&files, layer, is_grid, error) &&
