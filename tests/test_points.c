@@ -208,6 +208,13 @@ TEST(takes_no_damaged_file_of_another_format) {
     assert_contains(read_text("Bridge survey\nx,y,z\n1,2,3\n", 0)->notices, "read as a title");
 }
 
+TEST(tells_columns_of_one_name_apart) {
+    const Reading *read = read_text("x,y,z,a_6,a,a\n0,0,0,1,2,3\n", 0);
+    assert_column(read, "a_6", "1");
+    assert_column(read, "a", "2");
+    assert_column(read, "a_7", "3");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reads_the_same_however_it_is_saved),
@@ -220,6 +227,7 @@ int main(void) {
         cmocka_unit_test(refuses_damage_and_other_formats),
         cmocka_unit_test(leaves_out_totals),
         cmocka_unit_test(takes_no_damaged_file_of_another_format),
+        cmocka_unit_test(tells_columns_of_one_name_apart),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

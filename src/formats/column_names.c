@@ -75,6 +75,9 @@ static Rank rank_for_axis(const Name *name, int axis) {
 }
 
 int column_names_axis(Span name) {
+    if (span_length(name) > LONGEST_NAME) {
+        return -1;
+    }
     Name parsed = parse_name(name);
     for (int axis = 0; axis < 3; axis++) {
         if (rank_for_axis(&parsed, axis) != RANK_NONE) {
@@ -113,12 +116,11 @@ typedef struct Lengths {
 
 static void rename_to(Field *field, const char *standard, Lengths *lengths) {
     Span unit = parse_name(span_of(field->name)).unit;
-    field->rule = rule_for_name(standard);
-    if (field->rule != RULE_ANY && unit.begin < unit.end) {
+    if (rule_for_name(standard) != RULE_ANY && unit.begin < unit.end) {
         lengths->mixed |= *lengths->unit && !span_is(unit, lengths->unit);
         snprintf(lengths->unit, sizeof lengths->unit, "%.*s", (int)span_length(unit), unit.begin);
     }
-    snprintf(field->name, sizeof field->name, "%s", standard);
+    field_rename(field, standard);
 }
 
 static void apply_aliases(Table *table, Lengths *lengths) {

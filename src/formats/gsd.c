@@ -29,6 +29,12 @@ static const Property properties[] = {
     {"particles/moment_inertia", 3, {0}, false},
 };
 
+typedef struct Gsd {
+    GsdFile file;
+    size_t *extras; /* the names of chunks about single particles that are not among the properties */
+    size_t extra_count;
+} Gsd;
+
 /* The particles or the bonds of the frame being read. */
 typedef struct Group {
     size_t count;
@@ -40,8 +46,12 @@ typedef struct ColumnNames {
     const char *list[WIDEST];
 } ColumnNames;
 
+static const GsdFile *file_of(const Reader *reader) {
+    return &((const Gsd *)reader->state)->file;
+}
+
 static const Chunk *find(const Reader *reader, const char *name, bool inherit) {
-    return gsd_chunk(reader->state, gsd_name(reader->state, name), reader->frame, inherit);
+    return gsd_chunk(file_of(reader), gsd_name(file_of(reader), name), reader->frame, inherit);
 }
 
 static bool check_shape(const Reader *reader, const Chunk *chunk, uint64_t rows, uint64_t width,
@@ -68,7 +78,7 @@ static bool is_index(double value, size_t count) {
 }
 
 static bool read_group(Reader *reader, const char *name, Group *group, orbray_error *error) {
-    const GsdFile *file = reader->state;
+    const GsdFile *file = file_of(reader);
     double count = 0, first = 0;
     if (!read_numbers(reader, find(reader, name, true), 1, &count, error) ||
         !read_numbers(reader, gsd_chunk(file, gsd_name(file, name), 0, true), 1, &first, error)) {
@@ -82,8 +92,7 @@ static bool read_group(Reader *reader, const char *name, Group *group, orbray_er
     return true;
 }
 
-/* The box is three edges and the tilts xy, xz and yz, each a fraction of an edge. Its centre is the origin.
- */
+/* The box is three edges and the tilts xy, xz and yz, as fractions of an edge. It is centred on 0. */
 static bool read_configuration(Reader *reader, Particles *particles, orbray_error *error) {
     double box[6] = {1, 1, 1}, dimensions = 3;
     if (!read_numbers(reader, find(reader, "configuration/step", true), 1, &particles->step, error) ||
@@ -114,9 +123,9 @@ static const char *stem_of(const char *name) {
                : NULL;
 }
 
-/* False if the columns are too many, or a name is too long or taken. */
-static bool name_columns(const char *name, size_t width, const Particles *particles, ColumnNames *names) {
-    bool usable = width <= WIDEST && particles->column_count + width <= MAX_FIELDS;
+/* False if the columns are too many, or a name is too long. */
+static bool name_columns(const char *name, size_t width, ColumnNames *names) {
+    bool usable = width <= WIDEST;
     for (size_t i = 0; usable && i < width; i++) {
         char *chars = names->chars[i];
         size_t room = sizeof names->chars[i];
@@ -129,7 +138,7 @@ static bool name_columns(const char *name, size_t width, const Particles *partic
             *slash = '_';
         }
         names->list[i] = chars;
-        usable = length > 0 && (size_t)length < room && !particles_find(particles, chars);
+        usable = length > 0 && (size_t)length < room;
     }
     return usable;
 }
@@ -144,12 +153,12 @@ static bool read_columns(Reader *reader, const Chunk *chunk, const ColumnNames *
 /* A chunk that only other frames have still gives columns, so that all frames have the same. */
 static bool read_property(Reader *reader, const Property *property, Group group, Particles *particles,
                           orbray_error *error) {
-    const GsdFile *file = reader->state;
+    const GsdFile *file = file_of(reader);
     if (!property->always && gsd_name(file, property->name) == file->names.count) {
         return true;
     }
     ColumnNames names;
-    name_columns(property->name, property->width, particles, &names);
+    name_columns(property->name, property->width, &names);
     const Chunk *chunk = find(reader, property->name, group.inherits);
     if (chunk) {
         return check_shape(reader, chunk, group.count, property->width, error) &&
@@ -175,27 +184,46 @@ static bool is_property(const char *name) {
     return found;
 }
 
-/* Logged quantities, and chunks that other programs add. */
-static bool read_extras(Reader *reader, Group group, Particles *particles, orbray_error *error) {
-    const GsdFile *file = reader->state;
-    for (size_t i = 0; i < file->names.count; i++) {
-        const Chunk *chunk = gsd_chunk(file, i, reader->frame, group.inherits);
-        if (!chunk || !stem_of(chunk->name) || is_property(chunk->name)) {
-            continue;
-        }
-        ColumnNames names;
-        const char *fault = chunk->rows != group.count ? "it does not have a row for each particle"
-                            : !name_columns(chunk->name, chunk->width, particles, &names)
-                                ? "it has too many columns, or its name is too long or taken"
-                                : NULL;
-        if (fault) {
-            notify_at(reader->notices, stream_place(&reader->stream), "%s is left out: %s",
-                      span_quote(span_of(chunk->name)).chars, fault);
-        } else if (!read_columns(reader, chunk, &names, particles, error)) {
+static bool are_free(const ColumnNames *names, size_t width, const Labels *taken) {
+    bool are = taken->count + width <= MAX_FIELDS;
+    for (uint32_t i = 0, index; are && i < width; i++) {
+        are = !labels_find(taken, names->list[i], &index);
+    }
+    return are;
+}
+
+/* `taken` holds the names of the first columns, and is brought up to date. */
+static bool read_extra(Reader *reader, const Chunk *chunk, Labels *taken, Particles *particles,
+                       orbray_error *error) {
+    for (size_t i = taken->count; i < particles->column_count; i++) {
+        uint32_t index;
+        if (!labels_intern(taken, span_of(particles->columns[i].name), &index, error)) {
             return false;
         }
     }
+    ColumnNames names;
+    if (chunk->rows == particles->count && name_columns(chunk->name, chunk->width, &names) &&
+        are_free(&names, chunk->width, taken)) {
+        return read_columns(reader, chunk, &names, particles, error);
+    }
+    notify_at(reader->notices, stream_place(&reader->stream), "%s is left out: %s",
+              span_quote(span_of(chunk->name)).chars,
+              chunk->rows != particles->count ? "it does not have a row for each particle"
+                                              : "it has too many columns, or its name is too long or taken");
     return true;
+}
+
+/* Logged quantities, and chunks that other programs add. */
+static bool read_extras(Reader *reader, Group group, Particles *particles, orbray_error *error) {
+    const Gsd *gsd = reader->state;
+    Labels taken = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < gsd->extra_count; i++) {
+        const Chunk *chunk = gsd_chunk(&gsd->file, gsd->extras[i], reader->frame, group.inherits);
+        ok = !chunk || read_extra(reader, chunk, &taken, particles, error);
+    }
+    labels_free(&taken);
+    return ok;
 }
 
 /* `names` has `count` rows of `width` bytes, padded with zeros, and every one of `ids` is among them. */
@@ -249,7 +277,7 @@ static bool read_types(Reader *reader, Particles *particles, orbray_error *error
 }
 
 static bool read_particles(Reader *reader, Particles *particles, orbray_error *error) {
-    const GsdFile *file = reader->state;
+    const GsdFile *file = file_of(reader);
     Group group;
     if (!read_group(reader, "particles/N", &group, error)) {
         return false;
@@ -300,11 +328,23 @@ static bool read_bonds(Reader *reader, Particles *particles, orbray_error *error
 }
 
 static bool open_gsd(Reader *reader, orbray_error *error) {
-    return gsd_open(reader, reader->state, error);
+    Gsd *gsd = reader->state;
+    if (!gsd_open(reader, &gsd->file, error)) {
+        return false;
+    }
+    const Labels *names = &gsd->file.names;
+    gsd->extras = array_new(names->count, sizeof *gsd->extras, error);
+    for (size_t i = 0; gsd->extras && i < names->count; i++) {
+        if (stem_of(names->names[i]) && !is_property(names->names[i])) {
+            gsd->extras[gsd->extra_count++] = i;
+        }
+    }
+    return gsd->extras;
 }
 
 static bool read_gsd(Reader *reader, Particles *particles, orbray_error *error) {
-    bool ok = gsd_index_frame(reader, reader->state, error);
+    Gsd *gsd = reader->state;
+    bool ok = gsd_index_frame(reader, &gsd->file, error);
     if (!ok || !particles || reader->outcome == FRAME_ABSENT) {
         return ok;
     }
@@ -314,14 +354,16 @@ static bool read_gsd(Reader *reader, Particles *particles, orbray_error *error) 
 }
 
 static void close_gsd(void *state) {
-    gsd_close(state);
+    Gsd *gsd = state;
+    gsd_close(&gsd->file);
+    free(gsd->extras);
 }
 
 const Format gsd_format = {
     .name = "gsd",
     .extensions = "gsd",
     .signature = "A GSD file starts with the bytes DF 65, four times",
-    .state_size = sizeof(GsdFile),
+    .state_size = sizeof(Gsd),
     .detect = gsd_detect,
     .open = open_gsd,
     .read = read_gsd,

@@ -173,11 +173,8 @@ bool gsd_index_frame(Reader *reader, GsdFile *file, orbray_error *error) {
 }
 
 size_t gsd_name(const GsdFile *file, const char *name) {
-    size_t number = 0;
-    while (number < file->names.count && strcmp(file->names.names[number], name) != 0) {
-        number++;
-    }
-    return number;
+    uint32_t number;
+    return labels_find(&file->names, name, &number) ? number : file->names.count;
 }
 
 const Chunk *gsd_chunk(const GsdFile *file, size_t name, size_t frame, bool inherit) {

@@ -2,7 +2,6 @@
  * to the end of the file. Nothing marks such a file, so this is the format of last resort, and it stops
  * wherever the centre would be a guess. */
 #include <inttypes.h>
-#include <stdio.h>
 
 #include "base/text.h"
 #include "formats/column_names.h"
@@ -204,7 +203,7 @@ static void take_as_radius(const Reader *reader, Field *field, Place place) {
     }
     notify_at(reader->notices, place, "r is read as the radius: --columns %sradius", text_chars(&columns));
     text_free(&columns);
-    snprintf(field->name, sizeof field->name, "radius");
+    field_rename(field, "radius");
 }
 
 static bool name_by_values(Reader *reader, const Layout *layout, Place place, orbray_error *error) {

@@ -1,6 +1,5 @@
 #include "formats/species.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
@@ -10,7 +9,7 @@
 void species_mark(Table *table) {
     Field *species = table_find(table, "element");
     if (!species && (species = table_find(table, "atomic_number"))) {
-        snprintf(species->name, sizeof species->name, "element");
+        field_rename(species, "element");
     }
     if (species) {
         species->type = FIELD_LABEL;

@@ -38,6 +38,11 @@ const char *rule_wording(Rule rule) {
                                  : "a number";
 }
 
+void field_rename(Field *field, const char *name) {
+    snprintf(field->name, sizeof field->name, "%s", name);
+    field->rule = rule_for_name(name);
+}
+
 static bool set_name(Field *field, Span name, Place place, orbray_error *error) {
     if (span_length(name) > LONGEST_NAME) {
         return fail_at(error, place, "the column name %s is longer than the limit of %d bytes",
@@ -92,27 +97,34 @@ static bool apply_columns(Table *table, const char *columns, Place place, orbray
     return true;
 }
 
-static void rename_field(Field *field, const char *name) {
-    snprintf(field->name, sizeof field->name, "%s", name);
-    field->rule = rule_for_name(name);
-}
-
 static void apply_spellings(Table *table) {
     for (size_t i = 0; i < table->field_count; i++) {
         Field *field = &table->fields[i];
         for (size_t s = 0; s < COUNT_OF(spellings); s++) {
             if (span_among(span_of(field->name), spellings[s][1]) && !table_find(table, spellings[s][0])) {
-                rename_field(field, spellings[s][0]);
+                field_rename(field, spellings[s][0]);
             }
         }
     }
     /* Alone, r could be a radius or a distance. */
     Field *colors[] = {table_find(table, "r"), table_find(table, "g"), table_find(table, "b")};
     if (colors[0] && colors[1] && colors[2] && !table_find(table, "red")) {
-        rename_field(colors[0], "red");
-        rename_field(colors[1], "green");
-        rename_field(colors[2], "blue");
+        field_rename(colors[0], "red");
+        field_rename(colors[1], "green");
+        field_rename(colors[2], "blue");
     }
+}
+
+/* Adds the field's name to those `taken`. If it is there already, it gets the first free number from
+ * `position` on. */
+static bool name_apart(Field *field, unsigned position, Labels *taken, orbray_error *error) {
+    const size_t length = strlen(field->name);
+    uint32_t index;
+    for (; labels_find(taken, field->name, &index); position++) {
+        snprintf(field->name + length, sizeof field->name - length, "_%u", position % 10000);
+        field->rule = RULE_ANY;
+    }
+    return labels_intern(taken, span_of(field->name), &index, error);
 }
 
 bool table_name(Table *table, const char *columns, Place place, orbray_error *error) {
@@ -120,21 +132,17 @@ bool table_name(Table *table, const char *columns, Place place, orbray_error *er
         return false;
     }
     apply_spellings(table);
-    for (size_t i = 0; i < table->field_count; i++) {
+    Labels taken = {0};
+    bool ok = true;
+    for (unsigned i = 0; ok && i < table->field_count; i++) {
         Field *field = &table->fields[i];
-        if (!field_is_kept(field)) {
-            continue;
-        }
-        if (table_find(table, field->name) != field) {
-            size_t length = strlen(field->name);
-            snprintf(field->name + length, sizeof field->name - length, "_%u", (unsigned)(i + 1) % 10000);
-            field->rule = RULE_ANY;
-        }
+        ok = !field_is_kept(field) || name_apart(field, i + 1, &taken, error);
         if (field->rule != RULE_ANY && (field->type == FIELD_LABEL || field->type == FIELD_FLAG)) {
             field->type = FIELD_F64;
         }
     }
-    return true;
+    labels_free(&taken);
+    return ok;
 }
 
 static ColumnType column_type(const Field *field) {
@@ -183,7 +191,8 @@ bool table_reserve(Table *table, size_t needed, size_t most, orbray_error *error
 static void touch_rows(void *context, size_t begin, size_t end) {
     const Table *table = context;
     begin = begin > table->rows ? begin : table->rows;
-    for (const Field *field = table->fields; field < table->fields + table->field_count; field++) {
+    for (size_t i = 0; i < table->field_count; i++) {
+        const Field *field = &table->fields[i];
         size_t size = column_type_size(column_type(field));
         for (size_t row = begin; field->values && row < end; row += ROWS_A_PAGE) {
             ((char *)field->values)[row * size] = 0;

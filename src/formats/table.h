@@ -80,6 +80,9 @@ static inline bool field_is_kept(const Field *field) {
     return field->type != FIELD_SKIP && field->type != FIELD_LIST;
 }
 
+/* Gives it a name of at most LONGEST_NAME bytes, and that name's rule. */
+void field_rename(Field *field, const char *name);
+
 /* Stores a number. False if it breaks the field's rule or does not fit its type. */
 static inline bool field_set(const Field *field, size_t row, double value) {
     switch (field->type) {
