@@ -7,8 +7,14 @@
 
 #include "base/memory.h"
 #include "base/number.h"
+#include "formats/rows.h"
 
-enum { ROW_LOOKAHEAD = 1 << 14 }; /* bytes: far more than an atom's row takes */
+enum {
+    ROW_LOOKAHEAD = 1 << 14, /* bytes: far more than an atom's row takes */
+    LONGEST_TEXT_FIELD = 1 << 24
+};
+
+static const Dialect commented = {.separator = ' ', .comment = '#'};
 
 static bool add_chars(CifStrings *strings, Span text, char ending, orbray_error *error) {
     size_t length = strings->length + span_length(text) + 1;
@@ -44,8 +50,8 @@ static void resume(Cif *cif, const char *at) {
 /* Finds the next token, without taking it. */
 static bool peek(Cif *cif, CifKind *kind, orbray_error *error) {
     Stream *stream = &cif->reader->stream;
-    while (cif_ends_line(cif)) {
-        if (!stream_line(stream, &cif->rest, error)) {
+    if (cif_ends_line(cif)) {
+        if (!rows_next(cif->reader, &commented, &cif->rest, error)) {
             return false;
         }
         if (!cif->rest.begin) {
@@ -78,6 +84,12 @@ static bool take_text_field(Cif *cif, orbray_error *error) {
     Span line = {cif->rest.begin + 1, cif->rest.end};
     cif->rest = (Span){0};
     do {
+        if (cif->values.length - cif->values.starts[cif->values.count] + span_length(line) >
+            LONGEST_TEXT_FIELD) {
+            return fail_at(error, place_of(cif),
+                           "the text field that starts on line %lld is longer than the limit of %d MiB",
+                           (long long)first, LONGEST_TEXT_FIELD >> 20);
+        }
         if (!add_chars(&cif->values, line, ' ', error) || !stream_line(stream, &line, error)) {
             return false;
         }

@@ -7,7 +7,7 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "formats/atoms.h"
-#include "formats/reader.h"
+#include "formats/rows.h"
 
 enum { LABELS = 4, LABEL_WIDTH = 5, LABELS_END = LABELS * LABEL_WIDTH, ANGSTROM_PER_NM = 10 };
 enum { SHORTEST_ROW = LABELS_END + 3 * 2 }; /* bytes */
@@ -72,15 +72,6 @@ static Match detect(Span head) {
     return MATCH_NO;
 }
 
-/* Takes the next line that is not empty. */
-static bool next_line(Reader *reader, Span *line, orbray_error *error) {
-    bool ok;
-    do {
-        ok = stream_line(&reader->stream, line, error);
-    } while (ok && line->begin && span_length(span_trim(*line)) == 0);
-    return ok;
-}
-
 /* The number after `key`, which must start a word. */
 static bool title_number(Span title, const char *key, double *value) {
     for (const char *at = title.begin; at < title.end; at++) {
@@ -97,7 +88,7 @@ static bool title_number(Span title, const char *key, double *value) {
 
 static bool read_header(Reader *reader, Particles *particles, uint64_t *count, orbray_error *error) {
     Span line;
-    if (!next_line(reader, &line, error)) {
+    if (!rows_next_line(reader, &line, error)) {
         return false;
     }
     if (!line.begin) {
@@ -111,7 +102,7 @@ static bool read_header(Reader *reader, Particles *particles, uint64_t *count, o
     /* After an empty title, the line just read is the count. */
     uint64_t first;
     bool untitled = span_count(span_trim(line), &first);
-    if (!next_line(reader, &line, error)) {
+    if (!rows_next_line(reader, &line, error)) {
         return false;
     }
     if (!line.begin) {
@@ -170,7 +161,7 @@ static bool read_atom(Reader *reader, Span line, Layout layout, orbray_error *er
 /* Sets the layout and the fields from the first atom, and leaves its line to be read. */
 static bool begin_atoms(Reader *reader, uint64_t count, Layout *layout, orbray_error *error) {
     Span line;
-    if (!next_line(reader, &line, error)) {
+    if (!rows_next_line(reader, &line, error)) {
         return false;
     }
     bool has_atom = count > 0 && line.begin && !stream_line_is_open(&reader->stream, line);
@@ -192,7 +183,7 @@ static bool read_atoms(Reader *reader, uint64_t count, bool keep, orbray_error *
     }
     for (uint64_t row = 0; row < count; row++) {
         Span line;
-        if (!next_line(reader, &line, error)) {
+        if (!rows_next_line(reader, &line, error)) {
             return false;
         }
         if (!line.begin || stream_line_is_open(&reader->stream, line)) {
@@ -228,7 +219,7 @@ static bool read_box(Reader *reader, Cell *cell, orbray_error *error) {
     /* For each value, its vector and its axis. */
     static const int order[9][2] = {{0, 0}, {1, 1}, {2, 2}, {0, 1}, {0, 2}, {1, 0}, {1, 2}, {2, 0}, {2, 1}};
     Span line;
-    if (!next_line(reader, &line, error)) {
+    if (!rows_next_line(reader, &line, error)) {
         return false;
     }
     bool open = !line.begin || stream_line_is_open(&reader->stream, line);

@@ -29,7 +29,7 @@ bool lammps_numbers(Span text, double *values, size_t count, const char *what, P
 }
 
 bool lammps_line(Reader *reader, Span *line, orbray_error *error) {
-    if (!rows_peek(reader, &spaced, line, error) || !stream_line(&reader->stream, line, error)) {
+    if (!rows_next(reader, &spaced, line, error)) {
         return false;
     }
     *line = line->begin && !span_is(*line, "\x1a") ? span_trim(*line) : (Span){0};

@@ -103,12 +103,10 @@ static bool read_box(Reader *reader, Span words, Cell *cell, orbray_error *error
 
 /* Passes over what precedes the next item: a title, or the values of an item that is not used. */
 static bool skip_to_item(Reader *reader, orbray_error *error) {
-    for (Span line; rows_peek(reader, &spaced, &line, error);) {
+    for (Span line; rows_next(reader, &spaced, &line, error);) {
         if (!line.begin || is_item(line)) {
+            stream_unread(&reader->stream, line);
             return true;
-        }
-        if (!stream_line(&reader->stream, &line, error)) {
-            break;
         }
     }
     return false;

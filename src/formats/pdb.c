@@ -10,7 +10,7 @@
 #include "formats/pdb_biomt.h"
 #include "formats/pdb_records.h"
 #include "formats/pdb_serials.h"
-#include "formats/reader.h"
+#include "formats/rows.h"
 
 enum {
     X,
@@ -216,7 +216,7 @@ static bool read_record(Reader *reader, Frame *frame, Record record, Span line, 
 
 /* Takes the records of one frame. `*last` says that the file ends with it. */
 static bool read_records(Reader *reader, Frame *frame, bool keep, bool *last, orbray_error *error) {
-    for (Span line; stream_line(&reader->stream, &line, error);) {
+    for (Span line; rows_next_line(reader, &line, error);) {
         *last = !line.begin;
         if (*last) {
             return true;
@@ -247,7 +247,7 @@ static bool seek_links(Reader *reader, File *file, orbray_error *error) {
     if (left != UNKNOWN_SIZE && left > tail && !stream_skip(stream, left - tail, &whole, error)) {
         return false;
     }
-    for (Span line; stream_line(stream, &line, error);) {
+    for (Span line; rows_next_line(reader, &line, error);) {
         if (!line.begin) {
             file->links_sought = true;
             return stream_seek(stream, here, error);

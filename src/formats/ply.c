@@ -130,7 +130,7 @@ static bool parse_property(Reader *reader, Header *header, Span rest, Place plac
 static bool read_header(Reader *reader, Header *header, orbray_error *error) {
     for (bool ok = true; ok;) {
         Span line, keyword;
-        if (!stream_line(&reader->stream, &line, error)) {
+        if (!rows_next_line(reader, &line, error)) {
             return false;
         }
         if (!line.begin) {
@@ -148,8 +148,8 @@ static bool read_header(Reader *reader, Header *header, orbray_error *error) {
             ok = parse_element(header, line, place, error);
         } else if (span_is(keyword, "property")) {
             ok = parse_property(reader, header, line, place, error);
-        } else if (span_length(keyword) > 0 && !span_among(keyword, "ply obj_info") &&
-                   !span_starts(keyword, "comment") && header->element_count > 0) {
+        } else if (!span_among(keyword, "ply obj_info") && !span_starts(keyword, "comment") &&
+                   header->element_count > 0) {
             /* Before the first element a stray line, such as a title, cannot change the layout. */
             ok = fail_at(error, place, "expected element, property, comment or end_header, but found %s",
                          span_quote(keyword).chars);
@@ -246,9 +246,9 @@ static bool check_end(Reader *reader, const Header *header, orbray_error *error)
     Stream *stream = &reader->stream;
     for (;;) {
         Span line;
-        if (!stream_line(stream, &line, error)) {
-            /* A line over the limit is such data too; only that error has a line. */
-            if (error->line == 0) {
+        if (!rows_next_line(reader, &line, error)) {
+            /* Binary data can look like a line over the limit; only the limits' errors have a line. */
+            if (!header->binary || error->line == 0) {
                 return false;
             }
             break;

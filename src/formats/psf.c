@@ -7,7 +7,7 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "formats/atoms.h"
-#include "formats/reader.h"
+#include "formats/rows.h"
 
 /* The words of a row, then what is derived from them. */
 enum { ID, SEGMENT, RESID, RESIDUE, NAME, TYPE, CHARGE, MASS, INSERTION, ELEMENT, FIELDS };
@@ -112,7 +112,7 @@ static bool read_atom(Reader *reader, Span line, orbray_error *error) {
 
 /* Takes a line that must be there, for the section called `what`. */
 static bool needed_line(Reader *reader, const char *what, Span *line, orbray_error *error) {
-    return stream_line(&reader->stream, line, error) &&
+    return rows_next_line(reader, line, error) &&
            (line->begin || fail_truncated(reader, error, "the file ends before the last of its %s", what));
 }
 
@@ -140,7 +140,7 @@ static bool read_atoms(Reader *reader, orbray_error *error) {
             return false;
         }
         fits = !stream_line_is_open(&reader->stream, line);
-        if (fits && span_length(span_trim(line)) > 0 &&
+        if (fits &&
             !(table_reserve(table, table->rows + 1, count, error) && read_atom(reader, line, error))) {
             return false;
         }
@@ -150,20 +150,15 @@ static bool read_atoms(Reader *reader, orbray_error *error) {
 
 /* Takes the line that must follow a section of `what`. `*name` is empty at the end of the file. */
 static bool next_section(Reader *reader, const char *what, Span *name, uint64_t *count, orbray_error *error) {
-    *name = span_of("");
-    for (Span line; stream_line(&reader->stream, &line, error);) {
-        if (!line.begin) {
-            return true;
-        }
-        if (span_length(span_trim(line)) > 0) {
-            *name = section_of(line, count);
-            return span_length(*name) > 0 ||
-                   fail_at(error, stream_place(&reader->stream),
-                           "expected a section after the declared number of %s, but found %s", what,
-                           span_quote(span_trim(line)).chars);
-        }
+    Span line;
+    if (!rows_next_line(reader, &line, error)) {
+        return false;
     }
-    return false;
+    *name = line.begin ? section_of(line, count) : span_of("");
+    return !line.begin || span_length(*name) > 0 ||
+           fail_at(error, stream_place(&reader->stream),
+                   "expected a section after the declared number of %s, but found %s", what,
+                   span_quote(span_trim(line)).chars);
 }
 
 static bool read_bonds(Reader *reader, uint64_t count, Particles *particles, orbray_error *error) {

@@ -13,7 +13,8 @@ enum {
     PIECES_A_THREAD = 16,
     MAX_PIECES = 256,
     PLAIN_FILE_PIECES = 2,
-    SAMPLE_BYTES = 1 << 14
+    SAMPLE_BYTES = 1 << 14,
+    LONGEST_GAP = 1 << 26 /* bytes; a spreadsheet can save a million empty rows */
 };
 
 static void parse_pieces(void *context, size_t begin, size_t end) {
@@ -170,12 +171,25 @@ bool rows_read_section(Reader *reader, const Dialect *dialect, uint64_t count, o
                         error);
 }
 
-bool rows_peek(Reader *reader, const Dialect *dialect, Span *row, orbray_error *error) {
-    do {
-        if (!stream_line(&reader->stream, row, error)) {
-            return false;
+bool rows_next(Reader *reader, const Dialect *dialect, Span *row, orbray_error *error) {
+    for (size_t gap = 0; stream_line(&reader->stream, row, error);) {
+        if (!row->begin || dialect_is_row(dialect, *row)) {
+            return true;
         }
-    } while (row->begin && !dialect_is_row(dialect, *row));
+        gap += span_length(*row) + 1;
+        if (gap > LONGEST_GAP) {
+            return fail_at(error, stream_place(&reader->stream),
+                           "the run of empty lines or comments is longer than the limit of %d MiB",
+                           LONGEST_GAP >> 20);
+        }
+    }
+    return false;
+}
+
+bool rows_peek(Reader *reader, const Dialect *dialect, Span *row, orbray_error *error) {
+    if (!rows_next(reader, dialect, row, error)) {
+        return false;
+    }
     stream_unread(&reader->stream, *row);
     return true;
 }

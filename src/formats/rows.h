@@ -7,7 +7,16 @@
 
 #define ROWS_TO_END UINT64_MAX
 
-/* Shows the next row without taking it, so it is line `stream.line + 1`. At the end `row->begin` is NULL. */
+/* Takes the next line that is a row. At the end `row->begin` is NULL. The lines passed over are limited,
+ * because a small compressed file can hold any number. */
+bool rows_next(Reader *reader, const Dialect *dialect, Span *row, orbray_error *error);
+
+/* Takes the next line that is not empty, for a format whose lines are not delimited rows. */
+static inline bool rows_next_line(Reader *reader, Span *line, orbray_error *error) {
+    return rows_next(reader, &PLAIN_DIALECT, line, error);
+}
+
+/* Shows the next row without taking it, so it is line `stream.line + 1`. */
 bool rows_peek(Reader *reader, const Dialect *dialect, Span *row, orbray_error *error);
 
 /* Sets the dialect's separator and decimal mark from the `count` rows that come next, and peeks. */

@@ -145,7 +145,7 @@ static bool check_next(Reader *reader, const Dialect *dialect, uint64_t count, o
 static bool read_heading(Reader *reader, uint64_t *count, Span *comment, orbray_error *error) {
     Stream *stream = &reader->stream;
     Span line;
-    if (!rows_peek(reader, &spaced, &line, error) || !stream_line(stream, &line, error)) {
+    if (!rows_next(reader, &spaced, &line, error)) {
         return false;
     }
     if (!line.begin || span_is(line, "\x1a")) {
