@@ -213,6 +213,18 @@ TEST(tells_columns_of_one_name_apart) {
     assert_column(read, "a_6", "1");
     assert_column(read, "a", "2");
     assert_column(read, "a_7", "3");
+    read = read_text("element,type,species,x,y,z\nOW,1,water,0,0,0\n", 0);
+    assert_column(read, "species", "water");
+    assert_column(read, "species_2", "OW");
+    assert_column(read, "element", "O");
+}
+
+TEST(asks_about_types_before_points_in_a_plane) {
+    assert_contains(refusal_of("1 0.5 1.5 0\n2 3.5 4.5 0\n1 2.5 2.5 0\n"), "could be an id");
+    assert_contains(refusal_of("1 0.5 3 1.5\n1 3.5 3 4.5\n"), "could be an id");
+    assert_contains(refusal_of("7 1 0.5 1.5 0\n9 2 3.5 4.5 0\n"), "could be an id");
+    assert_column(read_text("1 2 1.5 255 255 255\n4 3 2.5 255 255 255\n", 0), "x", "1 4");
+    assert_column(read_text("1.5 0.5 1.5 0\n2 3.5 4.5 0\n", 0), "x", "1.5 2");
 }
 
 int main(void) {
@@ -228,6 +240,7 @@ int main(void) {
         cmocka_unit_test(leaves_out_totals),
         cmocka_unit_test(takes_no_damaged_file_of_another_format),
         cmocka_unit_test(tells_columns_of_one_name_apart),
+        cmocka_unit_test(asks_about_types_before_points_in_a_plane),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -9,19 +9,11 @@
 enum { CENTRE = 3, MOST_EXTRAS = 7 };
 
 #define UNIT_TOLERANCE 0.03 /* of a normal's squared length; two decimals stay within it */
-#define MOST_FILLING                                                                                         \
-    2.0                   /* the spheres' volume over their box's: dense packings reach 0.74, overlaps more  \
-                           */
-#define MOST_SPREAD 100.0 /* the mean radius over the least; intensities and weights come nearer to 0 */
-#define LEAST_SHARE 1e-5  /* the greatest radius over the extent; smaller spheres would not show */
+#define MOST_FILLING 2.0    /* the spheres' volume over their box's: packings reach 0.74, overlaps more */
+#define MOST_RATIO 100.0    /* the mean radius over the least; intensities and weights come nearer to 0 */
+#define LEAST_SHARE 1e-5    /* the greatest radius over the extent; smaller spheres would not show */
 
 typedef enum Trio { TRIO_UNKNOWN, TRIO_COLOR, TRIO_NORMAL } Trio;
-
-/* Of the values that are not missing. */
-typedef struct Range {
-    double least, most;
-    bool whole;
-} Range;
 
 /* A label is no number. */
 static double value_at(const Field *field, size_t row) {
@@ -32,21 +24,17 @@ static double value_at(const Field *field, size_t row) {
     return field->type <= FIELD_U8 ? column_value(&column, row) : (double)NAN;
 }
 
-static Range range_of(const Table *table, const Field *fields, size_t count) {
-    Range range = {HUGE_VAL, -HUGE_VAL, true};
+Spread extras_spread(const Table *table, const Field *fields, size_t count) {
+    Spread spread = {HUGE_VAL, -HUGE_VAL, true};
     for (size_t i = 0; i < count; i++) {
         for (size_t row = 0; row < table->rows; row++) {
             double value = value_at(&fields[i], row);
-            range.least = value < range.least ? value : range.least;
-            range.most = value > range.most ? value : range.most;
-            range.whole = range.whole && !(value > floor(value));
+            spread.least = value < spread.least ? value : spread.least;
+            spread.most = value > spread.most ? value : spread.most;
+            spread.whole = spread.whole && !(value > floor(value));
         }
     }
-    return range;
-}
-
-bool extras_are_whole(const Table *table, const Field *field) {
-    return range_of(table, field, 1).whole;
+    return spread;
 }
 
 /* Scanners write zeros where they found no normal. */
@@ -70,12 +58,12 @@ static Trio judge_trio(const Table *table, size_t first) {
     if (fields[0].type > FIELD_U8 || fields[1].type > FIELD_U8 || fields[2].type > FIELD_U8) {
         return TRIO_UNKNOWN;
     }
-    Range range = range_of(table, fields, 3);
+    Spread spread = extras_spread(table, fields, 3);
     /* Pure red, green and blue have unit length too. */
-    if ((range.least < 0 || !range.whole) && has_unit_length(table, fields)) {
+    if ((spread.least < 0 || !spread.whole) && has_unit_length(table, fields)) {
         return TRIO_NORMAL;
     }
-    bool color = range.least >= 0 && range.most > 0 && range.most <= (range.whole ? UINT16_MAX : 1);
+    bool color = spread.least >= 0 && spread.most > 0 && spread.most <= (spread.whole ? UINT16_MAX : 1);
     return color ? TRIO_COLOR : TRIO_UNKNOWN;
 }
 
@@ -86,23 +74,23 @@ bool extras_fit_radius(const Table *table, const Field *const centre[3], const F
         sum += radius;
         volume += 4 * M_PI / 3 * radius * radius * radius;
     }
-    Range radii = range_of(table, field, 1);
-    if (!(sum > 0 && isfinite(volume) && sum / (double)table->rows <= MOST_SPREAD * radii.least)) {
+    Spread radii = extras_spread(table, field, 1);
+    if (!(sum > 0 && isfinite(volume) && sum / (double)table->rows <= MOST_RATIO * radii.least)) {
         return false;
     }
     double box = 1, extent = 0;
     for (size_t axis = 0; axis < CENTRE; axis++) {
-        Range range = centre[axis] ? range_of(table, centre[axis], 1) : (Range){0};
-        box *= range.most - range.least + 2 * radii.most;
-        extent = hypot(extent, range.most - range.least);
+        Spread spread = centre[axis] ? extras_spread(table, centre[axis], 1) : (Spread){0};
+        box *= spread.most - spread.least + 2 * radii.most;
+        extent = hypot(extent, spread.most - spread.least);
     }
     return table->rows == 1 ||
            (volume <= MOST_FILLING * box && radii.most <= extent && radii.most >= LEAST_SHARE * extent);
 }
 
 static bool is_opaque_alpha(const Table *table, size_t index) {
-    Range range = range_of(table, &table->fields[index], 1);
-    return range.least == range.most && range.most == UINT8_MAX;
+    Spread spread = extras_spread(table, &table->fields[index], 1);
+    return spread.least == spread.most && spread.most == UINT8_MAX;
 }
 
 /* Where the lone column stands among `extras` columns: first, as PTS has it, unless the values object. */

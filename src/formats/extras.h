@@ -17,7 +17,13 @@ Naming extras_choose(const Reader *reader, bool scan);
  * `centre[2]` may be NULL. */
 bool extras_fit_radius(const Table *table, const Field *const centre[3], const Field *field);
 
-/* Whether every value of a filled field is a whole number. */
-bool extras_are_whole(const Table *table, const Field *field);
+/* Of the numbers that are not missing. */
+typedef struct Spread {
+    double least, most;
+    bool whole;
+} Spread;
+
+/* Over `count` neighbouring fields of a filled table. */
+Spread extras_spread(const Table *table, const Field *fields, size_t count);
 
 #endif

@@ -178,22 +178,30 @@ static bool read_blocks(Reader *reader, Dialect dialect, orbray_error *error) {
     return ok;
 }
 
-/* Whole numbers ahead of three columns of fractions, or a count of the rows, are ids or types. */
+/* Whether the three fields from `first` on hold fractions, or two do and the other is a plane's constant. */
+static bool could_be_centre(const Table *table, size_t first) {
+    size_t fractional = 0, flat = 0;
+    for (size_t i = first; i < first + 3 && i < table->field_count; i++) {
+        Spread spread = extras_spread(table, &table->fields[i], 1);
+        fractional += !spread.whole;
+        flat += spread.whole && spread.least == spread.most && (table->rows > 1 || spread.most == 0);
+    }
+    return fractional >= 2 && fractional + flat == 3;
+}
+
+/* Whole numbers ahead of what could be the centre, or a count of the rows, are ids or types. */
 static bool starts_with_ids(const Table *table) {
     const Field *fields = table->fields;
-    if (table->field_count < 4 || !extras_are_whole(table, &fields[0])) {
+    if (table->field_count < 4 || !extras_spread(table, &fields[0], 1).whole) {
         return false;
-    }
-    size_t run = 0;
-    for (size_t i = 1; i < table->field_count && i < 5 && run < 3; i++) {
-        run = extras_are_whole(table, &fields[i]) ? 0 : run + 1;
     }
     const double *first = fields[0].values;
     size_t serials = 0;
     while (serials < table->rows && first[serials] == first[0] + (double)serials) {
         serials++;
     }
-    return run == 3 || (serials == table->rows && serials >= FEWEST_SERIALS);
+    return could_be_centre(table, 1) || could_be_centre(table, 2) ||
+           (serials == table->rows && serials >= FEWEST_SERIALS);
 }
 
 static void take_as_radius(const Reader *reader, Field *field, Place place) {

@@ -1,5 +1,6 @@
 #include "formats/relabel.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/labels.h"
@@ -34,7 +35,12 @@ bool relabel_add(Particles *particles, const char *name, Column from, const char
 }
 
 bool relabel_as_type(const Particles *particles, Column *column, const char *otherwise, orbray_error *error) {
-    char *name = strdup(particles_find(particles, "type") ? otherwise : "type");
+    char chosen[32];
+    snprintf(chosen, sizeof chosen, "%s", particles_find(particles, "type") ? otherwise : "type");
+    for (unsigned number = 2; particles_find(particles, chosen); number++) {
+        snprintf(chosen, sizeof chosen, "%s_%u", otherwise, number);
+    }
+    char *name = strdup(chosen);
     if (!name) {
         return fail_memory(error);
     }

@@ -12,7 +12,7 @@ bool relabel(Column *column, size_t count, const char *const *names, size_t name
 bool relabel_add(Particles *particles, const char *name, Column from, const char *const *names,
                  orbray_error *error);
 
-/* Calls `column` type or, if another has that name, `otherwise`. */
+/* Calls `column` type or, if another has that name, `otherwise`, with a number if need be. */
 bool relabel_as_type(const Particles *particles, Column *column, const char *otherwise, orbray_error *error);
 
 #endif
