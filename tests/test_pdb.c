@@ -1,6 +1,7 @@
 /* PDB files, and the rules for atoms that other molecular formats share. */
 #include "support/reading.h"
 
+#include "base/labels.h"
 #include "formats/atoms.h"
 
 /* `start` is columns 1 to 27, and `x` one digit. */

@@ -3,15 +3,22 @@
  * them as calcium, mercury and neon. */
 #include "formats/atoms.h"
 
-#include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-
+#include "base/labels.h"
 #include "base/memory.h"
 
 /* CHARMM's names for ions, each its own residue. */
 static const char *const ions[][2] = {{"SOD", "Na"}, {"POT", "K"},  {"CLA", "Cl"}, {"CAL", "Ca"},
                                       {"LIT", "Li"}, {"RUB", "Rb"}, {"CES", "Cs"}, {"BAR", "Ba"}};
+
+const double atom_weights[WEIGHED_ELEMENTS] = {
+    0,       1.008,   4.003,  6.94,    9.012,  10.81,   12.011,  14.007,  15.999,  18.998,  20.18,   22.99,
+    24.305,  26.982,  28.085, 30.974,  32.06,  35.45,   39.948,  39.098,  40.078,  44.956,  47.867,  50.942,
+    51.996,  54.938,  55.845, 58.933,  58.693, 63.546,  65.38,   69.723,  72.63,   74.922,  78.971,  79.904,
+    83.798,  85.468,  87.62,  88.906,  91.224, 92.906,  95.95,   98,      101.07,  102.906, 106.42,  107.868,
+    112.414, 114.818, 118.71, 121.76,  127.6,  126.904, 131.293, 132.905, 137.327, 138.905, 140.116, 140.908,
+    144.242, 145,     150.36, 151.964, 157.25, 158.925, 162.5,   164.93,  167.259, 168.934, 173.045, 174.967,
+    178.49,  180.948, 183.84, 186.207, 190.23, 192.217, 195.084, 196.967, 200.592, 204.38,  207.2,   208.98,
+    0,       210,     222,    223,     226,    227,     232.038, 231.036, 238.029, 237,     244};
 
 const Element *atom_element_of_symbol(Span symbol) {
     char letters[3] = "";
@@ -90,99 +97,4 @@ bool atoms_infer_elements(Particles *particles, orbray_error *error) {
     }
     column->labels = labels_release(&symbols, &column->label_count);
     return ok;
-}
-
-/* Whether `word` is the first that came with this residue's `detail`. */
-static bool is_first(Alternates *alternates, const AtomSite *site, Span detail, Span word, bool *first,
-                     orbray_error *error) {
-    char key[256];
-    snprintf(key, sizeof key, "%.*s\n%.*s\n%.*s", (int)span_length(site->chain), site->chain.begin,
-             (int)span_length(site->number), site->number.begin, (int)span_length(detail), detail.begin);
-    size_t known = alternates->keys.count;
-    uint32_t key_index, word_index;
-    if (!array_reserve(&alternates->firsts, &alternates->capacity, known + 1, sizeof(uint32_t), error) ||
-        !labels_intern(&alternates->keys, span_of(key), &key_index, error) ||
-        !labels_intern(&alternates->words, word, &word_index, error)) {
-        return false;
-    }
-    if (key_index == known) {
-        alternates->firsts[key_index] = word_index;
-    }
-    *first = alternates->firsts[key_index] == word_index;
-    return true;
-}
-
-bool alternates_keep(Alternates *alternates, const AtomSite *site, bool *keep, orbray_error *error) {
-    *keep = true;
-    if (span_length(site->alternate) == 0) {
-        return true;
-    }
-    /* Residue numbers wrap, so another residue with the first one's letter is no alternate of it. */
-    bool same_residue, same_letter, first_of_atom;
-    if (!is_first(alternates, site, span_of("\nresidue"), site->residue, &same_residue, error) ||
-        !is_first(alternates, site, span_of("\nletter"), site->alternate, &same_letter, error) ||
-        !is_first(alternates, site, site->name, site->alternate, &first_of_atom, error)) {
-        return false;
-    }
-    *keep = same_letter ? first_of_atom || !same_residue : first_of_atom && same_residue;
-    return true;
-}
-
-void alternates_free(Alternates *alternates) {
-    labels_free(&alternates->keys);
-    labels_free(&alternates->words);
-    free(alternates->firsts);
-    *alternates = (Alternates){0};
-}
-
-static int compare_bonds(const void *a, const void *b) {
-    const uint32_t *left = ((const Bond *)a)->rows;
-    const uint32_t *right = ((const Bond *)b)->rows;
-    int i = left[0] == right[0];
-    return (left[i] > right[i]) - (left[i] < right[i]);
-}
-
-void bonds_tidy(Particles *particles) {
-    Bond *bonds = particles->bonds;
-    if (particles->bond_count == 0) {
-        return;
-    }
-    for (size_t i = 0; i < particles->bond_count; i++) {
-        if (bonds[i].rows[0] > bonds[i].rows[1]) {
-            bonds[i] = (Bond){{bonds[i].rows[1], bonds[i].rows[0]}};
-        }
-    }
-    qsort(bonds, particles->bond_count, sizeof *bonds, compare_bonds);
-    size_t kept = 0;
-    for (size_t i = 0; i < particles->bond_count; i++) {
-        if (bonds[i].rows[0] != bonds[i].rows[1] &&
-            (kept == 0 || compare_bonds(&bonds[kept - 1], &bonds[i]) != 0)) {
-            bonds[kept++] = bonds[i];
-        }
-    }
-    particles->bond_count = kept;
-}
-
-Cell cell_from_angles(const double lengths[3], const double degrees[3]) {
-    double cosines[3];
-    for (int i = 0; i < 3; i++) {
-        cosines[i] = sin((90 - degrees[i]) * M_PI / 180); /* exactly 0 for a right angle */
-    }
-    double sine = sqrt(1 - cosines[2] * cosines[2]);
-    double lean = (cosines[0] - cosines[1] * cosines[2]) / sine;
-    double height = sqrt(1 - cosines[1] * cosines[1] - lean * lean);
-    double volume = lengths[0] * lengths[1] * lengths[2] * sine * height;
-    if (!(volume > 0 && isfinite(volume))) {
-        return (Cell){0};
-    }
-    return (Cell){.present = true,
-                  .periodic = {true, true, true},
-                  .vectors = {{lengths[0], 0, 0},
-                              {lengths[1] * cosines[2], lengths[1] * sine, 0},
-                              {lengths[2] * cosines[1], lengths[2] * lean, lengths[2] * height}}};
-}
-
-Cell cell_of_crystal(const double values[6]) {
-    bool placeholder = values[0] == 1 && values[1] == 1 && values[2] == 1;
-    return placeholder ? (Cell){0} : cell_from_angles(values, values + 3);
 }

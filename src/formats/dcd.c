@@ -10,8 +10,8 @@
 
 #include "base/memory.h"
 #include "base/triple.h"
-#include "formats/atoms.h"
 #include "formats/binary.h"
+#include "formats/crystal.h"
 
 enum {
     WORD = 4,           /* bytes in an integer or a coordinate */

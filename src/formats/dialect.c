@@ -16,6 +16,16 @@ bool dialect_next_row(const Dialect *dialect, Span *text, Span *row) {
     return false;
 }
 
+Span dialect_sample(Span text, size_t size) {
+    if (span_length(text) >= size) {
+        text.end = text.begin + size;
+        while (text.end > text.begin && text.end[-1] != '\n' && text.end[-1] != '\r') {
+            text.end--;
+        }
+    }
+    return text;
+}
+
 static bool holds(Span text, char c) {
     return memchr(text.begin, c, span_length(text));
 }

@@ -8,7 +8,6 @@ typedef struct Dialect {
     char separator; /* ',', ';' or '\t', around which blanks are ignored; ' ' for any run of blanks */
     char point;     /* the decimal mark: '.' or ',' */
     char comment;   /* starts a comment, where a value could start; 0 for none */
-    bool ragged;    /* values after the last field are ignored, not refused */
 
     /* Optional. Knows the first line of a frame, so that a short frame is found without parsing it.
      * Rows that have no count end before such a line. */
@@ -19,6 +18,10 @@ typedef struct Dialect {
 #define MISSING_WORDS "NA N/A #N/A null None"
 
 #define PLAIN_DIALECT ((Dialect){.separator = ' ', .point = '.'})
+
+/* The whole lines in the first `size` bytes of `text`, or all of a shorter text. What is chosen from them
+ * does not depend on how the bytes arrived. */
+Span dialect_sample(Span text, size_t size);
 
 /* Sets the separator and the decimal mark from the first `rows` rows of `text`, or a sample of them. */
 void dialect_detect(Dialect *dialect, Span text, uint64_t rows);

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "formats/atoms.h"
+#include "formats/bond_list.h"
 #include "formats/gsd_file.h"
 
 enum { WIDEST = 16 }; /* columns from one chunk */

@@ -208,8 +208,7 @@ bool style_add_atom_fields(Reader *reader, const StyleClues *clues, Place place,
     if (style) {
         return fail_at(error, stream_next_place(&reader->stream),
                        "the atom style %s has %zu values (%s), or 3 more with image flags, but this row has "
-                       "%zu; correct "
-                       "the comment after Atoms, or name the columns with --columns",
+                       "%zu; correct the comment after Atoms, or name the columns with --columns",
                        span_quote(name).chars, width_of(style), style->columns, width);
     }
     return span_among(name, "hybrid hybrid/kk tdpd") ? add_hybrid_fields(table, comment, width, place, error)

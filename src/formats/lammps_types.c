@@ -7,20 +7,8 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "formats/atoms.h"
 #include "formats/relabel.h"
-#include "scene/elements.h"
-
-/* IUPAC's standard atomic weights by atomic number, or the mass number of a long-lived isotope. Polonium is
- * left out, since it weighs what bismuth does. */
-static const double weights[] = {
-    0,       1.008,   4.003,  6.94,    9.012,  10.81,   12.011,  14.007,  15.999,  18.998,  20.18,   22.99,
-    24.305,  26.982,  28.085, 30.974,  32.06,  35.45,   39.948,  39.098,  40.078,  44.956,  47.867,  50.942,
-    51.996,  54.938,  55.845, 58.933,  58.693, 63.546,  65.38,   69.723,  72.63,   74.922,  78.971,  79.904,
-    83.798,  85.468,  87.62,  88.906,  91.224, 92.906,  95.95,   98,      101.07,  102.906, 106.42,  107.868,
-    112.414, 114.818, 118.71, 121.76,  127.6,  126.904, 131.293, 132.905, 137.327, 138.905, 140.116, 140.908,
-    144.242, 145,     150.36, 151.964, 157.25, 158.925, 162.5,   164.93,  167.259, 168.934, 173.045, 174.967,
-    178.49,  180.948, 183.84, 186.207, 190.23, 192.217, 195.084, 196.967, 200.592, 204.38,  207.2,   208.98,
-    0,       210,     222,    223,     226,    227,     232.038, 231.036, 238.029, 237,     244};
 
 static bool find_type(AtomTypes *types, Span key, uint32_t *index, orbray_error *error) {
     size_t known = types->keys.count;
@@ -71,16 +59,17 @@ bool types_add_label(AtomTypes *types, Span row, Place place, orbray_error *erro
  * element is a whole number, which reduced units have too. */
 static const Element *element_of_type(const AtomType *type, const char *label, bool *firm) {
     const Element *by_mass = NULL;
-    for (int number = 1; number < (int)COUNT_OF(weights); number++) {
+    for (int number = 1; number < WEIGHED_ELEMENTS; number++) {
         const Element *element = element_by_number(number);
-        double gap = weights[number] > 0 ? fabs(type->mass - weights[number]) : HUGE_VAL;
+        const double weight = atom_weights[number];
+        double gap = weight > 0 ? fabs(type->mass - weight) : HUGE_VAL;
         bool named = span_starts(span_of(type->comment), element->symbol) ||
                      span_starts(span_of(label), element->symbol);
-        if (isnan(type->mass) ? strcmp(label, element->symbol) == 0 : named && gap < 0.02 * weights[number]) {
+        if (isnan(type->mass) ? strcmp(label, element->symbol) == 0 : named && gap < 0.02 * weight) {
             *firm = true;
             return element;
         }
-        by_mass = gap < (weights[number] < 20 ? 0.012 : 0.06) ? element : by_mass;
+        by_mass = gap < (weight < 20 ? 0.012 : 0.06) ? element : by_mass;
     }
     *firm = *firm || type->mass != floor(type->mass);
     return by_mass;

@@ -4,6 +4,7 @@
  * that tail once, which leaves the first with atom_site's tags for any frame. */
 #include "base/memory.h"
 #include "formats/assembly.h"
+#include "formats/crystal.h"
 #include "formats/mmcif_atoms.h"
 
 typedef struct File {

@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 #include "base/number.h"
+#include "formats/atoms.h"
 
 enum { ELEMENT = 3, NAME, RESIDUE, RESID, INSERTION, CHAIN, SEGMENT, CHARGE, HETERO };
 

@@ -2,7 +2,7 @@
 #ifndef ORBRAY_FORMATS_MMCIF_ATOMS_H
 #define ORBRAY_FORMATS_MMCIF_ATOMS_H
 
-#include "formats/atoms.h"
+#include "formats/alternates.h"
 #include "formats/cif.h"
 
 /* Starts zeroed, for one frame. Free `alternates`. */

@@ -45,8 +45,8 @@ static bool check_width(const Reader *reader, uint64_t points, uint64_t columns,
     if (points == 3 || (points >= 2 && points <= 6 && columns > MOST_UNNAMED)) {
         return fail_at(error, place,
                        "the array is %" PRIu64 " x %" PRIu64
-                       ", but each point must be a row; transpose it, as "
-                       "in numpy.save(path, array.swapaxes(-1, -2))",
+                       ", but each point must be a row; transpose it, as in "
+                       "numpy.save(path, array.swapaxes(-1, -2))",
                        points, columns);
     }
     return (columns >= 2 && columns <= MOST_UNNAMED) ||

@@ -6,7 +6,9 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "formats/alternates.h"
 #include "formats/atoms.h"
+#include "formats/crystal.h"
 #include "formats/pdb_biomt.h"
 #include "formats/pdb_records.h"
 #include "formats/pdb_serials.h"

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "formats/atoms.h"
+#include "formats/bond_list.h"
 
 /* NaN unless every character is a digit in that base. */
 static double in_base(Span text, int base) {

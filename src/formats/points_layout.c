@@ -339,13 +339,7 @@ static bool find_bare(Span head, Layout *layout) {
 }
 
 bool layout_find(Span head, Layout *layout) {
-    if (span_length(head) >= HEAD_SIZE) {
-        /* Whole lines of a fixed span, so that the choice does not depend on how the bytes arrived. */
-        head.end = head.begin + HEAD_SIZE;
-        while (head.end > head.begin && head.end[-1] != '\n' && head.end[-1] != '\r') {
-            head.end--;
-        }
-    }
+    head = dialect_sample(head, HEAD_SIZE);
     if (memchr(head.begin, '\0', span_length(head) < 1024 ? span_length(head) : 1024)) {
         return false;
     }

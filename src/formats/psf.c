@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "formats/atoms.h"
+#include "formats/bond_list.h"
 #include "formats/rows.h"
 
 /* The words of a row, then what is derived from them. */
@@ -16,18 +17,10 @@ enum { WORDS = MASS + 1, SHORTEST_ROW = 14 };
 static const char *const names[FIELDS] = {"id",   "segment", "resid", "residue",   "name",
                                           "type", "charge",  "mass",  "insertion", "element"};
 
-/* The elements of force fields, in daltons. Helium is left to its name: it weighs what a heavy hydrogen may.
- */
-static const struct {
-    const char *symbol;
-    double mass;
-} masses[] = {{"H", 1.008},   {"Li", 6.941},  {"B", 10.811},  {"C", 12.011},  {"N", 14.007},  {"O", 15.999},
-              {"F", 18.998},  {"Ne", 20.180}, {"Na", 22.990}, {"Mg", 24.305}, {"Al", 26.982}, {"Si", 28.085},
-              {"P", 30.974},  {"S", 32.06},   {"Cl", 35.45},  {"K", 39.098},  {"Ar", 39.948}, {"Ca", 40.078},
-              {"Ti", 47.867}, {"Cr", 51.996}, {"Mn", 54.938}, {"Fe", 55.845}, {"Ni", 58.693}, {"Co", 58.933},
-              {"Cu", 63.546}, {"Zn", 65.38},  {"Se", 78.971}, {"Br", 79.904}, {"Rb", 85.468}, {"Sr", 87.62},
-              {"Pd", 106.42}, {"Ag", 107.87}, {"Cd", 112.41}, {"I", 126.90},  {"Cs", 132.91}, {"Ba", 137.33},
-              {"Pt", 195.08}, {"Au", 196.97}, {"Hg", 200.59}, {"Pb", 207.2}};
+/* The elements of force fields. Helium is left to its name: it weighs what a heavy hydrogen may. */
+#define COMMON_ELEMENTS                                                                                      \
+    "H Li B C N O F Ne Na Mg Al Si P S Cl K Ar Ca Ti Cr Mn Fe Ni Co Cu Zn Se Br Rb Sr Pd Ag Cd I Cs Ba Pt "  \
+    "Au Hg Pb"
 
 /* The name of the section that the line starts, or empty. */
 static Span section_of(Span line, uint64_t *count) {
@@ -63,9 +56,10 @@ static const Element *element_of(Span name, Span residue, double mass, bool weig
     if (mass < 18.5 && span_among(span_of(named->symbol), "H C N O")) {
         return named;
     }
-    for (size_t i = 0; i < COUNT_OF(masses); i++) {
-        if (fabs(mass - masses[i].mass) < tolerance * masses[i].mass) {
-            return element_find(masses[i].symbol);
+    for (int number = 1; number < WEIGHED_ELEMENTS; number++) {
+        if (fabs(mass - atom_weights[number]) < tolerance * atom_weights[number] &&
+            span_among(span_of(element_by_number(number)->symbol), COMMON_ELEMENTS)) {
+            return element_by_number(number);
         }
     }
     return named;

@@ -2,7 +2,7 @@
  *
  * A format is one file that defines a Format, and one row in registry.c. It reads the frame that starts
  * where the stream stands. The rest is shared: source.c indexes the frames and drops an unfinished last
- * one, frame.c checks and completes each, rows.h and binary.h fill the table, atoms.h knows biomolecules.
+ * one, frame.c checks and completes each, rows.h and binary.h fill the table.
  */
 #ifndef ORBRAY_FORMATS_READER_H
 #define ORBRAY_FORMATS_READER_H

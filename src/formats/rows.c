@@ -137,8 +137,7 @@ static bool read_batches(Batch batch, orbray_error *error) {
         notify_at(reader->notices, (Place){.file = reader->stream.name}, "commas are read as decimal marks");
     }
     bool fits = true;
-    /* The shortest row is a character and a separator for each value; only a separator, if it may be empty.
-     */
+    /* The shortest row has a separator for each value, and a character too unless it may be empty. */
     size_t row_bytes = dialect->separator == ' ' && field_count > 0 ? 2 * field_count - 1 : field_count;
     if (count != ROWS_TO_END && !frame_claim(reader, count, row_bytes, &fits, error)) {
         return false;
@@ -199,14 +198,7 @@ bool rows_detect(Reader *reader, Dialect *dialect, uint64_t count, Span *row, or
     if (!rows_peek(reader, dialect, row, error) || !stream_fill(stream, SAMPLE_BYTES, error)) {
         return false;
     }
-    /* Whole lines of a fixed span, so that the choice does not depend on how the bytes arrived. */
-    Span sample = stream->window;
-    if (span_length(sample) >= SAMPLE_BYTES) {
-        sample.end = sample.begin + SAMPLE_BYTES;
-        while (sample.end > sample.begin && sample.end[-1] != '\n' && sample.end[-1] != '\r') {
-            sample.end--;
-        }
-    }
+    Span sample = dialect_sample(stream->window, SAMPLE_BYTES);
     dialect_detect(dialect, sample.begin < sample.end ? sample : stream->window,
                    sample.begin < sample.end ? count : 1);
     return rows_peek(reader, dialect, row, error);

@@ -69,7 +69,7 @@ static bool finish_row(const Batch *batch, Piece *piece, Span line, Span row, Fi
             return false;
         }
     }
-    if (field < last || (row.begin < row.end && !dialect->ragged && dialect_is_row(dialect, row))) {
+    if (field < last || (row.begin < row.end && dialect_is_row(dialect, row))) {
         return fail_at(error, place, "expected %zu values, but found %zu in %s", field_count,
                        dialect_count(dialect, line), span_quote(line).chars);
     }
