@@ -184,7 +184,8 @@ static void place_copy(Builder *builder, const Operator *motion, Particles *whol
 /* Sets the count of `whole`. */
 static bool measure(Builder *builder, Particles *whole, orbray_error *error) {
     const Assembly *assembly = builder->assembly;
-    for (const AssemblyPart *part = assembly->parts; part < assembly->parts + assembly->part_count; part++) {
+    for (size_t i = 0; i < assembly->part_count; i++) {
+        const AssemblyPart *part = &assembly->parts[i];
         if (!take_part(builder, part, error)) {
             return false;
         }

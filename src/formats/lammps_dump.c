@@ -197,7 +197,8 @@ static bool add_fields(Reader *reader, Span names, uint64_t count, orbray_error 
     if (!table_name(table, table->field_count ? reader->columns : NULL, place, error)) {
         return false;
     }
-    for (Field *field = table->fields; field < table->fields + table->field_count; field++) {
+    for (size_t i = 0; i < table->field_count; i++) {
+        Field *field = &table->fields[i];
         Span name = span_of(field->name), value;
         bool is_word = dialect_value(&spaced, &row, &value) && !is_digit(*value.begin) &&
                        !dialect_is_number(&spaced, value);

@@ -143,7 +143,8 @@ bool types_apply(AtomTypes *types, uint64_t declared, Particles *particles, Noti
     if (!words) {
         return true;
     }
-    for (const AtomType *type = types->entries; type && type < types->entries + types->keys.count; type++) {
+    for (size_t i = 0; i < types->keys.count; i++) {
+        const AtomType *type = &types->entries[i];
         AtomType *labelled = &types->entries[type->label];
         if (labelled != type && !isnan(type->mass)) {
             labelled->mass = type->mass;

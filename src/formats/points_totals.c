@@ -53,7 +53,8 @@ static bool is_total(Span row) {
 /* A label in an inner cell shows only once the rows are parsed. */
 static bool check_last_row(const Reader *reader, orbray_error *error) {
     const Table *table = &reader->table;
-    for (const Field *field = table->fields; field < table->fields + table->field_count; field++) {
+    for (size_t i = 0; i < table->field_count; i++) {
+        const Field *field = &table->fields[i];
         if (field->type != FIELD_LABEL || table->rows < 2) {
             continue;
         }
