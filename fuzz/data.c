@@ -50,7 +50,7 @@ static bool read_frame(Source *source, size_t frame) {
     return found;
 }
 
-/* Forwards, then past the rest without parsing, then back. */
+/* Forwards, then past the rest without parsing, then back, and then as the next file of a series. */
 static void read_file(const char *path, SourceOptions options) {
     orbray_error error = {0};
     options.threads = 1;
@@ -63,6 +63,9 @@ static void read_file(const char *path, SourceOptions options) {
         }
         if (explained(source_count(source, SIZE_MAX, &frames, &error), &error) && frames > 1) {
             read_frame(source, frames - 1);
+        }
+        if (frames > 1 && explained(source_switch(source, path, &error), &error)) {
+            read_frame(source, 1);
         }
     }
     source_close(source);

@@ -155,6 +155,11 @@ TEST(knows_the_elements) {
     }
 }
 
+TEST(blames_the_columns_of_a_file_with_only_shifted_atoms) {
+    assert_contains(refusal_of("ATOM      1  C   CMO A   1       11.000  12.000  13.125\n"),
+                    ":1:39: column \"y\"");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reads_every_field),
@@ -168,6 +173,7 @@ int main(void) {
         cmocka_unit_test(infers_elements_from_names),
         cmocka_unit_test(infers_a_whole_column),
         cmocka_unit_test(knows_the_elements),
+        cmocka_unit_test(blames_the_columns_of_a_file_with_only_shifted_atoms),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -71,14 +71,16 @@ typedef struct Frame {
 
 static Match detect(Span head) {
     size_t records = 0;
+    bool has_atoms = false; /* out of their columns, which the reader then reports */
     for (Span line; span_line(&head, &line);) {
         if (record_has_coordinates(line)) {
             return MATCH_LIKELY;
         }
+        has_atoms |= record_of(line) == RECORD_ATOM;
         records += span_among(span_columns(line, 1, 6), "HEADER COMPND REMARK SEQRES CRYST1");
     }
     /* The header of a large entry fills the whole head. */
-    return records > 1000 ? MATCH_LIKELY : records > 0 ? MATCH_POSSIBLE : MATCH_NO;
+    return records > 1000 ? MATCH_LIKELY : records > 0 || has_atoms ? MATCH_POSSIBLE : MATCH_NO;
 }
 
 static const Element *element_of(Frame *frame, Span line, const AtomSite *site) {
