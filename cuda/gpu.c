@@ -9,6 +9,12 @@
 #include "kernels.h"
 #include "tree_build.h"
 
+/* Roughly, for each sphere, with the scratch of the build. */
+enum { MOST_TREE_BYTES = 72 };
+
+/* Past this, tracing takes so long beside an upload that a second back end gains nothing. */
+#define MOST_ALTERNATING_BYTES 2e9
+
 typedef enum BufferName {
     BUFFER_FILM,
     BUFFER_PIXELS,
@@ -35,6 +41,7 @@ typedef enum BufferName {
 typedef struct Gpu {
     Backend backend;
     int device;
+    size_t spare_bytes; /* on the device, when this was opened */
     Channel channel;
     TreeBuffers tree;
     DeviceBuffer buffers[BUFFER_COUNT];
@@ -47,6 +54,13 @@ typedef struct Gpu {
 
 static bool select_device(const Gpu *gpu, orbray_error *error) {
     return cuda_ok(cudaSetDevice(gpu->device), "open the GPU", error);
+}
+
+/* A third share is left for what is not counted here. */
+static bool can_alternate(const Backend *backend, size_t spheres, size_t pixels) {
+    double bytes = (double)(spheres * (MOST_TREE_BYTES + sizeof(Paint)) +
+                            pixels * (sizeof(FilmPixel) + sizeof(Rgba) + sizeof(float)));
+    return bytes <= fmin(MOST_ALTERNATING_BYTES, (double)((const Gpu *)backend)->spare_bytes / 3);
 }
 
 static bool send_spheres(Backend *backend, const Sphere *spheres, size_t count, orbray_error *error) {
@@ -84,7 +98,6 @@ static bool move_world_to_device(Gpu *gpu, World *world, orbray_error *error) {
                           (spheres - world->first_capsule) * sizeof(Capsule), error) &&
            move_to_device(gpu, BUFFER_CUTS, &world->cuts, world->cut_count * sizeof(Cut), error) &&
            move_to_device(gpu, BUFFER_PLANES, &world->planes, world->plane_count * sizeof(Plane), error) &&
-
            move_to_device(gpu, BUFFER_SKY_TEXELS, &sky->texels, rows * sky->width * sizeof(Vec3), error) &&
            move_to_device(gpu, BUFFER_SKY_ROWS, &sky->rows, (rows + 1) * sizeof(float), error) &&
            move_to_device(gpu, BUFFER_SKY_WITHIN, &sky->within, rows * (sky->width + 1) * sizeof(float),
@@ -297,9 +310,9 @@ static void destroy(Backend *backend) {
 }
 
 Backend *gpu_create(int device, orbray_sphere_cache cache, orbray_error *error) {
-    static const BackendFunctions functions = {set_spheres, set_world, set_view,     trace,  check_noise,
-                                               copy_film,   resolve,   show,         guides, outline,
-                                               cast,        destroy,   send_spheres, settle};
+    static const BackendFunctions functions = {
+        set_spheres, set_world, set_view, trace,   check_noise,   copy_film,    resolve, show,
+        guides,      outline,   cast,     destroy, can_alternate, send_spheres, settle};
     int count;
     if (!gpu_count(&count, error)) {
         return NULL;
@@ -317,7 +330,9 @@ Backend *gpu_create(int device, orbray_sphere_cache cache, orbray_error *error) 
                  .device = device,
                  .work = {.cache = cache}};
     snprintf(gpu->backend.name, sizeof gpu->backend.name, "cuda:%d", device);
-    if (!select_device(gpu, error) || !channel_open(&gpu->channel, error) || !build_load_kernels(error)) {
+    size_t total_bytes;
+    if (!select_device(gpu, error) || !channel_open(&gpu->channel, error) || !build_load_kernels(error) ||
+        !cuda_ok(cudaMemGetInfo(&gpu->spare_bytes, &total_bytes), "measure memory", error)) {
         destroy(&gpu->backend);
         return NULL;
     }

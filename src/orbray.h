@@ -116,11 +116,12 @@ void orbray_scene_destroy(orbray_scene *scene);
 
 /* Changes one setting, named by its path in a scene file: "render.spp", "lights.0.angle". As an index, "+"
  * appends an item and "*" means every item. A value that begins with [ or { is YAML, unless the setting is
- * text. It clears what it stands in place of, as "color" does "color_by". On failure the scene is as it was.
- */
+ * text. It clears what it stands in place of, as "color" does "color_by", and what a scene file gave only for
+ * its old value, such as the "range" of another "color_by". On failure the scene is as it was. */
 orbray_status orbray_scene_set(orbray_scene *scene, const char *key, const char *value, orbray_error *error);
 
-/* Writes one setting's value as a flag would give it, or "auto" if it is unset. */
+/* Writes one setting's value as a flag would give it, or "auto" if it is unset. It fails if the value does
+ * not fit. */
 orbray_status orbray_scene_get(const orbray_scene *scene, const char *key, char *value, size_t capacity,
                                orbray_error *error);
 
@@ -231,13 +232,14 @@ typedef struct orbray_stats {
 void orbray_renderer_stats(const orbray_renderer *renderer, orbray_stats *stats, size_t size);
 
 typedef struct orbray_device_info {
+    size_t size;
     char name[24]; /* as orbray_renderer_options takes it */
     char description[360];
 } orbray_device_info;
 
-/* Describes device `index`: 0 is the CPU, then come the GPUs. Past the last it returns ORBRAY_ERROR_DEVICE,
- * and for index 1 the error says why there is no GPU. */
-orbray_status orbray_device_at(size_t index, orbray_device_info *info, orbray_error *error);
+/* Fills `info`, whose size the caller passes, with device `index`: 0 is the CPU, then come the GPUs. Past the
+ * last it returns ORBRAY_ERROR_DEVICE, and for index 1 the error says why there is no GPU. */
+orbray_status orbray_device_at(size_t index, orbray_device_info *info, size_t size, orbray_error *error);
 
 /* ---- Images ---- */
 

@@ -1,6 +1,6 @@
 /* Each back end's tree against testing every sphere in double precision. */
-#include "backend/binary_tree.h"
 #include "base/memory.h"
+#include "cpu/binary_tree.h"
 #include "cpu/cpu.h"
 #include "kernel/sphere.h"
 #include "render/devices.h"

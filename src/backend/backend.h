@@ -50,16 +50,20 @@ typedef struct BackendFunctions {
     bool (*cast)(Backend *backend, const Ray *rays, size_t count, uint32_t *indices, orbray_error *error);
     void (*destroy)(Backend *backend);
 
-    /* These two are NULL where the device has no memory of its own. They let one back end's copies overlap
-     * another's kernels. The first copies the spheres ahead of set_spheres, and the second does the device's
-     * part of `resolve` and, unless the width is 0, of `outline`. */
+    /* The rest are NULL on the host. They let one back end's copies overlap another's kernels. */
+
+    /* Whether two back ends on this device should take turns with scenes of that size. */
+    bool (*can_alternate)(const Backend *backend, size_t spheres, size_t pixels);
+    /* Copies the spheres ahead of set_spheres. */
     bool (*send_spheres)(Backend *backend, const Sphere *spheres, size_t count, orbray_error *error);
+    /* The device's part of `resolve` and, unless the width is 0, of `outline`. */
     bool (*settle)(Backend *backend, uint32_t samples, float outline_width, orbray_error *error);
 } BackendFunctions;
 
 struct Backend {
     const BackendFunctions *functions;
-    char name[24];   /* as --device takes it */
+    char name[24]; /* as --device takes it */
+    bool is_host;
     uint32_t batch;  /* the fewest samples that one call of `trace` handles at full speed */
     int interrupted; /* set atomically by another thread; a new film clears it */
     uint64_t rays;   /* since the film was started */

@@ -4,13 +4,10 @@
 #include "batch/finished.h"
 #include "batch/pipeline.h"
 
-/* Past this a second renderer could exhaust the GPU, and tracing takes long beside an upload. */
-#define MOST_DOUBLED_BYTES 2e9
-
 typedef struct Uploader {
     int last;          /* the renderer that took the last shot */
     uint64_t geometry; /* of that shot */
-    bool may_double;
+    bool has_begun;
 } Uploader;
 
 static uint64_t geometry_of(const Shot *shot) {
@@ -21,13 +18,13 @@ static uint64_t geometry_of(const Shot *shot) {
     return geometry;
 }
 
-/* Roughly what a GPU holds for it. */
-static double bytes_of(const Shot *shot) {
-    double bytes = 52.0 * shot->figure.width * shot->figure.height;
+static bool can_alternate(const Backend *backend, const Shot *shot) {
+    size_t items = 0;
     for (size_t i = 0; i < shot->plan.panel_count; i++) {
-        bytes += 80.0 * shot->stages[i].world.item_count;
+        items += shot->stages[i].world.item_count;
     }
-    return bytes;
+    return !backend->is_host && backend->functions->can_alternate(
+                                    backend, items, (size_t)shot->figure.width * shot->figure.height);
 }
 
 /* The other renderer, unless the last has the film or the tree. */
@@ -35,7 +32,7 @@ static int choose_renderer(Pipeline *pipeline, const Uploader *uploader, const T
     if (task->keeps_film || geometry_of(task->shot) == uploader->geometry) {
         return uploader->last;
     }
-    if (!uploader->may_double || bytes_of(task->shot) > MOST_DOUBLED_BYTES) {
+    if (!uploader->has_begun || !can_alternate(pipeline->renderers[0]->first_backend, task->shot)) {
         return 0;
     }
     orbray_renderer *second = pipeline->renderers[1];
@@ -56,7 +53,7 @@ static bool is_traced(const Task *task) {
 static void upload(Pipeline *pipeline, Uploader *uploader, Task *task) {
     uploader->last = choose_renderer(pipeline, uploader, task);
     uploader->geometry = geometry_of(task->shot);
-    uploader->may_double = strcmp(pipeline->renderers[0]->options.device, "cpu") != 0;
+    uploader->has_begun = true;
     if (!pipeline_take_renderer(pipeline, uploader->last)) {
         return;
     }
@@ -84,8 +81,8 @@ void *upload_tasks(void *argument) {
 /* While it saves checkpoints, stopping waits for a step. So that is a single sample on the CPU. */
 static bool trace_to_the_end(Pipeline *pipeline, Task *task, double checkpoint_ms) {
     orbray_renderer *renderer = task->renderer;
-    bool is_cpu = strcmp(renderer->options.device, "cpu") == 0;
-    uint32_t batch = checkpoint_ms > 0 && is_cpu ? 1 : renderer->first_backend->batch;
+    const Backend *backend = renderer->first_backend;
+    uint32_t batch = checkpoint_ms > 0 && backend->is_host ? 1 : backend->batch;
     double saved = clock_ms();
     bool ok = !pipeline->options.resume ||
               checkpoint_restore(renderer, task->path.chars, task->record.chars, &task->error);

@@ -53,7 +53,7 @@ ExitStatus command_devices(const Options *options) {
     orbray_device_info info;
     orbray_error error;
     size_t count = 0;
-    for (; orbray_device_at(count, &info, &error) == ORBRAY_OK; count++) {
+    for (; orbray_device_at(count, &info, sizeof info, &error) == ORBRAY_OK; count++) {
         printf("%-8s%s\n", info.name, info.description);
     }
     if (count < 2) {

@@ -132,7 +132,7 @@ Backend *cpu_create(int threads, InstructionSet set, orbray_error *error) {
     if (!cpu) {
         return NULL;
     }
-    cpu->backend = (Backend){.functions = &functions, .name = "cpu", .batch = 4};
+    cpu->backend = (Backend){.functions = &functions, .name = "cpu", .is_host = true, .batch = 4};
     cpu->tracer = set == INSTRUCTIONS_AVX2 ? &TRACER_AVX2 : &TRACER_BASELINE;
     cpu->threads = threads;
     cpu->uses_beams = true;

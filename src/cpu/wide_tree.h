@@ -3,7 +3,7 @@
 #ifndef ORBRAY_CPU_WIDE_TREE_H
 #define ORBRAY_CPU_WIDE_TREE_H
 
-#include "backend/binary_tree.h"
+#include "cpu/binary_tree.h"
 
 enum { WIDTH = 8, LINE_BYTES = 64 };
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "base/memory.h"
 #include "base/threads.h"
 #include "cpu/cpu.h"
 
@@ -53,20 +54,26 @@ Backend *device_open(const orbray_renderer_options *options, orbray_error *error
     return cpu;
 }
 
-orbray_status orbray_device_at(size_t index, orbray_device_info *info, orbray_error *error) {
+static bool describe_device(size_t index, orbray_device_info *info, orbray_error *error) {
     if (index == 0) {
         int threads = threads_resolve(0);
         snprintf(info->name, sizeof info->name, "cpu");
         snprintf(info->description, sizeof info->description, "%d %s, %s", threads,
                  threads > 1 ? "threads" : "thread", instruction_set_name(cpu_instruction_set()));
-        return ORBRAY_OK;
+        return true;
     }
-    orbray_error failure;
     int count;
-    bool ok = gpu_count(&count, &failure) &&
-              (index <= (size_t)count || fail(&failure, ORBRAY_ERROR_DEVICE, "there are no more GPUs")) &&
-              gpu_describe((int)index - 1, info->description, sizeof info->description, &failure);
     snprintf(info->name, sizeof info->name, "cuda:%d", (int)index - 1);
+    return gpu_count(&count, error) &&
+           (index <= (size_t)count || fail(error, ORBRAY_ERROR_DEVICE, "there are no more GPUs")) &&
+           gpu_describe((int)index - 1, info->description, sizeof info->description, error);
+}
+
+orbray_status orbray_device_at(size_t index, orbray_device_info *info, size_t size, orbray_error *error) {
+    orbray_error failure;
+    orbray_device_info full = {0};
+    bool ok = describe_device(index, &full, &failure);
+    sized_fill(info, size, &full, sizeof full);
     return error_return(ok, &failure, error);
 }
 

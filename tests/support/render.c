@@ -5,7 +5,7 @@
 
 void require_device(const char *device) {
     orbray_device_info info;
-    if (strcmp(device, "cuda") == 0 && orbray_device_at(1, &info, NULL) != ORBRAY_OK) {
+    if (strcmp(device, "cuda") == 0 && orbray_device_at(1, &info, sizeof info, NULL) != ORBRAY_OK) {
         skip();
     }
 }

@@ -1,4 +1,4 @@
-#include "backend/split.h"
+#include "cpu/split.h"
 
 #ifdef __SSE__
 #include <xmmintrin.h>

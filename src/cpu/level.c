@@ -1,6 +1,6 @@
 /* Spans are cut into parts of a fixed size. Each part is binned, and then divided in place at its span's
  * plane. Last, the runs that lie on the wrong side of the span's middle trade places. */
-#include "backend/level.h"
+#include "cpu/level.h"
 
 #include <stdlib.h>
 

@@ -1,9 +1,9 @@
 /* Splitting a run of spheres in two by the binned surface area heuristic (Wald 2007, "On fast Construction
  * of SAH-based Bounding Volume Hierarchies"). */
-#ifndef ORBRAY_BACKEND_SPLIT_H
-#define ORBRAY_BACKEND_SPLIT_H
+#ifndef ORBRAY_CPU_SPLIT_H
+#define ORBRAY_CPU_SPLIT_H
 
-#include "backend/binary_tree.h"
+#include "cpu/binary_tree.h"
 
 typedef float Float4 __attribute__((vector_size(16)));
 

@@ -1,8 +1,8 @@
 /* Splitting the few large spans of one level of a tree, with all threads at work on each. */
-#ifndef ORBRAY_BACKEND_LEVEL_H
-#define ORBRAY_BACKEND_LEVEL_H
+#ifndef ORBRAY_CPU_LEVEL_H
+#define ORBRAY_CPU_LEVEL_H
 
-#include "backend/split.h"
+#include "cpu/split.h"
 
 typedef struct Split {
     Span span; /* the caller sets only this */

@@ -1,12 +1,12 @@
 /* The top of the tree is split level by level, by all threads together. Spans that are small enough then grow
  * into whole branches, a thread to each, and the branches are joined in a fixed order. */
-#include "backend/binary_tree.h"
+#include "cpu/binary_tree.h"
 
 #include <stdlib.h>
 
-#include "backend/level.h"
 #include "base/memory.h"
 #include "base/threads.h"
+#include "cpu/level.h"
 
 /* A branch has at most this share of the spheres, so that threads get even loads, unless it is small. */
 enum { BRANCH_SHARE = 128, SMALL_BRANCH = 1 << 11, COPIED_PIECE = 1 << 16 };

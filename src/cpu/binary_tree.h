@@ -1,7 +1,7 @@
 /* A binary bounding-volume hierarchy over spheres, built on the host. Each back end lays it out anew for
  * its own hardware. The tree depends on the spheres alone, not on the thread count. */
-#ifndef ORBRAY_BACKEND_BINARY_TREE_H
-#define ORBRAY_BACKEND_BINARY_TREE_H
+#ifndef ORBRAY_CPU_BINARY_TREE_H
+#define ORBRAY_CPU_BINARY_TREE_H
 
 #include "base/error.h"
 #include "kernel/world.h"
