@@ -6,6 +6,7 @@ It needs GNU time, since a child of Python starts with Python's peak memory as i
 """
 
 import argparse
+import gzip
 import subprocess
 import sys
 import tempfile
@@ -44,6 +45,13 @@ def atoms(folder: Path, count: int) -> list[str]:
 
 def frames(folder: Path, count: int) -> list[str]:
     return [str(write_dump(folder / "run.dump", 1000, count)), "--frames", ":"]
+
+
+def blurred_frames(folder: Path, count: int) -> list[str]:
+    """Compressed, so that any step back starts from the top of the file."""
+    packed = folder / "run.dump.gz"
+    packed.write_bytes(gzip.compress(write_dump(folder / "run.dump", 1000, count).read_bytes(), 1))
+    return [str(packed), "--motion-blur", "--blur-steps", "4", "--spp", "4"]
 
 
 def layers(folder: Path, count: int) -> list[str]:
@@ -98,6 +106,7 @@ def keyframes(folder: Path, count: int) -> list[str]:
 CASES: dict[str, tuple[Callable[[Path, int], list[str]], int]] = {
     "Atoms of a protein": (atoms, 200_000),
     "Frames of 1,000 particles": (frames, 500),
+    "The same, compressed and blurred": (blurred_frames, 50),
     "Layers of 100 spheres": (layers, 1000),
     "Categories": (categories, 10_000),
     "Entries of `types`": (types, 1000),
@@ -112,8 +121,8 @@ def measure(orbray: str, compose: Callable[[Path, int], list[str]], count: int) 
     """Returns the CPU seconds and the peak resident megabytes."""
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        output = folder / ("f%05d.png" if compose in (frames, keyframes) else "still.png")
-        command = [orbray, *compose(folder, count), "--device", "cpu", "--size", "32x24", "--spp", "1"]
+        output = folder / ("f%05d.png" if compose in (frames, blurred_frames, keyframes) else "still.png")
+        command = [orbray, "--device", "cpu", "--size", "32x24", "--spp", "1", *compose(folder, count)]
         done = subprocess.run(["time", "-f", "%U %S %M", *command, "-o", output], capture_output=True, text=True)
     if done.returncode:
         sys.exit(f"{' '.join(command)} failed:\n{done.stderr}")

@@ -3,8 +3,7 @@ NVCC :=
 BUILD := build-fuzz
 CC := clang
 CXX := clang++
-# pointer-overflow reports `items + count` of an empty list, which is NULL + 0 and harmless.
-CFLAGS := -O1 -g1 -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize=pointer-overflow -fno-sanitize-recover=all
+CFLAGS := -O1 -g1 -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
 # The depth of the stack depends on where it was placed, so one seed would give different runs.
 CFLAGS += -fno-sanitize-coverage=stack-depth
 include Makefile

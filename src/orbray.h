@@ -204,11 +204,6 @@ orbray_status orbray_renderer_load(orbray_renderer *renderer, const orbray_scene
  * change the picture. */
 orbray_status orbray_renderer_add_samples(orbray_renderer *renderer, uint32_t count, orbray_error *error);
 
-/* Fails if a picture of that name would overwrite a file that the loaded scene reads, or cannot hold what the
- * scene asks for. */
-orbray_status orbray_renderer_check_output(const orbray_renderer *renderer, const char *path,
-                                           orbray_error *error);
-
 /* Writes a scene file that gives the same picture, with every automatic choice spelled out. */
 orbray_status orbray_renderer_save_scene(const orbray_renderer *renderer, const char *path,
                                          orbray_error *error);

@@ -52,6 +52,11 @@ def orbray(tmp_path):
     return Orbray(tmp_path)
 
 
+def is_sanitized():
+    code = Path(PROGRAM).read_bytes()
+    return b"__asan_init" in code or b"__tsan_init" in code
+
+
 def cap_memory():
     resource.setrlimit(resource.RLIMIT_AS, (10**9, 10**9))
 
@@ -59,9 +64,7 @@ def cap_memory():
 @pytest.fixture
 def capped(orbray):
     """Runs the program on the CPU in 1 GB of address space, and returns what it says."""
-    with open(orbray.program, "rb") as program:
-        code = program.read()
-    if b"__asan_init" in code or b"__tsan_init" in code:
+    if is_sanitized():
         pytest.skip("a sanitizer needs more address space than the cap")
 
     def run(*arguments, status=1):

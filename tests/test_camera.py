@@ -27,7 +27,7 @@ def center_of(weights):
         (["--view", "top"], (24, 0), (0, 0)),
         (["--view", "front", "--up", "y"], (24, 0), (0, 0)),
         (["--view", "back", "--zoom", "0.5"], (-12, 0), (0, 12)),
-        (["--camera", "0,0,9"], (24, 0), (0, 0)),
+        (["--position", "0,0,9"], (24, 0), (0, 0)),
     ],
 )
 def test_views(orbray, flags, red, blue):

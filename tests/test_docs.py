@@ -17,7 +17,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import PROGRAM, ROOT
+from conftest import PROGRAM, ROOT, is_sanitized
 from exr import read_exr
 from PIL import Image
 from trajectories import dump_frame, lines, probe
@@ -214,7 +214,7 @@ class Setting(ctypes.Structure):
 def settings():
     """Each setting's path, without its indices, and its flag."""
     path = Path(PROGRAM).parent / "lib/liborbray.so"
-    if re.search(rb"__[at]san_init", path.read_bytes()):
+    if is_sanitized():
         pytest.skip("Python cannot load a library that needs a sanitizer")
     setting_at = ctypes.CDLL(path).orbray_setting_at
     setting_at.argtypes = [ctypes.c_size_t, ctypes.POINTER(Setting), ctypes.c_size_t]

@@ -197,7 +197,7 @@ def test_without_the_denoiser_it_says_how_to_get_it(orbray, ball):
         (["--select", "speed > 1"], "the columns are id, type, x, y, z, c_ke"),
         (["--clip", "0,0,1,-5"], "leaves none"),
         (["--cut", "whole"], "there is none"),
-        (["--color", "red", "--range", "0:1"], "need a column"),
+        (["--set", "layers.0={color: red, range: [0, 1]}"], "need a column"),
         (["--color-by", "c_ke", "--log", "--range", "0:1"], "above 0"),
         (["--color-by", "type", "--colormap", "pastel", "--log"], "coloured by category"),
         (["--colormap", "virdis"], "did you mean 'viridis'"),
@@ -212,9 +212,9 @@ def test_without_the_denoiser_it_says_how_to_get_it(orbray, ball):
         (["--replicate", "1000x1000x1000"], "limit"),
         (["--scale-bar", "--fov", 30], "--ortho"),
         (["--scale-length", 1000], "does not fit"),
-        (["--spp", 4, "--time-limit", 1], "taken exactly"),
+        (["--set", "render={spp: 4, time_limit: 1}"], "taken exactly"),
         (["--focus", 3], "needs a dof"),
-        (["--grid", "2x2"], "from 2 to 4 files"),
+        (["--grid", "2x2"], "two files or more"),
         (["--labels", "a"], "give a caption"),
         (["--material", "diffuse", "--roughness", 0.2], "applies to glossy"),
     ],
@@ -258,7 +258,7 @@ def test_flags_are_never_silently_dropped(orbray, dump):
 def test_what_does_not_show_is_announced(orbray, dump):
     for flags, notice in [
         (["--color-by", "x - 1", "--log"], "not positive for 16 of the particles, which are grey"),
-        (["--look-at", "900,0,0", "--camera", "800,0,0"], "the picture is blank"),
+        (["--look-at", "900,0,0", "--position", "800,0,0"], "the picture is blank"),
         (["--view", "0,-60", "--floor", "solid"], "under the floor"),
         (["--radius", "type - 1"], "32 of the particles have a radius of 0"),
     ]:

@@ -94,7 +94,7 @@ def test_a_bond_through_a_wall_is_two_stubs(orbray):
 
 
 def test_the_cell_shows_and_casts_no_shadow(orbray, dump):
-    flags = [dump, "--radius", 0.3, "--no-legend", "--camera", "9,-12,8", "--look-at", "2,2,2", "--size", "300x300"]
+    flags = [dump, "--radius", 0.3, "--no-legend", "--position", "9,-12,8", "--look-at", "2,2,2", "--size", "300x300"]
     plain = orbray.picture(*flags, "--no-cell")
     framed = orbray.picture(*flags)
     changed = np.abs(framed - plain).max(axis=-1) > 1e-3
@@ -106,7 +106,7 @@ def test_opacity_lets_light_through(orbray, ball):
     flags = [ball, "--opacity", 0.3, "--color", "black", *WHITE_SKY, "--spp", 64]
     assert orbray.picture(*flags, "--zoom", 3)[..., 3].mean() == pytest.approx(0.3, abs=0.003)
     sun = ["--set", "environment.color=black", "--set", "lights=[{direction: z, angle: 0}]"]
-    ground = ["--set", "planes=[{point: [0, 0, -3], color: white}]", "--camera", "0,0,-2", "--look-at", "0,0,-3"]
+    ground = ["--set", "planes=[{point: [0, 0, -3], color: white}]", "--position", "0,0,-2", "--look-at", "0,0,-3"]
     assert orbray.picture(*flags, *sun, *ground)[..., 0].mean() == pytest.approx(0.7, abs=0.003)
 
 

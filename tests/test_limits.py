@@ -110,7 +110,7 @@ def test_huge_files_are_refused_unread(orbray, capped, name, head, size, words):
 
 def test_a_grid_has_at_most_64_panels(orbray, capped, dump):
     capped(*[dump] * 64, "--grid", "8x8", "--size", "320x320", "--spp", 1, "-o", "a.png", status=0)
-    assert "from 2 to 64 files" in capped(*[dump] * 65, "--grid", "9x8", "-o", "never.png")
+    assert "room for 64, and there are 65" in capped(*[dump] * 65, "--grid", "9x8", "-o", "never.png")
 
 
 @pytest.mark.parametrize(

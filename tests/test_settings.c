@@ -153,6 +153,25 @@ TEST(arrays_that_are_not_finite_are_refused) {
     orbray_scene_destroy(scene);
 }
 
+TEST(an_empty_array_needs_no_address) {
+    const orbray_column columns[] = {{.name = "x"}, {.name = "y"}, {.name = "z"}};
+    orbray_scene *scene = scene_of("layers: []");
+    assert_int_equal(orbray_scene_add_spheres(scene, 1, columns, 3, NULL), ORBRAY_ERROR_ARGUMENT);
+    assert_int_equal(orbray_scene_add_spheres(scene, 0, columns, 3, NULL), ORBRAY_OK);
+    set(scene, "render", "{size: 8x8, spp: 1}");
+    assert_true(image_mean(render_on("cpu", scene), 3) == 0);
+}
+
+TEST(a_value_that_does_not_fit_is_an_error) {
+    char value[4];
+    orbray_scene *scene = scene_of(BALL "render: {spp: 123, seed: 1234}");
+    assert_int_equal(orbray_scene_get(scene, "render.seed", value, sizeof value, NULL),
+                     ORBRAY_ERROR_ARGUMENT);
+    assert_int_equal(orbray_scene_get(scene, "render.spp", value, sizeof value, NULL), ORBRAY_OK);
+    assert_string_equal(value, "123");
+    orbray_scene_destroy(scene);
+}
+
 TEST(a_cut_sky_map_is_refused) {
     static const char cut[] = "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 2 +X 8\n\x02\x02\x00\x08\x88\x80";
     orbray_scene *scene =
@@ -174,6 +193,8 @@ int main(void) {
         cmocka_unit_test(keys_reach_into_lists),
         cmocka_unit_test(a_refused_change_leaves_the_scene_alone),
         cmocka_unit_test(arrays_that_are_not_finite_are_refused),
+        cmocka_unit_test(an_empty_array_needs_no_address),
+        cmocka_unit_test(a_value_that_does_not_fit_is_an_error),
         cmocka_unit_test(a_cut_sky_map_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

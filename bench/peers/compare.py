@@ -95,7 +95,7 @@ def frame(path: Path, width: int, height: int, device: str) -> tuple[Shot, int]:
 def orbray_flags(view: Shot) -> list[str]:
     flags = [view.file, "-o", view.output, "--json", "--device", view.device, "--size", f"{view.width}x{view.height}"]
     flags += ["--spp", str(view.samples), "--seed", str(view.seed), "--filter", "box", "--background", "white"]
-    flags += ["--camera", ",".join(map(str, view.position)), "--look-at", ",".join(map(str, view.look_at))]
+    flags += ["--position", ",".join(map(str, view.position)), "--look-at", ",".join(map(str, view.look_at))]
     flags += ["--fov", str(view.fov), "--up", "z", "--material", "diffuse", "--style", "spacefill", "--select", "all"]
     flags += ["--no-cell", "--no-legend", "--color-by", "element" if view.file.endswith(".pdb") else "type"]
     flags += ["--radius", "1"]  # spares it a search for neighbours, whose answer the types would override

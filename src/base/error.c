@@ -31,8 +31,9 @@ void error_set_at(orbray_error *error, Place place, const char *format, ...) {
 
 void error_set_system(orbray_error *error, const char *file, const char *action) {
     char reason[256];
+    orbray_status status = errno == ENOMEM ? ORBRAY_ERROR_MEMORY : ORBRAY_ERROR_IO;
     error_set_at(error, (Place){.file = file}, "%s: %s", action, strerror_r(errno, reason, sizeof reason));
-    error->status = ORBRAY_ERROR_IO;
+    error->status = status;
 }
 
 orbray_status error_return(bool ok, const orbray_error *failure, orbray_error *error) {

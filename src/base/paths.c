@@ -46,6 +46,8 @@ void path_append_resolved(Text *text, const char *path) {
         } else if (*name && strcmp(name, ".") != 0) {
             text_append(text, "/%s", name);
         }
+    } else if (*path) {
+        text->failed = true;
     }
     free(folder);
     free(real);
@@ -122,4 +124,8 @@ char *file_read(const char *path, size_t *size, orbray_error *error) {
     }
     fclose(file);
     return bytes;
+}
+
+bool is_yaml_file(const char *path) {
+    return path_ends_in(path, ".yaml") || path_ends_in(path, ".yml");
 }

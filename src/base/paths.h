@@ -32,4 +32,7 @@ bool file_digest(const char *path, uint64_t *digest, orbray_error *error);
 /* The bytes of a plain file, and a NUL. Release them with free(). */
 char *file_read(const char *path, size_t *size, orbray_error *error);
 
+/* By its ending. */
+bool is_yaml_file(const char *path);
+
 #endif

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 
-/* Starts zeroed. After a failed allocation appends do nothing, so check `failed` once, at the end. */
+/* Starts zeroed. After a failed allocation appends do nothing, so call text_check once, at the end. */
 typedef struct Text {
     char *chars;
     size_t length;
@@ -26,6 +26,11 @@ void text_append_number(Text *text, double value);
 
 /* The character at `text` and its length in bytes. A byte that is not UTF-8 reads as U+FFFD. */
 int utf8_next(const char *text, uint32_t *character);
+
+/* Fails if an append has. */
+static inline bool text_check(const Text *text, orbray_error *error) {
+    return !text->failed || fail_memory(error);
+}
 
 /* Never NULL. */
 const char *text_chars(const Text *text);

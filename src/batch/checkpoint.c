@@ -88,8 +88,11 @@ bool checkpoint_restore(orbray_renderer *renderer, const char *picture, const ch
                         orbray_error *error) {
     Layout layout = layout_of(renderer->shot);
     Text path = checkpoint_path(picture);
+    if (!text_check(&path, error)) {
+        return false;
+    }
     size_t size = 0;
-    bool exists = access(text_chars(&path), F_OK) == 0;
+    bool exists = access(path.chars, F_OK) == 0;
     char *file = exists ? file_read(path.chars, &size, error) : NULL;
     Head wanted = {SIGNATURE, digest_string(0, record), 0};
     bool fits =

@@ -157,7 +157,7 @@ static bool spawn(Encoder *encoder, const Settings *settings, int threads, int i
 static bool send_picture(Encoder *encoder, size_t picture) {
     Text path = movie_picture_path(encoder->path, picture);
     size_t size = 0;
-    char *bytes = file_read(text_chars(&path), &size, &encoder->error);
+    char *bytes = text_check(&path, &encoder->error) ? file_read(path.chars, &size, &encoder->error) : NULL;
     bool ok = bytes != NULL;
     encoder->failed = !ok;
     for (size_t done = 0; ok && done < size;) {

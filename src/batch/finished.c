@@ -25,13 +25,13 @@ static bool append_first_line(Text *text, const char *path, orbray_error *error)
     uint64_t digest;
     bool ok = file_digest(path, &digest, error);
     text_append(text, "# file %016" PRIx64 "\n", digest);
-    return ok && (!text->failed || fail_memory(error));
+    return ok && text_check(text, error);
 }
 
 bool sidecar_write(const char *path, const char *record, orbray_error *error) {
     Text sidecar = sidecar_path(path);
     Text text = {0};
-    bool ok = (!sidecar.failed || fail_memory(error)) && append_first_line(&text, path, error);
+    bool ok = text_check(&sidecar, error) && append_first_line(&text, path, error);
     text_append(&text, "%s", record);
     ok = ok && output_text(sidecar.chars, &text, error);
     text_free(&text);

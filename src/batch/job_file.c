@@ -50,7 +50,8 @@ static bool check_mapping(const Reading *reading, const Node *node, const char *
     if (merged && !check_mapping(reading, merged, "what " MERGE_KEY " merges", keys)) {
         return false;
     }
-    for (const Node *key = node->items; keys && key < node->items + node->count; key += 2) {
+    for (size_t i = 0; keys && i < node->count; i += 2) {
+        const Node *key = &node->items[i];
         Text known = {0};
         const char *const *word = keys;
         for (; *word && strcmp(*word, key->text) != 0; word++) {
@@ -193,7 +194,8 @@ static bool add_input(const Reading *reading, orbray_batch *batch, Job job, bool
     if (is_swept && is_name(input)) {
         Text pattern = {0};
         path_append_relative(&pattern, reading->path, input->text);
-        ok = series_add_matches(&matches, text_chars(&pattern), reading->error);
+        ok = text_check(&pattern, reading->error) &&
+             series_add_matches(&matches, pattern.chars, reading->error);
         text_free(&pattern);
     }
     size_t inputs = matches.count ? matches.count : 1;
@@ -302,20 +304,11 @@ bool job_file_read(orbray_batch *batch, const char *path, orbray_error *error) {
     return ok && list_flags(&batch->flags, error);
 }
 
-static bool is_scene_key(const char *key) {
-    for (size_t i = 0; i < SCENE_TABLE.count; i++) {
-        if (strcmp(SCENE_TABLE.rows[i].key, key) == 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
-/* A name that is both a flag and a key, such as camera, is the flag where it has one plain value. */
+/* A name that is both a flag and a key, such as clip, is the flag where it has one plain value. */
 static bool apply(const orbray_batch *batch, const Node *key, const Node *value, Settings *settings,
                   orbray_error *error) {
     const Series *flags = &batch->flags;
-    size_t i = value->kind == NODE_SCALAR || !is_scene_key(key->text) ? 0 : flags->count;
+    size_t i = value->kind == NODE_SCALAR || !row_named(&SCENE_TABLE, key->text) ? 0 : flags->count;
     while (i < flags->count && strcmp(flags->paths[i], key->text) != 0) {
         i += 2;
     }
@@ -366,7 +359,7 @@ const orbray_scene *job_scene(const orbray_batch *batch, const Job *job, orbray_
         Text path = {0};
         path_append_relative(&path, job->match ? NULL : batch->path,
                              job->match ? job->match : (is_list ? &job->input->items[i] : job->input)->text);
-        ok = (!path.failed || fail_memory(error)) && series_add(&inputs, path.chars, error);
+        ok = text_check(&path, error) && series_add(&inputs, path.chars, error);
         text_free(&path);
     }
     ok = ok && !orbray_scene_open_series((const char *const *)inputs.paths, inputs.count, own, error) &&

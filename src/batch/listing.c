@@ -76,6 +76,7 @@ static void append_head(Text *text, const char *output, bool has_passes) {
     } else {
         path_append_resolved(text, text_chars(&head));
     }
+    text->failed |= head.failed || folder.failed;
     text_free(&folder);
     text_free(&head);
 }
@@ -104,16 +105,13 @@ static bool add_input(Uses *uses, const Job *job, const char *path, orbray_error
            labels_intern(&uses->inputs, span_of(path), &index, error);
 }
 
-/* What is wrong with a job is said when it is run. */
+/* What is wrong with a job is said when it is run. Without memory, though, a clash could be missed. */
 static bool add_uses(Uses *uses, const orbray_batch *batch, const Job *job, orbray_error *error) {
-    orbray_error unused;
     orbray_scene *own;
-    const orbray_scene *scene = job_scene(batch, job, &own, &unused);
+    const orbray_scene *scene = job_scene(batch, job, &own, error);
     Series inputs = {0};
-    bool ok = true;
-    if (scene) {
-        inputs_list(&inputs, &scene->settings, &unused);
-    }
+    bool ok =
+        (scene && inputs_list(&inputs, &scene->settings, error)) || error->status != ORBRAY_ERROR_MEMORY;
     for (size_t i = 0; ok && i < inputs.count; i++) {
         ok = add_input(uses, job, inputs.paths[i], error);
     }
@@ -159,7 +157,8 @@ static bool claim(Claims *claims, const Use *use, const char *name, orbray_error
     path_append_resolved(&path, name);
     size_t known = claims->names.count;
     uint32_t index = 0;
-    bool ok = labels_intern(&claims->names, span_of(text_chars(&path)), &index, error) &&
+    bool ok = text_check(&path, error) &&
+              labels_intern(&claims->names, span_of(text_chars(&path)), &index, error) &&
               array_reserve(&claims->uses, &claims->capacity, known + 1, sizeof(const Use *), error);
     text_free(&path);
     if (ok && index < known) {
@@ -174,10 +173,11 @@ static bool claim(Claims *claims, const Use *use, const char *name, orbray_error
 
 static bool claim_picture(Claims *claims, const Use *use, int64_t number, orbray_error *error) {
     Text name = name_for(use->job->output, number);
-    bool ok = claim(claims, use, text_chars(&name), error);
+    bool ok = text_check(&name, error) && claim(claims, use, name.chars, error);
     for (int pass = 0; ok && use->passes >> pass; pass++) {
         Text beside = pass_path(text_chars(&name), &PASSES[pass]);
-        ok = !(use->passes >> pass & 1) || claim(claims, use, text_chars(&beside), error);
+        ok = !(use->passes >> pass & 1) ||
+             (text_check(&beside, error) && claim(claims, use, beside.chars, error));
         text_free(&beside);
     }
     text_free(&name);
@@ -256,6 +256,7 @@ bool batch_list(const orbray_batch *batch, const orbray_renderer_options *render
         for (size_t picture = 0; goes_on && picture < (is_known ? timeline.pictures : 1); picture++) {
             int64_t number = is_known ? timeline_number(&timeline, picture) : 0;
             Text name = name_for(job->output, number);
+            is_known = is_known && text_check(&name, &failure);
             orbray_event event = {.size = sizeof event,
                                   .kind = is_known ? ORBRAY_EVENT_LISTED : ORBRAY_EVENT_FAILED,
                                   .job = index,

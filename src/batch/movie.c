@@ -120,6 +120,11 @@ static void style_or_read_ahead(void *context, size_t part, size_t end) {
     }
 }
 
+uint32_t movie_exposure_at(const Movie *movie, uint32_t turn) {
+    uint32_t middle = movie->exposures / 2;
+    return turn == 0 ? middle : turn - (turn <= middle);
+}
+
 bool movie_shoot(const Movie *movie, Loaded *loaded, size_t picture, uint32_t exposure, Shot *shot,
                  orbray_error *error) {
     const Timeline *timeline = &movie->timeline;
@@ -127,19 +132,20 @@ bool movie_shoot(const Movie *movie, Loaded *loaded, size_t picture, uint32_t ex
     Instant instant = timeline_instant(timeline, picture, (exposure + 0.5) / movie->exposures);
     bool ok = (timeline->is_piped || layers_hold(loaded, instant.moment.frames, 2, NULL, error)) &&
               layers_at(loaded, &instant.moment, survey->plan.threads, error) &&
-              settings_copy(&shot->settings, &survey->settings, error) &&
+              settings_copy_still(&shot->settings, &survey->settings, error) &&
               flight_apply(&movie->flight, instant.time, instant.turn, &shot->settings, error);
     if (!ok) {
         return false;
     }
-    settings_drop_timeline(&shot->settings);
     shot->settings.frame = timeline->plays ? instant.frame : survey->plan.frame;
     uint32_t number = (uint32_t)timeline_number(timeline, picture);
     if (moves_only_camera(movie)) {
         return shot_borrow(shot, survey, number, error);
     }
     size_t next = picture + movie->stride;
-    bool reads_ahead = !timeline->is_piped && timeline->plays && next < timeline->pictures;
+    /* The next exposure of this picture would let go of that frame again. */
+    bool reads_ahead = exposure == movie_exposure_at(movie, movie->exposures - 1) && !timeline->is_piped &&
+                       timeline->plays && next < timeline->pictures;
     const int *frames = instant.moment.frames;
     Shooting shooting = {survey, loaded, shot, number, {frames[0], frames[1]}, false, error};
     shooting.frames[2] = reads_ahead ? timeline_instant(timeline, next, 1).moment.frames[1] : 0;

@@ -27,6 +27,9 @@ bool movie_has_picture(Movie *movie, Loaded *loaded, size_t picture, bool *has, 
 bool movie_shoot(const Movie *movie, Loaded *loaded, size_t picture, uint32_t exposure, Shot *shot,
                  orbray_error *error);
 
+/* The order in which the exposures of a picture are shot, from turn 0: the middle one, then the rest. */
+uint32_t movie_exposure_at(const Movie *movie, uint32_t turn);
+
 void movie_free(Movie *movie);
 
 #endif

@@ -31,6 +31,15 @@ bool name_takes_many(const char *name) {
     return !name || name_is_numbered(name) || is_movie_file(name);
 }
 
+static bool check_ending(const char *name, orbray_error *error) {
+    if (is_movie_file(name) || image_check_ending(name, error)) {
+        return true;
+    }
+    error_set_at(error, (Place){.file = name}, "%s, and a movie's in .mp4, .webm or .gif", error->message);
+    error->status = ORBRAY_ERROR_ARGUMENT;
+    return false;
+}
+
 bool name_check(const char *name, orbray_error *error) {
     const char *number = append_until_number(NULL, name);
     const char *fault = !*number                       ? NULL
@@ -40,8 +49,7 @@ bool name_check(const char *name, orbray_error *error) {
                                                        : NULL;
     return (!fault ||
             fail(error, ORBRAY_ERROR_ARGUMENT, "%s %s; write %%%% for a percent sign", name, fault)) &&
-           name_check_start(name, (Place){0}, error) &&
-           (is_movie_file(name) || image_check_ending(name, error));
+           name_check_start(name, (Place){0}, error) && check_ending(name, error);
 }
 
 bool name_check_start(const char *name, Place place, orbray_error *error) {

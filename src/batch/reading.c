@@ -51,7 +51,7 @@ static bool try_output(Reader *reader) {
     Text name = name_for(output, 0);
     Output file = {0};
     bool ok =
-        (!name.failed || fail_memory(&reader->error)) && name_check(output, &reader->error) &&
+        text_check(&name, &reader->error) && name_check(output, &reader->error) &&
         (!(reader->job->entry || name_takes_many(output)) || folders_make_for(name.chars, &reader->error)) &&
         (is_movie_file(output) ? output_open(&file, name.chars, &reader->error)
                                : !orbray_image_check_path(text_chars(&name), &reader->error));
@@ -92,8 +92,7 @@ static bool describe(Reader *reader, Task *task, size_t picture, size_t pictures
     task->share = fmin((double)stride / (double)pictures, 1) / jobs;
     task->share_done =
         ((double)reader->run->job + (double)(picture - picture % stride) / (double)pictures) / jobs;
-    if (!(!task->path.failed || fail_memory(&reader->error)) ||
-        !shot_record(task->shot, &task->record, &reader->error)) {
+    if (!text_check(&task->path, &reader->error) || !shot_record(task->shot, &task->record, &reader->error)) {
         return false;
     }
     bool resumes = pipeline->options.resume;
@@ -106,6 +105,17 @@ static bool describe(Reader *reader, Task *task, size_t picture, size_t pictures
     return true;
 }
 
+/* Several inputs are often meant as panels, or as a topology and its trajectory. */
+static void note_unshown_inputs(Reader *reader, const orbray_scene *scene) {
+    const Settings *settings = &scene->settings;
+    if (!scene->path && settings->layers.count == 1 && settings->layers.items->files.count > 1 &&
+        settings->grid[0] == UNSET && !is_set(settings->frame)) {
+        run_notice(reader->run,
+                   "the inputs are frames, and this picture shows the first; see --frame, --grid "
+                   "and --topology");
+    }
+}
+
 static bool read_still(Reader *reader, const orbray_scene *scene) {
     double started = clock_ms();
     orbray_renderer_options options = options_of_run(reader);
@@ -116,6 +126,7 @@ static bool read_still(Reader *reader, const orbray_scene *scene) {
     bool ok = task.shot && shot_open(task.shot, loaded, scene, &reader->pipeline->renderer_options, error) &&
               layers_hold(loaded, &frame, 1, NULL, error) && shot_make(task.shot, loaded, 1, &options, error);
     if (ok && reader->job->output) {
+        note_unshown_inputs(reader, scene);
         shot_digest(task.shot);
         task.path = name_for(reader->job->output, 0);
         task.frame = loaded->frame;
@@ -147,14 +158,14 @@ static bool read_picture(Reader *reader, size_t picture) {
     Task task = {.frame = timeline_number(&movie->timeline, picture), .keeps_film = movie->exposures > 1};
     task.path = run->movie_path.chars ? movie_picture_path(run->movie_path.chars, picture)
                                       : name_for(reader->job->output, task.frame);
-    bool ok = shoot(reader, picture, movie->exposures / 2, &task) &&
+    bool ok = shoot(reader, picture, movie_exposure_at(movie, 0), &task) &&
               describe(reader, &task, picture, movie->timeline.pictures) &&
               shot_check_output(&movie->survey, task.path.chars, &reader->error);
     task.load_ms = clock_ms() - started;
     for (uint32_t i = 0; ok && task.kind != TASK_KEPT && i + 1 < movie->exposures; i++) {
         Task earlier = {.kind = TASK_EXPOSURE, .keeps_film = i > 0, .share_done = task.share_done};
         started = clock_ms();
-        ok = shoot(reader, picture, i + (i >= movie->exposures / 2), &earlier);
+        ok = shoot(reader, picture, movie_exposure_at(movie, i + 1), &earlier);
         task.load_ms += clock_ms() - started;
         if (ok) {
             ok = submit(reader, &earlier);
@@ -182,7 +193,8 @@ static bool movie_is_finished(Reader *reader) {
         Task task = {0};
         line.length = 0;
         if (is_own(reader, picture)) {
-            same = !reader->pipeline->stopping && shoot(reader, picture, movie->exposures / 2, &task) &&
+            same = !reader->pipeline->stopping &&
+                   shoot(reader, picture, movie_exposure_at(movie, 0), &task) &&
                    shot_record(task.shot, &task.record, &reader->error);
             movie_record_add(&line, text_chars(&task.record));
         }
@@ -205,7 +217,7 @@ static bool begin_pictures(Reader *reader) {
                    "a shard only writes pictures; to join the movie, add --resume and leave out --shard");
     }
     Text path = movie_picture_path(run->movie_path.chars, 0);
-    bool ok = folders_make_for(text_chars(&path), &reader->error);
+    bool ok = text_check(&path, &reader->error) && folders_make_for(path.chars, &reader->error);
     text_free(&path);
     return ok;
 }

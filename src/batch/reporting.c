@@ -87,8 +87,7 @@ static bool finish_movie(Reporter *reporter, Task *task) {
     if (!reporter->goes_on) {
         return true;
     }
-    bool ok = close_encoder(reporter, &task->error) &&
-              (!reporter->movie_record.failed || fail_memory(&task->error)) &&
+    bool ok = close_encoder(reporter, &task->error) && text_check(&reporter->movie_record, &task->error) &&
               sidecar_write(path, reporter->movie_record.chars, &task->error);
     if (ok) {
         movie_pictures_remove(path);

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/lines.h"
 #include "cli/commands.h"
 
 enum { HELP_COLUMN = 30 };
@@ -35,7 +36,9 @@ static FlagHelp help_of_setting(const orbray_setting *setting, const char *headi
                      .name = setting->flag,
                      .help = setting->help,
                      .has_negation = setting->bare && strcmp(setting->bare, "true") == 0,
-                     .commands = ~(1U << COMMAND_DEVICES)};
+                     .commands =
+                         ~(1U << COMMAND_DEVICES | (unsigned)!span_among(span_of(setting->flag), DATA_FLAGS)
+                                                       << COMMAND_INFO)};
     if (!flag.has_negation) {
         snprintf(flag.value, sizeof flag.value, setting->bare ? "[=%s]" : " %s", setting->form);
         flag.fallback = setting->fallback;

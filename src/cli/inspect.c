@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/paths.h"
 #include "cli/commands.h"
 #include "cli/messages.h"
 
@@ -23,7 +24,10 @@ static ExitStatus read_data_options(const Options *options, orbray_data_options 
             return complain(EXIT_USAGE, "--%s does not apply to info", change->flag);
         }
     }
-    return options->input_count > 0 ? EXIT_DONE : complain(EXIT_USAGE, "info needs a data file");
+    return options->input_count > 0 && !is_yaml_file(options->inputs[0])
+               ? EXIT_DONE
+               : complain(EXIT_USAGE, "info needs a data file%s",
+                          options->input_count ? ", not a scene file" : "");
 }
 
 ExitStatus command_info(const Options *options) {

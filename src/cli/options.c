@@ -10,6 +10,7 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "base/threads.h"
 #include "cli/messages.h"
 #include "cli/shard.h"
 
@@ -64,11 +65,12 @@ static ExitStatus take_value(Parser *parser, const char *name, const char *form)
     return parser->value ? EXIT_DONE : complain(EXIT_USAGE, "--%s needs a value: %s", name, form);
 }
 
-static void add_change(Options *options, const char *flag, const char *key, size_t key_length,
-                       const char *value) {
+static Change *add_change(Options *options, const char *flag, const char *key, size_t key_length,
+                          const char *value) {
     Change *change = &options->changes[options->change_count++];
     *change = (Change){.flag = flag, .value = value};
     snprintf(change->key, sizeof change->key, "%.*s", (int)key_length, key);
+    return change;
 }
 
 static ExitStatus take_run_flag(Options *options, Parser *parser, RunFlag flag) {
@@ -98,6 +100,7 @@ static ExitStatus refuse_flag(const Parser *parser, const char *argument) {
     char typed[64];
     orbray_setting setting;
     Suggestion suggestion = {.typed = typed};
+    const char *by_key = NULL; /* the flag of the scene key that was typed */
     snprintf(typed, sizeof typed, "%.*s", (int)parser->length, parser->flag);
     for (int flag = 0; flag < RUN_FLAG_COUNT; flag++) {
         suggestion_offer(&suggestion, RUN_FLAGS[flag].name);
@@ -105,8 +108,11 @@ static ExitStatus refuse_flag(const Parser *parser, const char *argument) {
     for (size_t i = 0; orbray_setting_at(i, &setting, sizeof setting); i++) {
         if (setting.flag) {
             suggestion_offer(&suggestion, setting.flag);
+            const char *dot = strrchr(setting.key, '.');
+            by_key = dot && strcmp(dot + 1, typed) == 0 ? setting.flag : by_key;
         }
     }
+    suggestion.best = by_key ? by_key : suggestion.best;
     return suggestion.best
                ? complain(EXIT_USAGE, "unknown option %s; did you mean --%s?", argument, suggestion.best)
                : complain(EXIT_USAGE, "unknown option %s; see orbray --help", argument);
@@ -122,18 +128,38 @@ static const char *optional_value(Parser *parser, const char *bare) {
     return is_value ? *parser->next++ : bare;
 }
 
+static bool asks_for_nothing(const Change *change) {
+    return span_among(span_of(change->value), "auto false no off");
+}
+
+static bool replaces(const Change *change, const Change *other) {
+    const char *dot = strrchr(change->key, '.');
+    size_t group = dot ? (size_t)(dot + 1 - change->key) : 0;
+    return change->replaces && strncmp(other->key, change->key, group) == 0 &&
+           span_among(span_of(other->key + group), change->replaces);
+}
+
 /* A setting clears what it stands in place of. That is for a scene file's values, not for other flags. */
-static ExitStatus check_rivals(const Options *options, const orbray_setting *setting) {
-    const char *dot = strrchr(setting->key, '.');
-    size_t group = dot ? (size_t)(dot + 1 - setting->key) : 0;
-    for (const Change *change = options->changes;
-         setting->replaces && change < options->changes + options->change_count; change++) {
-        if (strncmp(change->key, setting->key, group) == 0 &&
-            span_among(span_of(change->key + group), setting->replaces)) {
-            return complain(EXIT_USAGE, "--%s and --%s cannot both apply", change->flag, setting->flag);
+static ExitStatus check_rivals(const Options *options, const Change *last) {
+    for (const Change *change = options->changes; change < last; change++) {
+        if ((replaces(last, change) || replaces(change, last)) && !asks_for_nothing(change) &&
+            !asks_for_nothing(last)) {
+            return complain(EXIT_USAGE, "--%s and --%s cannot both apply", change->flag, last->flag);
         }
     }
     return EXIT_DONE;
+}
+
+static ExitStatus take_setting(Options *options, Parser *parser, const orbray_setting *setting) {
+    if (!parser->value && setting->bare) {
+        parser->value = optional_value(parser, setting->bare);
+    }
+    if (take_value(parser, setting->flag, setting->form) != EXIT_DONE) {
+        return EXIT_USAGE;
+    }
+    Change *change = add_change(options, setting->flag, setting->key, strlen(setting->key), parser->value);
+    change->replaces = setting->replaces;
+    return check_rivals(options, change);
 }
 
 /* --no-cell is --cell=false. */
@@ -159,13 +185,7 @@ static ExitStatus take_flag(Options *options, Parser *parser, const char *argume
             return EXIT_DONE;
         }
         if (is_flag(parser, setting.flag)) {
-            parser->value =
-                parser->value || !setting.bare ? parser->value : optional_value(parser, setting.bare);
-            ExitStatus status = check_rivals(options, &setting) == EXIT_DONE
-                                    ? take_value(parser, setting.flag, setting.form)
-                                    : EXIT_USAGE;
-            add_change(options, setting.flag, setting.key, strlen(setting.key), parser->value);
-            return status;
+            return take_setting(options, parser, &setting);
         }
     }
     return refuse_flag(parser, argument);
@@ -180,8 +200,8 @@ static ExitStatus read_run_values(Options *options) {
     if (threads) {
         char *end;
         long number = strtol(threads, &end, 10);
-        if (*end || number < 1 || number > 1024) {
-            return complain(EXIT_USAGE, "--threads must be from 1 to 1024, not '%s'", threads);
+        if (*end || number < 1 || number > MAX_THREADS) {
+            return complain(EXIT_USAGE, "--threads must be from 1 to %d, not '%s'", MAX_THREADS, threads);
         }
         options->threads = (int)number;
     }
@@ -198,6 +218,23 @@ static ExitStatus read_run_values(Options *options) {
     return options->run[RUN_SHARD]
                ? shard_parse(options->run[RUN_SHARD], &options->shard, &options->shard_count)
                : EXIT_DONE;
+}
+
+/* A first word that is no file, but is nearly a command. */
+static ExitStatus check_command(const Options *options) {
+    if (options->command != COMMAND_RENDER || options->input_count == 0 ||
+        strpbrk(options->inputs[0], "./*") || access(options->inputs[0], F_OK) == 0) {
+        return EXIT_DONE;
+    }
+    Suggestion suggestion = {.typed = options->inputs[0]};
+    for (Command command = COMMAND_INFO; command < COMMAND_COUNT; command++) {
+        suggestion_offer(&suggestion, COMMANDS[command]);
+    }
+    suggestion_offer(&suggestion, "--help");
+    suggestion_offer(&suggestion, "--version");
+    return suggestion.best ? complain(EXIT_USAGE, "there is no file '%s'; did you mean 'orbray %s'?",
+                                      suggestion.typed, suggestion.best)
+                           : EXIT_DONE;
 }
 
 ExitStatus options_parse(Options *options, int count, char **arguments) {
@@ -223,7 +260,7 @@ ExitStatus options_parse(Options *options, int count, char **arguments) {
             return EXIT_USAGE;
         }
     }
-    return read_run_values(options);
+    return check_command(options) == EXIT_DONE ? read_run_values(options) : EXIT_USAGE;
 }
 
 void options_free(Options *options) {

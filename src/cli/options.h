@@ -46,11 +46,15 @@ typedef struct RunFlagInfo {
 
 extern const RunFlagInfo RUN_FLAGS[RUN_FLAG_COUNT];
 
+/* The flags of settings that `info` takes. */
+#define DATA_FLAGS "format columns topology assembly"
+
 /* One setting given on the command line. */
 typedef struct Change {
     char key[128];
     const char *flag;
     const char *value;
+    const char *replaces; /* as in orbray_setting */
 } Change;
 
 /* The strings point into the arguments. */

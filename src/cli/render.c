@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/paths.h"
 #include "base/text.h"
 #include "base/threads.h"
 #include "cli/commands.h"
@@ -150,6 +151,9 @@ ExitStatus command_batch(const Options *options) {
     orbray_batch *batch = NULL;
     orbray_error error;
     bool ok = !orbray_batch_open(options->inputs[0], &batch, &error);
+    if (!ok && error.status == ORBRAY_ERROR_INPUT && !is_yaml_file(options->inputs[0])) {
+        say("batch takes a YAML job file; to render a data file, leave out 'batch'");
+    }
     for (size_t i = 0; ok && i < options->change_count; i++) {
         ok = !orbray_batch_set(batch, options->changes[i].key, options->changes[i].value, &error);
     }

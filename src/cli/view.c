@@ -21,9 +21,9 @@ ExitStatus command_view(const Options *options) {
         return report(&error);
     }
     if (options->run[RUN_JSON]) {
-        printf("{\"interop\": %s, \"moving_frames\": %" PRIu64
+        printf("{\"interop\": %s, \"moving_pictures\": %" PRIu64
                ", \"moving_ms\": %.3f, \"least_resolution\": %.3f}\n",
-               seen.used_interop ? "true" : "false", seen.moving_frames, seen.moving_ms,
+               seen.used_interop ? "true" : "false", seen.moving_pictures, seen.moving_ms,
                seen.least_resolution);
     }
     return EXIT_DONE;

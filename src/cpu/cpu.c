@@ -126,8 +126,8 @@ static void destroy(Backend *backend) {
 
 Backend *cpu_create(int threads, InstructionSet set, orbray_error *error) {
     static const BackendFunctions functions = {
-        set_spheres, set_world,  set_view,    trace, cpu_check_noise, copy_film, cpu_resolve,
-        cpu_show,    cpu_guides, cpu_outline, cast,  destroy,         NULL,      NULL};
+        set_spheres, set_world,  set_view,    trace, cpu_check_noise, copy_film,     cpu_resolve,
+        cpu_show,    cpu_guides, cpu_outline, cast,  destroy,         .settle = NULL};
     Cpu *cpu = array_zeroed(1, sizeof *cpu, error);
     if (!cpu) {
         return NULL;

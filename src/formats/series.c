@@ -45,8 +45,9 @@ bool series_add(Series *series, const char *path, orbray_error *error) {
     if (!array_reserve(&series->paths, &series->capacity, series->count + 1, sizeof(char *), error)) {
         return false;
     }
-    series->paths[series->count] = strdup(path);
-    return series->paths[series->count++] || fail_memory(error);
+    char *copy = series->paths[series->count] = strdup(path);
+    series->count += copy != NULL;
+    return copy || fail_memory(error);
 }
 
 /* The star is the only wildcard. */

@@ -73,6 +73,9 @@ bool sky_file_read(const char *path, SkyImage *image, orbray_error *error) {
     int height = 0;
     float *texels = stbi_loadf_from_callbacks(&callbacks, &input, &width, &height, NULL, 3);
     fclose(input.file);
+    if (!texels && strcmp(stbi_failure_reason(), "outofmem") == 0) {
+        return fail_memory(error);
+    }
     if (!texels || input.ran_out || width < 1 || height < 1) {
         stbi_image_free(texels);
         return fail_at(error, (Place){.file = path}, "cannot read it as a Radiance .hdr picture: %s",

@@ -122,6 +122,7 @@ static void close_file(Source *source) {
     free(source->reader.state);
     table_free(&source->reader.table);
     stream_close(&source->reader.stream);
+    source->reader = (Reader){0};
     source->known = 0;
     source->counted = false;
 }
@@ -167,6 +168,14 @@ Source *source_open(const char *path, const SourceOptions *options, orbray_error
 bool source_switch(Source *source, const char *path, orbray_error *error) {
     close_file(source);
     return open_frames(source, path, (Notices){0}, error);
+}
+
+bool source_rest(Source *source) {
+    bool rests = source->known <= 1 && source->reader.stream.decoder && source_can_rewind(source);
+    if (rests) {
+        close_file(source);
+    }
+    return rests;
 }
 
 bool source_try_read(Source *source, size_t frame, Particles *particles, bool *found, orbray_error *error) {

@@ -22,6 +22,9 @@ Source *source_open(const char *path, const SourceOptions *options, orbray_error
  * failure there is no file to read until a switch succeeds. */
 bool source_switch(Source *source, const char *path, orbray_error *error);
 
+/* Closes the file, for a later switch, if all that is lost is the place of its second frame. */
+bool source_rest(Source *source);
+
 /* Fills zeroed `particles` with a frame, counted from 0. On failure they are left empty. */
 bool source_read(Source *source, size_t frame, Particles *particles, orbray_error *error);
 

@@ -16,7 +16,7 @@ struct Trajectory {
     size_t *starts; /* the first frame of each file, known for the first `passed` + 1 */
     size_t passed;
     Source *source;
-    size_t open_file; /* SIZE_MAX after one that did not open */
+    size_t open_file; /* SIZE_MAX for none */
 };
 
 static bool open_file(Trajectory *trajectory, size_t file, orbray_error *error) {
@@ -128,6 +128,12 @@ bool trajectory_count(Trajectory *trajectory, size_t enough, size_t *frames, orb
     }
     *frames = trajectory->starts[trajectory->passed];
     return true;
+}
+
+void trajectory_rest(Trajectory *trajectory) {
+    if (source_rest(trajectory->source)) {
+        trajectory->open_file = SIZE_MAX;
+    }
 }
 
 bool trajectory_is_piped(const Trajectory *trajectory) {

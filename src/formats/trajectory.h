@@ -17,6 +17,9 @@ bool trajectory_read(Trajectory *trajectory, size_t frame, Particles *particles,
 /* As source_count. */
 bool trajectory_count(Trajectory *trajectory, size_t enough, size_t *frames, orbray_error *error);
 
+/* Closes the file until it is next needed, unless it is a pipe or has been read past its first frame. */
+void trajectory_rest(Trajectory *trajectory);
+
 /* Of the first file. */
 bool trajectory_is_piped(const Trajectory *trajectory);
 const char *trajectory_format(const Trajectory *trajectory);

@@ -120,6 +120,10 @@ bool exr_write(const orbray_image *image, Output *output, orbray_error *error) {
     }
     exr_result_t finished = exr_finish(&context);
     result = result ? result : finished;
+    /* A compressor that gets no memory is reported as a corrupt chunk. */
+    if (!sink.failed && (result == EXR_ERR_OUT_OF_MEMORY || result == EXR_ERR_CORRUPT_CHUNK)) {
+        return fail_memory(error);
+    }
     if (result && !sink.failed) {
         error_set_at(error, (Place){.file = output->path}, "cannot write: %s",
                      exr_get_default_error_message(result));

@@ -25,8 +25,7 @@ static const ImageFormat *format_of(const char *path, orbray_error *error) {
             return &FORMATS[i];
         }
     }
-    error_set_at(error, (Place){.file = path},
-                 "an image's name must end in .png, .exr or .npy, and a movie's in .mp4, .webm or .gif");
+    error_set_at(error, (Place){.file = path}, "an image's name must end in .png, .exr or .npy");
     error->status = ORBRAY_ERROR_ARGUMENT;
     return NULL;
 }
@@ -76,7 +75,7 @@ orbray_status orbray_image_write(const orbray_image *image, const char *path, or
     for (int pass = 0; ok && format->write != exr_write && pass < PASS_COUNT; pass++) {
         if (image->passes >> pass & 1) {
             names[count] = pass_path(path, &PASSES[pass]);
-            ok = (!names[count].failed || fail_memory(&failure)) &&
+            ok = text_check(&names[count], &failure) &&
                  output_open(&outputs[count], names[count].chars, &failure) &&
                  npy_write_pass(image, &PASSES[pass], &outputs[count], &failure);
             count++;

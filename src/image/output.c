@@ -111,7 +111,7 @@ void output_discard(Output *output) {
 
 bool output_text(const char *path, const Text *text, orbray_error *error) {
     Output output = {0};
-    bool ok = (!text->failed || fail_memory(error)) && output_open(&output, path, error) &&
+    bool ok = text_check(text, error) && output_open(&output, path, error) &&
               output_append(&output, text->chars, text->length, error) && output_commit(&output, error);
     output_discard(&output);
     return ok;

@@ -4,6 +4,9 @@
 #include "base/rounding.h"
 #include "scene/look.h"
 
+_Static_assert((int)MAX_FIGURE_PANELS == (int)MAX_PANELS && (int)MAX_KEY_ENTRIES == (int)MOST_IN_LEGEND,
+               "a figure has room for all that a scene can ask");
+
 static Key key_of(const LayerSettings *settings, const ColorScale *scale) {
     Key key = {.title = settings->color_label ? settings->color_label : settings->color_by,
                .ramp = scale->ramp,
@@ -103,7 +106,7 @@ static bool fill_in(Text *text, const char *pattern, const Shot *shot, size_t pa
                            timed->has_step ? " and {step}" : "", timed->has_time ? " and {time}" : "");
         }
     }
-    return !text->failed || fail_memory(error);
+    return text_check(text, error);
 }
 
 /* The files' names, less an ending that all share. */
@@ -120,8 +123,8 @@ static void label_by_name(Text *label, const Series *files, size_t panel) {
 static bool add_labels(Shot *shot, const Loaded *loaded, orbray_error *error) {
     const AnnotationSettings *notes = &shot->settings.annotations;
     if (notes->labels.count > 0 && notes->labels.count != loaded->panel_count) {
-        return fail_at(error, notes->place, "there are %zu labels for %zu panels", notes->labels.count,
-                       loaded->panel_count);
+        return fail_at(error, notes->place, "%zu panels need as many labels, not %zu", loaded->panel_count,
+                       notes->labels.count);
     }
     for (size_t panel = 0; panel < (notes->labels.given ? notes->labels.count : loaded->panel_files.count);
          panel++) {
@@ -129,6 +132,9 @@ static bool add_labels(Shot *shot, const Loaded *loaded, orbray_error *error) {
             label_by_name(&shot->labels[panel], &loaded->panel_files, panel);
         } else if (notes->labels.items[panel].text &&
                    !fill_in(&shot->labels[panel], notes->labels.items[panel].text, shot, panel, error)) {
+            return false;
+        }
+        if (!text_check(&shot->labels[panel], error)) {
             return false;
         }
         shot->figure.labels[panel] = text_chars(&shot->labels[panel]);
@@ -148,15 +154,16 @@ bool annotations_prepare(Shot *shot, const Loaded *loaded, orbray_error *error) 
     const AnnotationSettings *notes = &settings->annotations;
     double level = background_is_dark(settings) ? 0.9 : 0.012;
     bool is_grid = settings->grid[0] != UNSET;
-    shot->figure = (Figure){.width = settings->render.size[0],
-                            .height = settings->render.size[1],
-                            .columns = is_grid ? settings->grid[0] : 0,
-                            .rows = is_grid ? settings->grid[1] : 0,
-                            .text_scale = notes->size,
-                            .ink = is_set(notes->color.x) ? notes->color : triple(level, level, level),
-                            .has_tripod = notes->tripod,
-                            .has_scale_bar = notes->scale_bar,
-                            .unit = notes->unit};
+    shot->figure =
+        (Figure){.width = settings->render.size[0],
+                 .height = settings->render.size[1],
+                 .columns = is_grid ? settings->grid[0] : 0,
+                 .rows = is_grid ? settings->grid[1] : 0,
+                 .text_scale = notes->text_size,
+                 .ink = is_set(notes->text_color.x) ? notes->text_color : triple(level, level, level),
+                 .has_tripod = notes->tripod,
+                 .has_scale_bar = notes->scale_bar,
+                 .unit = notes->unit};
     for (size_t i = 0; i < settings->layers.count; i++) {
         if (look_shows_key(settings, &shot->plan.scales[i]) && !add_key(shot, i, error)) {
             return false;

@@ -6,6 +6,8 @@
 
 #include "base/memory.h"
 
+enum { MOST_OPEN_STILLS = 64 };
+
 bool blame_scene(Place place, orbray_error *error) {
     if (place.file && error->status == ORBRAY_ERROR_IO) {
         error_set_at(error, place, "%s: %s", error->file, error->message);
@@ -28,8 +30,8 @@ static bool list_files(Series *files, const LayerSettings *layer, bool expands, 
 bool inputs_list(Series *inputs, const Settings *settings, orbray_error *error) {
     const char *others[] = {settings->place.file, settings->environment.file};
     bool ok = true;
-    for (const LayerSettings *layer = settings->layers.items;
-         ok && layer < settings->layers.items + settings->layers.count; layer++) {
+    for (size_t index = 0; ok && index < settings->layers.count; index++) {
+        const LayerSettings *layer = &settings->layers.items[index];
         size_t i = inputs->count;
         ok = list_files(inputs, layer, true, error);
         for (; ok && i < inputs->count; i++) {
@@ -57,12 +59,20 @@ static bool count_panels(Loaded *loaded, const Settings *settings, orbray_error 
     size_t room = settings->grid[0] == UNSET ? 1 : (size_t)settings->grid[0] * settings->grid[1];
     loaded->panel_count = count ? count : 1;
     if (settings->grid[0] != UNSET && (count < 2 || count > room || count > MAX_PANELS)) {
-        return fail_at(error, settings->place,
-                       "a grid of %dx%d takes from 2 to %zu files, a panel for each, and there %s %zu",
-                       settings->grid[0], settings->grid[1], room < MAX_PANELS ? room : MAX_PANELS,
-                       count == 1 ? "is" : "are", count);
+        return fail_at(
+            error, settings->place,
+            "a grid takes two files or more, a panel for each; %dx%d has room for %zu, and there %s %zu",
+            settings->grid[0], settings->grid[1], room < MAX_PANELS ? room : MAX_PANELS,
+            count == 1 ? "is" : "are", count);
     }
     return true;
+}
+
+/* Past the first few, a file is open only while it is read, unless there is a place in it to keep. */
+static void rest_slot(const Loaded *loaded, Slot *slot) {
+    if (slot->trajectory && slot - loaded->slots >= MOST_OPEN_STILLS) {
+        trajectory_rest(slot->trajectory);
+    }
 }
 
 static size_t slot_count(const Loaded *loaded) {
@@ -88,6 +98,7 @@ static bool open_layer(Loaded *loaded, size_t index, int threads, Notices notice
         Slot *slot = &loaded->slots[panel * loaded->layer_count + index];
         if (panel < files.count) {
             ok = slot_open(slot, files.paths + panel, is_grid ? 1 : files.count, &options, error);
+            rest_slot(loaded, slot);
         } else {
             slot_free(slot);
         }
@@ -132,6 +143,7 @@ bool layers_hold(Loaded *loaded, const int *frames, size_t count, bool *missing,
         if (slot->trajectory && !slot_hold(slot, frames, count, may_stand, missing, error)) {
             return blame_scene(layer_of(loaded, i)->place, error);
         }
+        rest_slot(loaded, slot);
         for (size_t k = 0; k < count; k++) {
             const Particles **row = loaded->particles + k * slot_count(loaded);
             const Held *held = slot_find(slot, frames[k]);
@@ -182,6 +194,7 @@ bool layers_count(Loaded *loaded, size_t enough, size_t *count, orbray_error *er
             !trajectory_count(slot->trajectory, enough > 2 ? enough : 2, &frames, error)) {
             return false;
         }
+        rest_slot(loaded, slot);
         *count = frames > 1 && (*count == 1 || frames < *count) ? frames : *count;
     }
     return true;

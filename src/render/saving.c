@@ -48,18 +48,11 @@ bool shot_check_output(const Shot *shot, const char *path, orbray_error *error) 
                fail(error, ORBRAY_ERROR_ARGUMENT, "dpi is recorded in a PNG only"));
     for (int pass = 0; ok && pass < PASS_COUNT; pass++) {
         Text name = pass_path(path, &PASSES[pass]);
-        ok = !(render->passes >> pass & 1) || is_no_input(shot, text_chars(&name), error);
+        ok = !(render->passes >> pass & 1) ||
+             (text_check(&name, error) && is_no_input(shot, name.chars, error));
         text_free(&name);
     }
     return ok;
-}
-
-orbray_status orbray_renderer_check_output(const orbray_renderer *renderer, const char *path,
-                                           orbray_error *error) {
-    orbray_error failure;
-    return error_return(require_scene(renderer, &failure) &&
-                            shot_check_output(renderer->shot, path, &failure),
-                        &failure, error);
 }
 
 bool has_no_arrays(const Settings *settings, orbray_error *error) {
@@ -75,8 +68,8 @@ bool has_no_arrays(const Settings *settings, orbray_error *error) {
 bool shot_save_scene(const Shot *shot, const char *path, orbray_error *error) {
     Text text = {0};
     bool ok =
-        (is_scene_file(path) || fail(error, ORBRAY_ERROR_ARGUMENT,
-                                     "a scene file's name must end in .yaml or .yml, unlike %s", path)) &&
+        (is_yaml_file(path) || fail(error, ORBRAY_ERROR_ARGUMENT,
+                                    "a scene file's name must end in .yaml or .yml, unlike %s", path)) &&
         has_no_arrays(&shot->settings, error) && is_no_input(shot, path, error) &&
         settings_write(&shot->settings, path, &text, error) && output_text(path, &text, error);
     text_free(&text);

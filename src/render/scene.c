@@ -28,17 +28,13 @@ orbray_status orbray_scene_create(orbray_scene **scene, orbray_error *error) {
     return scene_return(scene_create(scene, &failure), scene, &failure, error);
 }
 
-bool is_scene_file(const char *path) {
-    return path_ends_in(path, ".yaml") || path_ends_in(path, ".yml");
-}
-
 static bool scene_read(orbray_scene *scene, const char *const *paths, size_t count, orbray_error *error) {
-    if (count == 1 && is_scene_file(paths[0])) {
+    if (count == 1 && is_yaml_file(paths[0])) {
         scene->path = strdup(paths[0]);
         return scene->path ? settings_read(&scene->settings, scene->path, error) : fail_memory(error);
     }
     for (size_t i = 0; i < count; i++) {
-        if (is_scene_file(paths[i])) {
+        if (is_yaml_file(paths[i])) {
             return fail(error, ORBRAY_ERROR_ARGUMENT, "%s is a scene file, which must be the only input",
                         paths[i]);
         }
@@ -89,7 +85,9 @@ orbray_status orbray_scene_get(const orbray_scene *scene, const char *key, char 
                                orbray_error *error) {
     orbray_error failure;
     Text text = {0};
-    bool ok = settings_get(&scene->settings, key, &text, &failure);
+    bool ok = settings_get(&scene->settings, key, &text, &failure) &&
+              (text.length < capacity || fail(&failure, ORBRAY_ERROR_ARGUMENT,
+                                              "the value of %s needs %zu bytes", key, text.length + 1));
     snprintf(value, capacity, "%s", text_chars(&text));
     text_free(&text);
     return error_return(ok, &failure, error);
@@ -141,7 +139,7 @@ static bool copy_column(Particles *particles, const orbray_column *given, orbray
                                        [ORBRAY_FLOAT64] = COLUMN_F64,
                                        [ORBRAY_UINT8] = COLUMN_U8,
                                        [ORBRAY_INT32] = COLUMN_F64};
-    if (!given->name || !given->values || (size_t)given->type >= COUNT_OF(types) ||
+    if (!given->name || (!given->values && particles->count) || (size_t)given->type >= COUNT_OF(types) ||
         particles_find(particles, given->name)) {
         return fail(error, ORBRAY_ERROR_ARGUMENT, "each column needs a name of its own, values and a type");
     }

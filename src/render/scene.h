@@ -12,7 +12,4 @@ struct orbray_scene {
     size_t array_count, array_capacity;
 };
 
-/* By its ending. */
-bool is_scene_file(const char *path);
-
 #endif

@@ -186,7 +186,7 @@ static bool parse_label_test(Parser *parser, const Column *column) {
                ((negated = takes(parser, "!=")) || takes(parser, "==") || takes(parser, "="))) {
         ok = take_label(parser, &words);
     } else if (ok) {
-        return refuse(parser, "the column before this holds words, so ==, != or 'in' must follow it", "");
+        ok = refuse(parser, "the column before this holds words, so ==, != or 'in' must follow it", "");
     }
     ok = ok && mark_labels(step, &words, parser->error);
     labels_free(&words);
@@ -208,6 +208,18 @@ static bool refuse_name(Parser *parser, const char *name) {
     refuse(parser, text_chars(&what), text_chars(&columns));
     text_free(&what);
     text_free(&columns);
+    return false;
+}
+
+static bool refuse_function(Parser *parser) {
+    Text functions = {0};
+    for (const Operator *known = OPERATORS; known->name; known++) {
+        if (known->level == LEVEL_CALL) {
+            text_append(&functions, "%s%s", functions.length ? ", " : "the functions are ", known->name);
+        }
+    }
+    refuse(parser, "there is no such function", text_chars(&functions));
+    text_free(&functions);
     return false;
 }
 
@@ -252,8 +264,9 @@ static bool parse_name(Parser *parser) {
             return step != NULL;
         }
     }
+    bool is_called = looks_at(parser, "(");
     parser->at = start;
-    return refuse_name(parser, name);
+    return is_called ? refuse_function(parser) : refuse_name(parser, name);
 }
 
 static bool parse_level(Parser *parser, Level level);
@@ -267,7 +280,7 @@ static bool parse_nested(Parser *parser, Level level) {
     return ok;
 }
 
-/* A function of two values takes two or more. */
+/* A function of two values takes two or more, where their order does not matter. */
 static bool parse_atom(Parser *parser) {
     skip_blanks(parser);
     const char *start = parser->at;
@@ -283,8 +296,9 @@ static bool parse_atom(Parser *parser) {
     bool ok = parse_nested(parser, LEVEL_OR);
     if (function && function->binary) {
         ok = ok && (looks_at(parser, ",") || refuse(parser, "a second value is missing", ""));
-        while (ok && takes(parser, ",")) {
+        for (bool takes_more = true; ok && takes_more && takes(parser, ",");) {
             ok = parse_nested(parser, LEVEL_OR) && emit_operator(parser, function);
+            takes_more = strcmp(function->name, "atan2") != 0;
         }
     } else if (function) {
         ok = ok && emit_operator(parser, function);

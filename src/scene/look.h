@@ -9,6 +9,8 @@
 #include "scene/color_scale.h"
 #include "scene/subject.h"
 
+enum { MOST_IN_LEGEND = 60 };
+
 /* Selection, style, radius, colour column and cell: from all the particles, so that selecting changes none.
  */
 bool look_choose_for_data(Layer *layer, Notices notices, orbray_error *error);

@@ -5,7 +5,7 @@
 #include "scene/framing.h"
 #include "scene/look.h"
 
-enum { MOST_IN_LEGEND = 60, MOST_IN_DEFAULT_LEGEND = 24 };
+enum { MOST_IN_DEFAULT_LEGEND = 24 };
 
 static size_t categories_shown(const ColorScale *scale) {
     size_t count = 0;
@@ -138,7 +138,7 @@ bool look_choose_for_scene(Settings *settings, const Layers *layers, const Color
     return choose_annotations(settings, layers, scales, error) &&
            (settings->lights.given ||
             settings_set(settings, "lights",
-                         "[{direction: [-0.5, 0.6, 0.62], frame: camera, strength: 0.55, angle: 17}]",
+                         "[{direction: [-0.5, 0.6, 0.62], space: camera, strength: 0.55, angle: 17}]",
                          error));
 }
 

@@ -92,7 +92,7 @@ bool suns_add(World *world, const Settings *settings, orbray_error *error) {
     for (size_t i = 0; suns && i < settings->lights.count; i++) {
         const LightSettings *light = &settings->lights.items[i];
         Vec3 direction = narrow(triple_unit(light->direction));
-        if (light->frame == LIGHT_WITH_CAMERA) {
+        if (light->space == LIGHT_WITH_CAMERA) {
             direction =
                 normalize(from_frame(world->camera.frame, vec3(direction.x, -direction.y, -direction.z)));
         }

@@ -5,9 +5,11 @@
 
 #include "base/lines.h"
 #include "base/text.h"
+#include "settings/dependents.h"
 #include "settings/values.h"
 
 typedef struct Reading {
+    Settings *settings;
     const char *file;
     orbray_error *error;
     const Node *given; /* in place of a key's text: a value in `file`, which is then not the scene's */
@@ -18,24 +20,22 @@ static Place kept_place(const Reading *reading, const Node *node) {
     return node_place(node, reading->given ? NULL : reading->file);
 }
 
-static const Setting *row_named(const Table *table, const char *key) {
-    for (size_t i = 0; i < table->count; i++) {
-        if (strcmp(table->rows[i].key, key) == 0) {
-            return &table->rows[i];
-        }
-    }
-    return NULL;
-}
-
-/* Where a key belongs, if it is known elsewhere in the scene. */
+/* Where a key belongs, if it is known elsewhere in the scene: the shortest of its paths. */
 static bool find_elsewhere(const char *key, orbray_setting *found) {
-    for (size_t i = 0; orbray_setting_at(i, found, sizeof *found); i++) {
-        const char *dot = strrchr(found->key, '.');
-        if (strcmp(dot ? dot + 1 : found->key, key) == 0) {
-            return true;
+    orbray_setting setting;
+    size_t shortest = SIZE_MAX;
+    for (size_t i = 0; orbray_setting_at(i, &setting, sizeof setting); i++) {
+        char *appending = strstr(setting.key, ".+");
+        if (appending) {
+            *appending = '\0';
+        }
+        const char *dot = strrchr(setting.key, '.');
+        if (strcmp(dot ? dot + 1 : setting.key, key) == 0 && strlen(setting.key) < shortest) {
+            shortest = strlen(setting.key);
+            *found = setting;
         }
     }
-    return false;
+    return shortest < SIZE_MAX;
 }
 
 static const Setting *find_row(const Table *table, const char *key, Place place, orbray_error *error) {
@@ -53,7 +53,8 @@ static const Setting *find_row(const Table *table, const char *key, Place place,
     if (suggestion.best) {
         error_set_at(error, place, "unknown key '%s'; did you mean '%s'?", key, suggestion.best);
     } else if (find_elsewhere(key, &elsewhere)) {
-        error_set_at(error, place, "unknown key '%s' here; did you mean %s?", key, elsewhere.key);
+        error_set_at(error, place, "unknown key '%s' here; did you mean %s%s?", key, elsewhere.key,
+                     strchr(elsewhere.key, '.') ? "" : ", at the top of the scene");
     } else {
         error_set_at(error, place, "unknown key '%.60s'; the keys here are %s", key, text_chars(&keys));
     }
@@ -166,11 +167,15 @@ static bool read_group(const Reading *reading, const Table *table, const char *n
     if (merged && !read_group(reading, table, name, merged, group)) {
         return false;
     }
-    for (const Node *key = node->items; key < node->items + node->count; key += 2) {
+    for (size_t i = 0; i < node->count; i += 2) {
+        const Node *key = &node->items[i];
         if (key + 1 != merged) {
             const Setting *row = find_row(table, key->text, node_place(key, reading->file), reading->error);
             if (!row || !read_row(reading, row, key + 1, group)) {
                 return false;
+            }
+            if (!kept_place(reading, node).file) {
+                dependents_keep(reading->settings, row);
             }
         }
     }
@@ -203,7 +208,8 @@ static bool read_setting(const Reading *reading, const Setting *setting, const N
                        "%s must be a list: begin each item with '- ', or write [] for none", setting->key);
     }
     ((AnyList *)field)->given = true;
-    for (const Node *item = node->items; item < node->items + node->count; item++) {
+    for (size_t i = 0; i < node->count; i++) {
+        const Node *item = &node->items[i];
         void *added = list_append(setting, field, kept_place(reading, item), reading->error);
         if (!added || !read_item(reading, setting, item, added)) {
             return false;
@@ -224,7 +230,7 @@ bool settings_read(Settings *settings, const char *path, orbray_error *error) {
         return false;
     }
     /* The version comes first, since a later one explains any unknown key. */
-    Reading reading = {path, error, NULL};
+    Reading reading = {settings, path, error, NULL};
     const Node *version = node_find(&root, "version");
     bool ok =
         (!version || (read_row(&reading, row_named(&SCENE_TABLE, "version"), version, settings) &&
@@ -269,6 +275,20 @@ static void clear_replaced(const Table *table, const Setting *setting, void *gro
     }
 }
 
+static bool set_row(const Reading *reading, const Table *table, const Setting *row, const char *value,
+                    void *group) {
+    Causes before = table == &LAYER_TABLE ? causes_of(group) : (Causes){{0}};
+    if (!set_value(reading, row, false, value, setting_field(row, group))) {
+        return false;
+    }
+    clear_replaced(table, row, group);
+    dependents_keep(reading->settings, row);
+    if (table == &LAYER_TABLE) {
+        dependents_release(reading->settings, group, before);
+    }
+    return true;
+}
+
 /* `path` begins with an index, a star or a plus. */
 static bool set_in_list(const Reading *reading, const Setting *setting, AnyList *list, const char *path,
                         const char *value) {
@@ -303,11 +323,7 @@ static bool set_in_group(const Reading *reading, const Table *table, void *group
     snprintf(key, sizeof key, "%.*s", (int)length, path);
     const Setting *row = find_row(table, key, (Place){0}, reading->error);
     if (!row || !path[length]) {
-        bool ok = row && set_value(reading, row, false, value, setting_field(row, group));
-        if (ok) {
-            clear_replaced(table, row, group);
-        }
-        return ok;
+        return row && set_row(reading, table, row, value, group);
     }
     if (!row->table) {
         return fail_at(reading->error, (Place){0}, "%s has no keys of its own", key);
@@ -318,7 +334,7 @@ static bool set_in_group(const Reading *reading, const Table *table, void *group
 }
 
 bool settings_set(Settings *settings, const char *key, const char *value, orbray_error *error) {
-    bool ok = set_in_group(&(Reading){NULL, error, NULL}, &SCENE_TABLE, settings, key, value) &&
+    bool ok = set_in_group(&(Reading){settings, NULL, error, NULL}, &SCENE_TABLE, settings, key, value) &&
               check_version(settings, (Place){0}, error);
     if (!ok && error->status == ORBRAY_ERROR_INPUT) {
         error->status = ORBRAY_ERROR_ARGUMENT;
@@ -328,7 +344,7 @@ bool settings_set(Settings *settings, const char *key, const char *value, orbray
 
 bool settings_set_node(Settings *settings, const char *key, const Node *value, const char *file,
                        orbray_error *error) {
-    bool ok = set_in_group(&(Reading){file, error, value}, &SCENE_TABLE, settings, key, NULL) &&
+    bool ok = set_in_group(&(Reading){settings, file, error, value}, &SCENE_TABLE, settings, key, NULL) &&
               check_version(settings, (Place){0}, error);
     if (!ok && error->status == ORBRAY_ERROR_INPUT && !error->file[0]) {
         error_set_at(error, node_place(value, file), "%s", error->message);

@@ -105,6 +105,15 @@ bool settings_copy(Settings *copy, const Settings *settings, orbray_error *error
     return true;
 }
 
+bool settings_copy_still(Settings *copy, const Settings *settings, orbray_error *error) {
+    Settings still = *settings;
+    still.frames = NULL;
+    memset(&still.movie.keyframes, 0, sizeof still.movie.keyframes);
+    still.movie.turntable = still.movie.between = UNSET;
+    still.movie.fps = NAN;
+    return settings_copy(copy, &still, error);
+}
+
 static void group_move_places(const Table *table, void *group, const char *path) {
     Place *place = group;
     place->file = place->file ? path : NULL;
@@ -123,17 +132,4 @@ void settings_move_places(Settings *settings, const char *path) {
 
 void settings_free(Settings *settings) {
     group_clear(&SCENE_TABLE, settings);
-}
-
-void settings_drop_timeline(Settings *settings) {
-    MovieSettings *movie = &settings->movie;
-    for (size_t i = 0; i < movie->keyframes.count; i++) {
-        free(movie->keyframes.items[i].clip.items);
-    }
-    free(movie->keyframes.items);
-    free(settings->frames);
-    settings->frames = NULL;
-    memset(&movie->keyframes, 0, sizeof movie->keyframes);
-    movie->turntable = movie->between = UNSET;
-    movie->fps = NAN;
 }

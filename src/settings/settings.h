@@ -112,13 +112,13 @@ typedef struct EnvironmentSettings {
     double strength, rotation;
 } EnvironmentSettings;
 
-typedef enum LightFrame { LIGHT_IN_WORLD, LIGHT_WITH_CAMERA } LightFrame;
+typedef enum LightSpace { LIGHT_IN_WORLD, LIGHT_WITH_CAMERA } LightSpace;
 
 typedef struct LightSettings {
     Place place;
     int type;
     Triple direction;
-    int frame; /* a LightFrame */
+    int space; /* a LightSpace */
     Triple color;
     double strength, angle;
 } LightSettings;
@@ -196,8 +196,8 @@ typedef struct AnnotationSettings {
     double scale_length;
     char *unit, *caption;
     LIST_OF(LabelSettings) labels;
-    Triple color;
-    double size;
+    Triple text_color;
+    double text_size;
 } AnnotationSettings;
 
 typedef struct KeyframeSettings {
@@ -218,6 +218,7 @@ typedef struct MovieSettings {
 
 typedef struct Settings {
     Place place;
+    unsigned kept; /* a bit for each of the dependents that a key has set; not a setting */
     int version;
     double frame;
     char *frames; /* a slice */
@@ -247,13 +248,13 @@ bool settings_init(Settings *settings, orbray_error *error);
 /* On failure `copy` is left empty. Places still point to the original's file name. */
 bool settings_copy(Settings *copy, const Settings *settings, orbray_error *error);
 
+/* The same, but what one picture of a movie does not depend on is left unset. */
+bool settings_copy_still(Settings *copy, const Settings *settings, orbray_error *error);
+
 /* Points the places that are in a scene file to another copy of its name. */
 void settings_move_places(Settings *settings, const char *path);
 
 void settings_free(Settings *settings);
-
-/* Leaves what one picture of a movie does not depend on unset. */
-void settings_drop_timeline(Settings *settings);
 
 /* Reads a scene file over the defaults. `path` must last as long as the settings. */
 bool settings_read(Settings *settings, const char *path, orbray_error *error);

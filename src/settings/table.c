@@ -94,13 +94,13 @@ static const Setting LAYER_ROWS[] = {
     {KEY(spheres), VALUE_LIST, "[SPHERE...]", NULL, "in place of a file: [x, y, z, radius], with r, g, b or without",
      .range = {0, 1e7}, .table = &SPHERE},
 };
-static const Table LAYER = TABLE(GROUP, LAYER_ROWS, SHORTHAND_FIRST_KEY);
+const Table LAYER_TABLE = TABLE(GROUP, LAYER_ROWS, SHORTHAND_FIRST_KEY);
 #undef GROUP
 
 #define GROUP CameraSettings
 static const Setting CAMERA_ROWS[] = {
     {KEY(view), VALUE_VIEW, "AZ,EL", NULL, "degrees; azimuth 0 looks from -y and grows toward +x", "view", .replaces = "position"},
-    {KEY(position), VALUE_POINT, "X,Y,Z", NULL, "in place of a view; else as near as shows everything", "camera", .replaces = "view"},
+    {KEY(position), VALUE_POINT, "X,Y,Z", NULL, "in place of a view; else as near as shows everything", "position", .replaces = "view"},
     {KEY(look_at), VALUE_POINT, "X,Y,Z", NULL, "the middle of the picture", .flag = "look-at"},
     {KEY(up), VALUE_DIRECTION, "AXIS", NULL, "up in the picture, where that is not the scene's up", .flag = NULL},
     {KEY(fov), VALUE_NUMBER, "DEGREES", NULL, "vertical field of view", "fov", FIELD_OF_VIEW},
@@ -139,7 +139,7 @@ static const Table ENVIRONMENT = TABLE(GROUP, ENVIRONMENT_ROWS, SHORTHAND_NONE);
 static const Setting LIGHT_ROWS[] = {
     {KEY(type), VALUE_WORD, "sun", "sun", "for a lamp, use an emissive sphere", .flag = NULL},
     {KEY(direction), VALUE_DIRECTION, "X,Y,Z", NULL, "toward the sun; required", .flag = NULL},
-    {KEY(frame), VALUE_WORD, "world|camera", "world", "camera: x is right, y up, z toward the viewer", .flag = NULL},
+    {KEY(space), VALUE_WORD, "world|camera", "world", "camera: x is right, y up, z toward the viewer", .flag = NULL},
     {KEY(color), VALUE_COLOR, "COLOR", "white", "of the light", .flag = NULL},
     {KEY(strength), VALUE_NUMBER, "S", "1", "the radiance of a white surface that faces it", STRENGTH},
     {KEY(angle), VALUE_NUMBER, "DEGREES", "0.53", "its diameter; 0 casts hard shadows", .range = {0, 180}},
@@ -209,10 +209,10 @@ static const Setting ANNOTATION_ROWS[] = {
     {KEY(tripod), VALUE_BOOLEAN, "true|false", "false", "shows the x, y and z axes", .flag = "tripod"},
     {KEY(caption), VALUE_PROSE, "TEXT", NULL, "with {time}, {step} and {frame} filled in", .flag = "caption"},
     {KEY(labels), VALUE_LIST, "A,B,...", NULL, "of a grid's panels; the files' names", "labels", .range = {0, 64}, .table = &LABEL},
-    {KEY(color), VALUE_COLOR, "COLOR", NULL, "dark or light, against the background", .flag = "text-color"},
-    {KEY(size), VALUE_NUMBER, "F", "1", "multiplies the size of all of these", "text-size", .range = {0.1, 10}},
+    {KEY(text_color), VALUE_COLOR, "COLOR", NULL, "dark or light, against the background", .flag = "text-color"},
+    {KEY(text_size), VALUE_NUMBER, "F", "1", "multiplies the size of all of these", "text-size", .range = {0.1, 10}},
 };
-static const Table ANNOTATIONS = TABLE(GROUP, ANNOTATION_ROWS, SHORTHAND_NONE);
+const Table ANNOTATIONS_TABLE = TABLE(GROUP, ANNOTATION_ROWS, SHORTHAND_NONE);
 #undef GROUP
 
 #define GROUP RenderSettings
@@ -222,7 +222,8 @@ static const Setting RENDER_ROWS[] = {
      .range = {1, 1 << 20}, .replaces = "noise time_limit"},
     {KEY(noise), VALUE_NUMBER, "LEVEL", NULL, "the target, as a share of white: 0.007, or 0.02 when denoising", "noise",
      .range = {1e-4, 0.05}, .replaces = "spp"},
-    {KEY(time_limit), VALUE_NUMBER, "SECONDS", NULL, "stops tracing short of the target", "time-limit", .range = {1e-3, 1e7}},
+    {KEY(time_limit), VALUE_NUMBER, "SECONDS", NULL, "stops tracing short of the target", "time-limit",
+     .range = {1e-3, 1e7}, .replaces = "spp"},
     {KEY(denoise), VALUE_BOOLEAN, "true|false", "false", "with Open Image Denoise, if it is installed", .flag = "denoise"},
     {KEY(passes), VALUE_WORDS, "depth|normal|albedo|index", "none", "any of these, with commas: EXR channels or NPY files", .flag = "passes"},
     {KEY(dpi), VALUE_NUMBER, "N", NULL, "the print resolution, recorded in a PNG", "dpi", .range = {1, 1e5}},
@@ -278,7 +279,7 @@ static const Table MOVIE = TABLE(GROUP, MOVIE_ROWS, SHORTHAND_NONE);
 static const Setting SCENE_ROWS[] = {
     {KEY(version), VALUE_INTEGER, "N", "1", "of the scene format", .range = {1, INT32_MAX}},
     {KEY(render), VALUE_GROUP, NULL, NULL, "Picture", .table = &RENDER},
-    {KEY(layers), VALUE_LIST, NULL, NULL, "Spheres", .range = {0, 10000}, .table = &LAYER},
+    {KEY(layers), VALUE_LIST, NULL, NULL, "Spheres", .range = {0, 10000}, .table = &LAYER_TABLE},
     {KEY(frame), VALUE_INDEX, "N", NULL, "of a trajectory; 0 is the first, and -1 the last", "frame",
      .range = {-INT32_MAX, INT32_MAX}, .replaces = "frames"},
     {KEY(frames), VALUE_SLICE, "START:STOP:STEP", NULL, "a picture of each; a Python slice, such as ::10", "frames",
@@ -291,7 +292,7 @@ static const Setting SCENE_ROWS[] = {
     {KEY(shading), VALUE_WORD, "lit|ao|flat", "lit", "path traced, ambient occlusion, or plain colour", .flag = "shading"},
     {KEY(outline), VALUE_GROUP, "true|false", NULL, "outlines", .table = &OUTLINE},
     {KEY(grid), VALUE_SIZE, "COLUMNSxROWS", NULL, "a panel for each input, with one camera and colour range", "grid", .range = {1, 64}},
-    {KEY(annotations), VALUE_GROUP, NULL, NULL, "Annotations", .table = &ANNOTATIONS},
+    {KEY(annotations), VALUE_GROUP, NULL, NULL, "Annotations", .table = &ANNOTATIONS_TABLE},
     {KEY(camera), VALUE_GROUP, NULL, NULL, "Camera", .table = &CAMERA},
     {KEY(up), VALUE_DIRECTION, "AXIS", NULL, "x, -y and so on, or X,Y,Z; z unless given", .flag = "up"},
     {KEY(environment), VALUE_GROUP, NULL, NULL, "Surroundings", .table = &ENVIRONMENT},
@@ -306,6 +307,15 @@ static const Setting SCENE_ROWS[] = {
 const Table SCENE_TABLE = TABLE(GROUP, SCENE_ROWS, SHORTHAND_NONE);
 #undef GROUP
 // clang-format on
+
+const Setting *row_named(const Table *table, const char *key) {
+    for (size_t i = 0; i < table->count; i++) {
+        if (strcmp(table->rows[i].key, key) == 0) {
+            return &table->rows[i];
+        }
+    }
+    return NULL;
+}
 
 /* Counts `*index` down through the rows under `prefix`. Flags reach layers, but no other list. */
 static bool find_row(const Table *table, const char *prefix, bool has_flags, size_t *index,
@@ -324,7 +334,7 @@ static bool find_row(const Table *table, const char *prefix, bool has_flags, siz
             return true;
         }
         snprintf(key + length, sizeof key - length, row->type == VALUE_LIST ? ".*." : ".");
-        bool flags_within = has_flags && (row->type == VALUE_GROUP || row->table == &LAYER);
+        bool flags_within = has_flags && (row->type == VALUE_GROUP || row->table == &LAYER_TABLE);
         if (row->table && find_row(row->table, key, flags_within, index, found)) {
             return true;
         }

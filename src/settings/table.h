@@ -71,7 +71,10 @@ struct Table {
     size_t required;  /* how many keys a list of numbers must cover */
 };
 
-extern const Table SCENE_TABLE;
+extern const Table SCENE_TABLE, LAYER_TABLE, ANNOTATIONS_TABLE;
+
+/* NULL if the table has no such key. */
+const Setting *row_named(const Table *table, const char *key);
 
 typedef LIST_OF(char) AnyList;
 

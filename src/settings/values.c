@@ -170,7 +170,7 @@ static bool read_text(const Value *value, char **text) {
         path_append_relative(&joined, value->setting->type == VALUE_PATH ? value->file : NULL, part->text);
     }
     *text = joined.chars;
-    return !joined.failed || fail_memory(value->error);
+    return text_check(&joined, value->error);
 }
 
 static bool read_direction(const Value *value, Triple *direction) {

@@ -216,7 +216,7 @@ bool settings_write(const Settings *settings, const char *path, Text *text, orbr
     write_group(&writing, &SCENE_TABLE, settings, 0);
     text_append(text, "\n");
     free(writing.folder);
-    return !text->failed || fail_memory(error);
+    return text_check(text, error);
 }
 
 bool settings_get(const Settings *settings, const char *key, Text *text, orbray_error *error) {
@@ -240,7 +240,7 @@ bool settings_get(const Settings *settings, const char *key, Text *text, orbray_
             if (is_given && !is_text(row->type)) {
                 write_value(&(Writing){.text = text, .as_flag = true, .is_unquoted = true}, row, field);
             }
-            return !text->failed || fail_memory(error);
+            return text_check(text, error);
         }
         char *end = NULL;
         size_t index = row->type == VALUE_LIST ? strtoul(at + 1, &end, 10) : 0;

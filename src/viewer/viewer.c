@@ -81,7 +81,7 @@ static void time_frame(Viewer *viewer, const Job *job) {
     viewer->frame_ms = now - viewer->shown_ms;
     if (job->sets_view && !job->scene && now - viewer->moved_ms < REST_MS && viewer->frame_ms < 4 * REST_MS &&
         viewer->pointer.drag != DRAG_NONE) {
-        viewer->report->moving_frames++;
+        viewer->report->moving_pictures++;
         viewer->report->moving_ms += viewer->frame_ms;
         viewer->report->least_resolution =
             fmin(viewer->report->least_resolution, (double)job->view.width / viewer->width);

@@ -17,7 +17,7 @@ typedef struct ViewerSetup {
 
 typedef struct ViewerReport {
     bool used_interop;
-    uint64_t moving_frames;
+    uint64_t moving_pictures;
     double moving_ms;
     double least_resolution; /* as a share of the window's side, while moving */
 } ViewerReport;

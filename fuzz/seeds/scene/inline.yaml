@@ -2,7 +2,7 @@ version: 1
 up: -y
 camera: {position: [0, -11, 6], look_at: [0, 0, 0], up: [0, 0, 1], fov: 35, aperture: 0.1, focus: 9}
 environment: {gradient: {top: steelblue, horizon: white, bottom: "#402010"}, strength: 2}
-lights: [{direction: [1, -1, 2], frame: camera, color: [1, 0.9, 0.8], strength: 2, angle: 5}]
+lights: [{direction: [1, -1, 2], space: camera, color: [1, 0.9, 0.8], strength: 2, angle: 5}]
 background: environment
 floor: solid
 planes: [{point: [0, 0, -2], normal: z, checker: {color: black, size: 2}, material: metal}]

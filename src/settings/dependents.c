@@ -1,0 +1,49 @@
+#include "settings/dependents.h"
+
+#include "base/digest.h"
+#include "base/memory.h"
+
+typedef struct Dependent {
+    const Table *table;
+    const char *key;
+    Cause cause;
+} Dependent;
+
+static const Dependent DEPENDENTS[] = {
+    {&LAYER_TABLE, "colormap", CAUSE_COLORING},
+    {&LAYER_TABLE, "range", CAUSE_COLORING},
+    {&LAYER_TABLE, "log", CAUSE_COLORING},
+    {&LAYER_TABLE, "color_label", CAUSE_COLORING},
+    {&ANNOTATIONS_TABLE, "colorbar", CAUSE_COLORING},
+    {&ANNOTATIONS_TABLE, "legend", CAUSE_COLORING},
+    {&LAYER_TABLE, "radius_scale", CAUSE_STYLE},
+    {&LAYER_TABLE, "bond_radius", CAUSE_STYLE},
+    {&LAYER_TABLE, "bonds", CAUSE_STICKS},
+    {&LAYER_TABLE, "bond_cutoff", CAUSE_STICKS},
+};
+
+Causes causes_of(const LayerSettings *layer) {
+    return (Causes){
+        {[CAUSE_COLORING] = layer->color_by ? digest_string(0, layer->color_by) : is_set(layer->color.x),
+         [CAUSE_STYLE] = (uint64_t)(layer->style - UNSET),
+         [CAUSE_STICKS] = layer->style != UNSET && layer->style != STYLE_SPACEFILL}};
+}
+
+void dependents_release(Settings *settings, LayerSettings *layer, Causes before) {
+    Causes now = causes_of(layer);
+    for (size_t i = 0; i < COUNT_OF(DEPENDENTS); i++) {
+        const Dependent *dependent = &DEPENDENTS[i];
+        uint64_t was = before.of[dependent->cause];
+        if (was && was != now.of[dependent->cause] && !(settings->kept >> i & 1)) {
+            const Setting *row = row_named(dependent->table, dependent->key);
+            void *group = dependent->table == &LAYER_TABLE ? (void *)layer : &settings->annotations;
+            setting_clear(row, setting_field(row, group));
+        }
+    }
+}
+
+void dependents_keep(Settings *settings, const Setting *row) {
+    for (size_t i = 0; i < COUNT_OF(DEPENDENTS); i++) {
+        settings->kept |= (unsigned)(row == row_named(DEPENDENTS[i].table, DEPENDENTS[i].key)) << i;
+    }
+}
