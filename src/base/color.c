@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "base/memory.h"
+#include "base/suggestion.h"
 
 /* With the values that CSS gives them. */
 static const struct {

@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "base/text.h"
+#include "base/suggestion.h"
 #include "base/triple.h"
 
 /* Both from 0 to 1. */

@@ -1,4 +1,4 @@
-/* A growing string, and the nearest word for a misspelt one. */
+/* A growing string. */
 #ifndef ORBRAY_BASE_TEXT_H
 #define ORBRAY_BASE_TEXT_H
 
@@ -36,14 +36,5 @@ static inline bool text_check(const Text *text, orbray_error *error) {
 const char *text_chars(const Text *text);
 
 void text_free(Text *text);
-
-/* Looks for the word that `typed` was meant to be. Start with `typed` alone, then offer each word. */
-typedef struct Suggestion {
-    const char *typed;
-    const char *best; /* NULL while nothing is near */
-    size_t distance;
-} Suggestion;
-
-void suggestion_offer(Suggestion *suggestion, const char *word);
 
 #endif

@@ -9,7 +9,7 @@
 #include "base/lines.h"
 #include "base/memory.h"
 #include "base/number.h"
-#include "base/text.h"
+#include "base/suggestion.h"
 #include "base/threads.h"
 #include "cli/messages.h"
 #include "cli/shard.h"

@@ -7,6 +7,8 @@
 
 #include "base/color.h"
 #include "base/memory.h"
+#include "base/suggestion.h"
+#include "base/text.h"
 
 /* The continuous maps are 17 even samples of Matplotlib's, and stay within 11 of its 255 levels. okabe-ito is
  * Okabe and Ito's palette for colour-blind readers, with grey for black. */

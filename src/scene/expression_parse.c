@@ -11,6 +11,7 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/quantile.h"
+#include "base/suggestion.h"
 #include "base/text.h"
 #include "scene/expression_steps.h"
 #include "scene/expression_words.h"

@@ -1,19 +1,13 @@
-/* From YAML nodes to settings, whether a whole scene file or one key. */
+#include "settings/read.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/lines.h"
+#include "base/suggestion.h"
 #include "base/text.h"
 #include "settings/dependents.h"
 #include "settings/values.h"
-
-typedef struct Reading {
-    Settings *settings;
-    const char *file;
-    orbray_error *error;
-    const Node *given; /* in place of a key's text: a value in `file`, which is then not the scene's */
-} Reading;
 
 /* Settings remember their places in the scene file only. */
 static Place kept_place(const Reading *reading, const Node *node) {
@@ -38,7 +32,7 @@ static bool find_elsewhere(const char *key, orbray_setting *found) {
     return shortest < SIZE_MAX;
 }
 
-static const Setting *find_row(const Table *table, const char *key, Place place, orbray_error *error) {
+const Setting *row_required(const Table *table, const char *key, Place place, orbray_error *error) {
     const Setting *row = row_named(table, key);
     if (row) {
         return row;
@@ -61,8 +55,6 @@ static const Setting *find_row(const Table *table, const char *key, Place place,
     text_free(&keys);
     return NULL;
 }
-
-static bool read_setting(const Reading *reading, const Setting *setting, const Node *node, void *field);
 
 static bool read_row(const Reading *reading, const Setting *row, const Node *node, void *group) {
     return read_setting(reading, row, node, setting_field(row, group));
@@ -107,9 +99,6 @@ static bool read_numbers(const Reading *reading, const Table *table, const char 
     }
     return true;
 }
-
-static bool set_in_group(const Reading *reading, const Table *table, void *group, const char *path,
-                         const char *value);
 
 /* A key of the group's material may stand without "material." before it. */
 static bool read_pairs(const Reading *reading, const Table *table, const char *name, const Node *node,
@@ -170,7 +159,8 @@ static bool read_group(const Reading *reading, const Table *table, const char *n
     for (size_t i = 0; i < node->count; i += 2) {
         const Node *key = &node->items[i];
         if (key + 1 != merged) {
-            const Setting *row = find_row(table, key->text, node_place(key, reading->file), reading->error);
+            const Setting *row =
+                row_required(table, key->text, node_place(key, reading->file), reading->error);
             if (!row || !read_row(reading, row, key + 1, group)) {
                 return false;
             }
@@ -182,13 +172,13 @@ static bool read_group(const Reading *reading, const Table *table, const char *n
     return true;
 }
 
-static bool read_item(const Reading *reading, const Setting *list, const Node *node, void *item) {
+bool read_item(const Reading *reading, const Setting *list, const Node *node, void *item) {
     char name[64];
     snprintf(name, sizeof name, "an item of %s", list->key);
     return read_group(reading, list->table, name, node, item);
 }
 
-static bool read_setting(const Reading *reading, const Setting *setting, const Node *node, void *field) {
+bool read_setting(const Reading *reading, const Setting *setting, const Node *node, void *field) {
     if (setting->type == VALUE_GROUP) {
         return read_group(reading, setting->table, setting->key, node, field);
     }
@@ -218,7 +208,7 @@ static bool read_setting(const Reading *reading, const Setting *setting, const N
     return true;
 }
 
-static bool check_version(const Settings *settings, Place place, orbray_error *error) {
+bool check_version(const Settings *settings, Place place, orbray_error *error) {
     return settings->version <= FORMAT_VERSION ||
            fail_at(error, place, "the scene is of version %d, and this orbray reads up to %d",
                    settings->version, FORMAT_VERSION);
@@ -238,116 +228,5 @@ bool settings_read(Settings *settings, const char *path, orbray_error *error) {
         read_group(&reading, &SCENE_TABLE, "a scene", &root, settings) &&
         (settings->layers.given || fail_at(error, node_place(&root, path), "the scene has no 'layers'"));
     document_free(&root);
-    return ok;
-}
-
-/* Gives `value` to a setting or, if `is_item`, to one item of it. Text is never YAML, whatever it begins
- * with. */
-static bool set_value(const Reading *reading, const Setting *setting, bool is_item, const char *value,
-                      void *field) {
-    if (!value) {
-        return (is_item ? read_item : read_setting)(reading, setting, reading->given, field);
-    }
-    Node node = {.kind = NODE_SCALAR, .text = (char *)value};
-    bool is_yaml = (value[0] == '[' || value[0] == '{') && !is_text(setting->type);
-    Node parsed = {0};
-    bool is_parsed = is_yaml && document_read_text(&parsed, value, reading->error);
-    /* A list of texts, such as "{time},b" or "[Na],[Cl]", is YAML only if it reads as a YAML list. */
-    bool is_texts = !is_item && setting->type == VALUE_LIST && setting->table->count == 1 &&
-                    !(is_parsed && parsed.kind == NODE_LIST);
-    bool ok = (!is_yaml || is_parsed || is_texts) &&
-              (is_item ? read_item : read_setting)(reading, setting, is_parsed && !is_texts ? &parsed : &node,
-                                                   field);
-    document_free(&parsed);
-    return ok;
-}
-
-static void clear_replaced(const Table *table, const Setting *setting, void *group) {
-    const void *field = setting_field(setting, group);
-    if (!setting->replaces || !value_is_set(setting, field) ||
-        (setting->type == VALUE_BOOLEAN && !*(const int *)field)) {
-        return;
-    }
-    for (const Setting *row = table->rows; row < table->rows + table->count; row++) {
-        if (span_among(span_of(row->key), setting->replaces)) {
-            setting_clear(row, setting_field(row, group));
-        }
-    }
-}
-
-static bool set_row(const Reading *reading, const Table *table, const Setting *row, const char *value,
-                    void *group) {
-    Causes before = table == &LAYER_TABLE ? causes_of(group) : (Causes){{0}};
-    if (!set_value(reading, row, false, value, setting_field(row, group))) {
-        return false;
-    }
-    clear_replaced(table, row, group);
-    dependents_keep(reading->settings, row);
-    if (table == &LAYER_TABLE) {
-        dependents_release(reading->settings, group, before);
-    }
-    return true;
-}
-
-/* `path` begins with an index, a star or a plus. */
-static bool set_in_list(const Reading *reading, const Setting *setting, AnyList *list, const char *path,
-                        const char *value) {
-    size_t digits = strspn(path, "0123456789");
-    bool every = path[0] == '*';
-    size_t length = every || path[0] == '+' ? 1 : digits;
-    size_t first = digits ? strtoul(path, NULL, 10) : every ? 0 : list->count;
-    if (length == 0 || (path[length] && path[length] != '.') || first > list->count) {
-        return fail_at(reading->error, (Place){0}, "after '%s.' comes *, + or an index from 0 to %zu",
-                       setting->key, list->count);
-    }
-    if (every && list->count == 0) {
-        return fail_at(reading->error, (Place){0}, "the scene has no %s", setting->key);
-    }
-    if (first == list->count && !list_append(setting, list, (Place){0}, reading->error)) {
-        return false;
-    }
-    for (size_t i = first; i < (every ? list->count : first + 1); i++) {
-        void *item = list_item(setting, list, i);
-        if (!(path[length] ? set_in_group(reading, setting->table, item, path + length + 1, value)
-                           : set_value(reading, setting, true, value, item))) {
-            return false;
-        }
-    }
-    return true;
-}
-
-static bool set_in_group(const Reading *reading, const Table *table, void *group, const char *path,
-                         const char *value) {
-    char key[64];
-    size_t length = strcspn(path, ".");
-    snprintf(key, sizeof key, "%.*s", (int)length, path);
-    const Setting *row = find_row(table, key, (Place){0}, reading->error);
-    if (!row || !path[length]) {
-        return row && set_row(reading, table, row, value, group);
-    }
-    if (!row->table) {
-        return fail_at(reading->error, (Place){0}, "%s has no keys of its own", key);
-    }
-    void *field = setting_field(row, group);
-    return row->type == VALUE_LIST ? set_in_list(reading, row, field, path + length + 1, value)
-                                   : set_in_group(reading, row->table, field, path + length + 1, value);
-}
-
-bool settings_set(Settings *settings, const char *key, const char *value, orbray_error *error) {
-    bool ok = set_in_group(&(Reading){settings, NULL, error, NULL}, &SCENE_TABLE, settings, key, value) &&
-              check_version(settings, (Place){0}, error);
-    if (!ok && error->status == ORBRAY_ERROR_INPUT) {
-        error->status = ORBRAY_ERROR_ARGUMENT;
-    }
-    return ok;
-}
-
-bool settings_set_node(Settings *settings, const char *key, const Node *value, const char *file,
-                       orbray_error *error) {
-    bool ok = set_in_group(&(Reading){settings, file, error, value}, &SCENE_TABLE, settings, key, NULL) &&
-              check_version(settings, (Place){0}, error);
-    if (!ok && error->status == ORBRAY_ERROR_INPUT && !error->file[0]) {
-        error_set_at(error, node_place(value, file), "%s", error->message);
-    }
     return ok;
 }

@@ -10,6 +10,7 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/paths.h"
+#include "base/suggestion.h"
 #include "settings/slice.h"
 
 static const Range ANY_COORDINATE = {-1e100, 1e100};
