@@ -185,3 +185,10 @@ def test_shards_split_the_jobs(orbray, jobs):
     (orbray.folder / "out").rename(orbray.folder / "plain")
     shards = [{line["job"] for line in lines(orbray.run("batch", name, "--shard", f"{i}/2"))} for i in range(2)]
     assert shards == [{0, 2}, {1}] and contents(orbray.folder / "out") == expected
+
+
+@pytest.mark.parametrize("flags", [[], ["--dry-run"]])
+def test_a_failed_job_is_named_as_its_file_would_be(orbray, flags):
+    (orbray.folder / "5%").mkdir()
+    name = orbray.write("5%/jobs.yaml", "jobs: [{input: missing.xyz, output: a.png}]")
+    assert "job 0 failed: 5%/a.png" in orbray.run("batch", name, *flags, status=1).stderr

@@ -53,7 +53,9 @@ def failing_malloc(tmp_path_factory):
     if is_sanitized():
         pytest.skip("a sanitizer has its own allocator")
     library = tmp_path_factory.mktemp("preload") / "failing_malloc.so"
-    subprocess.run(["cc", "-shared", "-fPIC", "-D_GNU_SOURCE", ROOT / "tests/failing_malloc.c", "-o", library], check=True)
+    subprocess.run(
+        ["cc", "-shared", "-fPIC", "-D_GNU_SOURCE", ROOT / "tests/failing_malloc.c", "-o", library], check=True
+    )
     return library
 
 

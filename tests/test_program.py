@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from exr import read_exr
-from PIL import Image
+from PIL import Image, ImageColor
 
 SCENES = sorted((Path(__file__).parent.parent / "scenes").glob("*.yaml"))
 
@@ -41,6 +41,14 @@ def test_png_is_srgb_with_straight_alpha(orbray, ball):
     coded = np.where(straight < 0.0031308, 12.92 * straight, 1.055 * straight ** (1 / 2.4) - 0.055)
     png = np.asarray(Image.open(orbray.folder / "a.PNG"))
     assert np.abs(png - 255 * np.dstack([coded, linear[..., 3]])).max() < 0.55
+
+
+def test_every_css_color_has_its_value(orbray):
+    names = sorted(ImageColor.colormap)
+    layers = [{"spheres": [[i, 0, 0, 1]], "color": name} for i, name in enumerate(names)]
+    orbray.run(orbray.write("a.yaml", json.dumps({"layers": layers})), "--save-scene", "saved.yaml")
+    saved = re.findall(r'^    color: "(#\w+)"', (orbray.folder / "saved.yaml").read_text(), re.M)
+    assert [ImageColor.getrgb(code) for code in saved] == [ImageColor.getrgb(name) for name in names]
 
 
 def test_exr_holds_the_same_floats(orbray, ball):

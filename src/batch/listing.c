@@ -255,12 +255,12 @@ bool batch_list(const orbray_batch *batch, const orbray_renderer_options *render
         bool is_known = job_timeline(batch, job, renderer_options->threads, &loaded, &timeline, &failure);
         for (size_t picture = 0; goes_on && picture < (is_known ? timeline.pictures : 1); picture++) {
             int64_t number = is_known ? timeline_number(&timeline, picture) : 0;
-            Text name = name_for(job->output, number);
+            Text name = is_known ? name_for(job->output, number) : name_to_show(job->output);
             is_known = is_known && text_check(&name, &failure);
             orbray_event event = {.size = sizeof event,
                                   .kind = is_known ? ORBRAY_EVENT_LISTED : ORBRAY_EVENT_FAILED,
                                   .job = index,
-                                  .output = is_known ? text_chars(&name) : job->output,
+                                  .output = name.failed ? job->output : text_chars(&name),
                                   .frame = number,
                                   .error = is_known ? NULL : &failure};
             goes_on = (is_known && !shard_has_picture(batch, options, picture)) ||

@@ -69,6 +69,16 @@ Text name_for(const char *name, int64_t number) {
     return text;
 }
 
+Text name_to_show(const char *name) {
+    Text text = {0};
+    if (name_is_numbered(name)) {
+        text_append(&text, "%s", name);
+    } else {
+        name_append_head(&text, name);
+    }
+    return text;
+}
+
 void name_append_head(Text *text, const char *name) {
     append_until_number(text, name);
 }

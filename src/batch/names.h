@@ -21,4 +21,7 @@ Text name_for(const char *name, int64_t number);
 /* Appends what every one of its files begins with. */
 void name_append_head(Text *text, const char *name);
 
+/* For messages: the file's own name, or the pattern of numbered ones. */
+Text name_to_show(const char *name);
+
 #endif

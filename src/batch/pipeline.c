@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 #include "base/threads.h"
+#include "batch/names.h"
 
 enum {
     SHOTS_AHEAD = 2, /* that are read and not yet uploaded */
@@ -170,9 +171,10 @@ void run_notice(void *context, const char *message) {
                   !labels_intern(&run->heard, span_of(text_chars(&words)), &index, &unused) || index >= known;
     unlock(run->pipeline);
     if (is_new) {
-        bool names_job = batch->job_count > 1 && output;
-        notify((Notices){post_notice, run->pipeline}, "%s%s%s", names_job ? output : "",
-               names_job ? ": " : "", message);
+        Text name = batch->job_count > 1 && output ? name_to_show(output) : (Text){0};
+        notify((Notices){post_notice, run->pipeline}, "%s%s%s", text_chars(&name), name.length ? ": " : "",
+               message);
+        text_free(&name);
     }
     text_free(&words);
 }

@@ -3,6 +3,7 @@
 
 #include "batch/encoder.h"
 #include "batch/finished.h"
+#include "batch/names.h"
 #include "batch/pipeline.h"
 
 typedef struct Reporter {
@@ -43,11 +44,14 @@ static void tell_of_failure(Reporter *reporter, Task *task) {
     if (!reporter->has_failed) {
         reporter->first_error = reporter->any_failed ? reporter->first_error : task->error;
         reporter->has_failed = reporter->any_failed = true;
+        const char *output = reporter->pipeline->batch->jobs[task->run->job].output;
+        Text name = output ? name_to_show(output) : (Text){0};
         tell(reporter, (orbray_event){.kind = ORBRAY_EVENT_FAILED,
                                       .job = task->run->job,
-                                      .output = reporter->pipeline->batch->jobs[task->run->job].output,
+                                      .output = name.failed ? output : name.chars,
                                       .frame = task->frame,
                                       .error = &task->error});
+        text_free(&name);
     }
 }
 

@@ -30,6 +30,9 @@ int main(int count, char **arguments) {
     /* So that a size limit or a closed pipe is an error to report and clean up after. */
     signal(SIGXFSZ, SIG_IGN);
     signal(SIGPIPE, SIG_IGN);
+    /* Whole lines, for processes that share a log. */
+    static char line[BUFSIZ];
+    setvbuf(stderr, line, _IOLBF, sizeof line);
     Options options;
     ExitStatus status = options_parse(&options, count, arguments);
     status = status == EXIT_DONE ? run(&options) : status;

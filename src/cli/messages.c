@@ -17,12 +17,14 @@ void progress_show(double share, double elapsed_ms) {
     long left = lround(ceil(elapsed_ms * (1 - share) / share / 1000));
     fprintf(stderr, "\r[%-*.*s] %3d%%  %ld:%02ld left\033[K", BAR_WIDTH, filled,
             "##############################", (int)(share * 100), left / 60, left % 60);
+    fflush(stderr);
     bar_shows = true;
 }
 
 void progress_clear(void) {
     if (bar_shows) {
         fputs("\r\033[K", stderr);
+        fflush(stderr);
         bar_shows = false;
     }
 }
