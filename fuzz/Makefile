@@ -6,6 +6,8 @@ CXX := clang++
 CFLAGS := -O1 -g1 -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
 # The depth of the stack depends on where it was placed, so one seed would give different runs.
 CFLAGS += -fno-sanitize-coverage=stack-depth
+# clang takes each NAN that is stored in a double for a promotion. gcc's build has this check.
+CFLAGS += -Wno-double-promotion
 include Makefile
 
 $(call objects,src/base/stream.c): private C_FLAGS += -DORBRAY_FUZZING
