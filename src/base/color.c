@@ -196,6 +196,8 @@ bool color_parse(const char *text, Triple *color, Suggestion *suggestion) {
             *color = color_from_hex(NAMES[i].hex);
             return true;
         }
+    }
+    for (size_t i = 0; i < COUNT_OF(NAMES); i++) {
         suggestion_offer(suggestion, NAMES[i].name);
     }
     return false;
