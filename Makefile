@@ -42,7 +42,7 @@ CXX_FLAGS := -std=c++17 -fPIC -fno-exceptions -fno-rtti $(WARNINGS) $(CFLAGS)
 SYSTEM_LIBS := -lyaml -ldeflate -lOpenEXRCore -lz -lzstd -lm -ldl -lrt -pthread
 LIBS = $(CUDA_LIBS) $(SYSTEM_LIBS)
 
-SOURCES := $(filter-out src/cli/% src/viewer/%,$(wildcard src/*/*.c src/*/*.cpp))
+SOURCES := $(filter-out src/cli/% src/viewer/%,$(wildcard src/*/*.c src/*/*/*.c src/*/*.cpp src/*/*/*.cpp))
 
 ifneq ($(NVCC),)
 CUDA_HOME ?= $(abspath $(dir $(realpath $(NVCC)))..)
@@ -146,5 +146,5 @@ $(BUILD)/flags: FORCE
 
 include packaging/rules.mk
 
--include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)
+-include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d $(BUILD)/obj/*/*/*/*.d)
 endif

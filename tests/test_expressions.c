@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "scene/expression.h"
+#include "expression/expression.h"
 #include "support/reading.h"
 
 static const Particles *sample(void) {

@@ -2,7 +2,7 @@
 #include "support/reading.h"
 
 #include "base/labels.h"
-#include "formats/atoms.h"
+#include "formats/parsing/atoms.h"
 
 /* `start` is columns 1 to 27, and `x` one digit. */
 #define ATOM(start, x) start "      " x ".000   0.000   0.000  1.00 20.00\n"

@@ -3,8 +3,8 @@
 #include "kernel/camera.h"
 #include "kernel/light.h"
 #include "kernel/material.h"
+#include "represent/materials.h"
 #include "scene/lamp_tree.h"
-#include "scene/materials.h"
 #include "scene/sky_map.h"
 #include "support/render.h"
 

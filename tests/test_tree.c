@@ -4,7 +4,7 @@
 #include "cpu/cpu.h"
 #include "kernel/sphere.h"
 #include "render/devices.h"
-#include "scene/space.h"
+#include "represent/space.h"
 #include "support/render.h"
 
 #ifdef ORBRAY_WITH_CUDA

@@ -3,7 +3,7 @@
 #define ORBRAY_FORMATS_DESCRIBE_H
 
 #include "base/text.h"
-#include "scene/particles.h"
+#include "model/particles.h"
 
 typedef struct Description {
     const char *format;

@@ -8,7 +8,7 @@
 #define ORBRAY_FORMATS_READER_H
 
 #include "base/stream.h"
-#include "formats/table.h"
+#include "formats/parsing/table.h"
 
 typedef enum Outcome {
     FRAME_WHOLE,

@@ -2,7 +2,7 @@
 #ifndef ORBRAY_FORMATS_SOURCE_H
 #define ORBRAY_FORMATS_SOURCE_H
 
-#include "scene/particles.h"
+#include "model/particles.h"
 
 typedef struct Source Source;
 

@@ -2,7 +2,7 @@
 #ifndef ORBRAY_FORMATS_SUMMARY_H
 #define ORBRAY_FORMATS_SUMMARY_H
 
-#include "scene/particles.h"
+#include "model/particles.h"
 
 enum { MOST_LISTED = 128, TALLY_SLOT_BITS = 10 };
 

@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "base/memory.h"
-#include "formats/ids.h"
+#include "formats/parsing/ids.h"
 
 static const Column *ids_of(const Format *format, const Particles *particles) {
     return format->ids_are_serials ? NULL : particles_find(particles, "id");

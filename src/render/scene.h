@@ -2,7 +2,7 @@
 #ifndef ORBRAY_RENDER_SCENE_H
 #define ORBRAY_RENDER_SCENE_H
 
-#include "scene/particles.h"
+#include "model/particles.h"
 #include "settings/settings.h"
 
 struct orbray_scene {

@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 
 #include "base/memory.h"
-#include "scene/blend.h"
+#include "structure/interpolation.h"
 
 static Text identity_of(char *const *paths, size_t count, const SourceOptions *options) {
     const char *strings[] = {options->format, options->columns, options->topology, options->assembly};

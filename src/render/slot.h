@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "formats/trajectory.h"
-#include "scene/matching.h"
+#include "structure/matching.h"
 
 enum { HELD_FRAMES = 3 };
 

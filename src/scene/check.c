@@ -1,6 +1,6 @@
 #include "scene/check.h"
 
-#include "scene/materials.h"
+#include "represent/materials.h"
 
 static bool check_material(const MaterialSettings *material, MaterialType fallback, orbray_error *error) {
     MaterialType type = material_type_or(material, fallback);

@@ -4,9 +4,9 @@
 
 #include "base/memory.h"
 #include "kernel/shape.h"
-#include "scene/paint.h"
-#include "scene/piles.h"
-#include "scene/rods.h"
+#include "represent/paint.h"
+#include "represent/piles.h"
+#include "represent/rods.h"
 
 static Cut cut_of(const Space *space, Triple normal, double distance) {
     double entered = (distance - triple_dot(normal, space->origin)) / (triple_length(normal) * space->unit);

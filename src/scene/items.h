@@ -2,7 +2,7 @@
 #ifndef ORBRAY_SCENE_ITEMS_H
 #define ORBRAY_SCENE_ITEMS_H
 
-#include "scene/materials.h"
+#include "represent/materials.h"
 #include "scene/stage.h"
 
 bool items_make(Stage *stage, const Plan *plan, const Layers *layers, Materials *materials,

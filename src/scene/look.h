@@ -6,7 +6,7 @@
 #ifndef ORBRAY_SCENE_LOOK_H
 #define ORBRAY_SCENE_LOOK_H
 
-#include "scene/color_scale.h"
+#include "represent/color_scale.h"
 #include "scene/subject.h"
 
 enum { MOST_IN_LEGEND = 60 };

@@ -3,11 +3,11 @@
 #include "base/color.h"
 #include "base/quantile.h"
 #include "base/rounding.h"
-#include "scene/cell.h"
-#include "scene/elements.h"
+#include "model/cell.h"
+#include "model/elements.h"
+#include "model/residues.h"
 #include "scene/look.h"
-#include "scene/residues.h"
-#include "scene/spacing.h"
+#include "structure/spacing.h"
 
 enum {
     LEAST_BIOMOLECULE = 150, /* atoms in known residues */

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "scene/editing.h"
 #include "scene/look.h"
+#include "structure/editing.h"
 
 static bool refuse_type(const Layer *layer, const TypeSettings *type, orbray_error *error) {
     Text names = {0};

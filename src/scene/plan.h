@@ -5,7 +5,7 @@
 #ifndef ORBRAY_SCENE_PLAN_H
 #define ORBRAY_SCENE_PLAN_H
 
-#include "scene/color_scale.h"
+#include "represent/color_scale.h"
 #include "scene/subject.h"
 
 /* Starts zeroed, but for the first seven fields. */

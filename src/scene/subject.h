@@ -2,7 +2,7 @@
 #ifndef ORBRAY_SCENE_SUBJECT_H
 #define ORBRAY_SCENE_SUBJECT_H
 
-#include "scene/space.h"
+#include "represent/space.h"
 
 /* A movie's choices are made from its first, middle and last frames, as if those were panels of one picture.
  */

@@ -2,9 +2,9 @@
 #ifndef ORBRAY_SCENE_SURROUNDINGS_H
 #define ORBRAY_SCENE_SURROUNDINGS_H
 
-#include "scene/materials.h"
+#include "represent/materials.h"
+#include "represent/space.h"
 #include "scene/sky_map.h"
-#include "scene/space.h"
 
 /* The scene's planes and its floor, which lies that far below the origin. */
 bool planes_add(World *world, const Settings *settings, const Space *space, double floor_depth,

@@ -1,0 +1,10 @@
+/* The bonds that a file lists. */
+#ifndef ORBRAY_FORMATS_PARSING_BOND_LIST_H
+#define ORBRAY_FORMATS_PARSING_BOND_LIST_H
+
+#include "model/particles.h"
+
+/* Sorts the bonds, lower row first, and drops repeats and those of an atom to itself. */
+void bonds_tidy(Particles *particles);
+
+#endif

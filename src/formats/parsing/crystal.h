@@ -1,0 +1,14 @@
+/* Cells that are given by their edges and angles. */
+#ifndef ORBRAY_FORMATS_PARSING_CRYSTAL_H
+#define ORBRAY_FORMATS_PARSING_CRYSTAL_H
+
+#include "model/particles.h"
+
+/* A periodic cell with a along x and b in the xy plane, from its edges and the angles alpha, beta and
+ * gamma in degrees. It is not `present` if they enclose no volume. */
+Cell cell_from_angles(const double lengths[3], const double degrees[3]);
+
+/* The same from a, b, c, alpha, beta and gamma, where edges of 1 angstrom mark what is no crystal. */
+Cell cell_of_crystal(const double values[6]);
+
+#endif

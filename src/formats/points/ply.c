@@ -1,0 +1,297 @@
+/* PLY, the Stanford polygon format: a text header that declares elements and their properties, then each
+ * element's records as text or binary. The vertices are the particles. The other elements are walked too,
+ * because only the total shows that the vertex count was right. */
+#include <inttypes.h>
+
+#include "base/memory.h"
+#include "formats/parsing/binary.h"
+#include "formats/parsing/rows.h"
+
+enum { MAX_ELEMENTS = 64 };
+
+typedef struct Property {
+    Scalar scalar;
+    Scalar length; /* of a list */
+    bool is_list;
+} Property;
+
+typedef struct PlyElement {
+    uint64_t count;
+    size_t first_property;
+    size_t property_count;
+    bool has_lists;
+} PlyElement;
+
+typedef struct Header {
+    bool has_format;
+    bool binary;
+    bool big_endian;
+    PlyElement elements[MAX_ELEMENTS];
+    size_t element_count;
+    const PlyElement *vertex;
+    Property properties[MAX_FIELDS];
+    size_t property_count;
+} Header;
+
+static const struct {
+    const char *names;
+    Scalar scalar;
+} types[] = {
+    {"char int8", SCALAR_I8},       {"uchar uint8", SCALAR_U8}, {"short int16", SCALAR_I16},
+    {"ushort uint16", SCALAR_U16},  {"int int32", SCALAR_I32},  {"uint uint32", SCALAR_U32},
+    {"int64", SCALAR_I64},          {"uint64", SCALAR_U64},     {"float float32", SCALAR_F32},
+    {"double float64", SCALAR_F64},
+};
+
+static Match detect(Span head) {
+    Span line;
+    while (span_line(&head, &line) && span_length(span_trim(line)) == 0) {
+    }
+    return span_is(span_trim(line), "ply") ? MATCH_CERTAIN : MATCH_NO;
+}
+
+static bool parse_type(Span word, Scalar *scalar, Place place, orbray_error *error) {
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        if (span_among(word, types[i].names)) {
+            *scalar = types[i].scalar;
+            return true;
+        }
+    }
+    return fail_at(error, place, "%s is not a PLY type, such as uchar, int, float or double",
+                   span_quote(word).chars);
+}
+
+static bool parse_format(Header *header, Span rest, Place place, orbray_error *error) {
+    Span word;
+    span_word(&rest, &word);
+    header->big_endian = span_is(word, "binary_big_endian");
+    header->binary = header->big_endian || span_is(word, "binary_little_endian");
+    header->has_format = header->binary || span_is(word, "ascii");
+    return header->has_format ||
+           fail_at(error, place, "the format %s is not ascii, binary_little_endian or binary_big_endian",
+                   span_quote(word).chars);
+}
+
+static bool parse_element(Header *header, Span rest, Place place, orbray_error *error) {
+    if (header->element_count == MAX_ELEMENTS) {
+        return fail_at(error, place, "there are more elements than the limit of %d", MAX_ELEMENTS);
+    }
+    PlyElement *element = &header->elements[header->element_count++];
+    element->first_property = header->property_count;
+    Span name;
+    span_word(&rest, &name);
+    if (!span_count(span_trim(rest), &element->count)) {
+        return fail_at(error, place, "the count of %s is %s, not a whole number", span_quote(name).chars,
+                       span_quote(span_trim(rest)).chars);
+    }
+    if (span_among(name, "vertex vertices")) {
+        if (header->vertex) {
+            return fail_at(error, place, "this is a second vertex element");
+        }
+        header->vertex = element;
+    }
+    return true;
+}
+
+static bool parse_property(Reader *reader, Header *header, Span rest, Place place, orbray_error *error) {
+    if (header->element_count == 0 || !header->has_format) {
+        return fail_at(error, place, "a property comes before the format or before any element");
+    }
+    if (header->property_count == MAX_FIELDS) {
+        return fail_at(error, place, "there are more properties than the limit of %d", MAX_FIELDS);
+    }
+    PlyElement *element = &header->elements[header->element_count - 1];
+    Property *property = &header->properties[header->property_count++];
+    element->property_count++;
+    Span word;
+    span_word(&rest, &word);
+    if (span_is(word, "list")) {
+        element->has_lists = property->is_list = true;
+        span_word(&rest, &word);
+        if (!parse_type(word, &property->length, place, error)) {
+            return false;
+        }
+        span_word(&rest, &word);
+    }
+    if (!parse_type(word, &property->scalar, place, error)) {
+        return false;
+    }
+    Span name = span_trim(rest);
+    if (span_length(name) == 0) {
+        return fail_at(error, place, "the property has no name");
+    }
+    /* Text that is declared float often has survey coordinates, with more digits than a float holds. */
+    FieldType type =
+        !header->binary && property->scalar == SCALAR_F32 ? FIELD_F64 : scalar_field_type(property->scalar);
+    return element != header->vertex ||
+           table_add(&reader->table, name, property->is_list ? FIELD_LIST : type, place, error);
+}
+
+static bool read_header(Reader *reader, Header *header, orbray_error *error) {
+    for (bool ok = true; ok;) {
+        Span line, keyword;
+        if (!rows_next_line(reader, &line, error)) {
+            return false;
+        }
+        if (!line.begin) {
+            return fail_truncated(reader, error, "the file ends before end_header");
+        }
+        Place place = stream_place(&reader->stream);
+        span_word(&line, &keyword);
+        if (span_is(keyword, "end_header")) {
+            return header->vertex ? table_name(&reader->table, reader->columns, place, error)
+                                  : fail_at(error, place, "the header declares no vertex element");
+        }
+        if (span_is(keyword, "format")) {
+            ok = parse_format(header, line, place, error);
+        } else if (span_is(keyword, "element")) {
+            ok = parse_element(header, line, place, error);
+        } else if (span_is(keyword, "property")) {
+            ok = parse_property(reader, header, line, place, error);
+        } else if (!span_among(keyword, "ply obj_info") && !span_starts(keyword, "comment") &&
+                   header->element_count > 0) {
+            /* Before the first element a stray line, such as a title, cannot change the layout. */
+            ok = fail_at(error, place, "expected element, property, comment or end_header, but found %s",
+                         span_quote(keyword).chars);
+        }
+    }
+    return false;
+}
+
+/* Takes one binary value. `*whole` is false if the file ends first. */
+static bool take_value(Stream *stream, const Header *header, Scalar scalar, double *value, bool *whole,
+                       orbray_error *error) {
+    size_t size = scalar_size(scalar);
+    if (!stream_fill(stream, size, error)) {
+        return false;
+    }
+    *whole = span_length(stream->window) >= size;
+    *value = *whole ? scalar_value(scalar, stream->window.begin, header->big_endian) : 0;
+    stream->window.begin += *whole ? size : 0;
+    return true;
+}
+
+/* One binary record of an element with lists. Its scalars go to the next row of `table`, unless NULL. */
+static bool walk_record(Stream *stream, const Header *header, const PlyElement *element, Table *table,
+                        bool *whole, orbray_error *error) {
+    for (size_t i = 0; i < element->property_count && *whole; i++) {
+        const Property *property = &header->properties[element->first_property + i];
+        double value;
+        if (!take_value(stream, header, property->is_list ? property->length : property->scalar, &value,
+                        whole, error)) {
+            return false;
+        }
+        if (!property->is_list) {
+            if (table && field_is_kept(&table->fields[i])) {
+                field_set(&table->fields[i], table->rows, value);
+            }
+        } else if (!(value >= 0 && value <= UINT32_MAX)) {
+            return fail_at(error, (Place){.file = stream->name}, "a list has a length of %g", value);
+        } else if (*whole &&
+                   !stream_skip(stream, (uint64_t)value * scalar_size(property->scalar), whole, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool read_binary(Reader *reader, const Header *header, const PlyElement *element, Table *table,
+                        orbray_error *error) {
+    Scalar scalars[MAX_FIELDS];
+    size_t least_size = 0;
+    for (size_t i = 0; i < element->property_count; i++) {
+        const Property *property = &header->properties[element->first_property + i];
+        scalars[i] = property->is_list ? property->length : property->scalar;
+        least_size += scalar_size(scalars[i]);
+    }
+    if (table && !element->has_lists) {
+        return binary_read(reader, scalars, header->big_endian, element->count, error);
+    }
+    uint64_t bytes;
+    bool whole = !__builtin_mul_overflow(element->count, least_size, &bytes);
+    if (table && !frame_claim(reader, element->count, least_size, &whole, error)) {
+        return false;
+    }
+    if (whole && !element->has_lists && !stream_skip(&reader->stream, bytes, &whole, error)) {
+        return false;
+    }
+    for (uint64_t i = 0; element->has_lists && whole && i < element->count; i++) {
+        if ((table && !table_reserve(table, i + 1, element->count, error)) ||
+            !walk_record(&reader->stream, header, element, table, &whole, error)) {
+            return false;
+        }
+        reader->table.rows += table != NULL;
+    }
+    return whole || fail_truncated(reader, error, "the file ends inside an element of %" PRIu64 " records",
+                                   element->count);
+}
+
+static bool read_text(Reader *reader, const PlyElement *element, bool keep, orbray_error *error) {
+    Dialect dialect = PLAIN_DIALECT;
+    if (keep) {
+        Span row;
+        return rows_detect(reader, &dialect, element->count, &row, error) &&
+               rows_read(reader, &dialect, element->count, error);
+    }
+    /* The fields describe vertices, and must not be held against these rows. */
+    Table vertices = reader->table;
+    reader->table = (Table){0};
+    bool ok = rows_skip(reader, &dialect, element->property_count ? element->count : 0, error);
+    reader->table = vertices;
+    return ok;
+}
+
+/* Data beyond the last element means that a count or a type in the header is wrong. */
+static bool check_end(Reader *reader, const Header *header, orbray_error *error) {
+    Stream *stream = &reader->stream;
+    for (;;) {
+        Span line;
+        if (!rows_next_line(reader, &line, error)) {
+            /* Binary data can look like a line over the limit; only the limits' errors have a line. */
+            if (!header->binary || error->line == 0) {
+                return false;
+            }
+            break;
+        }
+        if (!line.begin) {
+            return true;
+        }
+        /* Some writers pad with zeros; DOS ends a file with control-Z. */
+        while (line.begin < line.end && (is_blank(*line.begin) || !*line.begin || *line.begin == '\x1a')) {
+            line.begin++;
+        }
+        if (line.begin < line.end) {
+            break;
+        }
+    }
+    Place place = {.file = stream->name, .line = header->binary ? 0 : stream->line};
+    return fail_at(error, place, "there is more data than the header declares; check its counts and types");
+}
+
+static bool read_ply(Reader *reader, Particles *particles, orbray_error *error) {
+    Header *header = reader->state;
+    memset(header, 0, sizeof *header);
+    if (!read_header(reader, header, error)) {
+        return false;
+    }
+    for (const PlyElement *element = header->elements; element < header->elements + header->element_count;
+         element++) {
+        bool keep = particles && element == header->vertex;
+        if (header->binary ? !read_binary(reader, header, element, keep ? &reader->table : NULL, error)
+                           : !read_text(reader, element, keep, error)) {
+            return false;
+        }
+    }
+    return check_end(reader, header, error) && (!particles || table_finish(&reader->table, particles, error));
+}
+
+const Format ply_format = {
+    .name = "ply",
+    .extensions = "ply",
+    .signature = "A PLY file starts with the line \"ply\"",
+    .takes_columns = true,
+    .single_frame = true,
+    .state_size = sizeof(Header),
+    .detect = detect,
+    .read = read_ply,
+};

@@ -1,0 +1,56 @@
+#include "model/particles.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+
+size_t column_type_size(ColumnType type) {
+    return type == COLUMN_F64 ? sizeof(double) : type == COLUMN_U8 ? sizeof(uint8_t) : sizeof(uint32_t);
+}
+
+void column_free(Column *column) {
+    for (size_t label = 0; label < column->label_count; label++) {
+        free(column->labels[label]);
+    }
+    free(column->labels);
+    free(column->values);
+    free(column->name);
+    *column = (Column){0};
+}
+
+Column *particles_adopt(Particles *particles, const char *name, Column column, orbray_error *error) {
+    size_t capacity = particles->column_count;
+    column.name = strdup(name);
+    if (!column.name || !column.values ||
+        !array_reserve(&particles->columns, &capacity, capacity + 1, sizeof(Column), error)) {
+        error_set(error, ORBRAY_ERROR_MEMORY, "out of memory for %zu particles", particles->count);
+        column_free(&column);
+        return NULL;
+    }
+    particles->columns[particles->column_count] = column;
+    return &particles->columns[particles->column_count++];
+}
+
+Column *particles_add(Particles *particles, const char *name, ColumnType type, orbray_error *error) {
+    Column column = {.type = type, .values = array_new(particles->count, column_type_size(type), error)};
+    return particles_adopt(particles, name, column, error);
+}
+
+const Column *particles_find(const Particles *particles, const char *name) {
+    for (size_t i = 0; i < particles->column_count; i++) {
+        if (strcmp(particles->columns[i].name, name) == 0) {
+            return &particles->columns[i];
+        }
+    }
+    return NULL;
+}
+
+void particles_free(Particles *particles) {
+    for (size_t i = 0; i < particles->column_count; i++) {
+        column_free(&particles->columns[i]);
+    }
+    free(particles->columns);
+    free(particles->bonds);
+    *particles = (Particles){0};
+}

@@ -1,0 +1,110 @@
+/* One frame of particles as a file holds it: named columns, before any styling.
+ *
+ * Readers give these names to the columns that styling understands, and keep the file's own for the rest:
+ *   x y z            always present
+ *   radius           in the unit of x, y and z
+ *   red green blue   coded as `color_coding` says
+ *   element          labels, each a symbol that element_find() knows, or "X" where it is unknown
+ *   type id          a simulation's particle type (numbers or labels) and particle number
+ *   name residue chain   labels: a biomolecule's atom name, residue name and chain
+ *   resid            its residue number
+ * x, y, z and radius are finite numbers, and radius is not negative. Any other number may be NaN, where
+ * the file leaves it out, or infinite.
+ */
+#ifndef ORBRAY_MODEL_PARTICLES_H
+#define ORBRAY_MODEL_PARTICLES_H
+
+#include "base/error.h"
+#include "base/triple.h"
+
+#define MAX_PARTICLES ((size_t)2000000000)
+
+/* Between two frames, the share of its radius that a particle has. No file's column begins with a blank. */
+#define PRESENCE_COLUMN " presence"
+
+typedef enum ColumnType {
+    COLUMN_F64,
+    COLUMN_F32,
+    COLUMN_U8,
+    COLUMN_LABEL /* uint32_t indices into `labels` */
+} ColumnType;
+
+typedef struct Column {
+    char *name;
+    ColumnType type;
+    void *values;
+    char **labels; /* distinct, in order of first appearance */
+    size_t label_count;
+} Column;
+
+/* What the file is about, which decides the default look. */
+typedef enum ParticleKind {
+    PARTICLES_POINTS,
+    PARTICLES_MOLECULE, /* atoms, in angstrom */
+    PARTICLES_SIMULATION
+} ParticleKind;
+
+typedef enum ColorCoding { COLOR_LINEAR, COLOR_SRGB_8BIT, COLOR_SRGB_16BIT } ColorCoding;
+
+typedef struct Cell {
+    bool present;
+    bool periodic[3];
+    double origin[3];
+    double vectors[3][3]; /* a, b and c */
+} Cell;
+
+typedef struct Bond {
+    uint32_t rows[2];
+} Bond;
+
+/* Starts zeroed, and owns all that it points to. */
+typedef struct Particles {
+    size_t count;
+    Column *columns;
+    size_t column_count;
+    ParticleKind kind;
+    ColorCoding color_coding;
+    bool has_step, has_time;
+    double step; /* the simulation's step number */
+    double time; /* in the file's unit */
+    Cell cell;
+    bool is_unwrapped; /* the file says that centres go on through periodic walls */
+    Bond *bonds;
+    size_t bond_count;
+} Particles;
+
+/* Appends a column of `particles->count` uninitialised values. The pointer lasts until the next append. */
+Column *particles_add(Particles *particles, const char *name, ColumnType type, orbray_error *error);
+
+/* Appends a filled column under `name`. It takes the values and labels, even on failure. */
+Column *particles_adopt(Particles *particles, const char *name, Column column, orbray_error *error);
+
+/* The column of that name, or NULL. */
+const Column *particles_find(const Particles *particles, const char *name);
+
+void particles_free(Particles *particles);
+
+void column_free(Column *column);
+
+size_t column_type_size(ColumnType type);
+
+/* A label reads as its index. */
+static inline double column_value(const Column *column, size_t row) {
+    switch (column->type) {
+    case COLUMN_F64:
+        return ((const double *)column->values)[row];
+    case COLUMN_F32:
+        return (double)((const float *)column->values)[row];
+    case COLUMN_U8:
+        return ((const uint8_t *)column->values)[row];
+    default:
+        return ((const uint32_t *)column->values)[row];
+    }
+}
+
+static inline Triple columns_triple(const Column *const columns[3], size_t row) {
+    return triple(column_value(columns[0], row), column_value(columns[1], row),
+                  column_value(columns[2], row));
+}
+
+#endif

@@ -1,0 +1,138 @@
+#include "represent/coloring.h"
+
+#include <stdlib.h>
+
+#include "base/color.h"
+#include "base/memory.h"
+#include "model/residues.h"
+
+static const Triple NO_VALUE = {.at = {0.35, 0.35, 0.35}};
+
+/* Ligands and ions stand out from their chain, in the colours of their elements. */
+static bool bind_ligands(Coloring *coloring, orbray_error *error) {
+    const Column *elements = layer_labels(coloring->layer, "element");
+    const Column *residues = layer_labels(coloring->layer, "residue");
+    if (!elements || !residues ||
+        !span_among(span_of(coloring->layer->settings->color_by), "chain segment")) {
+        return true;
+    }
+    coloring->elements = elements;
+    coloring->residues = residues;
+    coloring->is_ligand = array_new(residues->label_count, sizeof(bool), error);
+    coloring->of_element = array_new(elements->label_count, sizeof(Triple), error);
+    bool has_polymer = false;
+    for (size_t i = 0; i < residues->label_count; i++) {
+        has_polymer = has_polymer || residue_is_polymer(residues->labels[i]);
+    }
+    for (size_t i = 0; coloring->is_ligand && i < residues->label_count; i++) {
+        coloring->is_ligand[i] = has_polymer && !residue_is_polymer(residues->labels[i]);
+    }
+    for (size_t i = 0; coloring->of_element && i < elements->label_count; i++) {
+        coloring->of_element[i] = element_color(elements->labels[i]);
+    }
+    return coloring->is_ligand && coloring->of_element;
+}
+
+/* Within a chain, atoms other than carbon and hydrogen are a shade deeper, which gives the surface a grain.
+ */
+static Triple category_color(const Coloring *coloring, size_t row) {
+    Triple color = coloring->of_label[(size_t)column_value(coloring->layer->colors.column, row)];
+    if (!coloring->elements) {
+        return color;
+    }
+    size_t element = (size_t)column_value(coloring->elements, row);
+    if (coloring->is_ligand[(size_t)column_value(coloring->residues, row)]) {
+        return coloring->of_element[element];
+    }
+    const char *symbol = coloring->elements->labels[element];
+    bool is_plain = (symbol[0] == 'C' || symbol[0] == 'H') && !symbol[1];
+    return is_plain ? color
+                    : triple(color.x * (0.55 + 0.36 * color.x), color.y * (0.55 + 0.36 * color.y),
+                             color.z * (0.55 + 0.36 * color.z));
+}
+
+bool coloring_bind(Coloring *coloring, const Layer *layer, const ColorScale *scale, orbray_error *error) {
+    static const char *const names[] = {"red", "green", "blue"};
+    *coloring = (Coloring){.layer = layer, .scale = scale};
+    bool ok = true;
+    for (int i = 0; ok && scale->rule == COLOR_BY_RGB && i < 3; i++) {
+        coloring->channels[i] = layer_numbers(layer, "colouring by rgb", names[i], error);
+        ok = coloring->channels[i] != NULL;
+    }
+    for (int byte = 0; scale->rule == COLOR_BY_RGB && byte < 256; byte++) {
+        coloring->of_byte[byte] = srgb_decode(byte / 255.0);
+    }
+    if (scale->rule == COLOR_BY_CATEGORY) {
+        const Column *column = layer->colors.column;
+        coloring->of_label = array_new(column->label_count, sizeof(Triple), error);
+        ok = coloring->of_label && bind_ligands(coloring, error);
+        for (size_t i = 0; ok && i < column->label_count; i++) {
+            coloring->of_label[i] = color_scale_category(scale, column->labels[i]);
+        }
+    }
+    return ok;
+}
+
+static double channel_at(const Coloring *coloring, int channel, size_t row) {
+    double value = column_value(coloring->channels[channel], row);
+    switch (coloring->layer->particles->color_coding) {
+    case COLOR_SRGB_8BIT:
+        return value >= 0 && value <= 255 ? coloring->of_byte[lround(value)] : value;
+    case COLOR_SRGB_16BIT:
+        return srgb_decode(value / 65535);
+    default:
+        return value;
+    }
+}
+
+/* Height runs from warm to cool, and the two level axes shift the hue and the lightness. */
+static Triple position_color(const ColorScale *scale, Triple center) {
+    Triple shares;
+    for (int axis = 0; axis < 3; axis++) {
+        double share =
+            scale->size.at[axis] > 0 ? (center.at[axis] - scale->low.at[axis]) / scale->size.at[axis] : 0.5;
+        shares.at[axis] = fmin(fmax(share, 0), 1) - 0.5;
+    }
+    Triple coded = triple_along(triple(0.68, 0.68, 0.74), triple(-0.42, 0.06, 0.42), shares.z);
+    coded = triple_along(triple_along(coded, triple(0.2, -0.36, 0.08), shares.x), triple(0, 0.2, -0.02),
+                         shares.y);
+    return triple(coded.x * coded.x, coded.y * coded.y, coded.z * coded.z);
+}
+
+static Triple value_color(const ColorScale *scale, double value) {
+    double share = color_scale_share(scale, value);
+    return isnan(share) || (scale->log && value == 0)
+               ? NO_VALUE
+               : scale->ramp[(int)(fmin(fmax(share, 0), 1) * (RAMP_STEPS - 0.5))];
+}
+
+Triple coloring_at(const Coloring *coloring, size_t row) {
+    const Layer *layer = coloring->layer;
+    const LayerSettings *settings = layer->settings;
+    const TypeSettings *type = layer_type(layer, row);
+    if (type && is_set(type->color.x)) {
+        return type->color;
+    }
+    switch (coloring->scale->rule) {
+    case COLOR_BY_CATEGORY:
+        return category_color(coloring, row);
+    case COLOR_BY_VALUE:
+        return value_color(coloring->scale, column_value(layer->colors.column, row));
+    case COLOR_BY_RGB:
+        return triple(channel_at(coloring, 0, row), channel_at(coloring, 1, row),
+                      channel_at(coloring, 2, row));
+    case COLOR_BY_POSITION:
+        return position_color(coloring->scale, layer_center(layer, row));
+    default: {
+        const SphereSettings *sphere =
+            settings->spheres.given ? &settings->spheres.items[layer_source_row(layer, row)] : NULL;
+        return sphere && is_set(sphere->color.x) ? sphere->color : settings->color;
+    }
+    }
+}
+
+void coloring_free(Coloring *coloring) {
+    free(coloring->of_label);
+    free(coloring->is_ligand);
+    free(coloring->of_element);
+}

@@ -1,0 +1,150 @@
+#include "represent/materials.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "base/threads.h"
+#include "kernel/material.h"
+#include "represent/space.h"
+
+enum { MAX_MATERIALS = 1 << 16, TABLE_SIZE = 2 * MAX_MATERIALS, ALBEDO_SAMPLES = 512 };
+
+/* Narrower lobes than this are mirrors to any picture, and their densities strain a float. */
+#define LEAST_ALPHA 2e-3
+
+static const struct {
+    double roughness, ior;
+    uint32_t feature;
+} TYPES[] = {
+    [MATERIAL_DIFFUSE] = {0, 1, 0},
+    [MATERIAL_GLOSSY] = {0.45, 1.4, FEATURE_GLOSSY},
+    [MATERIAL_METAL] = {0.15, 1, FEATURE_METAL},
+    [MATERIAL_GLASS] = {0, 1.5, FEATURE_GLASS},
+    [MATERIAL_EMISSIVE] = {0, 1, FEATURE_LAMPS},
+};
+
+bool check_color(Triple color, MaterialType type, Place place, orbray_error *error) {
+    return color_suits(color, type) ||
+           fail_at(error, place, "the colour [%g, %g, %g] must be from 0 to %s", color.x, color.y, color.z,
+                   type == MATERIAL_EMISSIVE ? "65504"
+                                             : "1, as it is not emissive; for 0 to 255, write \"#rrggbb\"");
+}
+
+static Material material_of(const MaterialSettings *settings, MaterialType fallback, Triple color) {
+    MaterialType type = material_type_or(settings, fallback);
+    double roughness = or_else(settings->roughness, TYPES[type].roughness);
+    double ior = or_else(settings->ior, TYPES[type].ior);
+    double alpha = roughness * roughness;
+    if (alpha < LEAST_ALPHA || (type == MATERIAL_GLASS && fabs(ior - 1) < 0.01)) {
+        alpha = type == MATERIAL_GLOSSY ? LEAST_ALPHA : 0;
+    }
+    return (Material){.color = narrow(triple_scale(color, or_else(settings->strength, 1))),
+                      .type = type,
+                      .alpha = (float)alpha,
+                      .ior = (float)ior,
+                      .opacity = (float)or_else(settings->opacity, 1)};
+}
+
+enum { KEY_WORDS = offsetof(Material, albedo) / sizeof(uint32_t) };
+
+static uint32_t *table_slot(const Materials *materials, const Material *material) {
+    uint32_t words[KEY_WORDS];
+    uint32_t mixed = 0;
+    memcpy(words, material, sizeof words);
+    for (int i = 0; i < KEY_WORDS; i++) {
+        mixed = hash(mixed + words[i]);
+    }
+    for (;; mixed++) {
+        uint32_t *slot = &materials->table[mixed % TABLE_SIZE];
+        if (!*slot || memcmp((const char *)&materials->items[*slot - 1], words, sizeof words) == 0) {
+            return slot;
+        }
+    }
+}
+
+bool materials_find(Materials *materials, const MaterialSettings *settings, MaterialType fallback,
+                    Triple color, uint32_t *index, orbray_error *error) {
+    if (!materials->table) {
+        materials->table = array_zeroed(TABLE_SIZE, sizeof(uint32_t), error);
+    }
+    if (!materials->table || !array_reserve(&materials->items, &materials->capacity, materials->count + 1,
+                                            sizeof(Material), error)) {
+        return false;
+    }
+    Material material = material_of(settings, fallback, color);
+    uint32_t *slot = table_slot(materials, &material);
+    if (!*slot) {
+        if (materials->count == MAX_MATERIALS) {
+            return fail_at(error, settings->place, "a scene can have at most %d distinct materials",
+                           MAX_MATERIALS);
+        }
+        materials->items[materials->count++] = material;
+        *slot = (uint32_t)materials->count;
+    }
+    *index = *slot - 1;
+    return true;
+}
+
+/* By sampling facets at the points of a Hammersley set. Metal is taken as white. */
+static float one_bounce_albedo(const Material *material, float ratio, float cosine) {
+    Vec3 view = vec3(safe_sqrt(1.0f - cosine * cosine), 0.0f, cosine);
+    float sum = 0.0f;
+    for (uint32_t i = 0; i < ALBEDO_SAMPLES; i++) {
+        Vec2 u = {((float)i + 0.5f) / ALBEDO_SAMPLES, unit_float(reverse_bits(i)) + 0.5f / ALBEDO_SAMPLES};
+        Vec3 normal = ggx_sample_normal(view, material->alpha, u);
+        float share = material->type == MATERIAL_METAL ? 1.0f : fresnel(dot(view, normal), ratio);
+        Vec3 reflected = reflect(view, normal);
+        Vec3 refracted = refract(view, normal, ratio);
+        sum += reflected.z > 0.0f ? share * ggx_unmasked(view, reflected, material->alpha) : 0.0f;
+        if (material->type == MATERIAL_GLASS && refracted.z < 0.0f) {
+            sum += (1.0f - share) * ggx_unmasked(view, refracted, material->alpha);
+        }
+    }
+    return sum / ALBEDO_SAMPLES;
+}
+
+void material_tabulate(Material *material) {
+    for (int step = 0; material->alpha > 0.0f && step < ALBEDO_STEPS; step++) {
+        float cosine = greater(squared((float)step / (ALBEDO_STEPS - 1)), 1e-4f);
+        material->albedo[0][step] = one_bounce_albedo(material, material->ior, cosine);
+        material->albedo[1][step] = material->type == MATERIAL_GLASS
+                                        ? one_bounce_albedo(material, 1.0f / material->ior, cosine)
+                                        : 0.0f;
+    }
+}
+
+/* Many layers often differ in colour alone, which the albedo table does not depend on. */
+static bool repeats_table(const Material *items, size_t i) {
+    return i > 0 && items[i].type == items[i - 1].type && items[i].alpha == items[i - 1].alpha &&
+           items[i].ior == items[i - 1].ior;
+}
+
+static void tabulate_some(void *context, size_t begin, size_t end) {
+    Material *items = context;
+    for (size_t i = begin; i < end; i++) {
+        if (!repeats_table(items, i)) {
+            material_tabulate(&items[i]);
+        }
+    }
+}
+
+void materials_finish(Materials *materials, World *world, int threads) {
+    parallel_for(threads, materials->count, 4, tabulate_some, materials->items);
+    for (size_t i = 0; i < materials->count; i++) {
+        if (repeats_table(materials->items, i)) {
+            memcpy(materials->items[i].albedo, materials->items[i - 1].albedo,
+                   sizeof materials->items->albedo);
+        }
+        world->features |= TYPES[materials->items[i].type].feature |
+                           (materials->items[i].opacity < 1.0f ? FEATURE_OPACITY : 0);
+    }
+    world->materials = materials->items;
+    world->material_count = (uint32_t)materials->count;
+    materials->items = NULL;
+}
+
+void materials_free(Materials *materials) {
+    free(materials->items);
+    free(materials->table);
+    *materials = (Materials){0};
+}

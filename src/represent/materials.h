@@ -1,0 +1,46 @@
+/* The scene's distinct materials. */
+#ifndef ORBRAY_REPRESENT_MATERIALS_H
+#define ORBRAY_REPRESENT_MATERIALS_H
+
+#include "kernel/world.h"
+#include "settings/settings.h"
+
+/* Starts zeroed. */
+typedef struct Materials {
+    Material *items;
+    size_t count, capacity;
+    uint32_t *table; /* open addressing; indices from 1 */
+} Materials;
+
+static inline MaterialSettings plain_diffuse(void) {
+    return (MaterialSettings){
+        .type = MATERIAL_DIFFUSE, .roughness = NAN, .ior = NAN, .strength = NAN, .opacity = NAN};
+}
+
+static inline MaterialType material_type_or(const MaterialSettings *settings, MaterialType fallback) {
+    return settings->type == UNSET ? fallback : (MaterialType)settings->type;
+}
+
+/* Only a source of light may have a colour above 1, up to the largest half float. */
+static inline bool color_suits(Triple color, MaterialType type) {
+    double most = type == MATERIAL_EMISSIVE ? 65504 : 1;
+    return color.x >= 0 && color.x <= most && color.y >= 0 && color.y <= most && color.z >= 0 &&
+           color.z <= most;
+}
+
+/* The same, with an error. */
+bool check_color(Triple color, MaterialType type, Place place, orbray_error *error);
+
+/* The index of that material with that colour, which is added if it is new. */
+bool materials_find(Materials *materials, const MaterialSettings *settings, MaterialType fallback,
+                    Triple color, uint32_t *index, orbray_error *error);
+
+/* Tabulates their albedos and hands them to the world, with the features that they need. */
+void materials_finish(Materials *materials, World *world, int threads);
+
+void materials_free(Materials *materials);
+
+/* Fills the albedo table from the type, alpha and ior. */
+void material_tabulate(Material *material);
+
+#endif

@@ -1,0 +1,188 @@
+#include "represent/paint.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "base/threads.h"
+#include "represent/coloring.h"
+
+static const Triple WHITE = {.at = {1, 1, 1}};
+
+static uint16_t half_bits(double value) {
+    return (uint16_t)((float_bits((float)value * 0x1p-112f) + 0x1000) >> 13);
+}
+
+typedef struct Painting {
+    const Layer *layer;
+    Materials *materials;
+    Coloring coloring;
+    Paint *paints;               /* the layer's own */
+    bool tinted;                 /* otherwise the one colour is in the material, at full precision */
+    atomic_size_t first_refused; /* row */
+} Painting;
+
+static bool has_one_look(const LayerSettings *settings) {
+    return !settings->color_by && !settings->material_by && !settings->spheres.given &&
+           settings->types.count == 0;
+}
+
+/* A sphere's, a type's or a listed material. Without a type of its own, it only changes the layer's. */
+static bool find_own_material(const Painting *painting, MaterialSettings own, uint32_t *index,
+                              orbray_error *error) {
+    const MaterialSettings *layers = &painting->layer->settings->material;
+    own.opacity = or_else(own.opacity, layers->opacity);
+    if (own.type == UNSET) {
+        own.type = layers->type;
+        own.roughness = or_else(own.roughness, layers->roughness);
+        own.ior = or_else(own.ior, layers->ior);
+        own.strength = or_else(own.strength, layers->strength);
+    }
+    return materials_find(painting->materials, &own, MATERIAL_GLOSSY, WHITE, index, error);
+}
+
+static bool assign_inline_materials(Painting *painting, orbray_error *error) {
+    const Layer *layer = painting->layer;
+    for (size_t row = 0; row < layer->count; row++) {
+        uint32_t index;
+        if (!find_own_material(painting,
+                               layer->settings->spheres.items[layer_source_row(layer, row)].material, &index,
+                               error)) {
+            return false;
+        }
+        painting->paints[row].material = (uint16_t)index;
+    }
+    return true;
+}
+
+static bool says_anything(const MaterialSettings *material) {
+    return material->type != UNSET || is_set(material->roughness) || is_set(material->ior) ||
+           is_set(material->strength) || is_set(material->opacity);
+}
+
+static bool assign_type_materials(Painting *painting, orbray_error *error) {
+    const Layer *layer = painting->layer;
+    const LayerSettings *settings = layer->settings;
+    uint32_t *indices = array_new(settings->types.count, sizeof *indices, error);
+    bool ok = indices != NULL;
+    for (size_t i = 0; ok && i < settings->types.count; i++) {
+        ok = find_own_material(painting, settings->types.items[i].material, &indices[i], error);
+    }
+    for (size_t row = 0; ok && layer->type_of_label && row < layer->count; row++) {
+        const TypeSettings *type = layer_type(layer, row);
+        if (type && says_anything(&type->material)) {
+            painting->paints[row].material = (uint16_t)indices[type - settings->types.items];
+        }
+    }
+    free(indices);
+    return ok;
+}
+
+static bool assign_column_materials(Painting *painting, orbray_error *error) {
+    const Layer *layer = painting->layer;
+    const LayerSettings *settings = layer->settings;
+    const Column *column = layer_numbers(layer, "material_by", settings->material_by, error);
+    uint32_t *indices = column ? array_new(settings->materials.count, sizeof *indices, error) : NULL;
+    bool ok = indices != NULL;
+    for (size_t i = 0; ok && i < settings->materials.count; i++) {
+        ok = find_own_material(painting, settings->materials.items[i], &indices[i], error);
+    }
+    for (size_t row = 0; ok && row < layer->count; row++) {
+        double choice = column_value(column, row);
+        ok = (choice >= 0 && choice < (double)settings->materials.count && choice == floor(choice)) ||
+             fail_at(error, layer_place(layer), "'%s' of particle %zu is %g, and the materials are 0 to %zu",
+                     column->name, layer_source_row(layer, row) + 1, choice, settings->materials.count - 1);
+        painting->paints[row].material = ok ? (uint16_t)indices[(size_t)choice] : 0;
+    }
+    free(indices);
+    return ok;
+}
+
+static bool find_layer_material(const Layer *layer, Materials *materials, uint32_t *index,
+                                orbray_error *error) {
+    const LayerSettings *settings = layer->settings;
+    Triple color = has_one_look(settings) ? settings->color : WHITE;
+    return materials_find(materials, &settings->material, MATERIAL_GLOSSY, color, index, error) &&
+           check_color(color, materials->items[*index].type, layer_place(layer), error);
+}
+
+static bool assign_materials(Painting *painting, orbray_error *error) {
+    const Layer *layer = painting->layer;
+    if (layer->settings->material_by) {
+        return assign_column_materials(painting, error);
+    }
+    if (layer->settings->spheres.given) {
+        return assign_inline_materials(painting, error);
+    }
+    uint32_t index;
+    if (!find_layer_material(layer, painting->materials, &index, error)) {
+        return false;
+    }
+    for (size_t row = 0; row < layer->count; row++) {
+        painting->paints[row].material = (uint16_t)index;
+    }
+    return true;
+}
+
+static MaterialType type_at(const Painting *painting, size_t row) {
+    return painting->materials->items[painting->paints[row].material].type;
+}
+
+static void tint_rows(void *context, size_t begin, size_t end) {
+    Painting *painting = context;
+    for (size_t row = begin; row < end; row++) {
+        Triple color = painting->tinted ? coloring_at(&painting->coloring, row) : WHITE;
+        if (!color_suits(color, type_at(painting, row))) {
+            size_t first = painting->first_refused;
+            while (row < first && !atomic_compare_exchange_weak(&painting->first_refused, &first, row)) {
+            }
+            return;
+        }
+        for (int channel = 0; channel < 3; channel++) {
+            painting->paints[row].tint[channel] = half_bits(color.at[channel]);
+        }
+    }
+}
+
+static bool paint_layer(const Layer *layer, const ColorScale *scale, Materials *materials, Paint *paints,
+                        int threads, orbray_error *error) {
+    Painting painting = {.layer = layer,
+                         .materials = materials,
+                         .paints = paints,
+                         .tinted = !has_one_look(layer->settings),
+                         .first_refused = SIZE_MAX};
+    bool ok = coloring_bind(&painting.coloring, layer, scale, error) && assign_materials(&painting, error) &&
+              assign_type_materials(&painting, error);
+    if (ok) {
+        parallel_for(threads, layer->count, 1 << 16, tint_rows, &painting);
+    }
+    size_t row = painting.first_refused;
+    if (row != SIZE_MAX) {
+        Place place = layer->settings->spheres.given
+                          ? layer->settings->spheres.items[layer_source_row(layer, row)].place
+                          : layer_place(layer);
+        ok = check_color(coloring_at(&painting.coloring, row), type_at(&painting, row), place, error);
+    }
+    coloring_free(&painting.coloring);
+    return ok;
+}
+
+bool paint_layers(World *world, const Layers *layers, const ColorScale *scales, bool may_share,
+                  Materials *materials, int threads, orbray_error *error) {
+    if (may_share && layers->count == 1 && has_one_look(layers->items[0].settings)) {
+        uint32_t first;
+        return find_layer_material(layers->items, materials, &first, error);
+    }
+    Paint *paints = array_new(world->item_count, sizeof *paints, error);
+    bool ok = paints != NULL;
+    world->paints = paints;
+    for (size_t i = 0; ok && i < layers->count; i++) {
+        ok = paint_layer(&layers->items[i], &scales[i], materials, paints + layers->items[i].first, threads,
+                         error);
+    }
+    return ok;
+}
+
+Paint paint_plain(uint32_t material) {
+    return (Paint){{half_bits(1), half_bits(1), half_bits(1)}, (uint16_t)material};
+}

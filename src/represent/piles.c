@@ -1,0 +1,75 @@
+#include "represent/piles.h"
+
+#include <stdlib.h>
+
+#include "base/quantile.h"
+
+enum { LEAST_PILE = 1000 };
+
+typedef struct Pile {
+    Vec3 center; /* first, for by_center */
+    size_t count;
+    size_t largest; /* the first of them */
+} Pile;
+
+static int by_center(const void *a, const void *b) {
+    const Vec3 *p = a;
+    const Vec3 *q = b;
+    float order = p->x != q->x ? p->x - q->x : p->y != q->y ? p->y - q->y : p->z - q->z;
+    return (order > 0.0f) - (order < 0.0f);
+}
+
+/* The centres that a sample has more than once, in order. */
+static size_t find_piles(const Sphere *spheres, size_t count, Pile *piles) {
+    Vec3 centers[SAMPLE_SIZE];
+    size_t sampled = sample_size(count, SAMPLE_SIZE);
+    size_t size = 0;
+    size_t found = 0;
+    for (size_t i = 0; i < sampled; i++) {
+        Sphere sphere = spheres[sample_index(i, sampled, count)];
+        centers[size] = sphere.center;
+        size += sphere.radius > 0.0f;
+    }
+    qsort(centers, size, sizeof *centers, by_center);
+    for (size_t i = 1; i < size; i++) {
+        if (by_center(&centers[i - 1], &centers[i]) == 0 &&
+            !(found && by_center(&piles[found - 1], &centers[i]) == 0)) {
+            piles[found++] = (Pile){centers[i], 0, 0};
+        }
+    }
+    return found;
+}
+
+/* Glass hides only its like, whose surfaces are buried in it. What is see-through hides nothing. */
+static bool hides(const World *world, const Materials *materials, size_t outer, size_t inner) {
+    uint32_t own = world->paints ? world->paints[outer].material : 0;
+    const Material *material = &materials->items[own];
+    return material->opacity == 1.0f &&
+           (material->type != MATERIAL_GLASS || !world->paints || world->paints[inner].material == own);
+}
+
+void piles_thin(Stage *stage, const Materials *materials, Notices notices) {
+    Pile piles[SAMPLE_SIZE / 2];
+    Sphere *spheres = stage->spheres;
+    size_t count = stage->world.first_capsule;
+    size_t pile_count = count < LEAST_PILE ? 0 : find_piles(spheres, count, piles);
+    size_t hidden = 0;
+    for (size_t i = 0; pile_count && i < count; i++) {
+        Pile *pile = bsearch(&spheres[i].center, piles, pile_count, sizeof *piles, by_center);
+        if (pile && spheres[i].radius > 0.0f &&
+            (pile->count++ == 0 || spheres[i].radius > spheres[pile->largest].radius)) {
+            pile->largest = i;
+        }
+    }
+    for (size_t i = 0; pile_count && i < count; i++) {
+        const Pile *pile = bsearch(&spheres[i].center, piles, pile_count, sizeof *piles, by_center);
+        if (pile && pile->count >= LEAST_PILE && i != pile->largest && spheres[i].radius > 0.0f &&
+            hides(&stage->world, materials, pile->largest, i)) {
+            spheres[i].radius = 0.0f;
+            hidden++;
+        }
+    }
+    if (hidden) {
+        notify(notices, "%zu spheres share their centre with one that hides them", hidden);
+    }
+}

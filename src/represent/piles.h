@@ -1,0 +1,13 @@
+/* Many spheres at one centre, as a file of zeros or of missing values gives. No tree can part them, so every
+ * ray that meets one would test them all. */
+#ifndef ORBRAY_REPRESENT_PILES_H
+#define ORBRAY_REPRESENT_PILES_H
+
+#include "represent/materials.h"
+#include "scene/stage.h"
+
+/* Gives a radius of 0 to those that the largest hides. Piles are found from a sample, so one of less than a
+ * few thousandths of the spheres stays. */
+void piles_thin(Stage *stage, const Materials *materials, Notices notices);
+
+#endif

@@ -1,0 +1,75 @@
+#include "represent/rods.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "model/cell.h"
+#include "structure/bonds.h"
+
+/* A long capsule goes into the tree in pieces, so that their bounding spheres stay small. */
+#define PIECE_RADII 12.0
+#define MOST_PIECES 64.0
+#define CELL_THICKNESS (1 / 900.0) /* a line's radius, over the cell's diagonal */
+
+/* In the tracer's coordinates. */
+static bool add_rod(Rods *rods, Triple from, Triple step, double radius, uint32_t atom, orbray_error *error) {
+    double length = triple_length(step);
+    if (!(length > 0 && radius > 0 && triple_length(from) + length + radius < SPACE_REACH)) {
+        return true;
+    }
+    size_t pieces = (size_t)fmin(ceil(length / (PIECE_RADII * radius)), MOST_PIECES);
+    if (!array_reserve(&rods->capsules, &rods->capacity, rods->count + pieces, sizeof(Capsule), error) ||
+        !array_reserve(&rods->atoms, &rods->atom_capacity, rods->count + pieces, sizeof(uint32_t), error)) {
+        return false;
+    }
+    for (size_t i = 0; i < pieces; i++) {
+        rods->atoms[rods->count] = atom;
+        rods->capsules[rods->count++] =
+            (Capsule){narrow(triple_along(from, step, ((double)i + 0.5) / (double)pieces)), (float)radius,
+                      narrow(triple_scale(step, 1 / length)), (float)(length / 2 / (double)pieces)};
+    }
+    return true;
+}
+
+/* Each half points at the nearest periodic image of the other atom, so a bond through a wall is two stubs. */
+bool rods_add_bonds(Rods *rods, const Layer *layer, const Space *space, const Sphere *kept,
+                    orbray_error *error) {
+    Bonds bonds = {0};
+    Lattice lattice = lattice_of(&layer->particles->cell);
+    double radius = layer->settings->bond_radius / space->unit;
+    bool may_cross = layer->settings->bonds != BONDS_BY_DISTANCE;
+    bool ok = bonds_find(&bonds, layer, error);
+    for (size_t i = 0; ok && i < bonds.count; i++) {
+        const uint32_t *rows = bonds.items[i].rows;
+        if (kept &&
+            !(kept[layer->first + rows[0]].radius > 0.0f && kept[layer->first + rows[1]].radius > 0.0f)) {
+            continue;
+        }
+        Triple step = triple_sub(layer_center(layer, rows[1]), layer_center(layer, rows[0]));
+        step = may_cross ? lattice_short_way(&lattice, step) : step;
+        for (int end = 0; ok && end < 2; end++) {
+            ok = add_rod(rods, space_enter(space, layer_center(layer, rows[end])),
+                         triple_scale(step, (0.5 - end) / space->unit), radius,
+                         (uint32_t)layer->first + rows[end], error);
+        }
+    }
+    free(bonds.items);
+    return ok;
+}
+
+bool rods_add_cell(Rods *rods, const Cell *cell, const Space *space, orbray_error *error) {
+    Lattice lattice = lattice_of(cell);
+    double diagonal = hypot(hypot(triple_length(lattice.vectors[0]), triple_length(lattice.vectors[1])),
+                            triple_length(lattice.vectors[2]));
+    bool ok = true;
+    for (int edge = 0; ok && edge < 12; edge++) {
+        int axis = edge / 4;
+        Triple corner = triple(0, 0, 0);
+        corner.at[(axis + 1) % 3] = edge & 1;
+        corner.at[(axis + 2) % 3] = edge >> 1 & 1;
+        ok = add_rod(rods, space_enter(space, lattice_shift(&lattice, lattice.origin, corner, 1)),
+                     triple_scale(lattice.vectors[axis], 1 / space->unit),
+                     diagonal * CELL_THICKNESS / space->unit, NO_SPHERE, error);
+    }
+    return ok;
+}

@@ -1,0 +1,195 @@
+#include "structure/editing.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "expression/expression.h"
+#include "model/cell.h"
+
+#define MAX_REPLICATED 200000000.0 /* particles: a slip of the finger should not exhaust a node's memory */
+
+static bool gather_column(Particles *into, const Column *from, const uint32_t *rows, bool widen,
+                          orbray_error *error) {
+    Column *column = particles_add(into, from->name, widen ? COLUMN_F64 : from->type, error);
+    size_t size = column_type_size(from->type);
+    for (size_t i = 0; column && i < into->count; i++) {
+        if (widen) {
+            ((double *)column->values)[i] = column_value(from, rows[i]);
+        } else {
+            memcpy((char *)column->values + i * size, (const char *)from->values + rows[i] * size, size);
+        }
+    }
+    bool ok = column && (!from->label_count ||
+                         (column->labels = array_zeroed(from->label_count, sizeof(char *), error)));
+    for (; ok && column->label_count < from->label_count; column->label_count++) {
+        ok = (column->labels[column->label_count] = strdup(from->labels[column->label_count])) ||
+             fail_memory(error);
+    }
+    return ok;
+}
+
+/* Replaces the layer's particles by those rows of them, with `bonds`. It takes over both arrays. */
+static bool layer_gather(Layer *layer, uint32_t *rows, size_t count, Bond *bonds, size_t bond_count,
+                         bool moves, orbray_error *error) {
+    const Particles *from = layer->particles;
+    Particles into = *from;
+    into.count = count;
+    into.columns = NULL;
+    into.column_count = 0;
+    into.bonds = bonds;
+    into.bond_count = bond_count;
+    bool ok = true;
+    for (const Column *column = from->columns; ok && column < from->columns + from->column_count; column++) {
+        ok = gather_column(
+            &into, column, rows,
+            moves && (column == layer->axes[0] || column == layer->axes[1] || column == layer->axes[2]),
+            error);
+    }
+    for (size_t i = 0; layer->source_rows && i < count; i++) {
+        rows[i] = layer->source_rows[rows[i]];
+    }
+    particles_free(&layer->own);
+    free(layer->source_rows);
+    layer->own = into;
+    layer->source_rows = rows;
+    layer_use(layer, &layer->own);
+    return ok;
+}
+
+static void move_row(Layer *layer, size_t row, Triple center) {
+    for (int axis = 0; axis < 3; axis++) {
+        ((double *)layer->axes[axis]->values)[row] = center.at[axis];
+    }
+}
+
+static Triple wrapped(const Layer *layer, const Lattice *lattice, size_t row) {
+    Triple center = layer_center(layer, row);
+    return layer->settings->wrap
+               ? lattice_shift(lattice, center,
+                               lattice_cells(lattice, triple_sub(center, lattice->origin), floor), -1)
+               : center;
+}
+
+static Triple copy_place(const int counts[3], size_t copy) {
+    size_t row = copy / counts[0];
+    size_t sheet = row / counts[1];
+    return triple((double)(copy % counts[0]), (double)(row % counts[1]), (double)sheet);
+}
+
+/* A bond that crosses a wall ends in the next copy. */
+static void replicate_bonds(const Layer *layer, const Lattice *lattice, size_t copies, Bond *bonds) {
+    const int *counts = layer->settings->replicate;
+    for (size_t i = 0; i < layer->particles->bond_count; i++) {
+        const Bond *bond = &layer->particles->bonds[i];
+        Triple crossed = lattice_cells(
+            lattice,
+            triple_sub(wrapped(layer, lattice, bond->rows[1]), wrapped(layer, lattice, bond->rows[0])),
+            round);
+        for (size_t copy = 0; copy < copies; copy++) {
+            Triple place = triple_sub(copy_place(counts, copy), crossed);
+            size_t other = 0;
+            for (int axis = 2; axis >= 0; axis--) {
+                double along = isfinite(place.at[axis]) ? fmod(place.at[axis], counts[axis]) : 0;
+                other = other * counts[axis] + (size_t)(along + counts[axis]) % counts[axis];
+            }
+            *bonds++ = (Bond){{(uint32_t)(copy * layer->count + bond->rows[0]),
+                               (uint32_t)(other * layer->count + bond->rows[1])}};
+        }
+    }
+}
+
+static bool wrap_and_replicate(Layer *layer, size_t copies, orbray_error *error) {
+    const int *counts = layer->settings->replicate;
+    Lattice lattice = lattice_of(&layer->particles->cell);
+    size_t each = layer->count;
+    size_t bond_count = copies * layer->particles->bond_count;
+    if (!layer->particles->cell.present ||
+        (layer->settings->wrap && !lattice.periodic[0] && !lattice.periodic[1] && !lattice.periodic[2])) {
+        return fail_at(error, layer_place(layer), "%s needs a periodic cell, and the data has none",
+                       layer->settings->wrap ? "wrap" : "replicate");
+    }
+    uint32_t *rows = array_new(copies * each, sizeof *rows, error);
+    Bond *bonds = array_new(bond_count, sizeof *bonds, error);
+    if (!rows || !bonds) {
+        free(rows);
+        free(bonds);
+        return false;
+    }
+    for (size_t i = 0; i < copies * each; i++) {
+        rows[i] = (uint32_t)(i % each);
+    }
+    replicate_bonds(layer, &lattice, copies, bonds);
+    if (!layer_gather(layer, rows, copies * each, bonds, bond_count, true, error)) {
+        return false;
+    }
+    for (size_t row = 0; row < layer->count; row++) {
+        Triple place = copy_place(counts, row / each);
+        move_row(layer, row, lattice_shift(&lattice, wrapped(layer, &lattice, row), place, 1));
+    }
+    for (int axis = 0; axis < 3; axis++) {
+        memcpy(layer->own.cell.vectors[axis], triple_scale(lattice.vectors[axis], counts[axis]).at,
+               sizeof(Triple));
+    }
+    return true;
+}
+
+static bool select_rows(Layer *layer, int threads, orbray_error *error) {
+    const Particles *particles = layer->particles;
+    Column truth;
+    if (!expression_evaluate((Formula){layer->settings->select, "select", layer_place(layer)}, particles,
+                             threads, &truth, error)) {
+        return false;
+    }
+    double *places = truth.values; /* each truth becomes its row's new number, or -1 */
+    size_t count = 0;
+    for (size_t row = 0; row < layer->count; row++) {
+        places[row] = fabs(places[row]) > 0 ? (double)count++ : -1;
+    }
+    uint32_t *rows = array_new(count, sizeof *rows, error);
+    Bond *bonds = array_new(particles->bond_count, sizeof *bonds, error);
+    size_t bond_count = 0;
+    bool ok = rows && bonds;
+    for (size_t row = 0; ok && row < layer->count; row++) {
+        if (places[row] >= 0) {
+            rows[(size_t)places[row]] = (uint32_t)row;
+        }
+    }
+    for (size_t i = 0; ok && i < particles->bond_count; i++) {
+        const Bond *bond = &particles->bonds[i];
+        if (places[bond->rows[0]] >= 0 && places[bond->rows[1]] >= 0) {
+            bonds[bond_count++] = (Bond){{(uint32_t)places[bond->rows[0]], (uint32_t)places[bond->rows[1]]}};
+        }
+    }
+    column_free(&truth);
+    if (!ok) {
+        free(rows);
+        free(bonds);
+    }
+    return ok && layer_gather(layer, rows, count, bonds, bond_count, false, error);
+}
+
+static size_t copies_of(const LayerSettings *settings) {
+    return (size_t)settings->replicate[0] * settings->replicate[1] * settings->replicate[2];
+}
+
+bool layer_count_replicas(const Layer *layer, size_t *total, orbray_error *error) {
+    size_t copies = copies_of(layer->settings);
+    if (copies > 1 &&
+        (double)copies * (double)(layer->count + layer->particles->bond_count) > MAX_REPLICATED) {
+        return fail_at(error, layer_place(layer),
+                       "%zu copies of %zu particles pass the limit of %.0f particles and bonds", copies,
+                       layer->count, MAX_REPLICATED);
+    }
+    *total += copies * layer->count;
+    return *total <= MAX_PARTICLES ||
+           fail_at(error, layer_place(layer),
+                   "a scene can have at most %zu spheres, and this layer makes %zu", MAX_PARTICLES, *total);
+}
+
+bool layer_edit(Layer *layer, int threads, orbray_error *error) {
+    const LayerSettings *settings = layer->settings;
+    size_t copies = copies_of(settings);
+    return (!(settings->wrap || copies > 1) || wrap_and_replicate(layer, copies, error)) &&
+           (!settings->select || select_rows(layer, threads, error));
+}

@@ -1,0 +1,13 @@
+/* Wrapping, replicating and selecting, in that order. Each leaves the layer with particles of its own. */
+#ifndef ORBRAY_STRUCTURE_EDITING_H
+#define ORBRAY_STRUCTURE_EDITING_H
+
+#include "structure/layer.h"
+
+/* Adds to `total` the particles that the layer will have before selection, and checks both limits. */
+bool layer_count_replicas(const Layer *layer, size_t *total, orbray_error *error);
+
+/* Once its replicas are counted. */
+bool layer_edit(Layer *layer, int threads, orbray_error *error);
+
+#endif

@@ -1,0 +1,184 @@
+#include "structure/interpolation.h"
+
+#include <stdlib.h>
+
+#include "base/labels.h"
+#include "base/memory.h"
+#include "base/threads.h"
+#include "model/cell.h"
+
+typedef struct Blending {
+    Particles *blend;
+    const Particles *near, *far;
+    const uint32_t *partners; /* by row of `near` */
+    uint32_t *added;          /* rows of `far`, which follow those of `near` */
+    double weight;            /* of `far` */
+} Blending;
+
+typedef struct ColumnJob {
+    const Blending *blending;
+    const Column *near, *far;
+    bool glides;
+    double *values;
+} ColumnJob;
+
+static double between(double near, double far, double weight) {
+    return isfinite(near) && isfinite(far) ? near + weight * (far - near) : near;
+}
+
+static bool is_whole(const Column *column, size_t count) {
+    size_t row = 0;
+    while (row < count && !(fabs(column_value(column, row) - trunc(column_value(column, row))) > 0)) {
+        row++;
+    }
+    return row == count;
+}
+
+static void blend_values(void *context, size_t begin, size_t end) {
+    const ColumnJob *job = context;
+    const Blending *blending = job->blending;
+    /* Only centres go on past the last frame, since a radius or a colour could leave its range. */
+    double weight = fmax(blending->weight, 0);
+    for (size_t row = begin; row < end; row++) {
+        if (row >= blending->near->count) {
+            job->values[row] =
+                job->far ? column_value(job->far, blending->added[row - blending->near->count]) : (double)NAN;
+        } else if (job->far && job->glides && blending->partners[row] != NO_PARTNER) {
+            job->values[row] = between(column_value(job->near, row),
+                                       column_value(job->far, blending->partners[row]), weight);
+        } else {
+            job->values[row] = column_value(job->near, row);
+        }
+    }
+}
+
+/* Whole numbers, such as types, name things, and so stay the nearer frame's. */
+static bool add_numbers(const Blending *blending, const Column *near, const Column *far, int threads,
+                        orbray_error *error) {
+    Column *column = particles_add(blending->blend, near->name, COLUMN_F64, error);
+    if (!column) {
+        return false;
+    }
+    bool glides = far && (strcmp(near->name, "radius") == 0 || !is_whole(near, blending->near->count) ||
+                          !is_whole(far, blending->far->count));
+    parallel_for(threads, blending->blend->count, 1 << 16, blend_values,
+                 &(ColumnJob){blending, near, far, glides, column->values});
+    return true;
+}
+
+static bool add_labels(const Blending *blending, const Column *near, const Column *far, orbray_error *error) {
+    Column *column = particles_add(blending->blend, near->name, COLUMN_LABEL, error);
+    if (!column) {
+        return false;
+    }
+    Labels labels = {0};
+    uint32_t *values = column->values;
+    size_t count = blending->near->count;
+    uint32_t same;
+    bool ok = true;
+    for (size_t i = 0; ok && i < near->label_count; i++) {
+        ok = labels_intern(&labels, span_of(near->labels[i]), &same, error);
+    }
+    memcpy(values, near->values, count * sizeof *values);
+    for (size_t row = count; ok && row < blending->blend->count; row++) {
+        const char *name = far ? far->labels[(size_t)column_value(far, blending->added[row - count])] : "";
+        ok = labels_intern(&labels, span_of(name), &values[row], error);
+    }
+    column->labels = labels_release(&labels, &column->label_count);
+    return ok;
+}
+
+typedef struct Moving {
+    const Blending *blending;
+    Lattice lattice; /* of the far frame */
+    const Column *near[3], *far[3];
+    double *values[3];
+} Moving;
+
+static void move_centers(void *context, size_t begin, size_t end) {
+    const Moving *moving = context;
+    for (size_t row = begin; row < end; row++) {
+        uint32_t partner = moving->blending->partners[row];
+        if (partner != NO_PARTNER) {
+            Triple from = columns_triple(moving->near, row);
+            Triple step = triple_sub(columns_triple(moving->far, partner), from);
+            Triple center =
+                triple_along(from, lattice_short_way(&moving->lattice, step), moving->blending->weight);
+            for (int axis = 0; axis < 3; axis++) {
+                moving->values[axis][row] = center.at[axis];
+            }
+        }
+    }
+}
+
+static void move_all(const Blending *blending, int threads) {
+    bool has_walls = !blending->near->is_unwrapped || !blending->far->is_unwrapped;
+    Moving moving = {.blending = blending,
+                     .lattice = lattice_of(has_walls ? &blending->far->cell : &(Cell){0})};
+    for (int axis = 0; axis < 3; axis++) {
+        const char name[] = {(char)('x' + axis), 0};
+        moving.near[axis] = particles_find(blending->near, name);
+        moving.far[axis] = particles_find(blending->far, name);
+        moving.values[axis] = particles_find(blending->blend, name)->values;
+    }
+    parallel_for(threads, blending->near->count, 1 << 16, move_centers, &moving);
+    Cell *cell = &blending->blend->cell;
+    const Cell *far = &blending->far->cell;
+    for (int i = 0; far->present && i < 3; i++) {
+        cell->origin[i] = between(cell->origin[i], far->origin[i], blending->weight);
+        for (int k = 0; k < 3; k++) {
+            cell->vectors[i][k] = between(cell->vectors[i][k], far->vectors[i][k], blending->weight);
+        }
+    }
+}
+
+static bool add_presence(const Blending *blending, orbray_error *error) {
+    Column *column = particles_add(blending->blend, PRESENCE_COLUMN, COLUMN_F32, error);
+    float weight = (float)fmax(blending->weight, 0);
+    for (size_t row = 0; column && row < blending->blend->count; row++) {
+        ((float *)column->values)[row] = row >= blending->near->count            ? weight
+                                         : blending->partners[row] == NO_PARTNER ? 1 - weight
+                                                                                 : 1;
+    }
+    return column != NULL;
+}
+
+bool particles_blend(Particles *blend, const Particles *const frames[2], const Matching *matching,
+                     double share, int threads, orbray_error *error) {
+    /* An empty frame may lack the other's columns, so it is never the one that is followed. */
+    int side = frames[0]->count && frames[1]->count ? share >= 0.5 : frames[1]->count > 0;
+    const Particles *near = frames[side];
+    const Particles *far = frames[!side];
+    Blending blending = {blend,
+                         near,
+                         far,
+                         matching->partners[side],
+                         array_new(far->count, sizeof(uint32_t), error),
+                         fmin(side ? 1 - share : share, 1)};
+    *blend = *near;
+    blend->columns = NULL;
+    blend->column_count = 0;
+    blend->bonds = array_new(near->bond_count, sizeof(Bond), error);
+    bool ok = blending.added && blend->bonds;
+    for (size_t i = 0; ok && i < near->bond_count; i++) {
+        blend->bonds[i] = near->bonds[i];
+    }
+    for (uint32_t row = 0; ok && row < far->count; row++) {
+        if (matching->partners[!side][row] == NO_PARTNER) {
+            blending.added[blend->count++ - near->count] = row;
+        }
+    }
+    for (const Column *column = near->columns; ok && column < near->columns + near->column_count; column++) {
+        const Column *other = particles_find(far, column->name);
+        bool labelled = column->type == COLUMN_LABEL;
+        other = other && (other->type == COLUMN_LABEL) == labelled ? other : NULL;
+        ok = labelled ? add_labels(&blending, column, other, error)
+                      : add_numbers(&blending, column, other, threads, error);
+    }
+    ok = ok && add_presence(&blending, error);
+    if (ok) {
+        move_all(&blending, threads);
+    }
+    free(blending.added);
+    return ok;
+}

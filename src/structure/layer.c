@@ -1,0 +1,197 @@
+#include "structure/layer.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/labels.h"
+#include "base/memory.h"
+#include "base/quantile.h"
+#include "base/text.h"
+#include "expression/expression.h"
+#include "model/elements.h"
+#include "structure/categories.h"
+
+static bool copy_inline_spheres(Layer *layer, orbray_error *error) {
+    static const char *const names[] = {"x", "y", "z", "radius"};
+    const LayerSettings *settings = layer->settings;
+    layer->own.count = settings->spheres.count;
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        Column *column = particles_add(&layer->own, names[i], COLUMN_F64, error);
+        if (!column) {
+            return false;
+        }
+        for (size_t row = 0; row < settings->spheres.count; row++) {
+            const SphereSettings *sphere = &settings->spheres.items[row];
+            ((double *)column->values)[row] = i < 3 ? sphere->center.at[i] : sphere->radius;
+        }
+    }
+    return true;
+}
+
+void layer_use(Layer *layer, const Particles *particles) {
+    layer->particles = particles;
+    layer->count = particles->count;
+    layer->axes[0] = particles_find(particles, "x");
+    layer->axes[1] = particles_find(particles, "y");
+    layer->axes[2] = particles_find(particles, "z");
+    layer->presence = particles_find(particles, PRESENCE_COLUMN);
+}
+
+bool layer_bind(Layer *layer, LayerSettings *settings, const Particles *particles, orbray_error *error) {
+    layer->settings = settings;
+    if (!particles && !copy_inline_spheres(layer, error)) {
+        return false;
+    }
+    layer_use(layer, particles ? particles : &layer->own);
+    layer->source_count = layer->count;
+    return true;
+}
+
+Place layer_place(const Layer *layer) {
+    return layer->settings->place.file ? layer->settings->place : (Place){.file = layer->settings->file};
+}
+
+const Column *layer_numbers(const Layer *layer, const char *purpose, const char *name, orbray_error *error) {
+    const Column *column = particles_find(layer->particles, name);
+    if (!column) {
+        Text names = {0};
+        for (size_t i = 0; i < layer->particles->column_count; i++) {
+            text_append_item(&names, layer->particles->columns[i].name);
+        }
+        error_set_at(error, layer_place(layer), "%s needs a column '%s', and the columns are %s", purpose,
+                     name, text_chars(&names));
+        text_free(&names);
+    } else if (column->type == COLUMN_LABEL) {
+        error_set_at(error, layer_place(layer), "%s needs numbers, and the column '%s' holds words", purpose,
+                     name);
+        return NULL;
+    }
+    return column;
+}
+
+const Column *layer_labels(const Layer *layer, const char *name) {
+    const Column *column = particles_find(layer->particles, name);
+    return column && column->type == COLUMN_LABEL ? column : NULL;
+}
+
+bool layer_derive(const Layer *layer, const char *key, const char *text, int threads, Derived *derived,
+                  orbray_error *error) {
+    derived->column = particles_find(layer->particles, text);
+    if (!derived->column && expression_evaluate((Formula){text, key, layer_place(layer)}, layer->particles,
+                                                threads, &derived->own, error)) {
+        derived->column = &derived->own;
+    }
+    return derived->column != NULL;
+}
+
+bool layer_categorise(const Layer *layer, const char *key, Derived *derived, orbray_error *error) {
+    if (derived->column->type == COLUMN_LABEL) {
+        return true;
+    }
+    Column labels;
+    bool ok = categories_of(&labels, derived->column, layer->count, key, layer_place(layer), error);
+    column_free(&derived->own);
+    derived->own = labels;
+    derived->column = &derived->own;
+    return ok;
+}
+
+static bool bind_element_radii(Layer *layer, bool covalent, orbray_error *error) {
+    const Column *elements = layer->radii.column = layer_labels(layer, "element");
+    if (!elements) {
+        return fail_at(error, layer_place(layer), "a radius of %s needs elements, and the data names none",
+                       layer->settings->radius.column);
+    }
+    layer->radius_of_label = array_new(elements->label_count, sizeof(double), error);
+    for (size_t i = 0; layer->radius_of_label && i < elements->label_count; i++) {
+        const Element *element = element_or_unknown(elements->labels[i]);
+        layer->radius_of_label[i] = (double)(covalent ? element->covalent_radius : element->vdw_radius);
+    }
+    return layer->radius_of_label != NULL;
+}
+
+bool layer_bind_radii(Layer *layer, int threads, orbray_error *error) {
+    const char *name = layer->settings->radius.column;
+    if (!name) {
+        return true;
+    }
+    bool covalent = strcasecmp(name, "covalent") == 0;
+    if ((covalent || strcasecmp(name, "vdw") == 0) && !particles_find(layer->particles, name)) {
+        return bind_element_radii(layer, covalent, error);
+    }
+    if (!layer_derive(layer, "radius", name, threads, &layer->radii, error)) {
+        return false;
+    }
+    if (layer->radii.column->type == COLUMN_LABEL) {
+        return fail_at(error, layer_place(layer), "the column '%s' holds words, which cannot be radii", name);
+    }
+    for (size_t row = 0; row < layer->count; row++) {
+        double radius = column_value(layer->radii.column, row);
+        if (!(radius >= 0 && isfinite(radius))) {
+            return fail_at(error, layer_place(layer), "'%s' of particle %zu is %g, which cannot be a radius",
+                           name, layer_source_row(layer, row) + 1, radius);
+        }
+    }
+    return true;
+}
+
+/* Symbols match in any letter case. Any other name stands for itself. */
+static const char *type_name(const LayerSettings *settings, const char *name) {
+    const Element *element = strcmp(settings->type_by, "element") == 0 ? element_find(name) : NULL;
+    return element ? element->symbol : name;
+}
+
+bool layer_bind_types(Layer *layer, int threads, orbray_error *error) {
+    const LayerSettings *settings = layer->settings;
+    if (settings->types.count == 0) {
+        return true;
+    }
+    if (!layer_derive(layer, "type_by", settings->type_by, threads, &layer->types, error) ||
+        !layer_categorise(layer, "type_by", &layer->types, error)) {
+        return false;
+    }
+    const Column *column = layer->types.column;
+    Labels names = {0};
+    uint32_t name;
+    const TypeSettings **type_of_name = array_new(settings->types.count, sizeof(const TypeSettings *), error);
+    layer->type_of_label = array_new(column->label_count, sizeof(const TypeSettings *), error);
+    bool ok = type_of_name && layer->type_of_label;
+    for (size_t i = 0; ok && i < settings->types.count; i++) {
+        ok = labels_intern(&names, span_of(type_name(settings, settings->types.items[i].name)), &name, error);
+        if (ok) {
+            type_of_name[name] = &settings->types.items[i];
+        }
+    }
+    for (size_t label = 0; ok && label < column->label_count; label++) {
+        bool has_look = labels_find(&names, type_name(settings, column->labels[label]), &name);
+        layer->type_of_label[label] = has_look ? type_of_name[name] : NULL;
+    }
+    labels_free(&names);
+    free(type_of_name);
+    return ok;
+}
+
+void layer_measure(const Layer *layer, double left_out, Triple *low, Triple *size) {
+    double values[SAMPLE_SIZE];
+    size_t count = sample_size(layer->count, SAMPLE_SIZE);
+    *low = *size = triple(0, 0, 0);
+    for (int axis = 0; count && axis < 3; axis++) {
+        for (size_t i = 0; i < count; i++) {
+            values[i] = layer_center(layer, sample_index(i, count, layer->count)).at[axis];
+        }
+        sort_ascending(values, count);
+        low->at[axis] = values[(size_t)(left_out * (double)count)];
+        size->at[axis] = values[count - 1 - (size_t)(left_out * (double)count)] - low->at[axis];
+    }
+}
+
+void layer_free(Layer *layer) {
+    particles_free(&layer->own);
+    column_free(&layer->radii.own);
+    column_free(&layer->types.own);
+    column_free(&layer->colors.own);
+    free(layer->source_rows);
+    free(layer->radius_of_label);
+    free(layer->type_of_label);
+}

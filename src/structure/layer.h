@@ -1,0 +1,98 @@
+/* A layer's settings, bound to the columns of its particles. */
+#ifndef ORBRAY_STRUCTURE_LAYER_H
+#define ORBRAY_STRUCTURE_LAYER_H
+
+#include "model/particles.h"
+#include "settings/settings.h"
+
+/* A column of the particles, or one worked out from them. Starts zeroed. */
+typedef struct Derived {
+    const Column *column;
+    Column own;
+} Derived;
+
+/* Starts zeroed, and must not move. */
+typedef struct Layer {
+    LayerSettings *settings;
+    const Particles *particles;
+    Particles own;         /* inline or edited ones */
+    uint32_t *source_rows; /* each row's in the data; NULL where they are the same */
+    size_t source_count;
+    const Column *axes[3];
+    const Column *presence; /* between two frames */
+    bool in_angstrom;
+    size_t count;
+    size_t first;            /* the index of its first sphere in the scene */
+    Derived radii;           /* without a column, there is one radius */
+    double *radius_of_label; /* where that column is the element */
+    Derived types;           /* labels */
+    const TypeSettings **type_of_label;
+    Derived colors; /* what color_by names: labels for categories, else numbers */
+} Layer;
+
+typedef struct Layers {
+    Layer *items;
+    size_t count;
+    size_t sphere_count;
+} Layers;
+
+/* `particles` is NULL for inline spheres. */
+bool layer_bind(Layer *layer, LayerSettings *settings, const Particles *particles, orbray_error *error);
+
+void layer_use(Layer *layer, const Particles *particles);
+
+/* Binds the column that the setting `key` names, or else the values of `text` as an expression. */
+bool layer_derive(const Layer *layer, const char *key, const char *text, int threads, Derived *derived,
+                  orbray_error *error);
+
+/* Turns a derived column of numbers into labels. */
+bool layer_categorise(const Layer *layer, const char *key, Derived *derived, orbray_error *error);
+
+/* Once the layer's radius and type_by are set. */
+bool layer_bind_radii(Layer *layer, int threads, orbray_error *error);
+bool layer_bind_types(Layer *layer, int threads, orbray_error *error);
+
+/* The column of numbers that `purpose` needs, or NULL with an error. */
+const Column *layer_numbers(const Layer *layer, const char *purpose, const char *name, orbray_error *error);
+
+/* The column of that name if it holds labels, or NULL. */
+const Column *layer_labels(const Layer *layer, const char *name);
+
+/* Where to point an error about the layer: its place in the scene file, or else its data file. */
+Place layer_place(const Layer *layer);
+
+/* The box that holds all but that share of the centres on each side, from a sample. */
+void layer_measure(const Layer *layer, double left_out, Triple *low, Triple *size);
+
+void layer_free(Layer *layer);
+
+static inline Triple layer_center(const Layer *layer, size_t row) {
+    return columns_triple(layer->axes, row);
+}
+
+static inline size_t layer_source_row(const Layer *layer, size_t row) {
+    return layer->source_rows ? layer->source_rows[row] : row;
+}
+
+/* The look given to the row's type, or NULL. */
+static inline const TypeSettings *layer_type(const Layer *layer, size_t row) {
+    return layer->type_of_label ? layer->type_of_label[(size_t)column_value(layer->types.column, row)] : NULL;
+}
+
+/* Before scaling. */
+static inline double layer_base_radius(const Layer *layer, size_t row) {
+    double value =
+        layer->radii.column ? column_value(layer->radii.column, row) : layer->settings->radius.number;
+    return layer->radius_of_label ? layer->radius_of_label[(size_t)value] : value;
+}
+
+static inline double layer_radius(const Layer *layer, size_t row) {
+    const TypeSettings *type = layer_type(layer, row);
+    double radius = type && is_set(type->radius) ? type->radius
+                    : layer->settings->style == STYLE_STICKS
+                        ? layer->settings->bond_radius
+                        : layer_base_radius(layer, row) * layer->settings->radius_scale;
+    return layer->presence ? radius * column_value(layer->presence, row) : radius;
+}
+
+#endif

@@ -1,0 +1,98 @@
+/* Takes linear time and no memory to speak of. A few probe particles first find their neighbours in a sample,
+ * which bounds the answer. Then every particle is looked up in a hash grid of the probes' surroundings. */
+#include "structure/spacing.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "base/quantile.h"
+
+enum { PROBES = 255, BOUNDING_SAMPLE = 4096, BUCKET_BITS = 15, CELLS_AROUND = 8 };
+
+typedef struct Entry {
+    uint16_t probe;
+    uint16_t next; /* in its bucket, from 1 */
+} Entry;
+
+typedef struct Search {
+    Triple probes[PROBES];
+    double nearest_squared[PROBES];
+    size_t count;
+    double cells_per_unit;
+    uint16_t buckets[1 << BUCKET_BITS];
+    Entry entries[PROBES * CELLS_AROUND + 1];
+} Search;
+
+static void offer(Search *search, size_t probe, Triple center) {
+    Triple apart = triple_sub(center, search->probes[probe]);
+    double squared = triple_dot(apart, apart);
+    if (squared > 0 && squared < search->nearest_squared[probe]) {
+        search->nearest_squared[probe] = squared;
+    }
+}
+
+static double median_nearest(const Search *search) {
+    double values[PROBES];
+    for (size_t i = 0; i < search->count; i++) {
+        values[i] = search->nearest_squared[i];
+    }
+    return sqrt(quantile(values, search->count, 0.5));
+}
+
+static size_t bucket_of(const Search *search, Triple point, Triple shift) {
+    uint64_t mixed = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        double cell = point.at[axis] * search->cells_per_unit + shift.at[axis];
+        int64_t whole = fabs(cell) < 1e18 ? (int64_t)cell : 0;
+        mixed = (mixed + (uint64_t)(whole - (cell < (double)whole))) * 0x9e3779b97f4a7c15U;
+    }
+    return mixed >> (64 - BUCKET_BITS);
+}
+
+/* Cells are twice the bound across, so eight of them hold all that is within the bound of a probe. */
+static void search_all(Search *search, const Layer *layer, double bound) {
+    search->cells_per_unit = 0.5 / bound;
+    uint16_t used = 0;
+    for (size_t probe = 0; probe < search->count; probe++) {
+        for (int corner = 0; corner < CELLS_AROUND; corner++) {
+            Triple shift = triple((corner & 1) - 0.5, (corner >> 1 & 1) - 0.5, (corner >> 2) - 0.5);
+            uint16_t *bucket = &search->buckets[bucket_of(search, search->probes[probe], shift)];
+            search->entries[++used] = (Entry){(uint16_t)probe, *bucket};
+            *bucket = used;
+        }
+    }
+    for (size_t row = 0; row < layer->count; row++) {
+        Triple center = layer_center(layer, row);
+        for (uint16_t at = search->buckets[bucket_of(search, center, triple(0, 0, 0))]; at;
+             at = search->entries[at].next) {
+            offer(search, search->entries[at].probe, center);
+        }
+    }
+}
+
+bool layer_spacing(const Layer *layer, double *spacing, orbray_error *error) {
+    Search *search = array_zeroed(1, sizeof *search, error);
+    if (!search) {
+        return false;
+    }
+    search->count = sample_size(layer->count, PROBES);
+    for (size_t probe = 0; probe < search->count; probe++) {
+        search->probes[probe] = layer_center(layer, sample_index(probe, search->count, layer->count));
+        search->nearest_squared[probe] = INFINITY;
+    }
+    size_t size = sample_size(layer->count, BOUNDING_SAMPLE);
+    for (size_t i = 0; i < size; i++) {
+        Triple center = layer_center(layer, sample_index(i, size, layer->count));
+        for (size_t probe = 0; probe < search->count; probe++) {
+            offer(search, probe, center);
+        }
+    }
+    *spacing = search->count ? median_nearest(search) : 0;
+    if (size < layer->count && isfinite(*spacing)) {
+        search_all(search, layer, *spacing);
+        *spacing = median_nearest(search);
+    }
+    *spacing = isfinite(*spacing) ? *spacing : 0;
+    free(search);
+    return true;
+}
