@@ -19,7 +19,7 @@ typedef enum BufferName {
     BUFFER_FILM,
     BUFFER_PIXELS,
     BUFFER_INK,
-    BUFFER_GLIMPSES,
+    BUFFER_GBUFFER,
     BUFFER_SHOWN,
     BUFFER_STOPPED,
     BUFFER_NOISE,
@@ -237,13 +237,14 @@ static bool guides(Backend *backend, Guide *found, orbray_error *error) {
 static bool find_ink(Gpu *gpu, float width, orbray_error *error) {
     const Camera *camera = &gpu->work.world.camera;
     size_t border = 2 * (size_t)ceilf(width);
-    DeviceBuffer *glimpses = &gpu->buffers[BUFFER_GLIMPSES];
-    bool ok = gpu->has_ink ||
-              (clear(gpu, BUFFER_INK, gpu->pixel_count * sizeof(float), error) &&
-               buffer_reserve(glimpses,
-                              (camera->width + border) * (camera->height + border) * sizeof(Glimpse), error));
+    DeviceBuffer *gbuffer = &gpu->buffers[BUFFER_GBUFFER];
+    bool ok =
+        gpu->has_ink ||
+        (clear(gpu, BUFFER_INK, gpu->pixel_count * sizeof(float), error) &&
+         buffer_reserve(gbuffer, (camera->width + border) * (camera->height + border) * sizeof(GBufferSample),
+                        error));
     for (uint32_t round = 0; ok && !gpu->has_ink && round < OUTLINE_ROUNDS; round++) {
-        ok = outline_launch(&gpu->work, width, round, glimpses->data, gpu->buffers[BUFFER_INK].data,
+        ok = outline_launch(&gpu->work, width, round, gbuffer->data, gpu->buffers[BUFFER_INK].data,
                             gpu->channel.stream, error);
     }
     return gpu->has_ink = ok;

@@ -67,7 +67,7 @@ bool guides_launch(const TraceWork *work, uint32_t number, Guide *guides, cudaSt
                    orbray_error *error);
 
 /* Adds one round to `ink`. `glimpses` is room for the picture and a halo of ceil(width) on every side. */
-bool outline_launch(const TraceWork *work, float width, uint32_t round, Glimpse *glimpses, float *ink,
+bool outline_launch(const TraceWork *work, float width, uint32_t round, GBufferSample *gbuffer, float *ink,
                     cudaStream_t stream, orbray_error *error);
 
 bool cast_launch(const TraceWork *work, const Ray *rays, size_t count, uint32_t *indices, cudaStream_t stream,

@@ -108,47 +108,47 @@ bool guides_launch(const TraceWork *work, uint32_t number, Guide *guides, cudaSt
     return launch_over(camera.width, camera.height, 0, stream, error, add_guides, *work, number, guides);
 }
 
-static __global__ void glimpse(const __grid_constant__ TraceWork work, uint32_t halo, uint32_t round,
-                               Glimpse *glimpses) {
+static __global__ void fill_gbuffer(const __grid_constant__ TraceWork work, uint32_t halo, uint32_t round,
+                                    GBufferSample *gbuffer) {
     const Camera &camera = work.world.camera;
     Pixel pixel = own_pixel(camera.width + 2 * halo, camera.height + 2 * halo);
     if (pixel.exists) {
         Ray ray = outline_ray(&camera, (int)(pixel.x - halo), (int)(pixel.y - halo), round);
-        glimpses[pixel.index] = glimpse_of(&work.world, ray, camera_hit(work, ray));
+        gbuffer[pixel.index] = gbuffer_sample(&work.world, ray, camera_hit(work, ray));
     }
 }
 
 // The block's threads load its pixels and their halo into shared memory together, then each reads its
 // neighbours from there.
 static __global__ void add_ink(const __grid_constant__ TraceWork work, float width, uint32_t halo,
-                               uint32_t round, const Glimpse *glimpses, float *ink) {
-    extern __shared__ Glimpse tile[];
+                               uint32_t round, const GBufferSample *gbuffer, float *ink) {
+    extern __shared__ GBufferSample tile[];
     const Camera &camera = work.world.camera;
     uint32_t side = SIDE + 2 * halo;
     for (uint32_t i = threadIdx.x; i < side * side; i += BLOCK) {
         uint32_t x = blockIdx.x * SIDE + i % side;
         uint32_t y = blockIdx.y * SIDE + i / side;
         if (x < camera.width + 2 * halo && y < camera.height + 2 * halo) {
-            tile[i] = glimpses[y * (camera.width + 2 * halo) + x];
+            tile[i] = gbuffer[y * (camera.width + 2 * halo) + x];
         }
     }
     __syncthreads();
     Pixel pixel = own_pixel(camera.width, camera.height);
     if (pixel.exists) {
-        const Glimpse *here = &tile[(threadIdx.x / SIDE + halo) * side + threadIdx.x % SIDE + halo];
+        const GBufferSample *here = &tile[(threadIdx.x / SIDE + halo) * side + threadIdx.x % SIDE + halo];
         ink[pixel.index] += ink_at(&work.world, here, (int)side, width, round) / OUTLINE_ROUNDS;
     }
 }
 
-bool outline_launch(const TraceWork *work, float width, uint32_t round, Glimpse *glimpses, float *ink,
+bool outline_launch(const TraceWork *work, float width, uint32_t round, GBufferSample *gbuffer, float *ink,
                     cudaStream_t stream, orbray_error *error) {
     const Camera &camera = work->world.camera;
     uint32_t halo = (uint32_t)ceilf(width);
     size_t side = SIDE + 2 * halo; // 36 KB at the widest, which every GPU has
-    return launch_over(camera.width + 2 * halo, camera.height + 2 * halo, 0, stream, error, glimpse, *work,
-                       halo, round, glimpses) &&
-           launch_over(camera.width, camera.height, side * side * sizeof(Glimpse), stream, error, add_ink,
-                       *work, width, halo, round, (const Glimpse *)glimpses, ink);
+    return launch_over(camera.width + 2 * halo, camera.height + 2 * halo, 0, stream, error, fill_gbuffer,
+                       *work, halo, round, gbuffer) &&
+           launch_over(camera.width, camera.height, side * side * sizeof(GBufferSample), stream, error,
+                       add_ink, *work, width, halo, round, (const GBufferSample *)gbuffer, ink);
 }
 
 static __global__ void cast(const __grid_constant__ TraceWork work, const Ray *rays, size_t count,

@@ -5,7 +5,7 @@
 #include "render/renderer.h"
 #include "support/render.h"
 
-typedef Stage Tree;
+typedef DeviceScene Tree;
 
 static bool tree_in_glass(const Tree *tree, const World *world, Vec3 point) {
     for (uint32_t i = 0; i < world->item_count; i++) {
@@ -26,12 +26,12 @@ typedef struct Result {
     uint64_t rays, shadow_rays;
 } Result;
 
-static Hit nearest_of_all(const Stage *stage, Ray ray, bool from_camera, float limit) {
+static Hit nearest_of_all(const DeviceScene *device_scene, Ray ray, bool from_camera, float limit) {
     Hit nearest = {.index = NO_SPHERE};
-    for (uint32_t i = 0; i < stage->world.item_count; i++) {
-        Hit item = {stage->spheres[i], i};
-        float distance = stage->world.features & FEATURES_SHAPED
-                             ? shape_distance(FEATURES_ALL, &stage->world, item, ray, from_camera)
+    for (uint32_t i = 0; i < device_scene->world.item_count; i++) {
+        Hit item = {device_scene->spheres[i], i};
+        float distance = device_scene->world.features & FEATURES_SHAPED
+                             ? shape_distance(FEATURES_ALL, &device_scene->world, item, ray, from_camera)
                              : sphere_distance(item.sphere, ray);
         nearest = distance < limit ? item : nearest;
         limit = lesser(distance, limit);
@@ -39,13 +39,13 @@ static Hit nearest_of_all(const Stage *stage, Ray ray, bool from_camera, float l
     return nearest;
 }
 
-static void follow(const Stage *stage, Path path, Result *result) {
-    const World *world = &stage->world;
+static void follow(const DeviceScene *device_scene, Path path, Result *result) {
+    const World *world = &device_scene->world;
     for (bool goes_on = true; goes_on; result->rays++) {
-        Hit hit = nearest_of_all(stage, path.ray, path_bounces(&path) == 0, FAR_AWAY);
-        Bounce bounce = path_bounce(FEATURES_ALL, world, stage, &path, hit);
+        Hit hit = nearest_of_all(device_scene, path.ray, path_bounces(&path) == 0, FAR_AWAY);
+        Bounce bounce = path_bounce(FEATURES_ALL, world, device_scene, &path, hit);
         if (bounce.shadow.distance > 0.0f) {
-            Hit blocker = nearest_of_all(stage, bounce.shadow.ray, false, bounce.shadow.distance);
+            Hit blocker = nearest_of_all(device_scene, bounce.shadow.ray, false, bounce.shadow.distance);
             bounce_settle(&bounce, blocker.index != NO_SPHERE);
             result->shadow_rays++;
         }
@@ -58,15 +58,16 @@ static void follow(const Stage *stage, Path path, Result *result) {
     }
 }
 
-static Result trace_plainly(const Stage *stage) {
+static Result trace_plainly(const DeviceScene *device_scene) {
     Result result = {0};
     for (uint32_t i = 0; i < PIXELS * SAMPLES; i++) {
-        follow(stage, path_start(&stage->world, i % COLUMNS, i % PIXELS / COLUMNS, i / PIXELS), &result);
+        follow(device_scene, path_start(&device_scene->world, i % COLUMNS, i % PIXELS / COLUMNS, i / PIXELS),
+               &result);
     }
     return result;
 }
 
-static Result trace_with(InstructionSet set, orbray_sphere_cache cache, const Stage *stage) {
+static Result trace_with(InstructionSet set, orbray_sphere_cache cache, const DeviceScene *device_scene) {
     orbray_error error;
     Result result;
     float shown[PIXELS];
@@ -75,9 +76,9 @@ static Result trace_with(InstructionSet set, orbray_sphere_cache cache, const St
     assert_ok(backend != NULL, &error);
     cpu_set_sphere_cache(backend, cache);
     const BackendFunctions *call = backend->functions;
-    assert_ok(call->set_spheres(backend, stage->spheres, stage->world.item_count, &error) &&
-                  call->set_world(backend, &stage->world, &error) &&
-                  call->set_view(backend, &stage->world, false, &error) &&
+    assert_ok(call->set_spheres(backend, device_scene->spheres, device_scene->world.item_count, &error) &&
+                  call->set_world(backend, &device_scene->world, &error) &&
+                  call->set_view(backend, &device_scene->world, false, &error) &&
                   call->trace(backend, 0, 2, &error) && call->trace(backend, 2, SAMPLES - 2, &error) &&
                   call->copy_film(backend, &(FilmCopy){result.film, shown, stopped}, false, &error),
               &error);
@@ -144,14 +145,15 @@ TEST(waves_and_packets_give_what_single_paths_do) {
         orbray_error error;
         orbray_scene *scene = cloud_with(SCENES[i][0], SCENES[i][1]);
         assert_ok(!orbray_renderer_load(renderer, scene, &error), &error);
-        const Stage *stage = renderer->shot->stages;
-        Result plain = trace_plainly(stage);
-        Result baseline = trace_with(INSTRUCTIONS_BASELINE, ORBRAY_SPHERE_CACHE_AUTO, stage);
-        Result best = trace_with(cpu_instruction_set(), ORBRAY_SPHERE_CACHE_AUTO, stage);
-        Result without_beams = trace_with(cpu_instruction_set(), ORBRAY_SPHERE_CACHE_OFF, stage);
+        const DeviceScene *device_scene = renderer->prepared->device_scenes;
+        Result plain = trace_plainly(device_scene);
+        Result baseline = trace_with(INSTRUCTIONS_BASELINE, ORBRAY_SPHERE_CACHE_AUTO, device_scene);
+        Result best = trace_with(cpu_instruction_set(), ORBRAY_SPHERE_CACHE_AUTO, device_scene);
+        Result without_beams = trace_with(cpu_instruction_set(), ORBRAY_SPHERE_CACHE_OFF, device_scene);
         assert_same(&plain, &baseline);
         assert_same(&best, &without_beams);
-        assert_near(mean_step(&plain, &best), 0, stage->world.features & FEATURE_OPACITY ? 0.05 : 0.001);
+        assert_near(mean_step(&plain, &best), 0,
+                    device_scene->world.features & FEATURE_OPACITY ? 0.05 : 0.001);
         orbray_scene_destroy(scene);
     }
     orbray_renderer_destroy(renderer);

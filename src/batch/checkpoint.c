@@ -28,20 +28,20 @@ typedef struct Layout {
     size_t panel_bytes, bytes; /* without the final digest */
 } Layout;
 
-static Layout layout_of(const Shot *shot) {
-    const Camera *camera = &shot->stages->world.camera;
+static Layout layout_of(const PreparedScene *prepared) {
+    const Camera *camera = &prepared->device_scenes->world.camera;
     size_t pixels = (size_t)camera->width * camera->height;
     size_t patches = (size_t)patches_along(camera->width) * patches_along(camera->height);
     size_t bytes =
         sizeof(Progress) + pixels * (sizeof(FilmPixel) + sizeof(float)) + patches * sizeof(uint32_t);
     bytes += -bytes % sizeof(FilmPixel);
-    return (Layout){pixels, bytes, sizeof(Head) + shot->plan.panel_count * bytes};
+    return (Layout){pixels, bytes, sizeof(Head) + prepared->styling.panel_count * bytes};
 }
 
 static bool copy_panels(orbray_renderer *renderer, char *file, Layout layout, bool restores,
                         orbray_error *error) {
     bool ok = true;
-    for (size_t i = 0; ok && i < renderer->shot->plan.panel_count; i++) {
+    for (size_t i = 0; ok && i < renderer->prepared->styling.panel_count; i++) {
         Panel *panel = &renderer->panels[i];
         Backend *backend = panel->backend;
         Progress *progress = (Progress *)(file + sizeof(Head) + i * layout.panel_bytes);
@@ -68,7 +68,7 @@ Text checkpoint_path(const char *picture) {
 
 bool checkpoint_save(orbray_renderer *renderer, const char *picture, const char *record,
                      orbray_error *error) {
-    Layout layout = layout_of(renderer->shot);
+    Layout layout = layout_of(renderer->prepared);
     Text path = checkpoint_path(picture);
     Text file = {array_new(layout.bytes + sizeof(uint64_t), 1, error), layout.bytes + sizeof(uint64_t), 0,
                  path.failed};
@@ -86,7 +86,7 @@ bool checkpoint_save(orbray_renderer *renderer, const char *picture, const char 
 
 bool checkpoint_restore(orbray_renderer *renderer, const char *picture, const char *record,
                         orbray_error *error) {
-    Layout layout = layout_of(renderer->shot);
+    Layout layout = layout_of(renderer->prepared);
     Text path = checkpoint_path(picture);
     if (!text_check(&path, error)) {
         return false;
@@ -102,10 +102,10 @@ bool checkpoint_restore(orbray_renderer *renderer, const char *picture, const ch
     bool ok = fits ? copy_panels(renderer, file, layout, true, error) : file || !exists;
     if (fits) {
         renderer->trace_ms = ((Head *)file)->trace_ms;
-        notify(renderer->shot->plan.notices, "carrying on from %u samples in %s",
+        notify(renderer->prepared->styling.notices, "carrying on from %u samples in %s",
                renderer->panels->progress.samples, path.chars);
     } else if (file) {
-        notify(renderer->shot->plan.notices, "%s is of another picture or damaged, and is not used",
+        notify(renderer->prepared->styling.notices, "%s is of another picture or damaged, and is not used",
                path.chars);
     }
     free(file);

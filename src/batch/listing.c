@@ -12,12 +12,12 @@
 #include "batch/timeline.h"
 #include "image/image.h"
 #include "scene/check.h"
-#include "scene/plan.h"
+#include "scene/styling.h"
 
 static const Timeline ONE_PICTURE = {.pictures = 1, .spacing = 1};
 
 /* Reads no more of the data than the count of its frames needs. A movie counts as one picture. */
-static bool job_timeline(const orbray_batch *batch, const Job *job, int threads, Loaded *loaded,
+static bool job_timeline(const orbray_batch *batch, const Job *job, int threads, SceneData *loaded,
                          Timeline *timeline, orbray_error *error) {
     orbray_scene *own;
     Series inputs = {0};
@@ -188,7 +188,7 @@ static bool claim_picture(Claims *claims, const Use *use, int64_t number, orbray
  * cannot be counted claims its first number. */
 static bool claim_all(const orbray_batch *batch, const Uses *uses, int threads, orbray_error *error) {
     Claims claims = {0};
-    Loaded loaded = {0};
+    SceneData loaded = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < uses->count; i++) {
         const Use *use = &uses->items[i];
@@ -206,7 +206,7 @@ static bool claim_all(const orbray_batch *batch, const Uses *uses, int threads, 
             ok = claim_picture(&claims, use, timeline_number(&timeline, picture), error);
         }
     }
-    loaded_free(&loaded);
+    scene_data_free(&loaded);
     labels_free(&claims.names);
     free(claims.uses);
     return ok;
@@ -242,7 +242,7 @@ bool batch_check_names(const orbray_batch *batch, int threads, orbray_error *err
 
 bool batch_list(const orbray_batch *batch, const orbray_renderer_options *renderer_options,
                 const orbray_batch_options *options, orbray_error *error) {
-    Loaded loaded = {0};
+    SceneData loaded = {0};
     bool ok = true;
     bool goes_on = true;
     for (size_t index = 0; goes_on && index < batch->job_count; index++) {
@@ -272,6 +272,6 @@ bool batch_list(const orbray_batch *batch, const orbray_renderer_options *render
             ok = false;
         }
     }
-    loaded_free(&loaded);
+    scene_data_free(&loaded);
     return goes_on ? ok : fail_stopped(error);
 }

@@ -38,12 +38,12 @@ static size_t frames_to_survey(const Timeline *timeline, int frames[SURVEYED_FRA
 }
 
 static bool moves_only_camera(const Movie *movie) {
-    return !movie->timeline.plays && movie->flight.planes.count == 0;
+    return !movie->timeline.plays && movie->camera_path.planes.count == 0;
 }
 
-bool movie_survey(Movie *movie, Loaded *loaded, const char *output, const orbray_renderer_options *options,
+bool movie_survey(Movie *movie, SceneData *loaded, const char *output, const orbray_renderer_options *options,
                   orbray_error *error) {
-    Shot *survey = &movie->survey;
+    PreparedScene *survey = &movie->survey;
     int frames[SURVEYED_FRAMES] = {0};
     if (!timeline_make(&movie->timeline, &survey->settings, output, loaded, error)) {
         return false;
@@ -52,24 +52,24 @@ bool movie_survey(Movie *movie, Loaded *loaded, const char *output, const orbray
     loaded->is_movie = movie->timeline.plays;
     size_t count = frames_to_survey(&movie->timeline, frames);
     if (!layers_hold(loaded, frames, count, NULL, error) ||
-        !shot_make(survey, loaded, count, options, error)) {
+        !prepared_make(survey, loaded, count, options, error)) {
         return false;
     }
-    Viewport viewport = shot_viewport(survey);
-    bool ok = flight_make(&movie->flight, &survey->plan, &viewport, error);
+    Viewport viewport = prepared_viewport(survey);
+    bool ok = camera_path_make(&movie->camera_path, &survey->styling, &viewport, error);
     if (moves_only_camera(movie)) {
-        shot_digest(survey);
+        prepared_digest(survey);
     } else {
-        stages_free(survey->stages);
+        device_scenes_free(survey->device_scenes);
     }
     return ok;
 }
 
 /* A pipe cannot go back, so every frame that the picture could need is read now. */
-static bool look_ahead(Timeline *timeline, Loaded *loaded, size_t picture, orbray_error *error) {
+static bool look_ahead(Timeline *timeline, SceneData *loaded, size_t picture, orbray_error *error) {
     int64_t frame = timeline_frame(timeline, picture);
     int64_t step = timeline->slice.step;
-    int frames[HELD_FRAMES];
+    int frames[CACHED_FRAMES];
     size_t count = 0;
     if (timeline->shutter > 0 && frame > timeline->first) {
         frames[count++] = (int)(frame - step);
@@ -90,7 +90,7 @@ static bool look_ahead(Timeline *timeline, Loaded *loaded, size_t picture, orbra
     return true;
 }
 
-bool movie_has_picture(Movie *movie, Loaded *loaded, size_t picture, bool *has, orbray_error *error) {
+bool movie_has_picture(Movie *movie, SceneData *loaded, size_t picture, bool *has, orbray_error *error) {
     Timeline *timeline = &movie->timeline;
     bool ok =
         !timeline->is_piped || picture >= timeline->pictures || look_ahead(timeline, loaded, picture, error);
@@ -99,11 +99,11 @@ bool movie_has_picture(Movie *movie, Loaded *loaded, size_t picture, bool *has, 
 }
 
 typedef struct Shooting {
-    const Shot *survey;
-    Loaded *loaded;
-    Shot *shot;
+    const PreparedScene *survey;
+    SceneData *loaded;
+    PreparedScene *prepared;
     uint32_t number;
-    int frames[HELD_FRAMES]; /* the picture's two, and one that the next will need */
+    int frames[CACHED_FRAMES]; /* the picture's two, and one that the next will need */
     bool ok;
     orbray_error *error;
 } Shooting;
@@ -113,8 +113,8 @@ static void style_or_read_ahead(void *context, size_t part, size_t end) {
     (void)end;
     Shooting *shooting = context;
     if (part == 0) {
-        shooting->ok = shot_follow(shooting->shot, shooting->survey, shooting->loaded, shooting->number,
-                                   shooting->error);
+        shooting->ok = prepared_follow(shooting->prepared, shooting->survey, shooting->loaded,
+                                       shooting->number, shooting->error);
     } else {
         layers_read_ahead(shooting->loaded, shooting->frames);
     }
@@ -125,35 +125,35 @@ uint32_t movie_exposure_at(const Movie *movie, uint32_t turn) {
     return turn == 0 ? middle : turn - (turn <= middle);
 }
 
-bool movie_shoot(const Movie *movie, Loaded *loaded, size_t picture, uint32_t exposure, Shot *shot,
-                 orbray_error *error) {
+bool movie_shoot(const Movie *movie, SceneData *loaded, size_t picture, uint32_t exposure,
+                 PreparedScene *prepared, orbray_error *error) {
     const Timeline *timeline = &movie->timeline;
-    const Shot *survey = &movie->survey;
+    const PreparedScene *survey = &movie->survey;
     Instant instant = timeline_instant(timeline, picture, (exposure + 0.5) / movie->exposures);
     bool ok = (timeline->is_piped || layers_hold(loaded, instant.moment.frames, 2, NULL, error)) &&
-              layers_at(loaded, &instant.moment, survey->plan.threads, error) &&
-              settings_copy_still(&shot->settings, &survey->settings, error) &&
-              flight_apply(&movie->flight, instant.time, instant.turn, &shot->settings, error);
+              layers_at(loaded, &instant.moment, survey->styling.threads, error) &&
+              settings_copy_still(&prepared->settings, &survey->settings, error) &&
+              camera_path_apply(&movie->camera_path, instant.time, instant.turn, &prepared->settings, error);
     if (!ok) {
         return false;
     }
-    shot->settings.frame = timeline->plays ? instant.frame : survey->plan.frame;
+    prepared->settings.frame = timeline->plays ? instant.frame : survey->styling.frame;
     uint32_t number = (uint32_t)timeline_number(timeline, picture);
     if (moves_only_camera(movie)) {
-        return shot_borrow(shot, survey, number, error);
+        return prepared_borrow(prepared, survey, number, error);
     }
     size_t next = picture + movie->stride;
     /* The next exposure of this picture would let go of that frame again. */
     bool reads_ahead = exposure == movie_exposure_at(movie, movie->exposures - 1) && !timeline->is_piped &&
                        timeline->plays && next < timeline->pictures;
     const int *frames = instant.moment.frames;
-    Shooting shooting = {survey, loaded, shot, number, {frames[0], frames[1]}, false, error};
+    Shooting shooting = {survey, loaded, prepared, number, {frames[0], frames[1]}, false, error};
     shooting.frames[2] = reads_ahead ? timeline_instant(timeline, next, 1).moment.frames[1] : 0;
-    parallel_for(survey->plan.threads, 1 + reads_ahead, 1, style_or_read_ahead, &shooting);
+    parallel_for(survey->styling.threads, 1 + reads_ahead, 1, style_or_read_ahead, &shooting);
     return shooting.ok;
 }
 
 void movie_free(Movie *movie) {
-    flight_free(&movie->flight);
-    shot_free(&movie->survey);
+    camera_path_free(&movie->camera_path);
+    prepared_free(&movie->survey);
 }

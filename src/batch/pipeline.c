@@ -9,7 +9,7 @@
 #include "batch/names.h"
 
 enum {
-    SHOTS_AHEAD = 2, /* that are read and not yet uploaded */
+    SCENES_AHEAD = 2, /* that are read and not yet uploaded */
     POLL_NS = 50000000
 };
 
@@ -30,7 +30,7 @@ static bool has_work(const Pipeline *pipeline, Step step) {
     const size_t *cursors = pipeline->cursors;
     if (step == STEP_READ) {
         return cursors[step] - cursors[STEP_REPORT] < RING_SIZE &&
-               cursors[step] - cursors[STEP_UPLOAD] < SHOTS_AHEAD;
+               cursors[step] - cursors[STEP_UPLOAD] < SCENES_AHEAD;
     }
     return cursors[step] < cursors[step - 1] &&
            (step != STEP_REPORT || pipeline->ring[cursors[step] % RING_SIZE].is_done);
@@ -97,23 +97,23 @@ bool pipeline_take_renderer(Pipeline *pipeline, int index) {
     return !pipeline->stopping;
 }
 
-static void shot_destroy(Shot *shot) {
-    if (shot) {
-        shot_free(shot);
-        free(shot);
+static void prepared_destroy(PreparedScene *prepared) {
+    if (prepared) {
+        prepared_free(prepared);
+        free(prepared);
     }
 }
 
 void pipeline_release(Pipeline *pipeline, Task *task) {
     if (task->renderer) {
-        task->renderer->shot = &task->renderer->own_shot;
+        task->renderer->prepared = &task->renderer->own_prepared;
         task->renderer->loaded = false;
         lock(pipeline);
         pipeline->is_busy[task->renderer != pipeline->renderers[0]] = false;
         unlock_changed(pipeline);
     }
-    shot_destroy(task->shot);
-    task->shot = NULL;
+    prepared_destroy(task->prepared);
+    task->prepared = NULL;
     task->renderer = NULL;
 }
 
@@ -207,8 +207,8 @@ static void run_destroy(Run *run) {
 }
 
 void task_free(Task *task) {
-    shot_destroy(task->shot);
-    task->shot = NULL;
+    prepared_destroy(task->prepared);
+    task->prepared = NULL;
     text_free(&task->path);
     text_free(&task->record);
     if (task->kind == TASK_END) {

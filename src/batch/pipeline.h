@@ -50,7 +50,7 @@ typedef struct Task {
     int64_t frame;
     double share_done, share; /* of the batch before it, and its own */
     Text path, record;
-    Shot *shot;
+    PreparedScene *prepared;
     uint32_t samples;  /* of this exposure; 0 for a picture that has only one */
     bool keeps_film;   /* it follows an exposure */
     bool may_be_begun; /* a killed process may have left files for it */
@@ -129,7 +129,7 @@ static inline bool run_joins_movie(const Run *run) {
 }
 
 static inline bool task_is_live(const Task *task) {
-    return task->shot && task->number < task->run->failed_at;
+    return task->prepared && task->number < task->run->failed_at;
 }
 
 /* Its error is filled. */

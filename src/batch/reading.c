@@ -12,7 +12,7 @@
 
 typedef struct Reader {
     Pipeline *pipeline;
-    Loaded loaded; /* from job to job, so that a file they share is read once */
+    SceneData loaded; /* from job to job, so that a file they share is read once */
     Run *run;
     const Job *job;
     size_t begun;       /* pictures of this job that are to be traced */
@@ -65,14 +65,14 @@ static bool try_output(Reader *reader) {
     return ok;
 }
 
-static bool save_scene(Reader *reader, const Shot *shot) {
+static bool save_scene(Reader *reader, const PreparedScene *prepared) {
     if (!reader->job->saved_scene || !is_own(reader, 0)) {
         return true;
     }
     if (!pipeline_begin_writing(reader->pipeline)) {
         return fail_stopped(&reader->error);
     }
-    bool ok = shot_save_scene(shot, reader->job->saved_scene, &reader->error);
+    bool ok = prepared_save_scene(prepared, reader->job->saved_scene, &reader->error);
     pipeline_end_writing(reader->pipeline);
     return ok;
 }
@@ -92,12 +92,13 @@ static bool describe(Reader *reader, Task *task, size_t picture, size_t pictures
     task->share = fmin((double)stride / (double)pictures, 1) / jobs;
     task->share_done =
         ((double)reader->run->job + (double)(picture - picture % stride) / (double)pictures) / jobs;
-    if (!text_check(&task->path, &reader->error) || !shot_record(task->shot, &task->record, &reader->error)) {
+    if (!text_check(&task->path, &reader->error) ||
+        !prepared_record(task->prepared, &task->record, &reader->error)) {
         return false;
     }
     bool resumes = pipeline->options.resume;
     if (resumes && picture_is_finished(task->path.chars, task->record.chars,
-                                       (unsigned)task->shot->settings.render.passes)) {
+                                       (unsigned)task->prepared->settings.render.passes)) {
         task->kind = TASK_KEPT;
     }
     /* A killed process was writing the first few that are missing. */
@@ -120,19 +121,21 @@ static bool read_still(Reader *reader, const orbray_scene *scene) {
     double started = clock_ms();
     orbray_renderer_options options = options_of_run(reader);
     int frame = (int)or_else(scene->settings.frame, 0);
-    Task task = {.shot = array_zeroed(1, sizeof(Shot), &reader->error)};
-    Loaded *loaded = &reader->loaded;
+    Task task = {.prepared = array_zeroed(1, sizeof(PreparedScene), &reader->error)};
+    SceneData *loaded = &reader->loaded;
     orbray_error *error = &reader->error;
-    bool ok = task.shot && shot_open(task.shot, loaded, scene, &reader->pipeline->renderer_options, error) &&
-              layers_hold(loaded, &frame, 1, NULL, error) && shot_make(task.shot, loaded, 1, &options, error);
+    bool ok = task.prepared &&
+              prepared_open(task.prepared, loaded, scene, &reader->pipeline->renderer_options, error) &&
+              layers_hold(loaded, &frame, 1, NULL, error) &&
+              prepared_make(task.prepared, loaded, 1, &options, error);
     if (ok && reader->job->output) {
         note_unshown_inputs(reader, scene);
-        shot_digest(task.shot);
+        prepared_digest(task.prepared);
         task.path = name_for(reader->job->output, 0);
         task.frame = loaded->frame;
-        ok = describe(reader, &task, 0, 1) && shot_check_output(task.shot, task.path.chars, error);
+        ok = describe(reader, &task, 0, 1) && prepared_check_output(task.prepared, task.path.chars, error);
     }
-    ok = ok && save_scene(reader, task.shot);
+    ok = ok && save_scene(reader, task.prepared);
     task.load_ms = clock_ms() - started;
     if (ok && reader->job->output) {
         return submit(reader, &task);
@@ -146,8 +149,9 @@ static bool shoot(Reader *reader, size_t picture, uint32_t exposure, Task *task)
     uint64_t samples = movie->exposures > 1 ? (uint64_t)movie->survey.settings.render.spp : 0;
     task->samples =
         (uint32_t)(samples * (exposure + 1) / movie->exposures - samples * exposure / movie->exposures);
-    task->shot = array_zeroed(1, sizeof(Shot), &reader->error);
-    return task->shot && movie_shoot(movie, &reader->loaded, picture, exposure, task->shot, &reader->error);
+    task->prepared = array_zeroed(1, sizeof(PreparedScene), &reader->error);
+    return task->prepared &&
+           movie_shoot(movie, &reader->loaded, picture, exposure, task->prepared, &reader->error);
 }
 
 /* The middle exposure stands for the picture. It is traced last, so passes and outlines are taken from it. */
@@ -160,7 +164,7 @@ static bool read_picture(Reader *reader, size_t picture) {
                                       : name_for(reader->job->output, task.frame);
     bool ok = shoot(reader, picture, movie_exposure_at(movie, 0), &task) &&
               describe(reader, &task, picture, movie->timeline.pictures) &&
-              shot_check_output(&movie->survey, task.path.chars, &reader->error);
+              prepared_check_output(&movie->survey, task.path.chars, &reader->error);
     task.load_ms = clock_ms() - started;
     for (uint32_t i = 0; ok && task.kind != TASK_KEPT && i + 1 < movie->exposures; i++) {
         Task earlier = {.kind = TASK_EXPOSURE, .keeps_film = i > 0, .share_done = task.share_done};
@@ -195,7 +199,7 @@ static bool movie_is_finished(Reader *reader) {
         if (is_own(reader, picture)) {
             same = !reader->pipeline->stopping &&
                    shoot(reader, picture, movie_exposure_at(movie, 0), &task) &&
-                   shot_record(task.shot, &task.record, &reader->error);
+                   prepared_record(task.prepared, &task.record, &reader->error);
             movie_record_add(&line, text_chars(&task.record));
         }
         same = same && !line.failed &&
@@ -233,10 +237,10 @@ static bool read_movie(Reader *reader, const orbray_scene *scene) {
     orbray_renderer_options reading = reader->pipeline->renderer_options;
     reading.threads = options.threads = (options.threads + 1) / 2;
     movie->stride = stride_of(reader->pipeline);
-    bool ok = shot_open(&movie->survey, &reader->loaded, scene, &reading, error) &&
+    bool ok = prepared_open(&movie->survey, &reader->loaded, scene, &reading, error) &&
               movie_survey(movie, &reader->loaded, reader->job->output, &options, error) &&
               (!path || (movie_file_check(path, &movie->survey.settings, error) &&
-                         shot_check_output(&movie->survey, path, error))) &&
+                         prepared_check_output(&movie->survey, path, error))) &&
               save_scene(reader, &movie->survey);
     if (ok && path && reader->pipeline->options.resume && movie_is_finished(reader)) {
         return submit(reader, &(Task){.kind = TASK_KEPT_MOVIE});
@@ -283,13 +287,13 @@ void *read_jobs(void *argument) {
         Task end = {.kind = TASK_END, .failed = !read_job(&reader)};
         end.error = reader.error;
         if (end.failed) {
-            loaded_free(&reader.loaded);
+            scene_data_free(&reader.loaded);
         }
         if (submit(&reader, &end)) {
             pipeline->unended = NULL;
         }
     }
     pipeline_pass(pipeline, STEP_READ, NULL);
-    loaded_free(&reader.loaded);
+    scene_data_free(&reader.loaded);
     return NULL;
 }

@@ -4,17 +4,17 @@
 
 #include "batch/names.h"
 
-static bool has_flight(const MovieSettings *movie) {
+static bool has_camera_path(const MovieSettings *movie) {
     return movie->turntable != UNSET || movie->keyframes.count > 0;
 }
 
 bool is_animated(const Settings *settings, const char *output) {
     const MovieSettings *movie = &settings->movie;
-    return (output && name_takes_many(output)) || settings->frames || has_flight(movie) ||
+    return (output && name_takes_many(output)) || settings->frames || has_camera_path(movie) ||
            movie->between > 0 || movie->motion_blur > 0;
 }
 
-static int64_t flight_length(const MovieSettings *movie) {
+static int64_t camera_path_length(const MovieSettings *movie) {
     double last = movie->keyframes.count ? movie->keyframes.items[movie->keyframes.count - 1].frame : 0;
     return (int64_t)fmax(ceil(last) + 1, movie->turntable);
 }
@@ -26,7 +26,7 @@ void timeline_set_length(Timeline *timeline, int64_t length) {
 }
 
 /* A file is passed over only as far as the slice and the frame after it reach. */
-static bool measure_data(Timeline *timeline, Loaded *loaded, size_t *length, orbray_error *error) {
+static bool measure_data(Timeline *timeline, SceneData *loaded, size_t *length, orbray_error *error) {
     Slice slice = timeline->slice;
     timeline->is_piped = layers_are_piped(loaded);
     if (timeline->is_piped) {
@@ -60,7 +60,7 @@ static bool check_timeline(const Timeline *timeline, const Settings *settings, c
                 output);
 }
 
-bool timeline_make(Timeline *timeline, const Settings *settings, const char *output, Loaded *loaded,
+bool timeline_make(Timeline *timeline, const Settings *settings, const char *output, SceneData *loaded,
                    orbray_error *error) {
     const MovieSettings *movie = &settings->movie;
     int frame = (int)or_else(settings->frame, 0);
@@ -69,7 +69,7 @@ bool timeline_make(Timeline *timeline, const Settings *settings, const char *out
     *timeline = (Timeline){.spacing = movie->between > 0 ? movie->between + 1 : 1,
                            .turntable = movie->turntable,
                            .shutter = or_else(movie->motion_blur, 0),
-                           .plays = !(has_one_frame && has_flight(movie)),
+                           .plays = !(has_one_frame && has_camera_path(movie)),
                            .held_frame = frame};
     slice_parse(settings->frames ? settings->frames : ":", &timeline->slice);
     if (has_one_frame && timeline->plays) {
@@ -79,8 +79,8 @@ bool timeline_make(Timeline *timeline, const Settings *settings, const char *out
     if (timeline->plays && !measure_data(timeline, loaded, &length, error)) {
         return false;
     }
-    timeline->plays = length > 1 || !has_flight(movie);
-    timeline_set_length(timeline, timeline->plays ? (int64_t)length : flight_length(movie));
+    timeline->plays = length > 1 || !has_camera_path(movie);
+    timeline_set_length(timeline, timeline->plays ? (int64_t)length : camera_path_length(movie));
     return check_timeline(timeline, settings, output, error);
 }
 

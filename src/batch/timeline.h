@@ -2,7 +2,7 @@
 #ifndef ORBRAY_BATCH_TIMELINE_H
 #define ORBRAY_BATCH_TIMELINE_H
 
-#include "render/loading.h"
+#include "render/scene_data.h"
 #include "settings/slice.h"
 
 typedef struct Timeline {
@@ -30,7 +30,7 @@ typedef struct Instant {
 bool is_animated(const Settings *settings, const char *output);
 
 /* `loaded` is open. */
-bool timeline_make(Timeline *timeline, const Settings *settings, const char *output, Loaded *loaded,
+bool timeline_make(Timeline *timeline, const Settings *settings, const char *output, SceneData *loaded,
                    orbray_error *error);
 
 /* Once a pipe has ended. */

@@ -10,29 +10,29 @@ typedef struct Uploader {
     bool has_begun;
 } Uploader;
 
-static uint64_t geometry_of(const Shot *shot) {
+static uint64_t geometry_of(const PreparedScene *prepared) {
     uint64_t geometry = 0;
-    for (size_t i = 0; i < shot->plan.panel_count; i++) {
-        geometry = 3 * geometry + shot->stages[i].geometry;
+    for (size_t i = 0; i < prepared->styling.panel_count; i++) {
+        geometry = 3 * geometry + prepared->device_scenes[i].geometry;
     }
     return geometry;
 }
 
-static bool can_alternate(const Backend *backend, const Shot *shot) {
+static bool can_alternate(const Backend *backend, const PreparedScene *prepared) {
     size_t items = 0;
-    for (size_t i = 0; i < shot->plan.panel_count; i++) {
-        items += shot->stages[i].world.item_count;
+    for (size_t i = 0; i < prepared->styling.panel_count; i++) {
+        items += prepared->device_scenes[i].world.item_count;
     }
     return !backend->is_host && backend->functions->can_alternate(
-                                    backend, items, (size_t)shot->figure.width * shot->figure.height);
+                                    backend, items, (size_t)prepared->figure.width * prepared->figure.height);
 }
 
 /* The other renderer, unless the last has the film or the tree. */
 static int choose_renderer(Pipeline *pipeline, const Uploader *uploader, const Task *task) {
-    if (task->keeps_film || geometry_of(task->shot) == uploader->geometry) {
+    if (task->keeps_film || geometry_of(task->prepared) == uploader->geometry) {
         return uploader->last;
     }
-    if (!uploader->has_begun || !can_alternate(pipeline->renderers[0]->first_backend, task->shot)) {
+    if (!uploader->has_begun || !can_alternate(pipeline->renderers[0]->first_backend, task->prepared)) {
         return 0;
     }
     orbray_renderer *second = pipeline->renderers[1];
@@ -52,14 +52,15 @@ static bool is_traced(const Task *task) {
 
 static void upload(Pipeline *pipeline, Uploader *uploader, Task *task) {
     uploader->last = choose_renderer(pipeline, uploader, task);
-    uploader->geometry = geometry_of(task->shot);
+    uploader->geometry = geometry_of(task->prepared);
     uploader->has_begun = true;
     if (!pipeline_take_renderer(pipeline, uploader->last)) {
         return;
     }
     task->renderer = pipeline->renderers[uploader->last];
-    if (task_is_live(task) && !(renderer_prepare(task->renderer, &task->shot->settings, &task->error) &&
-                                renderer_send(task->renderer, task->shot, task->keeps_film, &task->error))) {
+    if (task_is_live(task) &&
+        !(renderer_prepare(task->renderer, &task->prepared->settings, &task->error) &&
+          renderer_send(task->renderer, task->prepared, task->keeps_film, &task->error))) {
         task_fail(task);
     }
 }

@@ -101,7 +101,7 @@ typedef struct OutlineJob {
     const Cpu *cpu;
     float width;
     uint32_t round;
-    Glimpse *glimpses; /* with a halo on every side */
+    GBufferSample *gbuffer; /* with a halo on every side */
     size_t halo, stride;
     float *ink;
 } OutlineJob;
@@ -118,7 +118,7 @@ static void glimpse_pixels(void *context, size_t begin, size_t end) {
     }
     job->cpu->tracer->cast(&job->cpu->tree, world, rays, count, hits);
     for (uint32_t i = 0; i < count; i++) {
-        job->glimpses[begin + i] = glimpse_of(world, rays[i], hits[i]);
+        job->gbuffer[begin + i] = gbuffer_sample(world, rays[i], hits[i]);
     }
 }
 
@@ -126,7 +126,7 @@ static void ink_rows(void *context, size_t begin, size_t end) {
     const OutlineJob *job = context;
     const World *world = &job->cpu->world;
     for (size_t y = begin; y < end; y++) {
-        const Glimpse *here = &job->glimpses[(y + job->halo) * job->stride + job->halo];
+        const GBufferSample *here = &job->gbuffer[(y + job->halo) * job->stride + job->halo];
         for (size_t x = 0; x < world->camera.width; x++) {
             job->ink[y * world->camera.width + x] +=
                 ink_at(world, here + x, (int)job->stride, job->width, job->round) / OUTLINE_ROUNDS;
@@ -141,12 +141,12 @@ bool cpu_outline(Backend *backend, float width, float *ink, orbray_error *error)
     size_t rows = camera->height + 2 * halo;
     OutlineJob job = {
         cpu, width, 0, NULL, halo, camera->width + 2 * halo, memset(ink, 0, cpu->pixel_count * sizeof *ink)};
-    job.glimpses = array_new(rows * job.stride, sizeof *job.glimpses, error);
-    for (; job.glimpses && job.round < OUTLINE_ROUNDS; job.round++) {
+    job.gbuffer = array_new(rows * job.stride, sizeof *job.gbuffer, error);
+    for (; job.gbuffer && job.round < OUTLINE_ROUNDS; job.round++) {
         parallel_for(cpu->threads, rows * job.stride, CAST_RAYS, glimpse_pixels, &job);
         parallel_for(cpu->threads, camera->height, 16, ink_rows, &job);
     }
-    free(job.glimpses);
+    free(job.gbuffer);
     return job.round == OUTLINE_ROUNDS;
 }
 

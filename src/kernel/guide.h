@@ -3,7 +3,7 @@
 #define ORBRAY_KERNEL_GUIDE_H
 
 #include "kernel/camera.h"
-#include "kernel/meeting.h"
+#include "kernel/interaction.h"
 
 enum {
     GUIDE_SAMPLES = 16,
@@ -14,12 +14,12 @@ enum {
 #define A_PLANE 0xfffffffeU /* as an index */
 
 /* What one ray sees. */
-typedef struct ALIGNED(16) Glimpse {
+typedef struct ALIGNED(16) GBufferSample {
     float depth; /* along the camera's axis; FAR_AWAY where there is nothing */
     uint32_t index;
     uint32_t normal; /* packed */
     float radius;
-} Glimpse;
+} GBufferSample;
 
 typedef struct ALIGNED(16) Guide {
     Vec3 albedo; /* averaged as the picture is, over black */
@@ -41,21 +41,22 @@ KERNEL Ray outline_ray(const Camera *camera, int x, int y, uint32_t round) {
                      (float)y + ((float)(round * 3 % OUTLINE_ROUNDS) + 0.5f) / OUTLINE_ROUNDS);
 }
 
-KERNEL bool guide_meets(const World *world, Ray ray, Hit hit, Meeting *meeting) {
-    return ray_meets(FEATURES_ALL, world, ray, true, hit, meeting) &&
-           !(meeting->plane && meeting->plane->catches_shadow);
+KERNEL bool guide_interaction(const World *world, Ray ray, Hit hit, Interaction *interaction) {
+    return find_interaction(FEATURES_ALL, world, ray, true, hit, interaction) &&
+           !(interaction->plane && interaction->plane->catches_shadow);
 }
 
-KERNEL Glimpse glimpse_of(const World *world, Ray ray, Hit hit) {
-    Glimpse glimpse = {FAR_AWAY, NO_SPHERE, 0, 0.0f};
-    Meeting meeting;
-    if (guide_meets(world, ray, hit, &meeting)) {
-        glimpse.depth = meeting.contact.distance * dot(ray.direction, world->camera.frame.z);
-        glimpse.index = meeting.plane ? A_PLANE : hit.index;
-        glimpse.normal = direction_pack(meeting.surface.normal);
-        glimpse.radius = meeting.plane ? 0.0f : shape_ball_near(FEATURES_ALL, world, hit, ray.origin).radius;
+KERNEL GBufferSample gbuffer_sample(const World *world, Ray ray, Hit hit) {
+    GBufferSample sample = {FAR_AWAY, NO_SPHERE, 0, 0.0f};
+    Interaction interaction;
+    if (guide_interaction(world, ray, hit, &interaction)) {
+        sample.depth = interaction.contact.distance * dot(ray.direction, world->camera.frame.z);
+        sample.index = interaction.plane ? A_PLANE : hit.index;
+        sample.normal = direction_pack(interaction.surface.normal);
+        sample.radius =
+            interaction.plane ? 0.0f : shape_ball_near(FEATURES_ALL, world, hit, ray.origin).radius;
     }
-    return glimpse;
+    return sample;
 }
 
 /* Ray 0 gives the depth and index; the GUIDE_SAMPLES after it are the picture's own first samples. */
@@ -67,22 +68,22 @@ KERNEL Ray guide_sample_ray(const World *world, uint32_t x, uint32_t y, uint32_t
 }
 
 KERNEL void guide_add(Guide *guide, const World *world, uint32_t number, Ray ray, Hit hit) {
-    Meeting meeting;
+    Interaction interaction;
     if (number == 0) {
-        Glimpse glimpse = glimpse_of(world, ray, hit);
-        Guide first = {splat(0.0f), glimpse.depth, splat(0.0f), glimpse.index};
+        GBufferSample sample = gbuffer_sample(world, ray, hit);
+        Guide first = {splat(0.0f), sample.depth, splat(0.0f), sample.index};
         *guide = first;
-    } else if (guide_meets(world, ray, hit, &meeting)) {
-        Vec3 color = meeting.surface.color;
+    } else if (guide_interaction(world, ray, hit, &interaction)) {
+        Vec3 color = interaction.surface.color;
         guide->albedo = along(guide->albedo, color, 1.0f / (GUIDE_SAMPLES * greater(largest(color), 1.0f)));
-        guide->normal = along(guide->normal, meeting.surface.normal, 1.0f / GUIDE_SAMPLES);
+        guide->normal = along(guide->normal, interaction.surface.normal, 1.0f / GUIDE_SAMPLES);
     }
 }
 
 /* How much of a line belongs on `here` because of a neighbour. Lines lie on the nearer of two things, so they
  * never widen a silhouette. A step in depth draws a full one. A crease between two items draws a lighter one,
  * and none where they are too small to hold it. `line` is its width as a length. */
-KERNEL float ink_between(Glimpse here, Glimpse there, float line) {
+KERNEL float ink_between(GBufferSample here, GBufferSample there, float line) {
     if (there.index == here.index || there.depth < here.depth) {
         return 0.0f;
     }
@@ -95,7 +96,7 @@ KERNEL float ink_between(Glimpse here, Glimpse there, float line) {
 
 /* `here` points into rows of `stride` glimpses, with at least ceil(width) more on every side. A width between
  * two whole numbers takes the larger in that share of the rounds. */
-KERNEL float ink_at(const World *world, const Glimpse *here, int stride, float width, uint32_t round) {
+KERNEL float ink_at(const World *world, const GBufferSample *here, int stride, float width, uint32_t round) {
     const Camera *camera = &world->camera;
     if (here->index >= world->first_line) {
         return 0.0f;

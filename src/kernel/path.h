@@ -15,8 +15,8 @@
 
 #include "kernel/camera.h"
 #include "kernel/film.h"
+#include "kernel/interaction.h"
 #include "kernel/light.h"
-#include "kernel/meeting.h"
 
 enum {
     ROULETTE_FROM_BOUNCE = 2,
@@ -191,14 +191,15 @@ KERNEL void path_catch_shadow(uint32_t features, const World *world, const Path 
 }
 
 /* The colour as it is, or dimmed by what lies near. */
-KERNEL void path_shade_unlit(const World *world, const Path *path, const Meeting *meeting, Bounce *bounce) {
-    const Surface *surface = &meeting->surface;
+KERNEL void path_shade_unlit(const World *world, const Path *path, const Interaction *interaction,
+                             Bounce *bounce) {
+    const Surface *surface = &interaction->surface;
     bounce->light = surface->color;
     if (world->shading == SHADING_AO) {
         Vec3 color =
             scale(surface->color, mad(AO_ROUNDING, dot(surface->normal, surface->view), 1.0f - AO_ROUNDING));
         Vec3 direction = cosine_around(surface->normal, random_pair(path_random(world, path), DRAW_SCATTER));
-        Shadow shadow = {{contact_leave(meeting->contact, !surface->from_inside), direction},
+        Shadow shadow = {{contact_leave(interaction->contact, !surface->from_inside), direction},
                          world->occlusion_reach,
                          scale(color, AO_DEPTH),
                          0.0f};
@@ -211,14 +212,14 @@ KERNEL void path_shade_unlit(const World *world, const Path *path, const Meeting
 KERNEL Bounce path_bounce(uint32_t features, const World *world, const Tree *tree, Path *path, Hit hit) {
     Bounce bounce = {splat(0.0f), 0.0f, {path->ray, 0.0f, splat(0.0f), 0.0f}, false};
     uint32_t bounces = path_bounces(path);
-    Meeting meeting;
-    if (!ray_meets(features, world, path->ray, bounces == 0, hit, &meeting)) {
+    Interaction interaction;
+    if (!find_interaction(features, world, path->ray, bounces == 0, hit, &interaction)) {
         bounce.light = path_escape(features, world, path);
         return bounce;
     }
-    Contact contact = meeting.contact;
-    const Material *material = meeting.surface.material;
-    if (meeting.plane && meeting.plane->catches_shadow) {
+    Contact contact = interaction.contact;
+    const Material *material = interaction.surface.material;
+    if (interaction.plane && interaction.plane->catches_shadow) {
         path_catch_shadow(features, world, path, contact, &bounce);
         return bounce;
     }
@@ -232,14 +233,14 @@ KERNEL Bounce path_bounce(uint32_t features, const World *world, const Tree *tre
     }
     bounce.coverage = bounces == 0 && !world->sky_is_background ? 1.0f : 0.0f;
     if ((features & FEATURE_UNLIT) && world->shading != SHADING_LIT) {
-        path_shade_unlit(world, path, &meeting, &bounce);
+        path_shade_unlit(world, path, &interaction, &bounce);
     } else if (material_is(features, FEATURE_LAMPS, material, MATERIAL_EMISSIVE)) {
-        float share = meeting.plane ? 1.0f
-                                    : lamp_found_share(&world->lamps, hit, path->ray.origin, path->facing,
-                                                       path->density);
-        bounce.light = path_carry(features, world, path, scale(meeting.surface.color, share), bounces);
+        float share = interaction.plane ? 1.0f
+                                        : lamp_found_share(&world->lamps, hit, path->ray.origin, path->facing,
+                                                           path->density);
+        bounce.light = path_carry(features, world, path, scale(interaction.surface.color, share), bounces);
     } else if (bounces < world->max_bounces) {
-        path_scatter(features, world, path, contact, &meeting.surface, &bounce);
+        path_scatter(features, world, path, contact, &interaction.surface, &bounce);
     }
     return bounce;
 }

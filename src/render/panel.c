@@ -18,20 +18,20 @@ static uint32_t next_check(uint32_t checked) {
     return checked + checked / (checked & (checked - 1) ? 3 : 2);
 }
 
-bool panel_send(Panel *panel, const Stage *stage, orbray_error *error) {
+bool panel_send(Panel *panel, const DeviceScene *device_scene, orbray_error *error) {
     Backend *backend = panel->backend;
     const BackendFunctions *functions = backend->functions;
-    panel->has_tree = panel_has_tree_for(panel, stage);
+    panel->has_tree = panel_has_tree_for(panel, device_scene);
     return (panel->has_tree || !functions->send_spheres ||
-            functions->send_spheres(backend, stage->spheres, stage->world.item_count, error)) &&
-           functions->set_world(backend, &stage->world, error);
+            functions->send_spheres(backend, device_scene->spheres, device_scene->world.item_count, error)) &&
+           functions->set_world(backend, &device_scene->world, error);
 }
 
-bool panel_build(Panel *panel, const Stage *stage, orbray_error *error) {
-    panel->geometry = stage->geometry;
-    return panel->has_tree =
-               panel->has_tree || panel->backend->functions->set_spheres(panel->backend, stage->spheres,
-                                                                         stage->world.item_count, error);
+bool panel_build(Panel *panel, const DeviceScene *device_scene, orbray_error *error) {
+    panel->geometry = device_scene->geometry;
+    return panel->has_tree = panel->has_tree ||
+                             panel->backend->functions->set_spheres(panel->backend, device_scene->spheres,
+                                                                    device_scene->world.item_count, error);
 }
 
 void panel_start(Panel *panel, const RenderSettings *render, const World *world) {

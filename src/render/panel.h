@@ -3,7 +3,7 @@
 #define ORBRAY_RENDER_PANEL_H
 
 #include "backend/backend.h"
-#include "scene/stage.h"
+#include "scene/device_scene.h"
 
 /* What changes as samples are added. */
 typedef struct PanelProgress {
@@ -24,13 +24,13 @@ typedef struct Panel {
     PanelProgress progress;
 } Panel;
 
-static inline bool panel_has_tree_for(const Panel *panel, const Stage *stage) {
-    return panel->has_tree && panel->geometry == stage->geometry;
+static inline bool panel_has_tree_for(const Panel *panel, const DeviceScene *device_scene) {
+    return panel->has_tree && panel->geometry == device_scene->geometry;
 }
 
 /* Copies the stage to the device, and then builds its tree. Both leave out what the device already has. */
-bool panel_send(Panel *panel, const Stage *stage, orbray_error *error);
-bool panel_build(Panel *panel, const Stage *stage, orbray_error *error);
+bool panel_send(Panel *panel, const DeviceScene *device_scene, orbray_error *error);
+bool panel_build(Panel *panel, const DeviceScene *device_scene, orbray_error *error);
 
 /* Keeps only the back end and its tree. */
 void panel_start(Panel *panel, const RenderSettings *render, const World *world);

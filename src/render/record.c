@@ -18,15 +18,16 @@ static uint64_t digest_world(uint64_t digest, const World *world, int threads) {
     return digest_bytes(digest, &world->frame_key, sizeof world->frame_key, 1);
 }
 
-void shot_digest(Shot *shot) {
-    int threads = shot->plan.threads;
-    const Sky *sky = &shot->stages->world.sky;
-    const Figure *figure = &shot->figure;
+void prepared_digest(PreparedScene *prepared) {
+    int threads = prepared->styling.threads;
+    const Sky *sky = &prepared->device_scenes->world.sky;
+    const Figure *figure = &prepared->figure;
     uint64_t digest = digest_bytes(0, sky->texels, (size_t)sky->width * sky->height * sizeof(Vec3), threads);
-    for (size_t i = 0; i < shot->plan.panel_count; i++) {
-        Stage *stage = &shot->stages[i];
-        stage->geometry = digest_bytes(0, stage->spheres, stage->world.item_count * sizeof(Sphere), threads);
-        digest = digest_world(digest + stage->geometry, &stage->world, threads);
+    for (size_t i = 0; i < prepared->styling.panel_count; i++) {
+        DeviceScene *device_scene = &prepared->device_scenes[i];
+        device_scene->geometry =
+            digest_bytes(0, device_scene->spheres, device_scene->world.item_count * sizeof(Sphere), threads);
+        digest = digest_world(digest + device_scene->geometry, &device_scene->world, threads);
         digest = digest_string(digest, figure->labels[i]);
     }
     for (const Key *key = figure->keys; key < figure->keys + figure->key_count; key++) {
@@ -34,13 +35,13 @@ void shot_digest(Shot *shot) {
             digest = digest_string(digest, key->names[i]);
         }
     }
-    shot->digest = digest_string(digest, figure->caption);
+    prepared->digest = digest_string(digest, figure->caption);
 }
 
-bool shot_record(const Shot *shot, Text *record, orbray_error *error) {
+bool prepared_record(const PreparedScene *prepared, Text *record, orbray_error *error) {
     /* A camera that is fitted is not in the settings. */
-    uint64_t digest =
-        digest_bytes(shot->digest, &shot->stages->world.camera, offsetof(Camera, orthographic), 1);
+    uint64_t digest = digest_bytes(prepared->digest, &prepared->device_scenes->world.camera,
+                                   offsetof(Camera, orthographic), 1);
     text_append(record, "# content %016" PRIx64 "\n", digest);
-    return settings_write(&shot->settings, NULL, record, error);
+    return settings_write(&prepared->settings, NULL, record, error);
 }

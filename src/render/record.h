@@ -2,11 +2,11 @@
 #ifndef ORBRAY_RENDER_RECORD_H
 #define ORBRAY_RENDER_RECORD_H
 
-#include "render/shot.h"
+#include "render/prepared_scene.h"
 
 /* Once its stages are built. */
-void shot_digest(Shot *shot);
+void prepared_digest(PreparedScene *prepared);
 
-bool shot_record(const Shot *shot, Text *record, orbray_error *error);
+bool prepared_record(const PreparedScene *prepared, Text *record, orbray_error *error);
 
 #endif

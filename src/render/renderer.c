@@ -24,7 +24,7 @@ orbray_status orbray_renderer_create(const orbray_renderer_options *options, orb
     if (*renderer) {
         full.device = backend->name;
         (*renderer)->options = full;
-        (*renderer)->shot = &(*renderer)->own_shot;
+        (*renderer)->prepared = &(*renderer)->own_prepared;
         (*renderer)->panels->backend = (*renderer)->first_backend = backend;
     } else if (backend) {
         backend->functions->destroy(backend);
@@ -44,8 +44,8 @@ void orbray_renderer_destroy(orbray_renderer *renderer) {
     if (renderer) {
         close_panels(renderer, 0);
         denoiser_close(renderer->denoiser);
-        shot_free(&renderer->own_shot);
-        loaded_free(&renderer->data);
+        prepared_free(&renderer->own_prepared);
+        scene_data_free(&renderer->data);
         free(renderer);
     }
 }
@@ -55,17 +55,17 @@ bool renderer_prepare(orbray_renderer *renderer, const Settings *settings, orbra
            (renderer->denoiser = denoiser_open(renderer->options.threads, error));
 }
 
-bool renderer_send(orbray_renderer *renderer, Shot *shot, bool keeps_film, orbray_error *error) {
+bool renderer_send(orbray_renderer *renderer, PreparedScene *prepared, bool keeps_film, orbray_error *error) {
     double started = clock_ms();
     bool ok = true;
-    renderer->shot = shot;
+    renderer->prepared = prepared;
     renderer->loaded = false;
     renderer->reused_tree = true;
-    close_panels(renderer, shot->plan.panel_count);
-    for (size_t i = 0; ok && i < shot->plan.panel_count; i++) {
+    close_panels(renderer, prepared->styling.panel_count);
+    for (size_t i = 0; ok && i < prepared->styling.panel_count; i++) {
         Panel *panel = &renderer->panels[i];
         ok = (panel->backend || (panel->backend = device_open(&renderer->options, error))) &&
-             panel_send(panel, &shot->stages[i], error);
+             panel_send(panel, &prepared->device_scenes[i], error);
         renderer->reused_tree = renderer->reused_tree && panel->has_tree;
     }
     if (!keeps_film) {
@@ -76,17 +76,18 @@ bool renderer_send(orbray_renderer *renderer, Shot *shot, bool keeps_film, orbra
 }
 
 bool renderer_start(orbray_renderer *renderer, bool keeps_film, orbray_error *error) {
-    const Shot *shot = renderer->shot;
+    const PreparedScene *prepared = renderer->prepared;
     bool ok = true;
-    for (size_t i = 0; ok && i < shot->plan.panel_count; i++) {
+    for (size_t i = 0; ok && i < prepared->styling.panel_count; i++) {
         Panel *panel = &renderer->panels[i];
-        const Stage *stage = &shot->stages[i];
+        const DeviceScene *device_scene = &prepared->device_scenes[i];
         double started = clock_ms();
-        ok = panel_build(panel, stage, error);
+        ok = panel_build(panel, device_scene, error);
         double built = clock_ms();
-        ok = ok && panel->backend->functions->set_view(panel->backend, &stage->world, keeps_film, error);
+        ok = ok &&
+             panel->backend->functions->set_view(panel->backend, &device_scene->world, keeps_film, error);
         if (!keeps_film) {
-            panel_start(panel, &shot->settings.render, &stage->world);
+            panel_start(panel, &prepared->settings.render, &device_scene->world);
         }
         renderer->build_ms += built - started;
         renderer->upload_ms += clock_ms() - built;
@@ -95,10 +96,10 @@ bool renderer_start(orbray_renderer *renderer, bool keeps_film, orbray_error *er
 }
 
 bool renderer_settle(orbray_renderer *renderer, orbray_error *error) {
-    const OutlineSettings *outline = &renderer->shot->settings.outline;
+    const OutlineSettings *outline = &renderer->prepared->settings.outline;
     bool ok = true;
     for (const Panel *panel = renderer->panels;
-         ok && panel < renderer->panels + renderer->shot->plan.panel_count; panel++) {
+         ok && panel < renderer->panels + renderer->prepared->styling.panel_count; panel++) {
         Backend *backend = panel->backend;
         ok = !backend->functions->settle || panel->progress.samples == 0 ||
              backend->functions->settle(backend, panel->progress.samples,
@@ -110,17 +111,17 @@ bool renderer_settle(orbray_renderer *renderer, orbray_error *error) {
 orbray_status orbray_renderer_load(orbray_renderer *renderer, const orbray_scene *scene,
                                    orbray_error *error) {
     orbray_error failure;
-    Shot *shot = &renderer->own_shot;
+    PreparedScene *prepared = &renderer->own_prepared;
     double started = clock_ms();
-    shot_free(shot);
+    prepared_free(prepared);
     renderer->loaded = false;
     bool ok = renderer_prepare(renderer, &scene->settings, &failure) &&
-              shot_load(shot, &renderer->data, scene, &renderer->options, &failure);
+              prepared_load(prepared, &renderer->data, scene, &renderer->options, &failure);
     if (!renderer->options.keeps_data) {
-        loaded_free(&renderer->data);
+        scene_data_free(&renderer->data);
     }
     renderer->load_ms = clock_ms() - started;
-    return error_return(ok && renderer_send(renderer, shot, false, &failure) &&
+    return error_return(ok && renderer_send(renderer, prepared, false, &failure) &&
                             renderer_start(renderer, false, &failure),
                         &failure, error);
 }
@@ -130,13 +131,13 @@ bool require_scene(const orbray_renderer *renderer, orbray_error *error) {
 }
 
 static double ms_left(const orbray_renderer *renderer) {
-    return or_else(renderer->shot->settings.render.time_limit, INFINITY) * 1000 - renderer->trace_ms;
+    return or_else(renderer->prepared->settings.render.time_limit, INFINITY) * 1000 - renderer->trace_ms;
 }
 
 /* `count` samples or, for 0, whole batches for about `step_ms`. */
 static bool add_some(orbray_renderer *renderer, uint32_t count, double step_ms, uint32_t batch,
                      orbray_error *error) {
-    size_t panels = renderer->shot->plan.panel_count;
+    size_t panels = renderer->prepared->styling.panel_count;
     double started = clock_ms();
     bool ok = require_scene(renderer, error);
     double ms = ok ? fmin(step_ms, ms_left(renderer)) / (double)panels : 0;
@@ -168,10 +169,10 @@ orbray_status orbray_renderer_add_time(orbray_renderer *renderer, double ms, orb
 }
 
 void orbray_renderer_stats(const orbray_renderer *renderer, orbray_stats *stats, size_t size) {
-    const Shot *shot = renderer->shot;
+    const PreparedScene *prepared = renderer->prepared;
     orbray_stats full = {.device = renderer->options.device,
-                         .width = (uint32_t)shot->figure.width,
-                         .height = (uint32_t)shot->figure.height,
+                         .width = (uint32_t)prepared->figure.width,
+                         .height = (uint32_t)prepared->figure.height,
                          .finished = renderer->loaded,
                          .load_ms = renderer->load_ms,
                          .upload_ms = renderer->upload_ms,
@@ -180,11 +181,11 @@ void orbray_renderer_stats(const orbray_renderer *renderer, orbray_stats *stats,
                          .reused_tree = renderer->reused_tree};
     double done = 0;
     double left = 0;
-    for (size_t i = 0; renderer->loaded && i < shot->plan.panel_count; i++) {
+    for (size_t i = 0; renderer->loaded && i < prepared->styling.panel_count; i++) {
         const Panel *panel = &renderer->panels[i];
         full.samples = panel->progress.samples > full.samples ? panel->progress.samples : full.samples;
         full.finished = full.finished && (panel_is_finished(panel) || ms_left(renderer) <= 0);
-        full.spheres += shot->stages[i].sphere_count;
+        full.spheres += prepared->device_scenes[i].sphere_count;
         full.rays += panel->backend->rays;
         full.shadow_rays += panel->backend->shadow_rays;
         full.device_bytes += panel->backend->bytes;

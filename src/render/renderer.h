@@ -4,7 +4,7 @@
 
 #include "image/denoise.h"
 #include "render/panel.h"
-#include "render/shot.h"
+#include "render/prepared_scene.h"
 
 struct orbray_renderer {
     orbray_renderer_options options; /* with the device that was chosen, and the thread count */
@@ -12,9 +12,9 @@ struct orbray_renderer {
     Backend *first_backend;
     Denoiser *denoiser;
     bool loaded;
-    Loaded data;
-    Shot own_shot;
-    Shot *shot; /* that, or one that a batch lends */
+    SceneData data;
+    PreparedScene own_prepared;
+    PreparedScene *prepared; /* that, or one that a batch lends */
     SharedBuffer shared;
     bool reused_tree;
     double load_ms, upload_ms, build_ms, trace_ms;
@@ -22,7 +22,7 @@ struct orbray_renderer {
 
 /* Loading a shot, which must last until the last call that needs a scene: its copies, and then its kernels.
  * With `keeps_film`, its samples are added to those of the shot before, which has the same size. */
-bool renderer_send(orbray_renderer *renderer, Shot *shot, bool keeps_film, orbray_error *error);
+bool renderer_send(orbray_renderer *renderer, PreparedScene *prepared, bool keeps_film, orbray_error *error);
 bool renderer_start(orbray_renderer *renderer, bool keeps_film, orbray_error *error);
 
 /* Runs the kernels of orbray_renderer_image now, before another renderer has the GPU. */
@@ -35,7 +35,7 @@ bool renderer_prepare(orbray_renderer *renderer, const Settings *settings, orbra
 bool renderer_add_step(orbray_renderer *renderer, uint32_t batch, orbray_error *error);
 
 /* The colour between the panels of a grid, before the background is laid under it. */
-Rgba between_panels(const Shot *shot);
+Rgba between_panels(const PreparedScene *prepared);
 
 Triple outline_ink(const Settings *settings);
 

@@ -21,35 +21,36 @@ static int by_bytes(const void *a, const void *b) {
     return memcmp(a, b, sizeof(FileId));
 }
 
-bool shot_note_inputs(Shot *shot, orbray_error *error) {
+bool prepared_note_inputs(PreparedScene *prepared, orbray_error *error) {
     Series inputs = {0};
-    bool ok = inputs_list(&inputs, &shot->settings, error) &&
-              (shot->inputs = array_new(inputs.count, sizeof(FileId), error));
+    bool ok = inputs_list(&inputs, &prepared->settings, error) &&
+              (prepared->inputs = array_new(inputs.count, sizeof(FileId), error));
     for (size_t i = 0; ok && i < inputs.count; i++) {
-        shot->input_count += identify(inputs.paths[i], &shot->inputs[shot->input_count]);
+        prepared->input_count += identify(inputs.paths[i], &prepared->inputs[prepared->input_count]);
     }
     if (ok) {
-        qsort(shot->inputs, shot->input_count, sizeof(FileId), by_bytes);
+        qsort(prepared->inputs, prepared->input_count, sizeof(FileId), by_bytes);
     }
     series_free(&inputs);
     return ok;
 }
 
-static bool is_no_input(const Shot *shot, const char *path, orbray_error *error) {
+static bool is_no_input(const PreparedScene *prepared, const char *path, orbray_error *error) {
     FileId id;
-    return !identify(path, &id) || !bsearch(&id, shot->inputs, shot->input_count, sizeof id, by_bytes) ||
+    return !identify(path, &id) ||
+           !bsearch(&id, prepared->inputs, prepared->input_count, sizeof id, by_bytes) ||
            fail(error, ORBRAY_ERROR_ARGUMENT, "%s is an input, and would be overwritten", path);
 }
 
-bool shot_check_output(const Shot *shot, const char *path, orbray_error *error) {
-    const RenderSettings *render = &shot->settings.render;
-    bool ok = is_no_input(shot, path, error) &&
+bool prepared_check_output(const PreparedScene *prepared, const char *path, orbray_error *error) {
+    const RenderSettings *render = &prepared->settings.render;
+    bool ok = is_no_input(prepared, path, error) &&
               (!is_set(render->dpi) || path_ends_in(path, ".png") ||
                fail(error, ORBRAY_ERROR_ARGUMENT, "dpi is recorded in a PNG only"));
     for (int pass = 0; ok && pass < PASS_COUNT; pass++) {
         Text name = pass_path(path, &PASSES[pass]);
         ok = !(render->passes >> pass & 1) ||
-             (text_check(&name, error) && is_no_input(shot, name.chars, error));
+             (text_check(&name, error) && is_no_input(prepared, name.chars, error));
         text_free(&name);
     }
     return ok;
@@ -65,13 +66,13 @@ bool has_no_arrays(const Settings *settings, orbray_error *error) {
     return true;
 }
 
-bool shot_save_scene(const Shot *shot, const char *path, orbray_error *error) {
+bool prepared_save_scene(const PreparedScene *prepared, const char *path, orbray_error *error) {
     Text text = {0};
     bool ok =
         (is_yaml_file(path) || fail(error, ORBRAY_ERROR_ARGUMENT,
                                     "a scene file's name must end in .yaml or .yml, unlike %s", path)) &&
-        has_no_arrays(&shot->settings, error) && is_no_input(shot, path, error) &&
-        settings_write(&shot->settings, path, &text, error) && output_text(path, &text, error);
+        has_no_arrays(&prepared->settings, error) && is_no_input(prepared, path, error) &&
+        settings_write(&prepared->settings, path, &text, error) && output_text(path, &text, error);
     text_free(&text);
     return ok;
 }
@@ -79,6 +80,7 @@ bool shot_save_scene(const Shot *shot, const char *path, orbray_error *error) {
 orbray_status orbray_renderer_save_scene(const orbray_renderer *renderer, const char *path,
                                          orbray_error *error) {
     orbray_error failure;
-    return error_return(require_scene(renderer, &failure) && shot_save_scene(renderer->shot, path, &failure),
+    return error_return(require_scene(renderer, &failure) &&
+                            prepared_save_scene(renderer->prepared, path, &failure),
                         &failure, error);
 }

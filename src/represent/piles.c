@@ -48,10 +48,10 @@ static bool hides(const World *world, const Materials *materials, size_t outer, 
            (material->type != MATERIAL_GLASS || !world->paints || world->paints[inner].material == own);
 }
 
-void piles_thin(Stage *stage, const Materials *materials, Notices notices) {
+void piles_thin(DeviceScene *device_scene, const Materials *materials, Notices notices) {
     Pile piles[SAMPLE_SIZE / 2];
-    Sphere *spheres = stage->spheres;
-    size_t count = stage->world.first_capsule;
+    Sphere *spheres = device_scene->spheres;
+    size_t count = device_scene->world.first_capsule;
     size_t pile_count = count < LEAST_PILE ? 0 : find_piles(spheres, count, piles);
     size_t hidden = 0;
     for (size_t i = 0; pile_count && i < count; i++) {
@@ -64,7 +64,7 @@ void piles_thin(Stage *stage, const Materials *materials, Notices notices) {
     for (size_t i = 0; pile_count && i < count; i++) {
         const Pile *pile = bsearch(&spheres[i].center, piles, pile_count, sizeof *piles, by_center);
         if (pile && pile->count >= LEAST_PILE && i != pile->largest && spheres[i].radius > 0.0f &&
-            hides(&stage->world, materials, pile->largest, i)) {
+            hides(&device_scene->world, materials, pile->largest, i)) {
             spheres[i].radius = 0.0f;
             hidden++;
         }

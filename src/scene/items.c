@@ -40,17 +40,17 @@ static size_t drop_outside(const World *world, Sphere *spheres, size_t count, bo
     return left;
 }
 
-static bool make_rods(Rods *rods, World *world, const Plan *plan, const Layers *layers, const Sphere *kept,
-                      orbray_error *error) {
+static bool make_rods(Rods *rods, World *world, const Styling *styling, const Layers *layers,
+                      const Sphere *kept, orbray_error *error) {
     bool ok = true;
     for (const Layer *layer = layers->items; ok && layer < layers->items + layers->count; layer++) {
         ok = layer->settings->style == STYLE_SPACEFILL ||
-             rods_add_bonds(rods, layer, &plan->space, kept, error);
+             rods_add_bonds(rods, layer, &styling->space, kept, error);
     }
     size_t first_line = layers->sphere_count + rods->count;
     for (const Layer *layer = layers->items; ok && layer < layers->items + layers->count; layer++) {
         ok = !layer->settings->cell || !layer->particles->cell.present ||
-             rods_add_cell(rods, &layer->particles->cell, &plan->space, error);
+             rods_add_cell(rods, &layer->particles->cell, &styling->space, error);
     }
     world->capsules = rods->capsules;
     world->features |= rods->count ? FEATURE_CAPSULES : 0;
@@ -58,8 +58,8 @@ static bool make_rods(Rods *rods, World *world, const Plan *plan, const Layers *
     world->first_line = (uint32_t)first_line;
     world->item_count = (uint32_t)(layers->sphere_count + rods->count);
     return ok && (layers->sphere_count + rods->count <= MAX_PARTICLES ||
-                  fail_at(error, plan->settings->place, "a scene can have at most %zu spheres and half bonds",
-                          MAX_PARTICLES));
+                  fail_at(error, styling->settings->place,
+                          "a scene can have at most %zu spheres and half bonds", MAX_PARTICLES));
 }
 
 static bool paint_rods(World *world, const Rods *rods, const Settings *settings, Materials *materials,
@@ -80,8 +80,9 @@ static bool paint_rods(World *world, const Rods *rods, const Settings *settings,
 }
 
 /* Rows count on from layer to layer. Half a bond has its atom's. */
-static bool number_items(Stage *stage, const Layers *layers, const Rods *rods, orbray_error *error) {
-    uint32_t *rows = stage->rows = array_new(stage->world.item_count, sizeof *rows, error);
+static bool number_items(DeviceScene *device_scene, const Layers *layers, const Rods *rods,
+                         orbray_error *error) {
+    uint32_t *rows = device_scene->rows = array_new(device_scene->world.item_count, sizeof *rows, error);
     size_t before = 0;
     for (const Layer *layer = layers->items; rows && layer < layers->items + layers->count;
          before += layer++->source_count) {
@@ -95,44 +96,47 @@ static bool number_items(Stage *stage, const Layers *layers, const Rods *rods, o
     return rows != NULL;
 }
 
-static bool add_rods(Stage *stage, const Rods *rods, orbray_error *error) {
-    size_t capacity = stage->world.first_capsule;
-    if (!array_reserve(&stage->spheres, &capacity, stage->world.item_count, sizeof(Sphere), error)) {
+static bool add_rods(DeviceScene *device_scene, const Rods *rods, orbray_error *error) {
+    size_t capacity = device_scene->world.first_capsule;
+    if (!array_reserve(&device_scene->spheres, &capacity, device_scene->world.item_count, sizeof(Sphere),
+                       error)) {
         return false;
     }
     for (size_t i = 0; i < rods->count; i++) {
-        stage->spheres[stage->world.first_capsule + i] = capsule_bound(rods->capsules[i]);
+        device_scene->spheres[device_scene->world.first_capsule + i] = capsule_bound(rods->capsules[i]);
     }
     return true;
 }
 
-bool items_make(Stage *stage, const Plan *plan, const Layers *layers, Materials *materials,
+bool items_make(DeviceScene *device_scene, const Styling *styling, const Layers *layers, Materials *materials,
                 orbray_error *error) {
-    World *world = &stage->world;
-    const Settings *settings = plan->settings;
+    World *world = &device_scene->world;
+    const Settings *settings = styling->settings;
     bool whole = settings->cut == CUT_WHOLE;
-    stage->spheres = array_new(layers->sphere_count, sizeof(Sphere), error);
-    if (!stage->spheres || !make_cuts(world, settings, &plan->space, error)) {
+    device_scene->spheres = array_new(layers->sphere_count, sizeof(Sphere), error);
+    if (!device_scene->spheres || !make_cuts(world, settings, &styling->space, error)) {
         return false;
     }
-    space_place(&plan->space, layers, stage->spheres, plan->threads, plan->notices);
-    stage->sphere_count = world->cut_count ? drop_outside(world, stage->spheres, layers->sphere_count, whole)
-                                           : layers->sphere_count;
+    space_place(&styling->space, layers, device_scene->spheres, styling->threads, styling->notices);
+    device_scene->sphere_count = world->cut_count
+                                     ? drop_outside(world, device_scene->spheres, layers->sphere_count, whole)
+                                     : layers->sphere_count;
     Rods rods = {0};
-    bool ok = make_rods(&rods, world, plan, layers, whole ? stage->spheres : NULL, error) &&
-              add_rods(stage, &rods, error) &&
-              paint_layers(world, layers, plan->scales, rods.count == 0, materials, plan->threads, error) &&
-              paint_rods(world, &rods, settings, materials, error) &&
-              (!(plan->numbers_items || settings->render.passes & PASS_INDEX) ||
-               number_items(stage, layers, &rods, error));
+    bool ok =
+        make_rods(&rods, world, styling, layers, whole ? device_scene->spheres : NULL, error) &&
+        add_rods(device_scene, &rods, error) &&
+        paint_layers(world, layers, styling->scales, rods.count == 0, materials, styling->threads, error) &&
+        paint_rods(world, &rods, settings, materials, error) &&
+        (!(styling->numbers_items || settings->render.passes & PASS_INDEX) ||
+         number_items(device_scene, layers, &rods, error));
     free(rods.atoms);
     if (ok) {
-        piles_thin(stage, materials, plan->notices);
+        piles_thin(device_scene, materials, styling->notices);
     }
     world->cut_count = whole ? 0 : world->cut_count;
     if (ok && world->cut_count) {
-        drop_outside(world, stage->spheres + world->first_capsule, world->first_line - world->first_capsule,
-                     false);
+        drop_outside(world, device_scene->spheres + world->first_capsule,
+                     world->first_line - world->first_capsule, false);
         world->features |= FEATURE_CUTS;
     }
     return ok;

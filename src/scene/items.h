@@ -3,9 +3,9 @@
 #define ORBRAY_SCENE_ITEMS_H
 
 #include "represent/materials.h"
-#include "scene/stage.h"
+#include "scene/device_scene.h"
 
-bool items_make(Stage *stage, const Plan *plan, const Layers *layers, Materials *materials,
+bool items_make(DeviceScene *device_scene, const Styling *styling, const Layers *layers, Materials *materials,
                 orbray_error *error);
 
 #endif

@@ -6,7 +6,7 @@
 
 /* A movie's choices are made from its first, middle and last frames, as if those were panels of one picture.
  */
-enum { SURVEYED_FRAMES = 3, MAX_STAGES = SURVEYED_FRAMES * MAX_PANELS };
+enum { SURVEYED_FRAMES = 3, MAX_DEVICE_SCENES = SURVEYED_FRAMES * MAX_PANELS };
 
 typedef struct SphereRun {
     const Sphere *begin, *end;
@@ -14,7 +14,7 @@ typedef struct SphereRun {
 
 /* In the tracer's coordinates. Starts zeroed. */
 typedef struct Subject {
-    SphereRun runs[2 * MAX_STAGES]; /* each panel's spheres, then its lines */
+    SphereRun runs[2 * MAX_DEVICE_SCENES]; /* each panel's spheres, then its lines */
     size_t run_count;
     int threads;
     float reach_squared; /* from the origin; strays lie beyond */

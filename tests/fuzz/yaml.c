@@ -5,7 +5,7 @@
 
 #include "batch/jobs.h"
 #include "fuzz.h"
-#include "render/shot.h"
+#include "render/prepared_scene.h"
 
 enum { MOST_COPIES = 64, MOST_JOBS_OPENED = 8 };
 
@@ -49,17 +49,17 @@ static bool is_small(const Settings *settings) {
 static void load(const orbray_scene *scene) {
     const orbray_renderer_options options = {.size = sizeof options, .threads = 1};
     orbray_error error = {0};
-    Loaded loaded = {0};
+    SceneData loaded = {0};
     Text saved = {0};
-    Shot *shot = calloc(1, sizeof *shot);
-    require(shot);
-    if (explained(shot_load(shot, &loaded, scene, &options, &error), &error)) {
-        explained(settings_write(&shot->settings, scratch_path("saved.yaml"), &saved, &error), &error);
+    PreparedScene *prepared = calloc(1, sizeof *prepared);
+    require(prepared);
+    if (explained(prepared_load(prepared, &loaded, scene, &options, &error), &error)) {
+        explained(settings_write(&prepared->settings, scratch_path("saved.yaml"), &saved, &error), &error);
     }
     text_free(&saved);
-    shot_free(shot);
-    loaded_free(&loaded);
-    free(shot);
+    prepared_free(prepared);
+    scene_data_free(&loaded);
+    free(prepared);
 }
 
 void fuzz_scene(Span input) {

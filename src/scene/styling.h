@@ -2,14 +2,14 @@
  *
  * Each layer is bound to its columns (layer.c), edited (editing.c), given what its settings lack (look.h) and
  * a colour scale (color_scale.c). stage.h is the second half. */
-#ifndef ORBRAY_SCENE_PLAN_H
-#define ORBRAY_SCENE_PLAN_H
+#ifndef ORBRAY_SCENE_STYLING_H
+#define ORBRAY_SCENE_STYLING_H
 
 #include "represent/color_scale.h"
 #include "scene/subject.h"
 
 /* Starts zeroed, but for the first seven fields. */
-typedef struct Plan {
+typedef struct Styling {
     Settings *settings; /* which receive each automatic choice */
     size_t panel_count;
     const Particles *const *particles; /* by panel, then layer; NULL for inline spheres */
@@ -27,20 +27,20 @@ typedef struct Plan {
     Subject subject;
     CameraSettings camera;               /* as it was fitted */
     double floor_depth, occlusion_reach; /* in the tracer's unit */
-} Plan;
+} Styling;
 
 /* Free the plan even after a failure. */
-bool plan_make(Plan *plan, orbray_error *error);
+bool styling_make(Styling *styling, orbray_error *error);
 
-/* In place of plan_make, for one picture of a movie: it chooses nothing, and takes what `survey` chose. */
-bool plan_follow(Plan *plan, const Plan *survey, orbray_error *error);
+/* In place of styling_make, for one picture of a movie: it chooses nothing, and takes what `survey` chose. */
+bool styling_follow(Styling *styling, const Styling *survey, orbray_error *error);
 
 /* The first panel that has spheres. */
-const Layers *plan_example(const Plan *plan);
+const Layers *styling_example(const Styling *styling);
 
 /* Lets go of the particles. The scales stay. */
-void plan_unbind(Plan *plan);
+void styling_unbind(Styling *styling);
 
-void plan_free(Plan *plan);
+void styling_free(Styling *styling);
 
 #endif

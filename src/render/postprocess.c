@@ -11,8 +11,8 @@ Triple outline_ink(const Settings *settings) {
     return is_set(settings->outline.color.x) ? settings->outline.color : triple(0.01, 0.01, 0.012);
 }
 
-Rgba between_panels(const Shot *shot) {
-    const World *world = &shot->stages->world;
+Rgba between_panels(const PreparedScene *prepared) {
+    const World *world = &prepared->device_scenes->world;
     return (Rgba){scale(world->sky.horizon, world->sky_is_background ? world->exposure : 0.0f),
                   world->sky_is_background};
 }
@@ -29,16 +29,17 @@ static bool add_outlines(Backend *backend, const Settings *settings, Rgba *pixel
 }
 
 /* Into the user's terms: lengths in the data's unit, and rows of the data. */
-static void translate_guides(Guide *guides, size_t count, const Stage *stage, double unit) {
+static void translate_guides(Guide *guides, size_t count, const DeviceScene *device_scene, double unit) {
     for (Guide *guide = guides; guide < guides + count; guide++) {
         guide->depth = guide->index == NO_SPHERE ? INFINITY : (float)((double)guide->depth * unit);
-        guide->index =
-            stage->rows && guide->index < stage->world.item_count ? stage->rows[guide->index] : NO_SPHERE;
+        guide->index = device_scene->rows && guide->index < device_scene->world.item_count
+                           ? device_scene->rows[guide->index]
+                           : NO_SPHERE;
     }
 }
 
 static bool develop_panel(orbray_renderer *renderer, size_t index, orbray_image *image, orbray_error *error) {
-    const Settings *settings = &renderer->shot->settings;
+    const Settings *settings = &renderer->prepared->settings;
     const Panel *panel = &renderer->panels[index];
     Backend *backend = panel->backend;
     size_t count = (size_t)image->width * image->height;
@@ -53,17 +54,17 @@ static bool develop_panel(orbray_renderer *renderer, size_t index, orbray_image 
                            settings->floor == FLOOR_SHADOW && !panel->opaque, error))) {
             return false;
         }
-        translate_guides(image->guides, count, &renderer->shot->stages[index],
-                         renderer->shot->plan.space.unit);
+        translate_guides(image->guides, count, &renderer->prepared->device_scenes[index],
+                         renderer->prepared->styling.space.unit);
     }
     return !settings->outline.show || add_outlines(backend, settings, image->pixels, count, error);
 }
 
 static bool develop_grid(orbray_renderer *renderer, orbray_image *image, orbray_error *error) {
-    const Shot *shot = renderer->shot;
-    const Figure *figure = &shot->figure;
+    const PreparedScene *prepared = renderer->prepared;
+    const Figure *figure = &prepared->figure;
     size_t count = (size_t)image->width * image->height;
-    Rgba between = between_panels(shot);
+    Rgba between = between_panels(prepared);
     bool ok = !image->passes || (image->guides = array_new(count, sizeof *image->guides, error));
     for (size_t i = 0; ok && i < count; i++) {
         image->pixels[i] = between;
@@ -71,7 +72,7 @@ static bool develop_grid(orbray_renderer *renderer, orbray_image *image, orbray_
             image->guides[i] = (Guide){.depth = INFINITY, .index = NO_SPHERE};
         }
     }
-    for (size_t index = 0; ok && index < shot->plan.panel_count; index++) {
+    for (size_t index = 0; ok && index < prepared->styling.panel_count; index++) {
         int left;
         int top;
         figure_place_panel(figure, index, &left, &top);
@@ -108,24 +109,24 @@ static void warn_if_blank(const orbray_image *image, Notices notices) {
 }
 
 static bool develop(orbray_renderer *renderer, orbray_image *image, orbray_error *error) {
-    const Shot *shot = renderer->shot;
+    const PreparedScene *prepared = renderer->prepared;
     Text record = {0};
-    image->passes = (unsigned)shot->settings.render.passes;
-    image->dpi = or_else(shot->settings.render.dpi, 0);
-    bool ok = shot_record(shot, &record, error) &&
-              (shot->figure.columns ? develop_grid(renderer, image, error)
-                                    : develop_panel(renderer, 0, image, error));
+    image->passes = (unsigned)prepared->settings.render.passes;
+    image->dpi = or_else(prepared->settings.render.dpi, 0);
+    bool ok = prepared_record(prepared, &record, error) &&
+              (prepared->figure.columns ? develop_grid(renderer, image, error)
+                                        : develop_panel(renderer, 0, image, error));
     image->record = record.chars;
     if (ok) {
-        warn_if_blank(image, shot->plan.notices);
-        lay_over_background(image, &shot->settings.background);
+        warn_if_blank(image, prepared->styling.notices);
+        lay_over_background(image, &prepared->settings.background);
     }
-    return ok && figure_draw(&shot->figure, image, error);
+    return ok && figure_draw(&prepared->figure, image, error);
 }
 
 orbray_status orbray_renderer_image(orbray_renderer *renderer, orbray_image **image, orbray_error *error) {
     orbray_error failure;
-    const Figure *figure = &renderer->shot->figure;
+    const Figure *figure = &renderer->prepared->figure;
     bool ok = (renderer->loaded && renderer->panels->progress.samples > 0) ||
               fail(&failure, ORBRAY_ERROR_ARGUMENT, "the renderer has no samples");
     *image = ok ? image_create((uint32_t)figure->width, (uint32_t)figure->height, renderer->options.threads,

@@ -1,4 +1,4 @@
-#include "render/annotating.h"
+#include "render/annotations.h"
 
 #include "base/paths.h"
 #include "base/rounding.h"
@@ -56,16 +56,16 @@ static bool merge_legends(Key *into, const Key *key) {
     return true;
 }
 
-static bool add_key(Shot *shot, size_t layer, orbray_error *error) {
-    Figure *figure = &shot->figure;
-    Key key = key_of(&shot->settings.layers.items[layer], &shot->plan.scales[layer]);
+static bool add_key(PreparedScene *prepared, size_t layer, orbray_error *error) {
+    Figure *figure = &prepared->figure;
+    Key key = key_of(&prepared->settings.layers.items[layer], &prepared->styling.scales[layer]);
     for (size_t i = 0; i < figure->key_count; i++) {
         if (same_key(&figure->keys[i], &key) || merge_legends(&figure->keys[i], &key)) {
             return true;
         }
     }
     if (figure->key_count == MAX_KEYS) {
-        return fail_at(error, shot->settings.annotations.place,
+        return fail_at(error, prepared->settings.annotations.place,
                        "there is room for %d colour bars and legends; turn them off, or give layers the same",
                        MAX_KEYS);
     }
@@ -74,8 +74,9 @@ static bool add_key(Shot *shot, size_t layer, orbray_error *error) {
 }
 
 /* Braces around anything else stay as they are. */
-static bool fill_in(Text *text, const char *pattern, const Shot *shot, size_t panel, orbray_error *error) {
-    const Layers *layers = &shot->plan.panels[panel];
+static bool fill_in(Text *text, const char *pattern, const PreparedScene *prepared, size_t panel,
+                    orbray_error *error) {
+    const Layers *layers = &prepared->styling.panels[panel];
     const Particles none = {0};
     const Particles *timed = &none;
     for (size_t i = layers->count; i-- > 0;) {
@@ -89,7 +90,7 @@ static bool fill_in(Text *text, const char *pattern, const Shot *shot, size_t pa
         double value;
     } fields[] = {{"{time}", timed->has_time, round_at(timed->time, fabs(timed->time) * 1e-5, round)},
                   {"{step}", timed->has_step, timed->step},
-                  {"{frame}", true, shot->plan.frame}};
+                  {"{frame}", true, prepared->styling.frame}};
     while (*pattern) {
         size_t field = 0;
         while (field < 3 && strncmp(pattern, fields[field].name, strlen(fields[field].name)) != 0) {
@@ -101,7 +102,7 @@ static bool fill_in(Text *text, const char *pattern, const Shot *shot, size_t pa
             text_append_number(text, fields[field].value);
             pattern += strlen(fields[field].name);
         } else {
-            return fail_at(error, shot->settings.annotations.place,
+            return fail_at(error, prepared->settings.annotations.place,
                            "the data records no %s; it has {frame}%s%s", fields[field].name,
                            timed->has_step ? " and {step}" : "", timed->has_time ? " and {time}" : "");
         }
@@ -120,41 +121,42 @@ static void label_by_name(Text *label, const Series *files, size_t panel) {
     text_append(label, "%.*s", (int)(ending ? (size_t)(ending - name) : strlen(name)), name);
 }
 
-static bool add_labels(Shot *shot, const Loaded *loaded, orbray_error *error) {
-    const AnnotationSettings *notes = &shot->settings.annotations;
-    if (notes->labels.count > 0 && notes->labels.count != loaded->panel_count) {
-        return fail_at(error, notes->place, "%zu panels need as many labels, not %zu", loaded->panel_count,
+static bool add_labels(PreparedScene *prepared, const SceneData *data, orbray_error *error) {
+    const AnnotationSettings *notes = &prepared->settings.annotations;
+    if (notes->labels.count > 0 && notes->labels.count != data->panel_count) {
+        return fail_at(error, notes->place, "%zu panels need as many labels, not %zu", data->panel_count,
                        notes->labels.count);
     }
-    for (size_t panel = 0; panel < (notes->labels.given ? notes->labels.count : loaded->panel_files.count);
+    for (size_t panel = 0; panel < (notes->labels.given ? notes->labels.count : data->panel_files.count);
          panel++) {
         if (!notes->labels.given) {
-            label_by_name(&shot->labels[panel], &loaded->panel_files, panel);
+            label_by_name(&prepared->labels[panel], &data->panel_files, panel);
         } else if (notes->labels.items[panel].text &&
-                   !fill_in(&shot->labels[panel], notes->labels.items[panel].text, shot, panel, error)) {
+                   !fill_in(&prepared->labels[panel], notes->labels.items[panel].text, prepared, panel,
+                            error)) {
             return false;
         }
-        if (!text_check(&shot->labels[panel], error)) {
+        if (!text_check(&prepared->labels[panel], error)) {
             return false;
         }
-        shot->figure.labels[panel] = text_chars(&shot->labels[panel]);
+        prepared->figure.labels[panel] = text_chars(&prepared->labels[panel]);
     }
     return true;
 }
 
-bool annotations_fill_in(Shot *shot, const Loaded *loaded, orbray_error *error) {
-    const char *caption = shot->settings.annotations.caption;
-    bool ok = !caption || fill_in(&shot->caption, caption, shot, 0, error);
-    shot->figure.caption = shot->caption.chars;
-    return ok && add_labels(shot, loaded, error);
+bool annotations_fill_in(PreparedScene *prepared, const SceneData *data, orbray_error *error) {
+    const char *caption = prepared->settings.annotations.caption;
+    bool ok = !caption || fill_in(&prepared->caption, caption, prepared, 0, error);
+    prepared->figure.caption = prepared->caption.chars;
+    return ok && add_labels(prepared, data, error);
 }
 
-bool annotations_prepare(Shot *shot, const Loaded *loaded, orbray_error *error) {
-    const Settings *settings = &shot->settings;
+bool annotations_prepare(PreparedScene *prepared, const SceneData *data, orbray_error *error) {
+    const Settings *settings = &prepared->settings;
     const AnnotationSettings *notes = &settings->annotations;
     double level = background_is_dark(settings) ? 0.9 : 0.012;
     bool is_grid = settings->grid[0] != UNSET;
-    shot->figure =
+    prepared->figure =
         (Figure){.width = settings->render.size[0],
                  .height = settings->render.size[1],
                  .columns = is_grid ? settings->grid[0] : 0,
@@ -165,28 +167,29 @@ bool annotations_prepare(Shot *shot, const Loaded *loaded, orbray_error *error) 
                  .has_scale_bar = notes->scale_bar,
                  .unit = notes->unit};
     for (size_t i = 0; i < settings->layers.count; i++) {
-        if (look_shows_key(settings, &shot->plan.scales[i]) && !add_key(shot, i, error)) {
+        if (look_shows_key(settings, &prepared->styling.scales[i]) && !add_key(prepared, i, error)) {
             return false;
         }
     }
-    if (shot->figure.key_count && settings->render.exposure != 0) {
-        notify(shot->plan.notices, "the exposure changes the spheres and not their colour bar or legend");
+    if (prepared->figure.key_count && settings->render.exposure != 0) {
+        notify(prepared->styling.notices,
+               "the exposure changes the spheres and not their colour bar or legend");
     }
-    return annotations_fill_in(shot, loaded, error) && figure_lay_out(&shot->figure, error);
+    return annotations_fill_in(prepared, data, error) && figure_lay_out(&prepared->figure, error);
 }
 
-bool annotations_measure(Shot *shot, bool has_moved, orbray_error *error) {
-    Figure *figure = &shot->figure;
-    AnnotationSettings *notes = &shot->settings.annotations;
-    const Camera *camera = &shot->stages->world.camera;
+bool annotations_measure(PreparedScene *prepared, bool has_moved, orbray_error *error) {
+    Figure *figure = &prepared->figure;
+    AnnotationSettings *notes = &prepared->settings.annotations;
+    const Camera *camera = &prepared->device_scenes->world.camera;
     figure->camera = camera->frame;
     if (!notes->scale_bar) {
         return true;
     }
-    figure->pixels_per_unit = 1 / ((double)camera->pixel_size * shot->plan.space.unit);
+    figure->pixels_per_unit = 1 / ((double)camera->pixel_size * prepared->styling.space.unit);
     double room = (figure->subject.right - figure->subject.left) / figure->pixels_per_unit;
-    shot->chooses_scale = has_moved ? shot->chooses_scale : !is_set(notes->scale_length);
-    if (shot->chooses_scale || (has_moved && notes->scale_length > 0.9 * room)) {
+    prepared->chooses_scale = has_moved ? prepared->chooses_scale : !is_set(notes->scale_length);
+    if (prepared->chooses_scale || (has_moved && notes->scale_length > 0.9 * room)) {
         notes->scale_length = round_step(0.25 * room);
     }
     figure->scale_length = notes->scale_length;

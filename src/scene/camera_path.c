@@ -1,4 +1,4 @@
-#include "scene/flight.h"
+#include "scene/camera_path.h"
 
 #include <stdlib.h>
 
@@ -18,16 +18,16 @@ typedef struct Pose {
 enum { POSE_WIDTH = sizeof(Pose) / sizeof(double), PLANE_WIDTH = 4 };
 
 typedef struct Aiming {
-    const Plan *plan;
+    const Styling *styling;
     const Viewport *viewport;
     orbray_error *error;
 } Aiming;
 
 static bool complete(const Aiming *aiming, CameraSettings *camera) {
-    const Plan *plan = aiming->plan;
+    const Styling *styling = aiming->styling;
     Camera unused;
-    return framing_fit(&unused, camera, false, plan->settings, aiming->viewport, &plan->space, &plan->subject,
-                       (Notices){0}, aiming->error);
+    return framing_fit(&unused, camera, false, styling->settings, aiming->viewport, &styling->space,
+                       &styling->subject, (Notices){0}, aiming->error);
 }
 
 static double distance_of(const CameraSettings *camera) {
@@ -42,17 +42,17 @@ static Triple turned(Triple v, Triple axis, double angle) {
 
 /* Looks at the subject's middle, from as far as any side of it needs. */
 static bool fit_all_round(const Aiming *aiming, CameraSettings *fitted) {
-    const Plan *plan = aiming->plan;
-    CameraSettings given = plan->settings->camera;
+    const Styling *styling = aiming->styling;
+    CameraSettings given = styling->settings->camera;
     Triple middle;
-    subject_size(&plan->subject, &middle);
-    given.look_at = is_set(given.look_at.x) ? given.look_at : space_leave(&plan->space, middle);
+    subject_size(&styling->subject, &middle);
+    given.look_at = is_set(given.look_at.x) ? given.look_at : space_leave(&styling->space, middle);
     double distance = 0;
     double height = NAN;
     for (int i = 0; i < TURNTABLE_FITS; i++) {
         CameraSettings camera = given;
         camera.view[0] += 360.0 * i / TURNTABLE_FITS;
-        camera.up = turned(given.up, triple_unit(plan->settings->up), 2 * M_PI * i / TURNTABLE_FITS);
+        camera.up = turned(given.up, triple_unit(styling->settings->up), 2 * M_PI * i / TURNTABLE_FITS);
         if (!complete(aiming, &camera)) {
             return false;
         }
@@ -62,7 +62,7 @@ static bool fit_all_round(const Aiming *aiming, CameraSettings *fitted) {
     Triple picture_up;
     *fitted = given;
     fitted->position =
-        triple_along(given.look_at, view_forward(given.view, plan->settings->up, &picture_up), -distance);
+        triple_along(given.look_at, view_forward(given.view, styling->settings->up, &picture_up), -distance);
     fitted->up = is_set(given.up.x) ? given.up : picture_up;
     fitted->height = height;
     return complete(aiming, fitted);
@@ -110,8 +110,8 @@ static Pose pose_of(const CameraSettings *given, const CameraSettings *fitted, T
     return pose;
 }
 
-static bool add_poses(Flight *flight, const Aiming *aiming) {
-    const Settings *settings = aiming->plan->settings;
+static bool add_poses(CameraPath *camera_path, const Aiming *aiming) {
+    const Settings *settings = aiming->styling->settings;
     CameraSettings given = settings->camera;
     Pose pose = {0};
     for (size_t i = 0; i < settings->movie.keyframes.count; i++) {
@@ -125,15 +125,15 @@ static bool add_poses(Flight *flight, const Aiming *aiming) {
         }
         double values[POSE_WIDTH];
         pose = pose_of(&given, &fitted, settings->up, pose.view[0]);
-        flight->has_own_up = flight->has_own_up || is_set(given.up.x);
-        if (!track_add(&flight->poses, key->frame, memcpy(values, &pose, sizeof pose), aiming->error)) {
+        camera_path->has_own_up = camera_path->has_own_up || is_set(given.up.x);
+        if (!track_add(&camera_path->poses, key->frame, memcpy(values, &pose, sizeof pose), aiming->error)) {
             return false;
         }
     }
     return true;
 }
 
-static bool add_planes(Flight *flight, const MovieSettings *movie, orbray_error *error) {
+static bool add_planes(CameraPath *camera_path, const MovieSettings *movie, orbray_error *error) {
     for (size_t i = 0; i < movie->keyframes.count; i++) {
         const KeyframeSettings *key = &movie->keyframes.items[i];
         double values[MAX_CLIPS][PLANE_WIDTH];
@@ -141,36 +141,38 @@ static bool add_planes(Flight *flight, const MovieSettings *movie, orbray_error 
             const ClipSettings *clip = &key->clip.items[k];
             memcpy(values[k], triple_unit(clip->normal).at, sizeof(Triple));
             values[k][3] = clip->distance / triple_length(clip->normal);
-            flight->planes.width = (k + 1) * PLANE_WIDTH;
+            camera_path->planes.width = (k + 1) * PLANE_WIDTH;
         }
-        if (key->clip.count && !track_add(&flight->planes, key->frame, values[0], error)) {
+        if (key->clip.count && !track_add(&camera_path->planes, key->frame, values[0], error)) {
             return false;
         }
     }
     return true;
 }
 
-bool flight_make(Flight *flight, const Plan *plan, const Viewport *viewport, orbray_error *error) {
-    const Settings *settings = plan->settings;
-    Aiming aiming = {plan, viewport, error};
-    *flight = (Flight){.camera = plan->camera, .up = triple_unit(settings->up), .poses.width = POSE_WIDTH};
-    bool ok = add_poses(flight, &aiming) && add_planes(flight, &settings->movie, error) &&
-              (settings->movie.turntable == UNSET || flight->poses.count ||
-               is_set(settings->camera.position.x) || fit_all_round(&aiming, &flight->camera));
-    flight->camera = camera_pinned(flight->camera);
+bool camera_path_make(CameraPath *camera_path, const Styling *styling, const Viewport *viewport,
+                      orbray_error *error) {
+    const Settings *settings = styling->settings;
+    Aiming aiming = {styling, viewport, error};
+    *camera_path =
+        (CameraPath){.camera = styling->camera, .up = triple_unit(settings->up), .poses.width = POSE_WIDTH};
+    bool ok = add_poses(camera_path, &aiming) && add_planes(camera_path, &settings->movie, error) &&
+              (settings->movie.turntable == UNSET || camera_path->poses.count ||
+               is_set(settings->camera.position.x) || fit_all_round(&aiming, &camera_path->camera));
+    camera_path->camera = camera_pinned(camera_path->camera);
     return ok;
 }
 
-static CameraSettings camera_at(const Flight *flight, double time) {
-    CameraSettings camera = flight->camera;
+static CameraSettings camera_at(const CameraPath *camera_path, double time) {
+    CameraSettings camera = camera_path->camera;
     double values[POSE_WIDTH];
     Pose pose;
-    track_at(&flight->poses, time, values);
+    track_at(&camera_path->poses, time, values);
     memcpy(&pose, values, sizeof pose);
     camera.look_at = pose.look_at;
-    camera.position =
-        triple_along(pose.look_at, view_forward(pose.view, flight->up, &camera.up), -exp(pose.log_distance));
-    camera.up = flight->has_own_up && triple_length(pose.up) > 0 ? pose.up : camera.up;
+    camera.position = triple_along(pose.look_at, view_forward(pose.view, camera_path->up, &camera.up),
+                                   -exp(pose.log_distance));
+    camera.up = camera_path->has_own_up && triple_length(pose.up) > 0 ? pose.up : camera.up;
     *(camera.orthographic ? &camera.height : &camera.fov) = exp(pose.log_field);
     camera.zoom = exp(pose.log_zoom);
     camera.focus = exp(pose.log_focus);
@@ -178,21 +180,23 @@ static CameraSettings camera_at(const Flight *flight, double time) {
     return camera_pinned(camera);
 }
 
-bool flight_apply(const Flight *flight, double time, double turn, Settings *settings, orbray_error *error) {
+bool camera_path_apply(const CameraPath *camera_path, double time, double turn, Settings *settings,
+                       orbray_error *error) {
     CameraSettings *camera = &settings->camera;
-    *camera = flight->poses.count ? camera_at(flight, time) : flight->camera;
+    *camera = camera_path->poses.count ? camera_at(camera_path, time) : camera_path->camera;
     double angle = 2 * M_PI * fmod(turn, 1);
     if (angle != 0) {
-        camera->position = triple_along(
-            camera->look_at, turned(triple_sub(camera->position, camera->look_at), flight->up, angle), 1);
-        camera->up = turned(camera->up, flight->up, angle);
+        camera->position =
+            triple_along(camera->look_at,
+                         turned(triple_sub(camera->position, camera->look_at), camera_path->up, angle), 1);
+        camera->up = turned(camera->up, camera_path->up, angle);
     }
-    size_t count = flight->planes.width / PLANE_WIDTH;
+    size_t count = camera_path->planes.width / PLANE_WIDTH;
     if (count == 0) {
         return true;
     }
     double values[MAX_CLIPS][PLANE_WIDTH];
-    track_at(&flight->planes, time, values[0]);
+    track_at(&camera_path->planes, time, values[0]);
     if (!array_reserve(&settings->clip.items, &settings->clip.capacity, settings->clip.count + count,
                        sizeof(ClipSettings), error)) {
         return false;
@@ -205,8 +209,8 @@ bool flight_apply(const Flight *flight, double time, double turn, Settings *sett
     return true;
 }
 
-void flight_free(Flight *flight) {
-    free(flight->poses.keys);
-    free(flight->planes.keys);
-    *flight = (Flight){0};
+void camera_path_free(CameraPath *camera_path) {
+    free(camera_path->poses.keys);
+    free(camera_path->planes.keys);
+    *camera_path = (CameraPath){0};
 }

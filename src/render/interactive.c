@@ -4,8 +4,8 @@
 #include "render/renderer.h"
 
 void orbray_renderer_view(const orbray_renderer *renderer, orbray_view *view, size_t size) {
-    const CameraSettings *camera = &renderer->shot->plan.camera;
-    const Figure *figure = &renderer->shot->figure;
+    const CameraSettings *camera = &renderer->prepared->styling.camera;
+    const Figure *figure = &renderer->prepared->figure;
     double distance = triple_length(triple_sub(camera->look_at, camera->position));
     double slope = (camera->orthographic ? camera->height / (2 * distance)
                                          : tan(0.5 * camera->fov * RADIANS_PER_DEGREE)) /
@@ -25,7 +25,7 @@ void orbray_renderer_view(const orbray_renderer *renderer, orbray_view *view, si
     sized_fill(view, size, &full, sizeof full);
 }
 
-static bool aim(Shot *shot, const orbray_view *view, bool fit, orbray_error *error) {
+static bool aim(PreparedScene *prepared, const orbray_view *view, bool fit, orbray_error *error) {
     CameraSettings camera = {.position = triple_from(view->position),
                              .look_at = triple_from(view->look_at),
                              .up = triple_from(view->up),
@@ -40,19 +40,19 @@ static bool aim(Shot *shot, const orbray_view *view, bool fit, orbray_error *err
                     isnormal(triple_length(triple_sub(camera.look_at, camera.position))) &&
                     (view->orthographic ? view->span > 0 : view->fov >= 1e-3 && view->fov <= 179) &&
                     (!(view->aperture > 0) || view->focus > 0);
-    if (!is_sound || (shot->figure.has_scale_bar && !view->orthographic)) {
+    if (!is_sound || (prepared->figure.has_scale_bar && !view->orthographic)) {
         return fail(error, ORBRAY_ERROR_ARGUMENT,
                     is_sound ? "a scale bar needs an orthographic view"
                              : "the view needs a size, a direction, an up and a field");
     }
-    shot->settings.render.size[0] = (int)view->width;
-    shot->settings.render.size[1] = (int)view->height;
-    if (!shot_aim(shot, camera_pinned(camera), fit, error)) {
+    prepared->settings.render.size[0] = (int)view->width;
+    prepared->settings.render.size[1] = (int)view->height;
+    if (!prepared_aim(prepared, camera_pinned(camera), fit, error)) {
         return false;
     }
     /* Fitting straightens up, so the saved camera keeps the one that it was given. */
-    shot->settings.camera = camera_pinned(shot->plan.camera);
-    shot->settings.camera.up = camera.up;
+    prepared->settings.camera = camera_pinned(prepared->styling.camera);
+    prepared->settings.camera.up = camera.up;
     return true;
 }
 
@@ -60,7 +60,7 @@ orbray_status orbray_renderer_set_view(orbray_renderer *renderer, const orbray_v
                                        orbray_error *error) {
     orbray_error failure;
     orbray_error unused;
-    Shot *shot = renderer->shot;
+    PreparedScene *prepared = renderer->prepared;
     if (!require_scene(renderer, &failure)) {
         return error_return(false, &failure, error);
     }
@@ -68,13 +68,13 @@ orbray_status orbray_renderer_set_view(orbray_renderer *renderer, const orbray_v
     orbray_renderer_view(renderer, &last, sizeof last);
     orbray_view wanted = last;
     sized_copy(&wanted, sizeof wanted, view);
-    bool aimed = aim(shot, &wanted, fit, &failure);
-    renderer->loaded = aimed || aim(shot, &last, false, &unused);
-    for (size_t i = 0; renderer->loaded && i < shot->plan.panel_count; i++) {
+    bool aimed = aim(prepared, &wanted, fit, &failure);
+    renderer->loaded = aimed || aim(prepared, &last, false, &unused);
+    for (size_t i = 0; renderer->loaded && i < prepared->styling.panel_count; i++) {
         Panel *panel = &renderer->panels[i];
-        renderer->loaded =
-            panel->backend->functions->set_view(panel->backend, &shot->stages[i].world, false, &failure);
-        panel_start(panel, &shot->settings.render, &shot->stages[i].world);
+        renderer->loaded = panel->backend->functions->set_view(
+            panel->backend, &prepared->device_scenes[i].world, false, &failure);
+        panel_start(panel, &prepared->settings.render, &prepared->device_scenes[i].world);
     }
     renderer->trace_ms = 0;
     return error_return(aimed && renderer->loaded, &failure, error);
@@ -91,17 +91,17 @@ static Rgba background_of(const Settings *settings) {
 }
 
 static bool show_panels(orbray_renderer *renderer, uint32_t *pixels, bool on_device, orbray_error *error) {
-    const Shot *shot = renderer->shot;
-    const Settings *settings = &shot->settings;
+    const PreparedScene *prepared = renderer->prepared;
+    const Settings *settings = &prepared->settings;
     bool ok = renderer->panels->progress.samples > 0 ||
               fail(error, ORBRAY_ERROR_ARGUMENT, "the renderer has no samples");
-    for (size_t i = 0; ok && i < shot->plan.panel_count; i++) {
+    for (size_t i = 0; ok && i < prepared->styling.panel_count; i++) {
         int left;
         int top;
         Backend *backend = renderer->panels[i].backend;
-        figure_place_panel(&shot->figure, i, &left, &top);
-        Display display = {pixels + (size_t)top * shot->figure.width + left,
-                           (size_t)shot->figure.width,
+        figure_place_panel(&prepared->figure, i, &left, &top);
+        Display display = {pixels + (size_t)top * prepared->figure.width + left,
+                           (size_t)prepared->figure.width,
                            renderer->panels[i].progress.samples,
                            background_of(settings),
                            narrow(outline_ink(settings)),
@@ -112,7 +112,7 @@ static bool show_panels(orbray_renderer *renderer, uint32_t *pixels, bool on_dev
 }
 
 static size_t picture_bytes(const orbray_renderer *renderer) {
-    return (size_t)renderer->shot->figure.width * renderer->shot->figure.height * sizeof(uint32_t);
+    return (size_t)renderer->prepared->figure.width * renderer->prepared->figure.height * sizeof(uint32_t);
 }
 
 orbray_status orbray_renderer_show(orbray_renderer *renderer, uint8_t *pixels, orbray_error *error) {
@@ -120,7 +120,7 @@ orbray_status orbray_renderer_show(orbray_renderer *renderer, uint8_t *pixels, o
     bool ok =
         require_scene(renderer, &failure) &&
         show_panels(renderer,
-                    renderer->shot->figure.columns ? memset(pixels, 0, picture_bytes(renderer)) : pixels,
+                    renderer->prepared->figure.columns ? memset(pixels, 0, picture_bytes(renderer)) : pixels,
                     false, &failure);
     return error_return(ok, &failure, error);
 }
@@ -139,14 +139,14 @@ orbray_status orbray_renderer_show_in_gl(orbray_renderer *renderer, unsigned buf
     return error_return(ok, &failure, error);
 }
 
-static void fill_between_panels(const Shot *shot, orbray_image *image) {
-    const Figure *figure = &shot->figure;
-    Rgba color =
-        shot->stages->world.sky_is_background ? between_panels(shot) : background_of(&shot->settings);
+static void fill_between_panels(const PreparedScene *prepared, orbray_image *image) {
+    const Figure *figure = &prepared->figure;
+    Rgba color = prepared->device_scenes->world.sky_is_background ? between_panels(prepared)
+                                                                  : background_of(&prepared->settings);
     for (size_t i = 0; i < (size_t)image->width * image->height; i++) {
         image->pixels[i] = figure->columns ? color : (Rgba){0};
     }
-    for (size_t panel = 0; figure->columns && panel < shot->plan.panel_count; panel++) {
+    for (size_t panel = 0; figure->columns && panel < prepared->styling.panel_count; panel++) {
         int left;
         int top;
         figure_place_panel(figure, panel, &left, &top);
@@ -159,7 +159,7 @@ static void fill_between_panels(const Shot *shot, orbray_image *image) {
 orbray_status orbray_renderer_annotations(const orbray_renderer *renderer, orbray_image **image,
                                           orbray_error *error) {
     orbray_error failure;
-    const Figure *figure = &renderer->shot->figure;
+    const Figure *figure = &renderer->prepared->figure;
     bool ok = require_scene(renderer, &failure);
     *image = NULL;
     if (ok && (figure->columns || figure->key_count || figure->caption || figure->has_tripod ||
@@ -167,7 +167,7 @@ orbray_status orbray_renderer_annotations(const orbray_renderer *renderer, orbra
         *image = image_create((uint32_t)figure->width, (uint32_t)figure->height, renderer->options.threads,
                               &failure);
         if (*image) {
-            fill_between_panels(renderer->shot, *image);
+            fill_between_panels(renderer->prepared, *image);
         }
         ok = *image && figure_draw(figure, *image, &failure);
     }

@@ -13,13 +13,13 @@ static bool require_data(const orbray_renderer *renderer, orbray_error *error) {
 
 /* The caller's own arrays are its to look up, and may be gone. */
 static const Particles *particles_of(const orbray_renderer *renderer, size_t panel, size_t layer) {
-    return renderer->shot->settings.layers.items[layer].given_arrays
+    return renderer->prepared->settings.layers.items[layer].given_arrays
                ? NULL
                : renderer->data.particles[panel * renderer->data.layer_count + layer];
 }
 
 static void describe_row(const orbray_renderer *renderer, size_t panel, size_t row, Text *text) {
-    const Settings *settings = &renderer->shot->settings;
+    const Settings *settings = &renderer->prepared->settings;
     for (size_t layer = 0; layer < settings->layers.count; layer++) {
         const Particles *particles = particles_of(renderer, panel, layer);
         size_t count = particles ? particles->count
@@ -51,22 +51,24 @@ static void describe_row(const orbray_renderer *renderer, size_t panel, size_t r
 
 static bool pick_in_panel(orbray_renderer *renderer, size_t panel, float x, float y, orbray_pick *pick,
                           orbray_error *error) {
-    const Stage *stage = &renderer->shot->stages[panel];
-    const Space *space = &renderer->shot->plan.space;
+    const DeviceScene *device_scene = &renderer->prepared->device_scenes[panel];
+    const Space *space = &renderer->prepared->styling.space;
     Backend *backend = renderer->panels[panel].backend;
-    Ray ray = guide_ray(&stage->world.camera, x, y);
+    Ray ray = guide_ray(&device_scene->world.camera, x, y);
     uint32_t item;
     if (!backend->functions->cast(backend, &ray, 1, &item, error)) {
         return false;
     }
-    pick->found = item < stage->world.first_line;
+    pick->found = item < device_scene->world.first_line;
     if (pick->found) {
         Text text = {0};
-        Triple center = space_leave(space, widen(stage->spheres[item].center));
+        Triple center = space_leave(space, widen(device_scene->spheres[item].center));
         memcpy(pick->center, center.at, sizeof pick->center);
         pick->distance =
-            (double)glimpse_of(&stage->world, ray, (Hit){stage->spheres[item], item}).depth * space->unit;
-        describe_row(renderer, panel, stage->rows[item], &text);
+            (double)gbuffer_sample(&device_scene->world, ray, (Hit){device_scene->spheres[item], item})
+                .depth *
+            space->unit;
+        describe_row(renderer, panel, device_scene->rows[item], &text);
         snprintf(pick->text, sizeof pick->text, "%s", text_chars(&text));
         text_free(&text);
     }
@@ -77,9 +79,9 @@ orbray_status orbray_renderer_pick(orbray_renderer *renderer, double x, double y
                                    size_t size, orbray_error *error) {
     orbray_error failure;
     orbray_pick full = {0};
-    const Figure *figure = &renderer->shot->figure;
+    const Figure *figure = &renderer->prepared->figure;
     bool ok = require_data(renderer, &failure);
-    for (size_t panel = 0; ok && panel < renderer->shot->plan.panel_count; panel++) {
+    for (size_t panel = 0; ok && panel < renderer->prepared->styling.panel_count; panel++) {
         int left;
         int top;
         figure_place_panel(figure, panel, &left, &top);
@@ -94,7 +96,7 @@ orbray_status orbray_renderer_pick(orbray_renderer *renderer, double x, double y
 orbray_status orbray_renderer_frames(orbray_renderer *renderer, size_t *frame, size_t *count,
                                      orbray_error *error) {
     orbray_error failure;
-    Loaded *data = &renderer->data;
+    SceneData *data = &renderer->data;
     *frame = data->frame > 0 ? (size_t)data->frame : 0;
     *count = 1;
     bool ok = require_data(renderer, &failure) &&
@@ -111,12 +113,12 @@ const char *orbray_renderer_column(const orbray_renderer *renderer, size_t index
 orbray_status orbray_renderer_scene(const orbray_renderer *renderer, orbray_scene **scene,
                                     orbray_error *error) {
     orbray_error failure;
-    const Shot *shot = renderer->shot;
+    const PreparedScene *prepared = renderer->prepared;
     *scene = NULL;
-    bool ok = require_scene(renderer, &failure) && has_no_arrays(&shot->settings, &failure) &&
+    bool ok = require_scene(renderer, &failure) && has_no_arrays(&prepared->settings, &failure) &&
               (*scene = array_zeroed(1, sizeof **scene, &failure)) &&
-              settings_copy(&(*scene)->settings, &shot->settings, &failure) &&
-              (!shot->path || ((*scene)->path = strdup(shot->path)) || fail_memory(&failure));
+              settings_copy(&(*scene)->settings, &prepared->settings, &failure) &&
+              (!prepared->path || ((*scene)->path = strdup(prepared->path)) || fail_memory(&failure));
     if (ok) {
         settings_move_places(&(*scene)->settings, (*scene)->path);
     } else {

@@ -2,38 +2,38 @@
  *
  * Each panel gets its items (items.c). One camera is fitted to them all (framing.c). Then come the planes,
  * sky and suns (surroundings.c), and the lamps (lamp_tree.c). */
-#ifndef ORBRAY_SCENE_STAGE_H
-#define ORBRAY_SCENE_STAGE_H
+#ifndef ORBRAY_SCENE_DEVICE_SCENE_H
+#define ORBRAY_SCENE_DEVICE_SCENE_H
 
 #include "kernel/film.h"
 #include "scene/framing.h"
-#include "scene/plan.h"
+#include "scene/styling.h"
 
 /* Starts zeroed, and owns the arrays of `world` but for its sky's. */
-typedef struct Stage {
+typedef struct DeviceScene {
     World world;
     Sphere *spheres; /* by item */
     uint32_t *rows;  /* by item, its row in the data; only for the index pass and picking */
     size_t sphere_count;
     uint64_t geometry; /* a digest of `spheres` */
     bool is_borrowed;  /* it owns only its suns */
-} Stage;
+} DeviceScene;
 
 /* Fills a stage for each of the plan's panels. Free them even after a failure. `sky_map` is as sky_add takes
  * it. */
-bool stages_build(Stage *stages, Plan *plan, const Viewport *viewport, const Sky *sky_map,
-                  orbray_error *error);
+bool device_scenes_build(DeviceScene *device_scenes, Styling *styling, const Viewport *viewport,
+                         const Sky *sky_map, orbray_error *error);
 
 /* The same for stages that differ from others only in the camera and the noise. Those must outlast them. */
-bool stages_borrow(Stage *stages, const Stage *from, Plan *plan, const Viewport *viewport,
-                   orbray_error *error);
+bool device_scenes_borrow(DeviceScene *device_scenes, const DeviceScene *from, Styling *styling,
+                          const Viewport *viewport, orbray_error *error);
 
 /* Moves their camera, and the suns that go with it. */
-bool stages_aim(Stage *stages, Plan *plan, CameraSettings camera, bool refit, const Viewport *viewport,
-                orbray_error *error);
+bool device_scenes_aim(DeviceScene *device_scenes, Styling *styling, CameraSettings camera, bool refit,
+                       const Viewport *viewport, orbray_error *error);
 
-/* All MAX_STAGES of them. */
-void stages_free(Stage *stages);
+/* All MAX_DEVICE_SCENES of them. */
+void device_scenes_free(DeviceScene *device_scenes);
 
 /* Whether lines and text must be light to show. */
 bool background_is_dark(const Settings *settings);

@@ -1,0 +1,139 @@
+#include "render/frame_cache.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/memory.h"
+#include "structure/interpolation.h"
+
+static Text identity_of(char *const *paths, size_t count, const SourceOptions *options) {
+    const char *strings[] = {options->format, options->columns, options->topology, options->assembly};
+    struct stat status = {0};
+    Text identity = {0};
+    if (stat(paths[0], &status) == 0 && S_ISREG(status.st_mode)) {
+        text_append(&identity, "%lld %lld.%ld", (long long)status.st_size, (long long)status.st_mtim.tv_sec,
+                    status.st_mtim.tv_nsec);
+    }
+    for (size_t i = 0; i < count + COUNT_OF(strings); i++) {
+        const char *part = i < count ? paths[i] : strings[i - count];
+        text_append_quoted(&identity, part ? part : "");
+    }
+    return identity;
+}
+
+bool frame_cache_open(FrameCache *cache, char *const *paths, size_t count, const SourceOptions *options,
+                      orbray_error *error) {
+    Text identity = identity_of(paths, count, options);
+    if (identity.failed || strcmp(text_chars(&identity), text_chars(&cache->identity)) != 0) {
+        frame_cache_free(cache);
+    }
+    text_free(&cache->identity);
+    cache->identity = identity;
+    cache->trajectory = cache->trajectory
+                            ? cache->trajectory
+                            : trajectory_open((const char *const *)paths, count, options, error);
+    return cache->trajectory != NULL;
+}
+
+const CachedFrame *frame_cache_find(const FrameCache *cache, int frame) {
+    for (const CachedFrame *cached = cache->cached; cached < cache->cached + CACHED_FRAMES; cached++) {
+        if (cached->is_read && (cached->wanted == frame || cache->stands)) {
+            return cached;
+        }
+    }
+    return NULL;
+}
+
+static void cached_frame_free(CachedFrame *cached) {
+    particles_free(&cached->particles);
+    cached->is_read = false;
+}
+
+static bool read_frame(FrameCache *cache, CachedFrame *cached, bool may_stand, bool *missing,
+                       orbray_error *error) {
+    Trajectory *trajectory = cache->trajectory;
+    size_t frames = 0;
+    if (cached->wanted < 0 && !trajectory_count(trajectory, SIZE_MAX, &frames, error)) {
+        return false;
+    }
+    cached->frame = (int)(cached->wanted + (int64_t)frames);
+    if ((cached->frame >= 0 &&
+         !trajectory_read(trajectory, (size_t)cached->frame, &cached->particles, &cached->is_read, error)) ||
+        (!cached->is_read && !trajectory_count(trajectory, SIZE_MAX, &frames, error))) {
+        return false;
+    }
+    cache->stands = frames == 1 && may_stand;
+    if (cached->is_read) {
+        return true;
+    }
+    cached->frame = 0;
+    if (cache->stands) {
+        return frame_cache_find(cache, 0) ||
+               trajectory_read(trajectory, 0, &cached->particles, &cached->is_read, error);
+    }
+    return missing ? (*missing = true)
+                   : fail(error, ORBRAY_ERROR_INPUT, "there is no frame %d: there %s %zu %s, counted from 0",
+                          cached->wanted, frames > 1 ? "are" : "is", frames, frames > 1 ? "frames" : "frame");
+}
+
+bool frame_cache_hold(FrameCache *cache, const int *frames, size_t count, bool may_stand, bool *missing,
+                      orbray_error *error) {
+    bool stood = cache->stands;
+    cache->stands = stood && may_stand;
+    for (CachedFrame *cached = cache->cached; !cache->stands && cached < cache->cached + CACHED_FRAMES;
+         cached++) {
+        size_t i = 0;
+        while (i < count && frames[i] != cached->wanted) {
+            i++;
+        }
+        if (i == count || stood) {
+            cached_frame_free(cached);
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (!frame_cache_find(cache, frames[i])) {
+            CachedFrame *cached = cache->cached;
+            while (cached->is_read) {
+                cached++;
+            }
+            cached->wanted = frames[i];
+            if (!read_frame(cache, cached, may_stand, missing, error)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+const Particles *frame_cache_between(FrameCache *cache, const int frames[2], double share, int threads,
+                                     orbray_error *error) {
+    const Particles *ends[2] = {&frame_cache_find(cache, frames[0])->particles,
+                                &frame_cache_find(cache, frames[1])->particles};
+    particles_free(&cache->blend);
+    if (ends[0] == ends[1]) {
+        return ends[0];
+    }
+    if (!cache->matching.partners[0] || memcmp(cache->matched, frames, sizeof cache->matched) != 0) {
+        matching_free(&cache->matching);
+        memcpy(cache->matched, frames, sizeof cache->matched);
+        if (!matching_make(&cache->matching, ends, error)) {
+            matching_free(&cache->matching);
+            error_set(error, error->status, "cannot match the particles of frames %d and %d: %s", frames[0],
+                      frames[1], error->message);
+            return NULL;
+        }
+    }
+    return particles_blend(&cache->blend, ends, &cache->matching, share, threads, error) ? &cache->blend
+                                                                                         : NULL;
+}
+
+void frame_cache_free(FrameCache *cache) {
+    text_free(&cache->identity);
+    trajectory_close(cache->trajectory);
+    for (int i = 0; i < CACHED_FRAMES; i++) {
+        cached_frame_free(&cache->cached[i]);
+    }
+    matching_free(&cache->matching);
+    particles_free(&cache->blend);
+    *cache = (FrameCache){0};
+}

@@ -1,0 +1,133 @@
+#include "render/prepared_scene.h"
+
+#include <stdlib.h>
+
+#include "base/digest.h"
+#include "formats/sky_file.h"
+#include "render/annotations.h"
+#include "render/record.h"
+#include "scene/check.h"
+
+static bool load_sky(PreparedScene *prepared, orbray_error *error) {
+    const EnvironmentSettings *environment = &prepared->settings.environment;
+    SkyImage image;
+    return !environment->file ||
+           ((sky_file_read(environment->file, &image, error) || blame_scene(environment->place, error)) &&
+            sky_map_attach(&prepared->sky_map, &image, error));
+}
+
+Viewport prepared_viewport(const PreparedScene *prepared) {
+    const Figure *figure = &prepared->figure;
+    return (Viewport){figure->panel_width, figure->panel_height,  figure->subject.left,
+                      figure->subject.top, figure->subject.right, figure->subject.bottom};
+}
+
+static bool build_device_scenes(PreparedScene *prepared, const Sky *sky_map, orbray_error *error) {
+    Viewport viewport = prepared_viewport(prepared);
+    return device_scenes_build(prepared->device_scenes, &prepared->styling, &viewport, sky_map, error);
+}
+
+bool prepared_aim(PreparedScene *prepared, CameraSettings camera, bool refit, orbray_error *error) {
+    Figure *figure = &prepared->figure;
+    figure->width = prepared->settings.render.size[0];
+    figure->height = prepared->settings.render.size[1];
+    if (!figure_lay_out(figure, error)) {
+        return false;
+    }
+    Viewport viewport = prepared_viewport(prepared);
+    return device_scenes_aim(prepared->device_scenes, &prepared->styling, camera, refit, &viewport, error) &&
+           annotations_measure(prepared, true, error);
+}
+
+static void announce_choices(const PreparedScene *prepared, const orbray_scene *scene, Notices notices) {
+    Text flags = {0};
+    settings_write_choices(&scene->settings, &prepared->settings, &flags);
+    if (flags.length) {
+        notify(notices, "chose%s", text_chars(&flags));
+    }
+    text_free(&flags);
+}
+
+bool prepared_open(PreparedScene *prepared, SceneData *data, const orbray_scene *scene,
+                   const orbray_renderer_options *options, orbray_error *error) {
+    bool ok = settings_copy(&prepared->settings, &scene->settings, error) &&
+              (!scene->path || (prepared->path = strdup(scene->path)) || fail_memory(error));
+    settings_move_places(&prepared->settings, prepared->path);
+    return ok && settings_check(&prepared->settings, error) && prepared_note_inputs(prepared, error) &&
+           load_sky(prepared, error) &&
+           layers_open(data, scene, options->threads, notices_of(options), error);
+}
+
+bool prepared_make(PreparedScene *prepared, SceneData *data, size_t frame_count,
+                   const orbray_renderer_options *options, orbray_error *error) {
+    prepared->styling = (Styling){&prepared->settings, frame_count * data->panel_count,
+                                  data->particles,     data->frame,
+                                  options->threads,    notices_of(options),
+                                  options->keeps_data, .panels = NULL};
+    bool ok = styling_make(&prepared->styling, error) && annotations_prepare(prepared, data, error) &&
+              build_device_scenes(prepared, &prepared->sky_map, error) &&
+              annotations_measure(prepared, false, error);
+    styling_unbind(&prepared->styling);
+    if (ok) {
+        announce_choices(prepared, data->scene, prepared->styling.notices);
+    }
+    return ok;
+}
+
+bool prepared_load(PreparedScene *prepared, SceneData *data, const orbray_scene *scene,
+                   const orbray_renderer_options *options, orbray_error *error) {
+    int frame = (int)or_else(scene->settings.frame, 0);
+    bool ok = prepared_open(prepared, data, scene, options, error) &&
+              layers_hold(data, &frame, 1, NULL, error) && prepared_make(prepared, data, 1, options, error);
+    if (ok) {
+        prepared_digest(prepared);
+    }
+    return ok;
+}
+
+bool prepared_follow(PreparedScene *prepared, const PreparedScene *survey, const SceneData *data,
+                     uint32_t picture, orbray_error *error) {
+    prepared->styling = (Styling){
+        &prepared->settings,     data->panel_count,       data->particles,   (int)prepared->settings.frame,
+        survey->styling.threads, survey->styling.notices, .picture = picture};
+    prepared->figure = survey->figure;
+    bool ok = styling_follow(&prepared->styling, &survey->styling, error) &&
+              annotations_fill_in(prepared, data, error) &&
+              build_device_scenes(prepared, &survey->sky_map, error) &&
+              annotations_measure(prepared, true, error);
+    styling_unbind(&prepared->styling);
+    if (ok) {
+        prepared_digest(prepared);
+    }
+    return ok;
+}
+
+bool prepared_borrow(PreparedScene *prepared, const PreparedScene *survey, uint32_t picture,
+                     orbray_error *error) {
+    const Styling *styling = &survey->styling;
+    prepared->styling = (Styling){&prepared->settings,     styling->panel_count, NULL,
+                                  styling->frame,          styling->threads,     styling->notices,
+                                  .space = styling->space, .picture = picture};
+    prepared->figure = survey->figure;
+    prepared->digest = digest_bytes(survey->digest, &picture, sizeof picture, 1);
+    Viewport viewport = prepared_viewport(prepared);
+    return device_scenes_borrow(prepared->device_scenes, survey->device_scenes, &prepared->styling, &viewport,
+                                error) &&
+           annotations_measure(prepared, true, error);
+}
+
+void prepared_free(PreparedScene *prepared) {
+    device_scenes_free(prepared->device_scenes);
+    for (size_t i = 0; i < MAX_PANELS; i++) {
+        text_free(&prepared->labels[i]);
+    }
+    free(prepared->inputs);
+    prepared->inputs = NULL;
+    prepared->input_count = 0;
+    styling_free(&prepared->styling);
+    sky_map_free(&prepared->sky_map);
+    settings_free(&prepared->settings);
+    text_free(&prepared->caption);
+    free(prepared->path);
+    prepared->path = NULL;
+}

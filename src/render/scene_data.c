@@ -1,0 +1,219 @@
+#include "render/scene_data.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+
+enum { MOST_OPEN_STILLS = 64 };
+
+bool blame_scene(Place place, orbray_error *error) {
+    if (place.file && error->status == ORBRAY_ERROR_IO) {
+        error_set_at(error, place, "%s: %s", error->file, error->message);
+        error->status = ORBRAY_ERROR_IO;
+    }
+    return false;
+}
+
+/* As they are given, or with patterns expanded. */
+static bool list_files(Series *files, const LayerSettings *layer, bool expands, orbray_error *error) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < (layer->file ? 1 : layer->files.count); i++) {
+        const char *name = layer->file ? layer->file : layer->files.items[i].file;
+        ok = name ? (expands ? series_add_matches(files, name, error) : series_add(files, name, error))
+                  : fail_at(error, layer->place, "an item of files names none");
+    }
+    return ok;
+}
+
+bool inputs_list(Series *inputs, const Settings *settings, orbray_error *error) {
+    const char *others[] = {settings->place.file, settings->environment.file};
+    bool ok = true;
+    for (size_t index = 0; ok && index < settings->layers.count; index++) {
+        const LayerSettings *layer = &settings->layers.items[index];
+        size_t i = inputs->count;
+        ok = list_files(inputs, layer, true, error);
+        for (; ok && i < inputs->count; i++) {
+            ok = strcmp(inputs->paths[i], "-") == 0 || access(inputs->paths[i], R_OK) == 0 ||
+                 fail_system(error, inputs->paths[i], "cannot open");
+        }
+        ok = (ok || blame_scene(layer->place, error)) &&
+             (!layer->topology || series_add(inputs, layer->topology, error));
+    }
+    for (size_t i = 0; ok && i < COUNT_OF(others); i++) {
+        ok = !others[i] || series_add(inputs, others[i], error);
+    }
+    return ok;
+}
+
+static bool count_panels(SceneData *data, const Settings *settings, orbray_error *error) {
+    for (size_t i = 0;
+         settings->grid[0] != UNSET && i < settings->layers.count && data->panel_files.count < 2; i++) {
+        series_free(&data->panel_files);
+        if (!list_files(&data->panel_files, &settings->layers.items[i], true, error)) {
+            return false;
+        }
+    }
+    size_t count = data->panel_files.count;
+    size_t room = settings->grid[0] == UNSET ? 1 : (size_t)settings->grid[0] * settings->grid[1];
+    data->panel_count = count ? count : 1;
+    if (settings->grid[0] != UNSET && (count < 2 || count > room || count > MAX_PANELS)) {
+        return fail_at(
+            error, settings->place,
+            "a grid takes two files or more, a panel for each; %dx%d has room for %zu, and there %s %zu",
+            settings->grid[0], settings->grid[1], room < MAX_PANELS ? room : MAX_PANELS,
+            count == 1 ? "is" : "are", count);
+    }
+    return true;
+}
+
+/* Past the first few, a file is open only while it is read, unless there is a place in it to keep. */
+static void rest_cache(const SceneData *data, FrameCache *cache) {
+    if (cache->trajectory && cache - data->caches >= MOST_OPEN_STILLS) {
+        trajectory_rest(cache->trajectory);
+    }
+}
+
+static size_t cache_count(const SceneData *data) {
+    return data->panel_count * data->layer_count;
+}
+
+static const LayerSettings *layer_of(const SceneData *data, size_t cache) {
+    return &data->scene->settings.layers.items[cache % data->layer_count];
+}
+
+/* In a grid, a layer has a file for each panel, or one for them all. */
+static bool open_layer(SceneData *data, size_t index, int threads, Notices notices, orbray_error *error) {
+    const LayerSettings *layer = layer_of(data, index);
+    SourceOptions options = {layer->format, layer->columns, layer->topology,
+                             threads,       notices,        layer->assembly};
+    bool is_grid = data->panel_count > 1;
+    Series files = {0};
+    bool ok = list_files(&files, layer, is_grid, error) &&
+              (!is_grid || files.count <= 1 || files.count == data->panel_count ||
+               fail_at(error, layer->place, "this layer has %zu files, and the grid has %zu panels",
+                       files.count, data->panel_count));
+    for (size_t panel = 0; ok && panel < data->panel_count; panel++) {
+        FrameCache *cache = &data->caches[panel * data->layer_count + index];
+        if (panel < files.count) {
+            ok = frame_cache_open(cache, files.paths + panel, is_grid ? 1 : files.count, &options, error);
+            rest_cache(data, cache);
+        } else {
+            frame_cache_free(cache);
+        }
+    }
+    series_free(&files);
+    return ok || blame_scene(layer->place, error);
+}
+
+bool layers_open(SceneData *data, const orbray_scene *scene, int threads, Notices notices,
+                 orbray_error *error) {
+    SceneData old = *data;
+    *data = (SceneData){.scene = scene, .layer_count = scene->settings.layers.count};
+    bool ok =
+        count_panels(data, &scene->settings, error) &&
+        (data->caches = array_zeroed(cache_count(data), sizeof(FrameCache), error)) &&
+        (data->particles = array_zeroed(CACHED_FRAMES * cache_count(data), sizeof(const Particles *), error));
+    for (size_t i = 0; ok && old.caches && i < cache_count(&old) && i < cache_count(data); i++) {
+        data->caches[i] = old.caches[i];
+        old.caches[i] = (FrameCache){0};
+    }
+    scene_data_free(&old);
+    for (size_t i = 0; ok && i < data->layer_count; i++) {
+        ok = open_layer(data, i, threads, notices, error);
+    }
+    return ok;
+}
+
+/* For a slot without files, which shows the first panel's particles or the caller's. */
+static const Particles *borrowed(const SceneData *data, size_t cache, const Particles *const *row) {
+    size_t given = layer_of(data, cache)->given_arrays;
+    return given                       ? &data->scene->arrays[given - 1]
+           : cache < data->layer_count ? NULL
+                                       : row[cache % data->layer_count];
+}
+
+bool layers_hold(SceneData *data, const int *frames, size_t count, bool *missing, orbray_error *error) {
+    data->frame = frames[0];
+    for (size_t i = 0; i < cache_count(data); i++) {
+        FrameCache *cache = &data->caches[i];
+        bool may_stand = cache->trajectory &&
+                         (data->is_movie ? !trajectory_is_piped(cache->trajectory) : data->layer_count > 1);
+        if (cache->trajectory && !frame_cache_hold(cache, frames, count, may_stand, missing, error)) {
+            return blame_scene(layer_of(data, i)->place, error);
+        }
+        rest_cache(data, cache);
+        for (size_t k = 0; k < count; k++) {
+            const Particles **row = data->particles + k * cache_count(data);
+            const CachedFrame *cached = frame_cache_find(cache, frames[k]);
+            row[i] = cached ? &cached->particles : borrowed(data, i, row);
+            data->frame = cached && k == 0 && data->frame < 0 && !cache->stands ? cached->frame : data->frame;
+        }
+    }
+    return true;
+}
+
+void layers_read_ahead(SceneData *data, const int frames[CACHED_FRAMES]) {
+    orbray_error unused;
+    for (FrameCache *cache = data->caches; cache < data->caches + cache_count(data); cache++) {
+        if (cache->trajectory && !cache->stands) {
+            frame_cache_hold(cache, frames, CACHED_FRAMES, false, NULL, &unused);
+        }
+    }
+}
+
+static void blend_clock(FrameCache *cache, const Moment *moment) {
+    const Particles *from = &frame_cache_find(cache, moment->frames[0])->particles;
+    const Particles *to = &frame_cache_find(cache, moment->frames[1])->particles;
+    cache->blend.time = from->time + moment->shown_share * (to->time - from->time);
+    cache->blend.step = round(from->step + moment->shown_share * (to->step - from->step));
+}
+
+bool layers_at(SceneData *data, const Moment *moment, int threads, orbray_error *error) {
+    for (size_t i = 0; i < cache_count(data); i++) {
+        FrameCache *cache = &data->caches[i];
+        if (!cache->trajectory) {
+            data->particles[i] = borrowed(data, i, data->particles);
+        } else if ((data->particles[i] =
+                        frame_cache_between(cache, moment->frames, moment->share, threads, error))) {
+            blend_clock(cache, moment);
+        } else {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool layers_count(SceneData *data, size_t enough, size_t *count, orbray_error *error) {
+    *count = 1;
+    for (FrameCache *cache = data->caches; cache < data->caches + cache_count(data); cache++) {
+        size_t frames = 1;
+        if (cache->trajectory &&
+            !trajectory_count(cache->trajectory, enough > 2 ? enough : 2, &frames, error)) {
+            return false;
+        }
+        rest_cache(data, cache);
+        *count = frames > 1 && (*count == 1 || frames < *count) ? frames : *count;
+    }
+    return true;
+}
+
+bool layers_are_piped(const SceneData *data) {
+    for (const FrameCache *cache = data->caches; cache < data->caches + cache_count(data); cache++) {
+        if (cache->trajectory && trajectory_is_piped(cache->trajectory)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void scene_data_free(SceneData *data) {
+    for (size_t i = 0; data->caches && i < cache_count(data); i++) {
+        frame_cache_free(&data->caches[i]);
+    }
+    series_free(&data->panel_files);
+    free(data->caches);
+    free(data->particles);
+    *data = (SceneData){0};
+}

@@ -1,0 +1,164 @@
+#include "scene/device_scene.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "kernel/random.h"
+#include "scene/items.h"
+#include "scene/lamp_tree.h"
+#include "scene/look.h"
+#include "scene/surroundings.h"
+
+/* How far ambient occlusion looks, as a share of the subject's size and at least in radii. */
+#define OCCLUSION_SHARE 0.15
+#define OCCLUSION_RADII 8.0
+
+bool background_is_dark(const Settings *settings) {
+    const EnvironmentSettings *sky = &settings->environment;
+    Triple color = settings->background.color;
+    if (settings->background.kind == BACKGROUND_ENVIRONMENT) {
+        double level = is_set(sky->gradient.top.x) ? (double)luminance(narrow(sky->gradient.top)) : 1;
+        color = triple_scale(sky->color, level * sky->strength * exp2(settings->render.exposure));
+    }
+    return settings->background.kind != BACKGROUND_TRANSPARENT && luminance(narrow(color)) < 0.18f;
+}
+
+static uint32_t frame_key_of(const Styling *styling) {
+    return hash(hash((uint32_t)styling->settings->render.seed + GOLDEN_STEP) + styling->picture);
+}
+
+static void set_rendering(World *world, const Styling *styling) {
+    const Settings *settings = styling->settings;
+    const RenderSettings *render = &settings->render;
+    world->frame_key = frame_key_of(styling);
+    world->max_bounces = (uint32_t)render->max_bounces;
+    world->roulette = render->roulette;
+    world->exposure = (float)exp2(render->exposure);
+    world->clamp = (float)fmin(render->clamp / exp2(render->exposure), (double)FAR_AWAY);
+    world->features |= isfinite(render->clamp) ? FEATURE_CLAMP : 0;
+    world->sky_is_background = settings->background.kind == BACKGROUND_ENVIRONMENT;
+    world->shading = (Shading)settings->shading;
+    world->features |= world->shading == SHADING_LIT ? 0 : FEATURE_UNLIT;
+    world->occlusion_reach = (float)styling->occlusion_reach;
+}
+
+static void measure_subject(Styling *styling) {
+    Triple down = triple_scale(triple_unit(styling->settings->up), -1);
+    Triple middle;
+    if (styling->settings->floor != FLOOR_NONE) {
+        subject_extents(&styling->subject, &down, 1, &styling->floor_depth);
+    }
+    if (styling->settings->shading == SHADING_AO) {
+        styling->occlusion_reach =
+            fmax(OCCLUSION_SHARE * triple_largest(subject_size(&styling->subject, &middle)), OCCLUSION_RADII);
+    }
+}
+
+static bool surround(DeviceScene *device_scene, const Styling *styling, const Sky *sky_map,
+                     Materials *materials, orbray_error *error) {
+    World *world = &device_scene->world;
+    if (!planes_add(world, styling->settings, &styling->space, styling->floor_depth, materials, error)) {
+        return false;
+    }
+    materials_finish(materials, world, styling->threads);
+    const Plane *floor =
+        styling->settings->floor == FLOOR_SOLID ? &world->planes[world->plane_count - 1] : NULL;
+    if (floor && dot(sub(world->camera.position, floor->point), floor->frame.z) < 0.0f) {
+        notify(styling->notices, "the camera is under the floor, which hides the spheres");
+    }
+    sky_add(world, styling->settings, sky_map);
+    set_rendering(world, styling);
+    bool ok = lamp_tree_build(world, device_scene->spheres, error);
+    lights_share_samples(world);
+    return ok;
+}
+
+static bool check_clipping(const DeviceScene *device_scenes, const Styling *styling, orbray_error *error) {
+    size_t before = 0;
+    size_t after = 0;
+    for (size_t i = 0; i < styling->panel_count; i++) {
+        before += styling->panels[i].sphere_count;
+        after += device_scenes[i].sphere_count;
+    }
+    return after > 0 || before == 0 ||
+           fail_at(error, styling->settings->place,
+                   "clipping leaves none of the %zu spheres; it keeps the side where n . p <= D", before);
+}
+
+bool device_scenes_aim(DeviceScene *device_scenes, Styling *styling, CameraSettings camera, bool refit,
+                       const Viewport *viewport, orbray_error *error) {
+    Camera fitted;
+    bool ok = framing_fit(&fitted, &camera, refit, styling->settings, viewport, &styling->space,
+                          &styling->subject, styling->notices, error);
+    styling->camera = ok ? camera : styling->camera;
+    for (DeviceScene *device_scene = device_scenes; ok && device_scene < device_scenes + styling->panel_count;
+         device_scene++) {
+        device_scene->world.camera = fitted;
+        ok = suns_add(&device_scene->world, styling->settings, error);
+        lights_share_samples(&device_scene->world);
+    }
+    return ok;
+}
+
+static bool frame_subject(const DeviceScene *device_scenes, Styling *styling, orbray_error *error) {
+    if (!check_clipping(device_scenes, styling, error)) {
+        return false;
+    }
+    styling->subject.threads = styling->threads;
+    for (const DeviceScene *device_scene = device_scenes; device_scene < device_scenes + styling->panel_count;
+         device_scene++) {
+        subject_add(&styling->subject, device_scene->spheres, device_scene->world.first_capsule,
+                    device_scene->world.first_line, device_scene->world.item_count);
+    }
+    look_choose_view(styling->settings, styling_example(styling), &styling->subject);
+    measure_subject(styling);
+    return true;
+}
+
+bool device_scenes_build(DeviceScene *device_scenes, Styling *styling, const Viewport *viewport,
+                         const Sky *sky_map, orbray_error *error) {
+    Materials materials[MAX_DEVICE_SCENES] = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < styling->panel_count; i++) {
+        ok = items_make(&device_scenes[i], styling, &styling->panels[i], &materials[i], error);
+    }
+    ok = ok && (styling->is_following || frame_subject(device_scenes, styling, error)) &&
+         device_scenes_aim(device_scenes, styling, styling->settings->camera, false, viewport, error);
+    for (size_t i = 0; i < styling->panel_count; i++) {
+        ok = ok && surround(&device_scenes[i], styling, sky_map, &materials[i], error);
+        materials_free(&materials[i]);
+    }
+    return ok;
+}
+
+bool device_scenes_borrow(DeviceScene *device_scenes, const DeviceScene *from, Styling *styling,
+                          const Viewport *viewport, orbray_error *error) {
+    for (size_t i = 0; i < styling->panel_count; i++) {
+        device_scenes[i] = from[i];
+        device_scenes[i].is_borrowed = true;
+        device_scenes[i].world.suns = NULL;
+        device_scenes[i].world.frame_key = frame_key_of(styling);
+    }
+    return device_scenes_aim(device_scenes, styling, styling->settings->camera, false, viewport, error);
+}
+
+static void device_scene_free(DeviceScene *device_scene) {
+    if (device_scene->is_borrowed) {
+        *device_scene = (DeviceScene){.world.suns = device_scene->world.suns};
+    }
+    const World *world = &device_scene->world;
+    const void *owned[] = {world->materials,   world->paints,          world->planes,
+                           world->suns,        world->capsules,        world->cuts,
+                           world->lamps.nodes, world->lamps.of_sphere, device_scene->spheres,
+                           device_scene->rows};
+    for (size_t i = 0; i < COUNT_OF(owned); i++) {
+        free((void *)owned[i]);
+    }
+    *device_scene = (DeviceScene){0};
+}
+
+void device_scenes_free(DeviceScene *device_scenes) {
+    for (size_t i = 0; i < MAX_DEVICE_SCENES; i++) {
+        device_scene_free(&device_scenes[i]);
+    }
+}

@@ -1,0 +1,212 @@
+#include "scene/styling.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "scene/look.h"
+#include "structure/editing.h"
+
+static bool refuse_type(const Layer *layer, const TypeSettings *type, orbray_error *error) {
+    Text names = {0};
+    for (size_t label = 0; label < layer->types.column->label_count && label < 40; label++) {
+        text_append_item(&names, layer->types.column->labels[label]);
+    }
+    error_set_at(error, type->place.file ? type->place : layer_place(layer),
+                 "the look for '%s' applies to nothing, or is given twice; '%s' holds %s", type->name,
+                 layer->settings->type_by, text_chars(&names));
+    text_free(&names);
+    return false;
+}
+
+/* Each of the layer's types must apply in some panel. */
+static bool check_types(const Styling *styling, size_t index, orbray_error *error) {
+    const LayerSettings *settings = &styling->settings->layers.items[index];
+    bool *used = array_zeroed(settings->types.count, sizeof *used, error);
+    bool ok = used != NULL;
+    for (size_t panel = 0; ok && settings->types.count && panel < styling->panel_count; panel++) {
+        const Layer *layer = &styling->panels[panel].items[index];
+        for (size_t label = 0; label < layer->types.column->label_count; label++) {
+            if (layer->type_of_label[label]) {
+                used[layer->type_of_label[label] - settings->types.items] = true;
+            }
+        }
+    }
+    for (size_t i = 0; ok && i < settings->types.count; i++) {
+        ok = used[i] || refuse_type(&styling->panels->items[index], &settings->types.items[i], error);
+    }
+    free(used);
+    return ok;
+}
+
+static bool edit_layer(Styling *styling, size_t panel, Layer *layer, orbray_error *error) {
+    bool ok = layer_edit(layer, styling->threads, error) &&
+              layer_bind_radii(layer, styling->threads, error) &&
+              layer_bind_types(layer, styling->threads, error);
+    layer->first = styling->panels[panel].sphere_count;
+    styling->panels[panel].sphere_count += layer->count;
+    return ok;
+}
+
+/* The layer in the first panel where it has particles, or else in the first. */
+static Layer *example_of(const Styling *styling, size_t index) {
+    for (size_t panel = 0; panel < styling->panel_count; panel++) {
+        if (styling->panels[panel].items[index].count) {
+            return &styling->panels[panel].items[index];
+        }
+    }
+    return &styling->panels->items[index];
+}
+
+/* The example decides what the settings lack, but for the colour range. */
+static bool styling_layer(Styling *styling, size_t index, orbray_error *error) {
+    size_t stride = styling->settings->layers.count;
+    Layer *first = &styling->panels->items[index];
+    size_t before = 0;
+    if (!look_choose_for_data(example_of(styling, index), styling->notices, error)) {
+        return false;
+    }
+    for (size_t panel = 0; panel < styling->panel_count; panel++) {
+        Layer *layer = &styling->panels[panel].items[index];
+        if (!edit_layer(styling, panel, layer, error)) {
+            return false;
+        }
+        before += layer->source_count;
+    }
+    Layer *example = example_of(styling, index);
+    if (before > 0 && example->count == 0) {
+        error_set_at(error, layer_place(first), "select matches none of the %zu particles: %s", before,
+                     first->settings->select);
+        if (stride == 1) {
+            return false;
+        }
+        notify_at(styling->notices, layer_place(first), "%s", error->message);
+    }
+    return check_types(styling, index, error) &&
+           color_scale_choose(&styling->scales[index], first, styling->panel_count, stride, styling->threads,
+                              styling->notices, error) &&
+           look_choose_for_selection(example, &styling->scales[index],
+                                     styling->settings->shading == SHADING_LIT, error);
+}
+
+/* Layers that are coloured by one column get one range, or a colour would mean two values. */
+static bool share_ranges(Styling *styling, bool log, orbray_error *error) {
+    LayerSettings *layers = styling->settings->layers.items;
+    size_t count = styling->settings->layers.count;
+    Labels columns = {0};
+    uint32_t column;
+    double(*ranges)[2] = array_new(count, sizeof *ranges, error); /* as `columns` numbers them */
+    bool ok = ranges != NULL;
+    for (size_t i = 0; ok && i < count; i++) {
+        const ColorScale *scale = &styling->scales[i];
+        size_t known = columns.count;
+        if (scale->is_measured && scale->log == log &&
+            (ok = labels_intern(&columns, span_of(layers[i].color_by), &column, error))) {
+            ranges[column][0] = column < known ? fmin(ranges[column][0], scale->range[0]) : scale->range[0];
+            ranges[column][1] = column < known ? fmax(ranges[column][1], scale->range[1]) : scale->range[1];
+        }
+    }
+    for (size_t i = 0; ok && i < count; i++) {
+        ColorScale *scale = &styling->scales[i];
+        if (scale->is_measured && scale->log == log && labels_find(&columns, layers[i].color_by, &column)) {
+            memcpy(scale->range, ranges[column], sizeof scale->range);
+            memcpy(layers[i].range, ranges[column], sizeof layers[i].range);
+        }
+    }
+    labels_free(&columns);
+    free(ranges);
+    return ok;
+}
+
+const Layers *styling_example(const Styling *styling) {
+    size_t panel = 0;
+    while (panel + 1 < styling->panel_count && styling->panels[panel].sphere_count == 0) {
+        panel++;
+    }
+    return &styling->panels[panel];
+}
+
+static bool make_panels(Styling *styling, orbray_error *error) {
+    size_t count = styling->settings->layers.count;
+    styling->panels = array_zeroed(styling->panel_count, sizeof *styling->panels, error);
+    Layer *layers =
+        styling->panels ? array_zeroed(styling->panel_count * count, sizeof *layers, error) : NULL;
+    if (!layers) {
+        return false;
+    }
+    styling->panels[0].items = layers;
+    for (size_t panel = 0; panel < styling->panel_count; panel++) {
+        styling->panels[panel] = (Layers){layers + panel * count, count, 0};
+    }
+    return true;
+}
+
+/* All before any is edited, so that a scene past a limit has taken no memory for replicas. */
+static bool bind_layers(Styling *styling, orbray_error *error) {
+    size_t count = styling->settings->layers.count;
+    bool ok = true;
+    for (size_t panel = 0; panel < styling->panel_count; panel++) {
+        size_t spheres = 0;
+        for (size_t i = 0; ok && i < count; i++) {
+            Layer *layer = &styling->panels[panel].items[i];
+            ok = layer_bind(layer, &styling->settings->layers.items[i], styling->particles[panel * count + i],
+                            error) &&
+                 layer_count_replicas(layer, &spheres, error);
+        }
+    }
+    return ok;
+}
+
+bool styling_make(Styling *styling, orbray_error *error) {
+    size_t count = styling->settings->layers.count;
+    styling->picture = (uint32_t)styling->frame;
+    styling->scales = array_zeroed(count, sizeof *styling->scales, error);
+    if (!styling->scales || !make_panels(styling, error) || !bind_layers(styling, error)) {
+        return false;
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (!styling_layer(styling, i, error)) {
+            return false;
+        }
+    }
+    styling->space = space_choose(styling_example(styling));
+    return share_ranges(styling, false, error) && share_ranges(styling, true, error) &&
+           look_choose_for_scene(styling->settings, styling_example(styling), styling->scales, error);
+}
+
+bool styling_follow(Styling *styling, const Styling *survey, orbray_error *error) {
+    size_t count = styling->settings->layers.count;
+    styling->is_following = true;
+    styling->scales = survey->scales;
+    styling->space = survey->space;
+    styling->floor_depth = survey->floor_depth;
+    styling->occlusion_reach = survey->occlusion_reach;
+    bool ok = make_panels(styling, error) && bind_layers(styling, error);
+    for (size_t i = 0; ok && i < styling->panel_count * count; i++) {
+        Layer *layer = &styling->panels->items[i];
+        ok =
+            edit_layer(styling, i / count, layer, error) &&
+            color_scale_follow(&styling->scales[i % count], layer, styling->threads, styling->notices, error);
+    }
+    return ok;
+}
+
+void styling_unbind(Styling *styling) {
+    for (size_t i = 0; styling->panels && i < styling->panel_count * styling->panels->count; i++) {
+        layer_free(&styling->panels->items[i]);
+    }
+    free(styling->panels ? styling->panels->items : NULL);
+    free(styling->panels);
+    styling->panels = NULL;
+    styling->particles = NULL;
+}
+
+void styling_free(Styling *styling) {
+    styling_unbind(styling);
+    styling->scales = styling->is_following ? NULL : styling->scales;
+    for (size_t i = 0; styling->scales && i < styling->settings->layers.count; i++) {
+        color_scale_free(&styling->scales[i]);
+    }
+    free(styling->scales);
+    *styling = (Styling){0};
+}
