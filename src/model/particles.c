@@ -52,5 +52,6 @@ void particles_free(Particles *particles) {
     }
     free(particles->columns);
     free(particles->bonds);
+    mesh_free(&particles->mesh);
     *particles = (Particles){0};
 }

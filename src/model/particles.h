@@ -16,6 +16,7 @@
 
 #include "base/error.h"
 #include "base/triple.h"
+#include "model/mesh.h"
 
 #define MAX_PARTICLES ((size_t)2000000000)
 
@@ -41,7 +42,8 @@ typedef struct Column {
 typedef enum ParticleKind {
     PARTICLES_POINTS,
     PARTICLES_MOLECULE, /* atoms, in angstrom */
-    PARTICLES_SIMULATION
+    PARTICLES_SIMULATION,
+    PARTICLES_MESH /* the vertices of a format that is only for surfaces, such as STL */
 } ParticleKind;
 
 typedef enum ColorCoding { COLOR_LINEAR, COLOR_SRGB_8BIT, COLOR_SRGB_16BIT } ColorCoding;
@@ -71,6 +73,7 @@ typedef struct Particles {
     bool is_unwrapped; /* the file says that centres go on through periodic walls */
     Bond *bonds;
     size_t bond_count;
+    Mesh mesh; /* it has no faces unless the file does */
 } Particles;
 
 /* Appends a column of `particles->count` uninitialised values. The pointer lasts until the next append. */

@@ -1,0 +1,65 @@
+/* The faces that join a frame's rows into a surface.
+ *
+ * A mesh's vertices are the rows of its Particles (particles.h), so they have columns as particles do: x y z,
+ * the normal as nx ny nz, a colour as red green blue, and whatever else the file gives. Selecting, colouring
+ * and interpolating between frames therefore serve meshes too. */
+#ifndef ORBRAY_MODEL_MESH_H
+#define ORBRAY_MODEL_MESH_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/affine.h"
+
+#define MAX_TRIANGLES ((size_t)200000000) /* that are stored; each instance shows stored ones again */
+#define MAX_INSTANCES ((size_t)10000000)
+
+/* Anticlockwise as seen from outside, if the file keeps to that. It may be degenerate. */
+typedef struct Face {
+    uint32_t rows[3]; /* each is below the count of rows */
+} Face;
+
+/* How a file says that some of its faces look. Colours are linear, and the other numbers are from 0 to 1. */
+typedef struct FaceMaterial {
+    Triple color;     /* it multiplies the colours of vertices. NaN where the file gives none */
+    Triple emission;  /* radiance; black for none */
+    double opacity;   /* 1 where the file gives none */
+    double roughness; /* NaN where the file gives none */
+    bool is_metal;
+} FaceMaterial;
+
+/* A run of faces that instances place as a whole. They use only that run of rows. */
+typedef struct MeshPart {
+    uint32_t first_face, face_count;
+    uint32_t first_row, row_count;
+} MeshPart;
+
+typedef struct MeshInstance {
+    Affine placement; /* finite, from the part's coordinates to the file's */
+    uint32_t part;
+} MeshInstance;
+
+/* Starts zeroed, and owns all that it points to. */
+typedef struct Mesh {
+    Face *faces;
+    size_t face_count;
+    float (*face_colors)[3];  /* by face, linear and from 0 to 1; or NULL */
+    uint32_t *face_materials; /* by face, its place in `materials`; NULL if there are none */
+    FaceMaterial *materials;
+    size_t material_count;
+
+    /* Faces and rows that lie before the first part are drawn once, where they are. The parts follow in
+     * order, to the end of both, and show only where an instance places them. A reader makes a part only of
+     * what is placed more than once. */
+    MeshPart *parts;
+    size_t part_count;
+    MeshInstance *instances;
+    size_t instance_count;
+} Mesh;
+
+/* The number of triangles, with instances expanded. */
+uint64_t mesh_triangle_count(const Mesh *mesh);
+
+void mesh_free(Mesh *mesh);
+
+#endif
