@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "render/scene.h"
+#include "settings/placement.h"
 #include "support/render.h"
 
 #define BALL "layers: [{spheres: [[0, 0, 0, 1]]}]\n"
@@ -58,6 +59,11 @@ TEST(errors_give_line_column_and_cause) {
          ":3:5: the colour [255, 0, 0] must be from 0 to 1"},
         {"layers:\n- spheres: [0, 0, 0, 1]", ":2:13: an item of spheres must be [x, y, z, radius] or"},
         {"layers:\n- {spheres: [], material: {type: diffuse, ior: 2}}", ":2:27: ior applies to"},
+        {"layers:\n- {file: a.ply, scale: 0}", ":2:24: scale must be positive"},
+        {"layers:\n- {file: a.ply, rotate: 90}", ":2:25: rotate must be an axis and degrees"},
+        {"layers:\n- {file: a.ply, rotate: z}", ":2:25: rotate must be an axis and degrees"},
+        {"layers:\n- {file: a.ply, rotate: [z, far]}", ":2:29: rotate must be a number, not 'far'"},
+        {"layers:\n- {file: a.ply, rotate: [0, 0, 0, 90]}", ":2:25: rotate needs an axis"},
         {"layers:\n- {spheres: [], file: a.ply}", ":2:3: a layer needs either"},
         {"layers:\n- {file: missing.ply}", "missing.ply: cannot open"},
         {"layers:\n- file: *.xyz", "put a value that begins with * in quotes"},
@@ -120,6 +126,28 @@ TEST(keys_reach_into_lists) {
     set(scene, "layers.1.radius", "auto");
     assert_null(scene->settings.layers.items[1].radius.column);
     orbray_scene_destroy(scene);
+}
+
+/* Where a layer with those keys puts the point 1, 2, 3. */
+static void assert_placed(const char *keys, Triple wanted, double tolerance) {
+    orbray_scene *scene = scene_of("layers: [{file: a.ply, %s}]", keys);
+    Affine placement = layer_placement(scene->settings.layers.items);
+    Triple placed = affine_point(&placement, triple(1, 2, 3));
+    for (int axis = 0; axis < 3; axis++) {
+        assert_near(placed.at[axis], wanted.at[axis], tolerance);
+    }
+    orbray_scene_destroy(scene);
+}
+
+TEST(a_layer_is_scaled_then_rotated_then_translated) {
+    assert_placed("", triple(1, 2, 3), 0);
+    assert_placed("translate: [10, 20, 30], rotate: [0, 0, 1, 90], scale: 2", triple(6, 22, 36), 0);
+    assert_placed("rotate: [49, 0, 0, 180]", triple(1, -2, -3), 0);
+    assert_placed("rotate: [y, -450]", triple(-3, 2, 1), 0);
+    assert_placed("rotate: '-Z, 270'", triple(-2, 1, 3), 0);
+    assert_placed("rotate: [1, 2, 7, 720]", triple(1, 2, 3), 0);
+    assert_placed("rotate: [1, 1, 1, 120]", triple(3, 1, 2), 1e-14);
+    assert_placed("rotate: [z, 30]", triple(sqrt(0.75) - 1, 0.5 + sqrt(3), 3), 1e-14);
 }
 
 TEST(a_refused_change_leaves_the_scene_alone) {
@@ -191,6 +219,7 @@ int main(void) {
         cmocka_unit_test(nesting_and_aliases_have_limits),
         cmocka_unit_test(a_scene_reads_as_people_save_it),
         cmocka_unit_test(keys_reach_into_lists),
+        cmocka_unit_test(a_layer_is_scaled_then_rotated_then_translated),
         cmocka_unit_test(a_refused_change_leaves_the_scene_alone),
         cmocka_unit_test(arrays_that_are_not_finite_are_refused),
         cmocka_unit_test(an_empty_array_needs_no_address),

@@ -26,7 +26,7 @@ Causes causes_of(const LayerSettings *layer) {
     return (Causes){
         {[CAUSE_COLORING] = layer->color_by ? digest_string(0, layer->color_by) : is_set(layer->color.x),
          [CAUSE_STYLE] = (uint64_t)(layer->style - UNSET),
-         [CAUSE_STICKS] = layer->style != UNSET && layer->style != STYLE_SPACEFILL}};
+         [CAUSE_STICKS] = style_has_sticks(layer->style)}};
 }
 
 void dependents_release(Settings *settings, LayerSettings *layer, Causes before) {

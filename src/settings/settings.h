@@ -60,7 +60,11 @@ typedef struct TypeSettings {
     MaterialSettings material;
 } TypeSettings;
 
-typedef enum Style { STYLE_SPACEFILL, STYLE_BALL_AND_STICK, STYLE_STICKS } Style;
+typedef enum Style { STYLE_SPACEFILL, STYLE_BALL_AND_STICK, STYLE_STICKS, STYLE_MESH } Style;
+
+static inline bool style_has_sticks(int style) {
+    return style == STYLE_BALL_AND_STICK || style == STYLE_STICKS;
+}
 
 typedef enum BondSource { BONDS_FROM_FILE, BONDS_BY_DISTANCE, BONDS_BOTH } BondSource;
 
@@ -72,10 +76,14 @@ typedef struct LayerSettings {
     size_t given_arrays; /* from 1, which of the scene's orbray_scene_add_spheres() calls; not a setting */
     int wrap;
     int replicate[3];
+    double scale;     /* placement.h turns these three into one map */
+    double rotate[4]; /* an axis, and degrees about it */
+    Triple translate;
     char *select;
     int cell;
-    int style; /* a Style */
-    int bonds; /* a BondSource */
+    int style;  /* a Style */
+    int smooth; /* whether a mesh's normals are interpolated */
+    int bonds;  /* a BondSource */
     double bond_radius, bond_cutoff;
     Amount radius;
     double radius_scale;

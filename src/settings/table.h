@@ -19,6 +19,7 @@ typedef enum ValueType {
     VALUE_SLICE, /* text */
     VALUE_POINT,
     VALUE_DIRECTION,
+    VALUE_ROTATION, /* four doubles: an axis and degrees */
     VALUE_COLOR,
     VALUE_WORDS, /* an int: a bit for each of those words */
     VALUE_SIZE,

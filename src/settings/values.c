@@ -174,18 +174,46 @@ static bool read_text(const Value *value, char **text) {
     return text_check(&joined, value->error);
 }
 
-static bool read_direction(const Value *value, Triple *direction) {
-    static const char *const axes[] = {"x", "y", "z", "+x", "+y", "+z", "-x", "-y", "-z"};
-    for (size_t i = 0; i < COUNT_OF(axes); i++) {
-        if (is_word(value, axes[i])) {
-            *direction = triple(0, 0, 0);
-            direction->at[i % 3] = i < 6 ? 1 : -1;
+/* Whether the first `length` characters of `text` name an axis, such as z or -y. */
+static bool parse_axis(const char *text, size_t length, double *axis) {
+    static const char *const names[] = {"x", "y", "z", "+x", "+y", "+z", "-x", "-y", "-z"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (strlen(names[i]) == length && strncasecmp(text, names[i], length) == 0) {
+            axis[0] = axis[1] = axis[2] = 0;
+            axis[i % 3] = i < 6 ? 1 : -1;
             return true;
         }
+    }
+    return false;
+}
+
+static bool read_direction(const Value *value, Triple *direction) {
+    const Node *node = value->node;
+    if (node->kind == NODE_SCALAR && parse_axis(node->text, strlen(node->text), direction->at)) {
+        return true;
     }
     return read_numbers(value, 3, ",", ANY_COORDINATE, "an axis such as z or -y, or three numbers",
                         direction->at) &&
            (triple_length(*direction) > 0 || refuse(value, "cannot be %s", "zero, which has no direction"));
+}
+
+/* Four numbers, or the name of an axis and one number. */
+static bool read_rotation(const Value *value, double rotation[4]) {
+    const Node *node = value->node;
+    const Node *first = node->kind == NODE_LIST && node->count == 2 ? node->items : node;
+    size_t length = first->kind == NODE_SCALAR ? strcspn(first->text, ",") : 0;
+    bool has_comma = length && first->text[length] == ',';
+    if (length && has_comma == (first == node) && parse_axis(first->text, length, rotation)) {
+        Node rest = *node;
+        rest.text = first->text + length + has_comma;
+        Value degrees = *value;
+        degrees.node = has_comma ? &rest : first + 1;
+        return read_number(&degrees, ANY_COORDINATE, &rotation[3]);
+    }
+    return read_numbers(value, 4, ",", ANY_COORDINATE, "an axis and degrees, such as 0,0,1,90 or z,90",
+                        rotation) &&
+           (triple_length(triple(rotation[0], rotation[1], rotation[2])) > 0 ||
+            refuse(value, "needs an axis, and %s has no direction", "0,0,0"));
 }
 
 static bool read_color(const Value *value, const char *wanted, Suggestion *suggestion, Triple *color) {
@@ -276,6 +304,8 @@ static bool read_typed(const Value *value, void *field) {
         return read_numbers(value, 3, ",", ANY_COORDINATE, "three numbers", field);
     case VALUE_DIRECTION:
         return read_direction(value, field);
+    case VALUE_ROTATION:
+        return read_rotation(value, field);
     case VALUE_COLOR:
         return read_color(value, "a colour: a name, \"#rrggbb\" or three numbers", &suggestion, field);
     case VALUE_SIZE:

@@ -139,6 +139,9 @@ static void write_value(const Writing *writing, const Setting *setting, const vo
     case VALUE_DIRECTION:
         write_numbers(writing, field, 3, ",");
         break;
+    case VALUE_ROTATION:
+        write_numbers(writing, field, 4, ",");
+        break;
     case VALUE_VIEW:
     case VALUE_RANGE:
         write_numbers(writing, field, 2, setting->type == VALUE_RANGE ? ":" : ",");
