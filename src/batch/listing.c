@@ -32,7 +32,7 @@ static bool job_timeline(const orbray_batch *batch, const Job *job, int threads,
              fail(error, ORBRAY_ERROR_ARGUMENT, "the frames of a pipe cannot be listed before they are read");
     }
     if (counts) {
-        ok = layers_open(loaded, scene, threads, (Notices){0}, error) &&
+        ok = scene_data_open(loaded, scene, threads, (Notices){0}, error) &&
              timeline_make(timeline, &scene->settings, job->output, loaded, error);
     }
     series_free(&inputs);

@@ -51,7 +51,7 @@ bool movie_survey(Movie *movie, SceneData *loaded, const char *output, const orb
     choose_defaults(movie, output);
     loaded->is_movie = movie->timeline.plays;
     size_t count = frames_to_survey(&movie->timeline, frames);
-    if (!layers_hold(loaded, frames, count, NULL, error) ||
+    if (!scene_data_hold(loaded, frames, count, NULL, error) ||
         !prepared_make(survey, loaded, count, options, error)) {
         return false;
     }
@@ -80,8 +80,8 @@ static bool look_ahead(Timeline *timeline, SceneData *loaded, size_t picture, or
     }
     bool missing = false;
     size_t length;
-    if (!layers_hold(loaded, frames, count, &missing, error) ||
-        (missing && !layers_count(loaded, (size_t)frames[count - 1] + 1, &length, error))) {
+    if (!scene_data_hold(loaded, frames, count, &missing, error) ||
+        (missing && !scene_data_count_frames(loaded, (size_t)frames[count - 1] + 1, &length, error))) {
         return false;
     }
     if (missing) {
@@ -116,7 +116,7 @@ static void style_or_read_ahead(void *context, size_t part, size_t end) {
         shooting->ok = prepared_follow(shooting->prepared, shooting->survey, shooting->loaded,
                                        shooting->number, shooting->error);
     } else {
-        layers_read_ahead(shooting->loaded, shooting->frames);
+        scene_data_read_ahead(shooting->loaded, shooting->frames);
     }
 }
 
@@ -130,8 +130,8 @@ bool movie_shoot(const Movie *movie, SceneData *loaded, size_t picture, uint32_t
     const Timeline *timeline = &movie->timeline;
     const PreparedScene *survey = &movie->survey;
     Instant instant = timeline_instant(timeline, picture, (exposure + 0.5) / movie->exposures);
-    bool ok = (timeline->is_piped || layers_hold(loaded, instant.moment.frames, 2, NULL, error)) &&
-              layers_at(loaded, &instant.moment, survey->styling.threads, error) &&
+    bool ok = (timeline->is_piped || scene_data_hold(loaded, instant.moment.frames, 2, NULL, error)) &&
+              scene_data_interpolate(loaded, &instant.moment, survey->styling.threads, error) &&
               settings_copy_still(&prepared->settings, &survey->settings, error) &&
               camera_path_apply(&movie->camera_path, instant.time, instant.turn, &prepared->settings, error);
     if (!ok) {

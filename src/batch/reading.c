@@ -72,7 +72,8 @@ static bool save_scene(Reader *reader, const PreparedScene *prepared) {
     if (!pipeline_begin_writing(reader->pipeline)) {
         return fail_stopped(&reader->error);
     }
-    bool ok = prepared_save_scene(prepared, reader->job->saved_scene, &reader->error);
+    bool ok =
+        save_scene_file(&prepared->settings, &prepared->inputs, reader->job->saved_scene, &reader->error);
     pipeline_end_writing(reader->pipeline);
     return ok;
 }
@@ -126,14 +127,15 @@ static bool read_still(Reader *reader, const orbray_scene *scene) {
     orbray_error *error = &reader->error;
     bool ok = task.prepared &&
               prepared_open(task.prepared, loaded, scene, &reader->pipeline->renderer_options, error) &&
-              layers_hold(loaded, &frame, 1, NULL, error) &&
+              scene_data_hold(loaded, &frame, 1, NULL, error) &&
               prepared_make(task.prepared, loaded, 1, &options, error);
     if (ok && reader->job->output) {
         note_unshown_inputs(reader, scene);
         prepared_digest(task.prepared);
         task.path = name_for(reader->job->output, 0);
         task.frame = loaded->frame;
-        ok = describe(reader, &task, 0, 1) && prepared_check_output(task.prepared, task.path.chars, error);
+        ok = describe(reader, &task, 0, 1) &&
+             check_output_path(&task.prepared->settings, &task.prepared->inputs, task.path.chars, error);
     }
     ok = ok && save_scene(reader, task.prepared);
     task.load_ms = clock_ms() - started;
@@ -162,9 +164,10 @@ static bool read_picture(Reader *reader, size_t picture) {
     Task task = {.frame = timeline_number(&movie->timeline, picture), .keeps_film = movie->exposures > 1};
     task.path = run->movie_path.chars ? movie_picture_path(run->movie_path.chars, picture)
                                       : name_for(reader->job->output, task.frame);
-    bool ok = shoot(reader, picture, movie_exposure_at(movie, 0), &task) &&
-              describe(reader, &task, picture, movie->timeline.pictures) &&
-              prepared_check_output(&movie->survey, task.path.chars, &reader->error);
+    bool ok =
+        shoot(reader, picture, movie_exposure_at(movie, 0), &task) &&
+        describe(reader, &task, picture, movie->timeline.pictures) &&
+        check_output_path(&movie->survey.settings, &movie->survey.inputs, task.path.chars, &reader->error);
     task.load_ms = clock_ms() - started;
     for (uint32_t i = 0; ok && task.kind != TASK_KEPT && i + 1 < movie->exposures; i++) {
         Task earlier = {.kind = TASK_EXPOSURE, .keeps_film = i > 0, .share_done = task.share_done};
@@ -240,7 +243,7 @@ static bool read_movie(Reader *reader, const orbray_scene *scene) {
     bool ok = prepared_open(&movie->survey, &reader->loaded, scene, &reading, error) &&
               movie_survey(movie, &reader->loaded, reader->job->output, &options, error) &&
               (!path || (movie_file_check(path, &movie->survey.settings, error) &&
-                         prepared_check_output(&movie->survey, path, error))) &&
+                         check_output_path(&movie->survey.settings, &movie->survey.inputs, path, error))) &&
               save_scene(reader, &movie->survey);
     if (ok && path && reader->pipeline->options.resume && movie_is_finished(reader)) {
         return submit(reader, &(Task){.kind = TASK_KEPT_MOVIE});

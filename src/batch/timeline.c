@@ -28,14 +28,15 @@ void timeline_set_length(Timeline *timeline, int64_t length) {
 /* A file is passed over only as far as the slice and the frame after it reach. */
 static bool measure_data(Timeline *timeline, SceneData *loaded, size_t *length, orbray_error *error) {
     Slice slice = timeline->slice;
-    timeline->is_piped = layers_are_piped(loaded);
+    timeline->is_piped = scene_data_is_piped(loaded);
     if (timeline->is_piped) {
         *length = INT32_MAX;
         return slice_runs_forward(slice) ||
                fail(error, ORBRAY_ERROR_ARGUMENT, "a pipe cannot be read backward, or counted from its end");
     }
     bool is_bounded = slice_runs_forward(slice) && slice.has_stop && slice.start < slice.stop;
-    return layers_count(loaded, is_bounded ? (size_t)(slice.stop + slice.step) : SIZE_MAX, length, error);
+    return scene_data_count_frames(loaded, is_bounded ? (size_t)(slice.stop + slice.step) : SIZE_MAX, length,
+                                   error);
 }
 
 static bool check_timeline(const Timeline *timeline, const Settings *settings, const char *output,
@@ -95,11 +96,11 @@ int64_t timeline_number(const Timeline *timeline, size_t picture) {
 }
 
 /* Past the last frame, the motion that led to it goes on. */
-static Moment moment_after(const Timeline *timeline, int frame, double share, double shown_share) {
+static Moment moment_after(const Timeline *timeline, int frame, double share, double caption_share) {
     int64_t next = frame + timeline->slice.step;
     int64_t before = frame - timeline->slice.step;
     if (share > 0 && next >= 0 && next < timeline->length) {
-        return (Moment){{frame, (int)next}, share, shown_share};
+        return (Moment){{frame, (int)next}, share, caption_share};
     }
     if (share > 0 && before >= (timeline->is_piped ? timeline->first : 0) && before < timeline->length) {
         return (Moment){{(int)before, frame}, 1 + share, 1};
@@ -110,11 +111,11 @@ static Moment moment_after(const Timeline *timeline, int frame, double share, do
 Instant timeline_instant(const Timeline *timeline, size_t picture, double exposed) {
     int frame = timeline_frame(timeline, picture);
     double late = exposed * timeline->shutter;
-    double shown_share = (double)(picture % timeline->spacing) / timeline->spacing;
-    double share = shown_share + late / timeline->spacing;
+    double caption_share = (double)(picture % timeline->spacing) / timeline->spacing;
+    double share = caption_share + late / timeline->spacing;
     Instant instant = {.frame = timeline->plays ? frame : timeline->held_frame,
                        .time = frame + share * (double)timeline->slice.step};
-    instant.moment = moment_after(timeline, instant.frame, timeline->plays ? share : 0, shown_share);
+    instant.moment = moment_after(timeline, instant.frame, timeline->plays ? share : 0, caption_share);
     if (timeline->turntable != UNSET) {
         instant.turn = (timeline->plays ? (double)picture + late : instant.time) / timeline->turntable;
     }

@@ -37,7 +37,7 @@ static bool same_key(const Key *a, const Key *b) {
     return same;
 }
 
-/* Adds the entries that a legend of the same title lacks. */
+/* If both are legends with the same title, adds the entries that `into` lacks and returns true. */
 static bool merge_legends(Key *into, const Key *key) {
     if (into->ramp || key->ramp || strcmp(into->title, key->title) != 0 ||
         into->count + key->count > MAX_KEY_ENTRIES) {
@@ -73,7 +73,7 @@ static bool add_key(PreparedScene *prepared, size_t layer, orbray_error *error) 
     return true;
 }
 
-/* Braces around anything else stay as they are. */
+/* Copies `pattern` with the values of {time}, {step} and {frame} put in. Other braces stay as they are. */
 static bool fill_in(Text *text, const char *pattern, const PreparedScene *prepared, size_t panel,
                     orbray_error *error) {
     const Layers *layers = &prepared->styling.panels[panel];
@@ -110,7 +110,7 @@ static bool fill_in(Text *text, const char *pattern, const PreparedScene *prepar
     return text_check(text, error);
 }
 
-/* The files' names, less an ending that all share. */
+/* Labels a panel with its file's name. An extension that all the files share is left off. */
 static void label_by_name(Text *label, const Series *files, size_t panel) {
     const char *name = path_name(files->paths[panel]);
     const char *ending = strrchr(name, '.');

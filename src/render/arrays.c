@@ -1,4 +1,4 @@
-/* A layer from the caller's own columns. */
+/* Makes a layer by copying columns from the caller's arrays. */
 #include <stdatomic.h>
 #include <string.h>
 
@@ -12,7 +12,7 @@ typedef struct Copying {
     atomic_bool is_finite;
 } Copying;
 
-/* With a constant `size`, each copy is one move. */
+/* It is inlined with a constant `size`, so that each memcpy compiles to one move. */
 static inline void copy_strided(const orbray_column *given, char *values, size_t size, size_t begin,
                                 size_t end) {
     for (size_t row = begin; row < end; row++) {

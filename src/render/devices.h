@@ -4,10 +4,11 @@
 
 #include "backend/backend.h"
 
-/* `options->threads` is at least 1. */
+/* Opens the device that the options name. `options->threads` must be at least 1. */
 Backend *device_open(const orbray_renderer_options *options, orbray_error *error);
 
-/* For the device of that name. The first `bytes` are cleared. A `buffer` of 0 only lets go of the last. */
+/* Maps an OpenGL buffer into the memory of the device called `name`, and clears its first `bytes`. If
+ * `buffer` is 0, it only releases the buffer that was mapped last. */
 bool device_map(SharedBuffer *shared, const char *name, unsigned buffer, size_t bytes, void **pixels,
                 orbray_error *error);
 bool device_unmap(SharedBuffer *shared, orbray_error *error);

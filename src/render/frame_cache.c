@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "structure/interpolation.h"
 
+/* A text that changes when the files would have to be read again. */
 static Text identity_of(char *const *paths, size_t count, const SourceOptions *options) {
     const char *strings[] = {options->format, options->columns, options->topology, options->assembly};
     struct stat status = {0};
@@ -37,7 +38,7 @@ bool frame_cache_open(FrameCache *cache, char *const *paths, size_t count, const
 
 const CachedFrame *frame_cache_find(const FrameCache *cache, int frame) {
     for (const CachedFrame *cached = cache->cached; cached < cache->cached + CACHED_FRAMES; cached++) {
-        if (cached->is_read && (cached->wanted == frame || cache->stands)) {
+        if (cached->is_read && (cached->wanted == frame || cache->is_still)) {
             return cached;
         }
     }
@@ -49,7 +50,7 @@ static void cached_frame_free(CachedFrame *cached) {
     cached->is_read = false;
 }
 
-static bool read_frame(FrameCache *cache, CachedFrame *cached, bool may_stand, bool *missing,
+static bool read_frame(FrameCache *cache, CachedFrame *cached, bool may_be_still, bool *missing,
                        orbray_error *error) {
     Trajectory *trajectory = cache->trajectory;
     size_t frames = 0;
@@ -62,12 +63,12 @@ static bool read_frame(FrameCache *cache, CachedFrame *cached, bool may_stand, b
         (!cached->is_read && !trajectory_count(trajectory, SIZE_MAX, &frames, error))) {
         return false;
     }
-    cache->stands = frames == 1 && may_stand;
+    cache->is_still = frames == 1 && may_be_still;
     if (cached->is_read) {
         return true;
     }
     cached->frame = 0;
-    if (cache->stands) {
+    if (cache->is_still) {
         return frame_cache_find(cache, 0) ||
                trajectory_read(trajectory, 0, &cached->particles, &cached->is_read, error);
     }
@@ -76,17 +77,17 @@ static bool read_frame(FrameCache *cache, CachedFrame *cached, bool may_stand, b
                           cached->wanted, frames > 1 ? "are" : "is", frames, frames > 1 ? "frames" : "frame");
 }
 
-bool frame_cache_hold(FrameCache *cache, const int *frames, size_t count, bool may_stand, bool *missing,
+bool frame_cache_hold(FrameCache *cache, const int *frames, size_t count, bool may_be_still, bool *missing,
                       orbray_error *error) {
-    bool stood = cache->stands;
-    cache->stands = stood && may_stand;
-    for (CachedFrame *cached = cache->cached; !cache->stands && cached < cache->cached + CACHED_FRAMES;
+    bool was_still = cache->is_still;
+    cache->is_still = was_still && may_be_still;
+    for (CachedFrame *cached = cache->cached; !cache->is_still && cached < cache->cached + CACHED_FRAMES;
          cached++) {
         size_t i = 0;
         while (i < count && frames[i] != cached->wanted) {
             i++;
         }
-        if (i == count || stood) {
+        if (i == count || was_still) {
             cached_frame_free(cached);
         }
     }
@@ -97,7 +98,7 @@ bool frame_cache_hold(FrameCache *cache, const int *frames, size_t count, bool m
                 cached++;
             }
             cached->wanted = frames[i];
-            if (!read_frame(cache, cached, may_stand, missing, error)) {
+            if (!read_frame(cache, cached, may_be_still, missing, error)) {
                 return false;
             }
         }
@@ -105,8 +106,8 @@ bool frame_cache_hold(FrameCache *cache, const int *frames, size_t count, bool m
     return true;
 }
 
-const Particles *frame_cache_between(FrameCache *cache, const int frames[2], double share, int threads,
-                                     orbray_error *error) {
+const Particles *frame_cache_interpolate(FrameCache *cache, const int frames[2], double share, int threads,
+                                         orbray_error *error) {
     const Particles *ends[2] = {&frame_cache_find(cache, frames[0])->particles,
                                 &frame_cache_find(cache, frames[1])->particles};
     particles_free(&cache->blend);

@@ -10,36 +10,38 @@ enum { CACHED_FRAMES = 3 };
 
 typedef struct CachedFrame {
     bool is_read;
-    int wanted, frame; /* as asked for, and from the start */
+    int wanted, frame; /* its number as asked for, which may be negative, and counted from 0 */
     Particles particles;
 } CachedFrame;
 
-/* Starts zeroed. */
+/* It starts zeroed. */
 typedef struct FrameCache {
     Text identity; /* the files, how they are read, and the first one's size and time */
     Trajectory *trajectory;
-    bool stands; /* it has one frame, which serves for any */
+    bool is_still; /* the file has only one frame, which is shown whichever frame is asked for */
     CachedFrame cached[CACHED_FRAMES];
-    Matching matching;
-    int matched[2]; /* the frames of `matching` */
-    Particles blend;
+    Matching matching; /* which particle of one frame is which of another */
+    int matched[2];    /* the numbers of those two frames */
+    Particles blend;   /* the last result of frame_cache_interpolate */
 } FrameCache;
 
-/* Keeps what it holds if the files are the same as before. */
+/* Opens the files. If they and their options are the same as before, the frames in memory are kept. */
 bool frame_cache_open(FrameCache *cache, char *const *paths, size_t count, const SourceOptions *options,
                       orbray_error *error);
 
-/* Holds those frames and no others, reading them in the order given. A negative one counts from the end.
- * One that does not exist is an error, unless there is `missing` to set. */
-bool frame_cache_hold(FrameCache *cache, const int *frames, size_t count, bool may_stand, bool *missing,
+/* Keeps exactly these frames in memory, reading new ones in the order given. A negative number counts from
+ * the end. With `may_be_still`, a file of one frame answers for every number. A frame that does not exist
+ * sets `*missing`, or is an error if `missing` is NULL. */
+bool frame_cache_hold(FrameCache *cache, const int *frames, size_t count, bool may_be_still, bool *missing,
                       orbray_error *error);
 
-/* NULL unless that frame is held. */
+/* Returns NULL unless that frame is in memory. */
 const CachedFrame *frame_cache_find(const FrameCache *cache, int frame);
 
-/* The particles between two frames that are held. They last until the next call. */
-const Particles *frame_cache_between(FrameCache *cache, const int frames[2], double share, int threads,
-                                     orbray_error *error);
+/* Returns the particles at `share` of the way between two frames that are in memory. They last until the next
+ * call. */
+const Particles *frame_cache_interpolate(FrameCache *cache, const int frames[2], double share, int threads,
+                                         orbray_error *error);
 
 void frame_cache_free(FrameCache *cache);
 

@@ -50,7 +50,7 @@ static bool aim(PreparedScene *prepared, const orbray_view *view, bool fit, orbr
     if (!prepared_aim(prepared, camera_pinned(camera), fit, error)) {
         return false;
     }
-    /* Fitting straightens up, so the saved camera keeps the one that it was given. */
+    /* Fitting makes `up` perpendicular to the view, but the saved camera keeps the one that it was given. */
     prepared->settings.camera = camera_pinned(prepared->styling.camera);
     prepared->settings.camera.up = camera.up;
     return true;
@@ -80,7 +80,7 @@ orbray_status orbray_renderer_set_view(orbray_renderer *renderer, const orbray_v
     return error_return(aimed && renderer->loaded, &failure, error);
 }
 
-/* The first panel's back end lasts as long as the renderer; the others come and go with each load. */
+/* Another thread may call this, so it uses the only back end that lasts as long as the renderer. */
 void orbray_renderer_interrupt(orbray_renderer *renderer) {
     __atomic_store_n(&renderer->first_backend->interrupted, 1, __ATOMIC_RELAXED);
 }

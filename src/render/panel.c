@@ -4,13 +4,14 @@
 
 enum { FIRST_CHECK = 16 };
 
-/* Caustics may never meet the target, so sampling stops where a deviation of a third of white a sample would.
- */
+/* Caustics may never meet the noise target, so there is a cap. It is the count at which a pixel would meet
+ * the target if its samples had a standard deviation of a third of white. */
 static uint32_t most_samples_for(double noise) {
     return (uint32_t)fmin(fmax(0.1 / (noise * noise), 256), MAX_SAMPLES);
 }
 
-/* 16, 32, 64, 128, 192, 256, 384, 512 and on. They are fixed, so the picture does not depend on the steps. */
+/* Noise is checked at 16, 32, 64, 128, 192, 256, 384, 512 samples and so on. The counts are fixed, so that
+ * the picture does not depend on how many samples are added at a time. */
 static uint32_t next_check(uint32_t checked) {
     if (checked < 128) {
         return checked ? 2 * checked : FIRST_CHECK;
@@ -54,7 +55,8 @@ static uint32_t until_check(const Panel *panel) {
 }
 
 uint32_t panel_step(const Panel *panel, double ms, double batch) {
-    double batches = panel->progress.samples ? fmax(floor(ms / (panel->progress.ms_a_sample * batch)), 1) : 1;
+    double batches =
+        panel->progress.samples ? fmax(floor(ms / (panel->progress.ms_per_sample * batch)), 1) : 1;
     return panel_is_finished(panel)
                ? 0
                : (uint32_t)fmin(fmin(batches * batch, panel->most_samples - panel->progress.samples),
@@ -86,7 +88,7 @@ bool panel_add_samples(Panel *panel, uint32_t count, orbray_error *error) {
         }
         count -= step;
         panel->progress.samples += step;
-        panel->progress.ms_a_sample = (clock_ms() - started) / step;
+        panel->progress.ms_per_sample = (clock_ms() - started) / step;
         panel->progress.work_done += panel->progress.patches * step;
         panel->progress.work_left = fmax(panel->progress.work_left - panel->progress.patches * step, 0);
         if (reaches_check && panel->noise > 0.0f && !check_noise(panel, error)) {

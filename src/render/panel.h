@@ -1,4 +1,4 @@
-/* One panel on its device: its samples, and when it has enough. */
+/* One panel of a picture on its device: how many samples it has, and when it has enough. */
 #ifndef ORBRAY_RENDER_PANEL_H
 #define ORBRAY_RENDER_PANEL_H
 
@@ -9,15 +9,15 @@
 typedef struct PanelProgress {
     uint32_t samples;
     uint32_t checked;            /* the samples at the last noise check */
-    double patches;              /* that go on */
+    double patches;              /* how many patches of pixels still take samples */
     double work_done, work_left; /* in samples of one patch; what is left is an estimate */
-    double ms_a_sample;          /* at the last step */
+    double ms_per_sample;        /* at the last step */
 } PanelProgress;
 
 typedef struct Panel {
     Backend *backend;
     bool has_tree;
-    uint64_t geometry; /* of the stage that the tree was built for */
+    uint64_t geometry; /* the digest of the geometry that the tree was built for */
     uint32_t most_samples;
     bool opaque;
     float noise; /* the target; 0 for a fixed count */
@@ -28,18 +28,19 @@ static inline bool panel_has_tree_for(const Panel *panel, const DeviceScene *dev
     return panel->has_tree && panel->geometry == device_scene->geometry;
 }
 
-/* Copies the stage to the device, and then builds its tree. Both leave out what the device already has. */
+/* panel_send copies the scene to the device, and panel_build then builds its tree. Both skip the geometry if
+ * the device has it already. */
 bool panel_send(Panel *panel, const DeviceScene *device_scene, orbray_error *error);
 bool panel_build(Panel *panel, const DeviceScene *device_scene, orbray_error *error);
 
-/* Keeps only the back end and its tree. */
+/* Resets the panel for a new picture. Only the back end and its tree are kept. */
 void panel_start(Panel *panel, const RenderSettings *render, const World *world);
 
 static inline bool panel_is_finished(const Panel *panel) {
     return panel->progress.samples >= panel->most_samples || panel->progress.patches == 0;
 }
 
-/* The whole batches of samples that take about `ms`, and no more than the panel wants. */
+/* How many samples to add next: the whole batches that take about `ms`, but no more than the panel needs. */
 uint32_t panel_step(const Panel *panel, double ms, double batch);
 
 bool panel_add_samples(Panel *panel, uint32_t count, orbray_error *error);

@@ -28,7 +28,7 @@ static bool add_outlines(Backend *backend, const Settings *settings, Rgba *pixel
     return ok;
 }
 
-/* Into the user's terms: lengths in the data's unit, and rows of the data. */
+/* Converts depths to the data's unit, and indices to rows of the data. */
 static void translate_guides(Guide *guides, size_t count, const DeviceScene *device_scene, double unit) {
     for (Guide *guide = guides; guide < guides + count; guide++) {
         guide->depth = guide->index == NO_SPHERE ? INFINITY : (float)((double)guide->depth * unit);

@@ -53,9 +53,9 @@ bool prepared_open(PreparedScene *prepared, SceneData *data, const orbray_scene 
     bool ok = settings_copy(&prepared->settings, &scene->settings, error) &&
               (!scene->path || (prepared->path = strdup(scene->path)) || fail_memory(error));
     settings_move_places(&prepared->settings, prepared->path);
-    return ok && settings_check(&prepared->settings, error) && prepared_note_inputs(prepared, error) &&
-           load_sky(prepared, error) &&
-           layers_open(data, scene, options->threads, notices_of(options), error);
+    return ok && settings_check(&prepared->settings, error) &&
+           input_files_find(&prepared->inputs, &prepared->settings, error) && load_sky(prepared, error) &&
+           scene_data_open(data, scene, options->threads, notices_of(options), error);
 }
 
 bool prepared_make(PreparedScene *prepared, SceneData *data, size_t frame_count,
@@ -78,7 +78,8 @@ bool prepared_load(PreparedScene *prepared, SceneData *data, const orbray_scene 
                    const orbray_renderer_options *options, orbray_error *error) {
     int frame = (int)or_else(scene->settings.frame, 0);
     bool ok = prepared_open(prepared, data, scene, options, error) &&
-              layers_hold(data, &frame, 1, NULL, error) && prepared_make(prepared, data, 1, options, error);
+              scene_data_hold(data, &frame, 1, NULL, error) &&
+              prepared_make(prepared, data, 1, options, error);
     if (ok) {
         prepared_digest(prepared);
     }
@@ -121,9 +122,7 @@ void prepared_free(PreparedScene *prepared) {
     for (size_t i = 0; i < MAX_PANELS; i++) {
         text_free(&prepared->labels[i]);
     }
-    free(prepared->inputs);
-    prepared->inputs = NULL;
-    prepared->input_count = 0;
+    input_files_free(&prepared->inputs);
     styling_free(&prepared->styling);
     sky_map_free(&prepared->sky_map);
     settings_free(&prepared->settings);

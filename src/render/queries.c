@@ -1,4 +1,4 @@
-/* Questions about a loaded scene and its data. */
+/* Questions about a loaded scene and its data: picking, frames, columns, and the scene with its choices. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -11,13 +11,15 @@ static bool require_data(const orbray_renderer *renderer, orbray_error *error) {
             fail(error, ORBRAY_ERROR_ARGUMENT, "the renderer does not keep its data"));
 }
 
-/* The caller's own arrays are its to look up, and may be gone. */
+/* Returns NULL for a layer of the caller's arrays, because the scene that holds them may have been destroyed.
+ */
 static const Particles *particles_of(const orbray_renderer *renderer, size_t panel, size_t layer) {
     return renderer->prepared->settings.layers.items[layer].given_arrays
                ? NULL
                : renderer->data.particles[panel * renderer->data.layer_count + layer];
 }
 
+/* Lists the values of one particle. Rows are numbered through all the layers, one after another. */
 static void describe_row(const orbray_renderer *renderer, size_t panel, size_t row, Text *text) {
     const Settings *settings = &renderer->prepared->settings;
     for (size_t layer = 0; layer < settings->layers.count; layer++) {
@@ -100,7 +102,7 @@ orbray_status orbray_renderer_frames(orbray_renderer *renderer, size_t *frame, s
     *frame = data->frame > 0 ? (size_t)data->frame : 0;
     *count = 1;
     bool ok = require_data(renderer, &failure) &&
-              (layers_are_piped(data) || layers_count(data, SIZE_MAX, count, &failure));
+              (scene_data_is_piped(data) || scene_data_count_frames(data, SIZE_MAX, count, &failure));
     return error_return(ok, &failure, error);
 }
 
@@ -126,4 +128,13 @@ orbray_status orbray_renderer_scene(const orbray_renderer *renderer, orbray_scen
         *scene = NULL;
     }
     return error_return(ok, &failure, error);
+}
+
+orbray_status orbray_renderer_save_scene(const orbray_renderer *renderer, const char *path,
+                                         orbray_error *error) {
+    orbray_error failure;
+    const PreparedScene *prepared = renderer->prepared;
+    return error_return(require_scene(renderer, &failure) &&
+                            save_scene_file(&prepared->settings, &prepared->inputs, path, &failure),
+                        &failure, error);
 }

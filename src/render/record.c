@@ -4,7 +4,7 @@
 
 #include "base/digest.h"
 
-/* The large arrays, which the settings only name. */
+/* Digests what comes from the data files, which the settings only name. */
 static uint64_t digest_world(uint64_t digest, const World *world, int threads) {
     size_t items = world->item_count;
     digest = digest_bytes(digest, world->paints, world->paints ? items * sizeof(Paint) : 0, threads);
@@ -39,7 +39,7 @@ void prepared_digest(PreparedScene *prepared) {
 }
 
 bool prepared_record(const PreparedScene *prepared, Text *record, orbray_error *error) {
-    /* A camera that is fitted is not in the settings. */
+    /* A fitted camera is not written in the settings, so it goes into the digest. */
     uint64_t digest = digest_bytes(prepared->digest, &prepared->device_scenes->world.camera,
                                    offsetof(Camera, orthographic), 1);
     text_append(record, "# content %016" PRIx64 "\n", digest);

@@ -4,9 +4,10 @@
 
 #include "render/prepared_scene.h"
 
-/* Once its stages are built. */
+/* Computes the digests of the scene and of each panel's geometry. The device scenes must have been built. */
 void prepared_digest(PreparedScene *prepared);
 
+/* Appends the record. --resume compares it with the one that a finished picture carries. */
 bool prepared_record(const PreparedScene *prepared, Text *record, orbray_error *error);
 
 #endif

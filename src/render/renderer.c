@@ -6,7 +6,8 @@
 #include "base/threads.h"
 #include "render/devices.h"
 
-/* What adding samples without a count aims to take: often enough for a progress bar and for cancelling. */
+/* How long a step of sampling aims to take when no count is given. It is short enough for a progress bar and
+ * for cancelling. */
 #define STEP_MS 250.0
 
 void orbray_renderer_options_init(orbray_renderer_options *options, size_t size) {
@@ -50,7 +51,7 @@ void orbray_renderer_destroy(orbray_renderer *renderer) {
     }
 }
 
-bool renderer_prepare(orbray_renderer *renderer, const Settings *settings, orbray_error *error) {
+bool renderer_open_denoiser(orbray_renderer *renderer, const Settings *settings, orbray_error *error) {
     return !settings->render.denoise || renderer->denoiser ||
            (renderer->denoiser = denoiser_open(renderer->options.threads, error));
 }
@@ -115,7 +116,7 @@ orbray_status orbray_renderer_load(orbray_renderer *renderer, const orbray_scene
     double started = clock_ms();
     prepared_free(prepared);
     renderer->loaded = false;
-    bool ok = renderer_prepare(renderer, &scene->settings, &failure) &&
+    bool ok = renderer_open_denoiser(renderer, &scene->settings, &failure) &&
               prepared_load(prepared, &renderer->data, scene, &renderer->options, &failure);
     if (!renderer->options.keeps_data) {
         scene_data_free(&renderer->data);
@@ -134,7 +135,7 @@ static double ms_left(const orbray_renderer *renderer) {
     return or_else(renderer->prepared->settings.render.time_limit, INFINITY) * 1000 - renderer->trace_ms;
 }
 
-/* `count` samples or, for 0, whole batches for about `step_ms`. */
+/* Adds `count` samples. If `count` is 0, it adds as many whole batches as take about `step_ms`. */
 static bool add_some(orbray_renderer *renderer, uint32_t count, double step_ms, uint32_t batch,
                      orbray_error *error) {
     size_t panels = renderer->prepared->styling.panel_count;

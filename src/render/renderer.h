@@ -1,4 +1,4 @@
-/* What stands behind an orbray_renderer. */
+/* The inside of an orbray_renderer, and the steps of rendering that a batch runs one at a time. */
 #ifndef ORBRAY_RENDER_RENDERER_H
 #define ORBRAY_RENDER_RENDERER_H
 
@@ -11,27 +11,29 @@ struct orbray_renderer {
     Panel panels[MAX_PANELS];        /* the first always has a back end */
     Backend *first_backend;
     Denoiser *denoiser;
-    bool loaded;
+    bool loaded; /* a scene is on the device, ready to trace */
     SceneData data;
     PreparedScene own_prepared;
-    PreparedScene *prepared; /* that, or one that a batch lends */
+    PreparedScene *prepared; /* points to own_prepared, or to a scene that a batch lends */
     SharedBuffer shared;
     bool reused_tree;
     double load_ms, upload_ms, build_ms, trace_ms;
 };
 
-/* Loading a shot, which must last until the last call that needs a scene: its copies, and then its kernels.
- * With `keeps_film`, its samples are added to those of the shot before, which has the same size. */
+/* Loading a prepared scene takes two steps: renderer_send copies it to the device, and renderer_start builds
+ * the trees and sets the view. `prepared` must last as long as the renderer uses it. With `keeps_film`, its
+ * samples are added to those of the previous scene, which has the same size; motion blur works that way. */
 bool renderer_send(orbray_renderer *renderer, PreparedScene *prepared, bool keeps_film, orbray_error *error);
 bool renderer_start(orbray_renderer *renderer, bool keeps_film, orbray_error *error);
 
-/* Runs the kernels of orbray_renderer_image now, before another renderer has the GPU. */
+/* Runs the GPU's share of orbray_renderer_image now, so that it need not wait behind another renderer's
+ * tracing. */
 bool renderer_settle(orbray_renderer *renderer, orbray_error *error);
 
 /* Opens the denoiser, if the settings ask for it. */
-bool renderer_prepare(orbray_renderer *renderer, const Settings *settings, orbray_error *error);
+bool renderer_open_denoiser(orbray_renderer *renderer, const Settings *settings, orbray_error *error);
 
-/* Whole batches of samples for a fraction of a second. */
+/* Traces for a fraction of a second, adding a multiple of `batch` samples. */
 bool renderer_add_step(orbray_renderer *renderer, uint32_t batch, orbray_error *error);
 
 /* The colour between the panels of a grid, before the background is laid under it. */
@@ -39,8 +41,7 @@ Rgba between_panels(const PreparedScene *prepared);
 
 Triple outline_ink(const Settings *settings);
 
-bool has_no_arrays(const Settings *settings, orbray_error *error);
-
+/* Fails unless a scene is loaded. */
 bool require_scene(const orbray_renderer *renderer, orbray_error *error);
 
 #endif

@@ -1,10 +1,13 @@
-/* Files that a render writes must not be those that it reads. */
+#include "render/saving.h"
+
 #include <stdlib.h>
 #include <sys/stat.h>
 
 #include "base/memory.h"
 #include "base/paths.h"
-#include "render/renderer.h"
+#include "image/image.h"
+#include "image/output.h"
+#include "render/scene_data.h"
 
 typedef struct FileId {
     uint64_t device, inode;
@@ -21,36 +24,41 @@ static int by_bytes(const void *a, const void *b) {
     return memcmp(a, b, sizeof(FileId));
 }
 
-bool prepared_note_inputs(PreparedScene *prepared, orbray_error *error) {
-    Series inputs = {0};
-    bool ok = inputs_list(&inputs, &prepared->settings, error) &&
-              (prepared->inputs = array_new(inputs.count, sizeof(FileId), error));
-    for (size_t i = 0; ok && i < inputs.count; i++) {
-        prepared->input_count += identify(inputs.paths[i], &prepared->inputs[prepared->input_count]);
+bool input_files_find(InputFiles *inputs, const Settings *settings, orbray_error *error) {
+    Series files = {0};
+    bool ok =
+        inputs_list(&files, settings, error) && (inputs->ids = array_new(files.count, sizeof(FileId), error));
+    for (size_t i = 0; ok && i < files.count; i++) {
+        inputs->count += identify(files.paths[i], &inputs->ids[inputs->count]);
     }
     if (ok) {
-        qsort(prepared->inputs, prepared->input_count, sizeof(FileId), by_bytes);
+        qsort(inputs->ids, inputs->count, sizeof(FileId), by_bytes);
     }
-    series_free(&inputs);
+    series_free(&files);
     return ok;
 }
 
-static bool is_no_input(const PreparedScene *prepared, const char *path, orbray_error *error) {
+void input_files_free(InputFiles *inputs) {
+    free(inputs->ids);
+    *inputs = (InputFiles){0};
+}
+
+static bool is_no_input(const InputFiles *inputs, const char *path, orbray_error *error) {
     FileId id;
-    return !identify(path, &id) ||
-           !bsearch(&id, prepared->inputs, prepared->input_count, sizeof id, by_bytes) ||
+    return !identify(path, &id) || !bsearch(&id, inputs->ids, inputs->count, sizeof id, by_bytes) ||
            fail(error, ORBRAY_ERROR_ARGUMENT, "%s is an input, and would be overwritten", path);
 }
 
-bool prepared_check_output(const PreparedScene *prepared, const char *path, orbray_error *error) {
-    const RenderSettings *render = &prepared->settings.render;
-    bool ok = is_no_input(prepared, path, error) &&
+bool check_output_path(const Settings *settings, const InputFiles *inputs, const char *path,
+                       orbray_error *error) {
+    const RenderSettings *render = &settings->render;
+    bool ok = is_no_input(inputs, path, error) &&
               (!is_set(render->dpi) || path_ends_in(path, ".png") ||
                fail(error, ORBRAY_ERROR_ARGUMENT, "dpi is recorded in a PNG only"));
     for (int pass = 0; ok && pass < PASS_COUNT; pass++) {
         Text name = pass_path(path, &PASSES[pass]);
         ok = !(render->passes >> pass & 1) ||
-             (text_check(&name, error) && is_no_input(prepared, name.chars, error));
+             (text_check(&name, error) && is_no_input(inputs, name.chars, error));
         text_free(&name);
     }
     return ok;
@@ -66,21 +74,14 @@ bool has_no_arrays(const Settings *settings, orbray_error *error) {
     return true;
 }
 
-bool prepared_save_scene(const PreparedScene *prepared, const char *path, orbray_error *error) {
+bool save_scene_file(const Settings *settings, const InputFiles *inputs, const char *path,
+                     orbray_error *error) {
     Text text = {0};
     bool ok =
         (is_yaml_file(path) || fail(error, ORBRAY_ERROR_ARGUMENT,
                                     "a scene file's name must end in .yaml or .yml, unlike %s", path)) &&
-        has_no_arrays(&prepared->settings, error) && is_no_input(prepared, path, error) &&
-        settings_write(&prepared->settings, path, &text, error) && output_text(path, &text, error);
+        has_no_arrays(settings, error) && is_no_input(inputs, path, error) &&
+        settings_write(settings, path, &text, error) && output_text(path, &text, error);
     text_free(&text);
     return ok;
-}
-
-orbray_status orbray_renderer_save_scene(const orbray_renderer *renderer, const char *path,
-                                         orbray_error *error) {
-    orbray_error failure;
-    return error_return(require_scene(renderer, &failure) &&
-                            prepared_save_scene(renderer->prepared, path, &failure),
-                        &failure, error);
 }

@@ -1,4 +1,4 @@
-/* What stands behind an orbray_scene. */
+/* The inside of an orbray_scene. */
 #ifndef ORBRAY_RENDER_SCENE_H
 #define ORBRAY_RENDER_SCENE_H
 
@@ -7,7 +7,7 @@
 
 struct orbray_scene {
     Settings settings;
-    char *path;        /* of the scene file, which the settings' places point to */
+    char *path;        /* of the scene file; the settings point to it for error messages */
     Particles *arrays; /* from orbray_scene_add_spheres() */
     size_t array_count, array_capacity;
 };

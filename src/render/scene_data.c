@@ -16,7 +16,7 @@ bool blame_scene(Place place, orbray_error *error) {
     return false;
 }
 
-/* As they are given, or with patterns expanded. */
+/* Appends the names of a layer's files. With `expands`, a pattern gives the files that match it. */
 static bool list_files(Series *files, const LayerSettings *layer, bool expands, orbray_error *error) {
     bool ok = true;
     for (size_t i = 0; ok && i < (layer->file ? 1 : layer->files.count); i++) {
@@ -68,7 +68,8 @@ static bool count_panels(SceneData *data, const Settings *settings, orbray_error
     return true;
 }
 
-/* Past the first few, a file is open only while it is read, unless there is a place in it to keep. */
+/* A scene may name more files than a process can keep open. Past the first MOST_OPEN_STILLS, a file is closed
+ * between reads, unless its position must be kept. */
 static void rest_cache(const SceneData *data, FrameCache *cache) {
     if (cache->trajectory && cache - data->caches >= MOST_OPEN_STILLS) {
         trajectory_rest(cache->trajectory);
@@ -107,8 +108,8 @@ static bool open_layer(SceneData *data, size_t index, int threads, Notices notic
     return ok || blame_scene(layer->place, error);
 }
 
-bool layers_open(SceneData *data, const orbray_scene *scene, int threads, Notices notices,
-                 orbray_error *error) {
+bool scene_data_open(SceneData *data, const orbray_scene *scene, int threads, Notices notices,
+                     orbray_error *error) {
     SceneData old = *data;
     *data = (SceneData){.scene = scene, .layer_count = scene->settings.layers.count};
     bool ok =
@@ -126,7 +127,8 @@ bool layers_open(SceneData *data, const orbray_scene *scene, int threads, Notice
     return ok;
 }
 
-/* For a slot without files, which shows the first panel's particles or the caller's. */
+/* The particles of a layer that has no file in this panel: the caller's arrays, or those of the first panel.
+ * `row` holds the particles of one frame. */
 static const Particles *borrowed(const SceneData *data, size_t cache, const Particles *const *row) {
     size_t given = layer_of(data, cache)->given_arrays;
     return given                       ? &data->scene->arrays[given - 1]
@@ -134,13 +136,13 @@ static const Particles *borrowed(const SceneData *data, size_t cache, const Part
                                        : row[cache % data->layer_count];
 }
 
-bool layers_hold(SceneData *data, const int *frames, size_t count, bool *missing, orbray_error *error) {
+bool scene_data_hold(SceneData *data, const int *frames, size_t count, bool *missing, orbray_error *error) {
     data->frame = frames[0];
     for (size_t i = 0; i < cache_count(data); i++) {
         FrameCache *cache = &data->caches[i];
-        bool may_stand = cache->trajectory &&
-                         (data->is_movie ? !trajectory_is_piped(cache->trajectory) : data->layer_count > 1);
-        if (cache->trajectory && !frame_cache_hold(cache, frames, count, may_stand, missing, error)) {
+        bool may_be_still = cache->trajectory && (data->is_movie ? !trajectory_is_piped(cache->trajectory)
+                                                                 : data->layer_count > 1);
+        if (cache->trajectory && !frame_cache_hold(cache, frames, count, may_be_still, missing, error)) {
             return blame_scene(layer_of(data, i)->place, error);
         }
         rest_cache(data, cache);
@@ -148,35 +150,37 @@ bool layers_hold(SceneData *data, const int *frames, size_t count, bool *missing
             const Particles **row = data->particles + k * cache_count(data);
             const CachedFrame *cached = frame_cache_find(cache, frames[k]);
             row[i] = cached ? &cached->particles : borrowed(data, i, row);
-            data->frame = cached && k == 0 && data->frame < 0 && !cache->stands ? cached->frame : data->frame;
+            data->frame =
+                cached && k == 0 && data->frame < 0 && !cache->is_still ? cached->frame : data->frame;
         }
     }
     return true;
 }
 
-void layers_read_ahead(SceneData *data, const int frames[CACHED_FRAMES]) {
+void scene_data_read_ahead(SceneData *data, const int frames[CACHED_FRAMES]) {
     orbray_error unused;
     for (FrameCache *cache = data->caches; cache < data->caches + cache_count(data); cache++) {
-        if (cache->trajectory && !cache->stands) {
+        if (cache->trajectory && !cache->is_still) {
             frame_cache_hold(cache, frames, CACHED_FRAMES, false, NULL, &unused);
         }
     }
 }
 
+/* Interpolates the time and the step that a caption shows. */
 static void blend_clock(FrameCache *cache, const Moment *moment) {
     const Particles *from = &frame_cache_find(cache, moment->frames[0])->particles;
     const Particles *to = &frame_cache_find(cache, moment->frames[1])->particles;
-    cache->blend.time = from->time + moment->shown_share * (to->time - from->time);
-    cache->blend.step = round(from->step + moment->shown_share * (to->step - from->step));
+    cache->blend.time = from->time + moment->caption_share * (to->time - from->time);
+    cache->blend.step = round(from->step + moment->caption_share * (to->step - from->step));
 }
 
-bool layers_at(SceneData *data, const Moment *moment, int threads, orbray_error *error) {
+bool scene_data_interpolate(SceneData *data, const Moment *moment, int threads, orbray_error *error) {
     for (size_t i = 0; i < cache_count(data); i++) {
         FrameCache *cache = &data->caches[i];
         if (!cache->trajectory) {
             data->particles[i] = borrowed(data, i, data->particles);
         } else if ((data->particles[i] =
-                        frame_cache_between(cache, moment->frames, moment->share, threads, error))) {
+                        frame_cache_interpolate(cache, moment->frames, moment->share, threads, error))) {
             blend_clock(cache, moment);
         } else {
             return false;
@@ -185,7 +189,7 @@ bool layers_at(SceneData *data, const Moment *moment, int threads, orbray_error 
     return true;
 }
 
-bool layers_count(SceneData *data, size_t enough, size_t *count, orbray_error *error) {
+bool scene_data_count_frames(SceneData *data, size_t enough, size_t *count, orbray_error *error) {
     *count = 1;
     for (FrameCache *cache = data->caches; cache < data->caches + cache_count(data); cache++) {
         size_t frames = 1;
@@ -199,7 +203,7 @@ bool layers_count(SceneData *data, size_t enough, size_t *count, orbray_error *e
     return true;
 }
 
-bool layers_are_piped(const SceneData *data) {
+bool scene_data_is_piped(const SceneData *data) {
     for (const FrameCache *cache = data->caches; cache < data->caches + cache_count(data); cache++) {
         if (cache->trajectory && trajectory_is_piped(cache->trajectory)) {
             return true;

@@ -6,49 +6,54 @@
 #include "render/frame_cache.h"
 #include "render/scene.h"
 
-/* Starts zeroed. It must not outlast the scene that was last opened, but to be opened again or freed. */
+/* It starts zeroed. Once the scene that it was opened for is destroyed, it may only be opened again or freed.
+ */
 typedef struct SceneData {
     const orbray_scene *scene;
     size_t panel_count, layer_count;
-    bool is_movie;               /* any file of one frame stands still, and not only beside other layers */
-    int frame;                   /* the first that is held, counted from the start */
-    Series panel_files;          /* of the first layer that has one for each panel; empty without a grid */
-    FrameCache *caches;          /* by panel, then layer. A file for all the panels is in the first's */
-    const Particles **particles; /* by held frame, then as the slots; NULL for inline spheres */
+    bool is_movie;               /* a file of one frame then serves for all frames, even as the only layer */
+    int frame;                   /* the number of the first frame in memory, counted from 0 */
+    Series panel_files;          /* in a grid, the files of the first layer that has one for each panel */
+    FrameCache *caches;          /* by panel, then layer; a file that all panels share is in the first's */
+    const Particles **particles; /* by frame in memory, then panel, then layer; NULL for inline spheres */
 } SceneData;
 
 /* A time between two frames, or past the second. */
 typedef struct Moment {
     int frames[2];
-    double share;
-    double shown_share; /* at which the time and the step of a caption are taken */
+    double share;         /* 0 at the first frame and 1 at the second */
+    double caption_share; /* the share at which a caption's time and step are taken */
 } Moment;
 
-/* What `loaded` already holds is used again, where it is still wanted. */
-bool layers_open(SceneData *data, const orbray_scene *scene, int threads, Notices notices,
-                 orbray_error *error);
+/* Opens the files of every layer. Files and frames that `data` already holds are kept if the scene still uses
+ * them. */
+bool scene_data_open(SceneData *data, const orbray_scene *scene, int threads, Notices notices,
+                     orbray_error *error);
 
-/* As frame_cache_hold, for all the layers. */
-bool layers_hold(SceneData *data, const int *frames, size_t count, bool *missing, orbray_error *error);
+/* Calls frame_cache_hold for every layer of every panel, and points `particles` at the frames. */
+bool scene_data_hold(SceneData *data, const int *frames, size_t count, bool *missing, orbray_error *error);
 
-/* Holds a third frame beside two that are held, and leaves `particles` alone, so another thread can use them.
- * A failure comes again when that frame is asked for. */
-void layers_read_ahead(SceneData *data, const int frames[CACHED_FRAMES]);
+/* Reads a third frame while two are in memory. It leaves `particles` alone, so another thread may be using
+ * them. It reports no failure, because the same one comes again when that frame is asked for. */
+void scene_data_read_ahead(SceneData *data, const int frames[CACHED_FRAMES]);
 
-/* Puts the particles of that moment first. Its frames are held. */
-bool layers_at(SceneData *data, const Moment *moment, int threads, orbray_error *error);
+/* Puts the particles of that moment in the place of the first frame in `particles`. Both of the moment's
+ * frames must be in memory. */
+bool scene_data_interpolate(SceneData *data, const Moment *moment, int threads, orbray_error *error);
 
-/* How many frames all the trajectories have, or at least `enough`. */
-bool layers_count(SceneData *data, size_t enough, size_t *count, orbray_error *error);
+/* Counts the frames of the shortest trajectory, passing over files of one frame. It may stop counting at
+ * `enough`. */
+bool scene_data_count_frames(SceneData *data, size_t enough, size_t *count, orbray_error *error);
 
-bool layers_are_piped(const SceneData *data);
+bool scene_data_is_piped(const SceneData *data);
 
 /* Appends every file that the scene reads, and fails on a data file that does not exist. */
 bool inputs_list(Series *inputs, const Settings *settings, orbray_error *error);
 
 void scene_data_free(SceneData *data);
 
-/* A file that cannot be opened is the fault of the line that names it. Returns false. */
+/* If the error is that a file cannot be read, this points it at the line of the scene file that names the
+ * file. It always returns false. */
 bool blame_scene(Place place, orbray_error *error);
 
 #endif
