@@ -1,0 +1,30 @@
+/* Saving a scene file, and the checks that keep a render from overwriting the files that it reads. */
+#ifndef ORBRAY_RENDER_SAVING_H
+#define ORBRAY_RENDER_SAVING_H
+
+#include "settings/settings.h"
+
+/* The files that a scene reads, known by device and inode so that links to them are recognised. It starts
+ * zeroed. */
+typedef struct InputFiles {
+    struct FileId *ids; /* sorted */
+    size_t count;
+} InputFiles;
+
+/* Finds every file that the settings read. It fails if a data file does not exist. */
+bool input_files_find(InputFiles *inputs, const Settings *settings, orbray_error *error);
+
+void input_files_free(InputFiles *inputs);
+
+/* Fails if a picture of that name, or one of its passes, would overwrite an input, or if its format cannot
+ * hold what the settings ask for. */
+bool check_output_path(const Settings *settings, const InputFiles *inputs, const char *path,
+                       orbray_error *error);
+
+/* Fails if a layer was made from the caller's arrays, which a scene file cannot name. */
+bool has_no_arrays(const Settings *settings, orbray_error *error);
+
+bool save_scene_file(const Settings *settings, const InputFiles *inputs, const char *path,
+                     orbray_error *error);
+
+#endif
