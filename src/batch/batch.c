@@ -1,9 +1,12 @@
+/* The public functions of orbray_batch. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
 #include "base/threads.h"
-#include "batch/listing.h"
+#include "batch/dry_run.h"
+#include "batch/job_file.h"
+#include "batch/name_clashes.h"
 #include "batch/pipeline.h"
 
 orbray_status orbray_batch_create(orbray_batch **batch, orbray_error *error) {
@@ -20,24 +23,6 @@ orbray_status orbray_batch_open(const char *path, orbray_batch **batch, orbray_e
         *batch = NULL;
     }
     return error_return(ok, &failure, error);
-}
-
-static void job_free(Job *job) {
-    free(job->output);
-    free(job->saved_scene);
-    free(job->match);
-}
-
-bool batch_append(orbray_batch *batch, Job job, orbray_error *error) {
-    bool ok = (batch->job_count < MAX_JOBS ||
-               fail_at(error, job.place, "a batch can have at most %d jobs", MAX_JOBS)) &&
-              array_reserve(&batch->jobs, &batch->job_capacity, batch->job_count + 1, sizeof job, error);
-    if (ok) {
-        batch->jobs[batch->job_count++] = job;
-    } else {
-        job_free(&job);
-    }
-    return ok;
 }
 
 static bool is_unused(const orbray_batch *batch, orbray_error *error) {
@@ -101,7 +86,7 @@ orbray_status orbray_batch_run(orbray_batch *batch, const orbray_renderer_option
          fail(&failure, ORBRAY_ERROR_ARGUMENT,
               "the shard must be below their count, and seconds not negative")) &&
         batch_check_names(batch, renderer.threads, &failure) &&
-        (full.dry_run ? batch_list(batch, &renderer, &full, &failure)
+        (full.dry_run ? batch_dry_run(batch, &renderer, &full, &failure)
                       : announce_start(&full, &failure) && pipeline_run(batch, &renderer, &full, &failure));
     return error_return(ok, &failure, error);
 }

@@ -1,12 +1,12 @@
-/* A job file. Each entry of its `jobs` becomes a job for every combination of what it sweeps. */
+#include "batch/job_file.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/lines.h"
 #include "base/memory.h"
 #include "base/paths.h"
-#include "batch/jobs.h"
-#include "batch/names.h"
+#include "batch/output_name.h"
 #include "settings/table.h"
 
 enum { JOB_FILE_VERSION = 1 };

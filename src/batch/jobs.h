@@ -27,14 +27,10 @@ struct orbray_batch {
     struct Pipeline *pipeline;
 };
 
+void job_free(Job *job);
+
 /* Takes over the job's strings, even on failure. */
 bool batch_append(orbray_batch *batch, Job job, orbray_error *error);
-
-bool job_file_read(orbray_batch *batch, const char *path, orbray_error *error);
-
-/* `*own` is the same scene if it is to be destroyed, even after a failure, and otherwise NULL. */
-const orbray_scene *job_scene(const orbray_batch *batch, const Job *job, orbray_scene **own,
-                              orbray_error *error);
 
 static inline bool fail_stopped(orbray_error *error) {
     return fail(error, ORBRAY_STOPPED, "stopped");

@@ -2,7 +2,7 @@
 
 #include "base/paths.h"
 #include "base/threads.h"
-#include "batch/names.h"
+#include "batch/output_name.h"
 #include "render/record.h"
 
 enum { BLUR_STEPS = 16, BLUR_SAMPLES = 256 };
@@ -41,18 +41,18 @@ static bool moves_only_camera(const Movie *movie) {
     return !movie->timeline.plays && movie->camera_path.planes.count == 0;
 }
 
-bool movie_survey(Movie *movie, SceneData *loaded, const char *output, const orbray_renderer_options *options,
+bool movie_survey(Movie *movie, SceneData *data, const char *output, const orbray_renderer_options *options,
                   orbray_error *error) {
     PreparedScene *survey = &movie->survey;
     int frames[SURVEYED_FRAMES] = {0};
-    if (!timeline_make(&movie->timeline, &survey->settings, output, loaded, error)) {
+    if (!timeline_make(&movie->timeline, &survey->settings, output, data, error)) {
         return false;
     }
     choose_defaults(movie, output);
-    loaded->is_movie = movie->timeline.plays;
+    data->is_movie = movie->timeline.plays;
     size_t count = frames_to_survey(&movie->timeline, frames);
-    if (!scene_data_hold(loaded, frames, count, NULL, error) ||
-        !prepared_make(survey, loaded, count, options, error)) {
+    if (!scene_data_hold(data, frames, count, NULL, error) ||
+        !prepared_make(survey, data, count, options, error)) {
         return false;
     }
     Viewport viewport = prepared_viewport(survey);
@@ -66,7 +66,7 @@ bool movie_survey(Movie *movie, SceneData *loaded, const char *output, const orb
 }
 
 /* A pipe cannot go back, so every frame that the picture could need is read now. */
-static bool look_ahead(Timeline *timeline, SceneData *loaded, size_t picture, orbray_error *error) {
+static bool look_ahead(Timeline *timeline, SceneData *data, size_t picture, orbray_error *error) {
     int64_t frame = timeline_frame(timeline, picture);
     int64_t step = timeline->slice.step;
     int frames[CACHED_FRAMES];
@@ -80,8 +80,8 @@ static bool look_ahead(Timeline *timeline, SceneData *loaded, size_t picture, or
     }
     bool missing = false;
     size_t length;
-    if (!scene_data_hold(loaded, frames, count, &missing, error) ||
-        (missing && !scene_data_count_frames(loaded, (size_t)frames[count - 1] + 1, &length, error))) {
+    if (!scene_data_hold(data, frames, count, &missing, error) ||
+        (missing && !scene_data_count_frames(data, (size_t)frames[count - 1] + 1, &length, error))) {
         return false;
     }
     if (missing) {
@@ -90,17 +90,17 @@ static bool look_ahead(Timeline *timeline, SceneData *loaded, size_t picture, or
     return true;
 }
 
-bool movie_has_picture(Movie *movie, SceneData *loaded, size_t picture, bool *has, orbray_error *error) {
+bool movie_has_picture(Movie *movie, SceneData *data, size_t picture, bool *has, orbray_error *error) {
     Timeline *timeline = &movie->timeline;
     bool ok =
-        !timeline->is_piped || picture >= timeline->pictures || look_ahead(timeline, loaded, picture, error);
+        !timeline->is_piped || picture >= timeline->pictures || look_ahead(timeline, data, picture, error);
     *has = picture < timeline->pictures;
     return ok;
 }
 
 typedef struct Shooting {
     const PreparedScene *survey;
-    SceneData *loaded;
+    SceneData *data;
     PreparedScene *prepared;
     uint32_t number;
     int frames[CACHED_FRAMES]; /* the picture's two, and one that the next will need */
@@ -113,10 +113,10 @@ static void style_or_read_ahead(void *context, size_t part, size_t end) {
     (void)end;
     Shooting *shooting = context;
     if (part == 0) {
-        shooting->ok = prepared_follow(shooting->prepared, shooting->survey, shooting->loaded,
-                                       shooting->number, shooting->error);
+        shooting->ok = prepared_follow(shooting->prepared, shooting->survey, shooting->data, shooting->number,
+                                       shooting->error);
     } else {
-        scene_data_read_ahead(shooting->loaded, shooting->frames);
+        scene_data_read_ahead(shooting->data, shooting->frames);
     }
 }
 
@@ -125,13 +125,13 @@ uint32_t movie_exposure_at(const Movie *movie, uint32_t turn) {
     return turn == 0 ? middle : turn - (turn <= middle);
 }
 
-bool movie_shoot(const Movie *movie, SceneData *loaded, size_t picture, uint32_t exposure,
-                 PreparedScene *prepared, orbray_error *error) {
+bool movie_prepare(const Movie *movie, SceneData *data, size_t picture, uint32_t exposure,
+                   PreparedScene *prepared, orbray_error *error) {
     const Timeline *timeline = &movie->timeline;
     const PreparedScene *survey = &movie->survey;
     Instant instant = timeline_instant(timeline, picture, (exposure + 0.5) / movie->exposures);
-    bool ok = (timeline->is_piped || scene_data_hold(loaded, instant.moment.frames, 2, NULL, error)) &&
-              scene_data_interpolate(loaded, &instant.moment, survey->styling.threads, error) &&
+    bool ok = (timeline->is_piped || scene_data_hold(data, instant.moment.frames, 2, NULL, error)) &&
+              scene_data_interpolate(data, &instant.moment, survey->styling.threads, error) &&
               settings_copy_still(&prepared->settings, &survey->settings, error) &&
               camera_path_apply(&movie->camera_path, instant.time, instant.turn, &prepared->settings, error);
     if (!ok) {
@@ -147,7 +147,7 @@ bool movie_shoot(const Movie *movie, SceneData *loaded, size_t picture, uint32_t
     bool reads_ahead = exposure == movie_exposure_at(movie, movie->exposures - 1) && !timeline->is_piped &&
                        timeline->plays && next < timeline->pictures;
     const int *frames = instant.moment.frames;
-    Shooting shooting = {survey, loaded, prepared, number, {frames[0], frames[1]}, false, error};
+    Shooting shooting = {survey, data, prepared, number, {frames[0], frames[1]}, false, error};
     shooting.frames[2] = reads_ahead ? timeline_instant(timeline, next, 1).moment.frames[1] : 0;
     parallel_for(survey->styling.threads, 1 + reads_ahead, 1, style_or_read_ahead, &shooting);
     return shooting.ok;

@@ -17,15 +17,15 @@ typedef struct Movie {
 } Movie;
 
 /* Once prepared_open has opened the survey. */
-bool movie_survey(Movie *movie, SceneData *loaded, const char *output, const orbray_renderer_options *options,
+bool movie_survey(Movie *movie, SceneData *data, const char *output, const orbray_renderer_options *options,
                   orbray_error *error);
 
 /* Call it for each picture that is wanted, in rising order, since a pipe is read to find out. */
-bool movie_has_picture(Movie *movie, SceneData *loaded, size_t picture, bool *has, orbray_error *error);
+bool movie_has_picture(Movie *movie, SceneData *data, size_t picture, bool *has, orbray_error *error);
 
 /* Fills a zeroed shot. Free it even after a failure. */
-bool movie_shoot(const Movie *movie, SceneData *loaded, size_t picture, uint32_t exposure,
-                 PreparedScene *prepared, orbray_error *error);
+bool movie_prepare(const Movie *movie, SceneData *data, size_t picture, uint32_t exposure,
+                   PreparedScene *prepared, orbray_error *error);
 
 /* The order in which the exposures of a picture are shot, from turn 0: the middle one, then the rest. */
 uint32_t movie_exposure_at(const Movie *movie, uint32_t turn);

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "batch/names.h"
+#include "batch/output_name.h"
 
 static bool has_camera_path(const MovieSettings *movie) {
     return movie->turntable != UNSET || movie->keyframes.count > 0;
@@ -26,16 +26,16 @@ void timeline_set_length(Timeline *timeline, int64_t length) {
 }
 
 /* A file is passed over only as far as the slice and the frame after it reach. */
-static bool measure_data(Timeline *timeline, SceneData *loaded, size_t *length, orbray_error *error) {
+static bool measure_data(Timeline *timeline, SceneData *data, size_t *length, orbray_error *error) {
     Slice slice = timeline->slice;
-    timeline->is_piped = scene_data_is_piped(loaded);
+    timeline->is_piped = scene_data_is_piped(data);
     if (timeline->is_piped) {
         *length = INT32_MAX;
         return slice_runs_forward(slice) ||
                fail(error, ORBRAY_ERROR_ARGUMENT, "a pipe cannot be read backward, or counted from its end");
     }
     bool is_bounded = slice_runs_forward(slice) && slice.has_stop && slice.start < slice.stop;
-    return scene_data_count_frames(loaded, is_bounded ? (size_t)(slice.stop + slice.step) : SIZE_MAX, length,
+    return scene_data_count_frames(data, is_bounded ? (size_t)(slice.stop + slice.step) : SIZE_MAX, length,
                                    error);
 }
 
@@ -61,7 +61,7 @@ static bool check_timeline(const Timeline *timeline, const Settings *settings, c
                 output);
 }
 
-bool timeline_make(Timeline *timeline, const Settings *settings, const char *output, SceneData *loaded,
+bool timeline_make(Timeline *timeline, const Settings *settings, const char *output, SceneData *data,
                    orbray_error *error) {
     const MovieSettings *movie = &settings->movie;
     int frame = (int)or_else(settings->frame, 0);
@@ -77,7 +77,7 @@ bool timeline_make(Timeline *timeline, const Settings *settings, const char *out
         timeline->slice = (Slice){frame, (int64_t)frame + 1, 1, true, frame != -1};
     }
     size_t length = 1;
-    if (timeline->plays && !measure_data(timeline, loaded, &length, error)) {
+    if (timeline->plays && !measure_data(timeline, data, &length, error)) {
         return false;
     }
     timeline->plays = length > 1 || !has_camera_path(movie);

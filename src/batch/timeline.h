@@ -29,8 +29,8 @@ typedef struct Instant {
 /* False for one plain picture, which needs no timeline. `output` may be NULL. */
 bool is_animated(const Settings *settings, const char *output);
 
-/* `loaded` is open. */
-bool timeline_make(Timeline *timeline, const Settings *settings, const char *output, SceneData *loaded,
+/* `data` is open. */
+bool timeline_make(Timeline *timeline, const Settings *settings, const char *output, SceneData *data,
                    orbray_error *error);
 
 /* Once a pipe has ended. */

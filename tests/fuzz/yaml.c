@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-#include "batch/jobs.h"
+#include "batch/job_file.h"
 #include "fuzz.h"
 #include "render/prepared_scene.h"
 

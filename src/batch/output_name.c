@@ -1,4 +1,4 @@
-#include "batch/names.h"
+#include "batch/output_name.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

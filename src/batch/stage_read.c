@@ -5,15 +5,16 @@
 #include "base/paths.h"
 #include "base/threads.h"
 #include "batch/encoder.h"
-#include "batch/finished.h"
-#include "batch/names.h"
-#include "batch/pipeline.h"
+#include "batch/job_file.h"
+#include "batch/output_name.h"
+#include "batch/resume.h"
+#include "batch/stages.h"
 #include "render/record.h"
 
 typedef struct Reader {
     Pipeline *pipeline;
-    SceneData loaded; /* from job to job, so that a file they share is read once */
-    Run *run;
+    SceneData data; /* from job to job, so that a file they share is read once */
+    JobRun *run;
     const Job *job;
     size_t begun;       /* pictures of this job that are to be traced */
     orbray_error error; /* of this job */
@@ -29,7 +30,7 @@ static size_t stride_of(const Pipeline *pipeline) {
 
 /* Takes over what the draft owns, even on failure. */
 static bool submit(Reader *reader, Task *draft) {
-    Task *task = pipeline_next(reader->pipeline, STEP_READ);
+    Task *task = pipeline_next(reader->pipeline, STAGE_READ);
     if (!task) {
         draft->kind = TASK_PICTURE;
         task_free(draft);
@@ -38,7 +39,7 @@ static bool submit(Reader *reader, Task *draft) {
     draft->number = task->number;
     draft->run = reader->run;
     *task = *draft;
-    pipeline_pass(reader->pipeline, STEP_READ, task);
+    pipeline_pass(reader->pipeline, STAGE_READ, task);
     return true;
 }
 
@@ -123,17 +124,17 @@ static bool read_still(Reader *reader, const orbray_scene *scene) {
     orbray_renderer_options options = options_of_run(reader);
     int frame = (int)or_else(scene->settings.frame, 0);
     Task task = {.prepared = array_zeroed(1, sizeof(PreparedScene), &reader->error)};
-    SceneData *loaded = &reader->loaded;
+    SceneData *data = &reader->data;
     orbray_error *error = &reader->error;
     bool ok = task.prepared &&
-              prepared_open(task.prepared, loaded, scene, &reader->pipeline->renderer_options, error) &&
-              scene_data_hold(loaded, &frame, 1, NULL, error) &&
-              prepared_make(task.prepared, loaded, 1, &options, error);
+              prepared_open(task.prepared, data, scene, &reader->pipeline->renderer_options, error) &&
+              scene_data_hold(data, &frame, 1, NULL, error) &&
+              prepared_make(task.prepared, data, 1, &options, error);
     if (ok && reader->job->output) {
         note_unshown_inputs(reader, scene);
         prepared_digest(task.prepared);
         task.path = name_for(reader->job->output, 0);
-        task.frame = loaded->frame;
+        task.frame = data->frame;
         ok = describe(reader, &task, 0, 1) &&
              check_output_path(&task.prepared->settings, &task.prepared->inputs, task.path.chars, error);
     }
@@ -153,12 +154,12 @@ static bool shoot(Reader *reader, size_t picture, uint32_t exposure, Task *task)
         (uint32_t)(samples * (exposure + 1) / movie->exposures - samples * exposure / movie->exposures);
     task->prepared = array_zeroed(1, sizeof(PreparedScene), &reader->error);
     return task->prepared &&
-           movie_shoot(movie, &reader->loaded, picture, exposure, task->prepared, &reader->error);
+           movie_prepare(movie, &reader->data, picture, exposure, task->prepared, &reader->error);
 }
 
 /* The middle exposure stands for the picture. It is traced last, so passes and outlines are taken from it. */
 static bool read_picture(Reader *reader, size_t picture) {
-    const Run *run = reader->run;
+    const JobRun *run = reader->run;
     const Movie *movie = &run->movie;
     double started = clock_ms();
     Task task = {.frame = timeline_number(&movie->timeline, picture), .keeps_film = movie->exposures > 1};
@@ -215,7 +216,7 @@ static bool movie_is_finished(Reader *reader) {
 }
 
 static bool begin_pictures(Reader *reader) {
-    Run *run = reader->run;
+    JobRun *run = reader->run;
     if (run->movie.timeline.pictures == 1) {
         run_notice(run, "the movie has only one picture; give several frames, or --turntable");
     }
@@ -230,7 +231,7 @@ static bool begin_pictures(Reader *reader) {
 }
 
 static bool read_movie(Reader *reader, const orbray_scene *scene) {
-    Run *run = reader->run;
+    JobRun *run = reader->run;
     Movie *movie = &run->movie;
     const char *path = run->movie_path.chars;
     orbray_renderer_options options = options_of_run(reader);
@@ -240,8 +241,8 @@ static bool read_movie(Reader *reader, const orbray_scene *scene) {
     orbray_renderer_options reading = reader->pipeline->renderer_options;
     reading.threads = options.threads = (options.threads + 1) / 2;
     movie->stride = stride_of(reader->pipeline);
-    bool ok = prepared_open(&movie->survey, &reader->loaded, scene, &reading, error) &&
-              movie_survey(movie, &reader->loaded, reader->job->output, &options, error) &&
+    bool ok = prepared_open(&movie->survey, &reader->data, scene, &reading, error) &&
+              movie_survey(movie, &reader->data, reader->job->output, &options, error) &&
               (!path || (movie_file_check(path, &movie->survey.settings, error) &&
                          check_output_path(&movie->survey.settings, &movie->survey.inputs, path, error))) &&
               save_scene(reader, &movie->survey);
@@ -251,15 +252,15 @@ static bool read_movie(Reader *reader, const orbray_scene *scene) {
     ok = ok && (!path || begin_pictures(reader));
     bool has_more = reader->job->output != NULL;
     for (size_t picture = 0; ok && has_more && run->failed_at == SIZE_MAX; picture++) {
-        ok = !is_own(reader, picture) ||
-             (movie_has_picture(movie, &reader->loaded, picture, &has_more, error) &&
-              (!has_more || read_picture(reader, picture)));
+        ok =
+            !is_own(reader, picture) || (movie_has_picture(movie, &reader->data, picture, &has_more, error) &&
+                                         (!has_more || read_picture(reader, picture)));
     }
     return ok;
 }
 
 static bool read_job(Reader *reader) {
-    Run *run = reader->run;
+    JobRun *run = reader->run;
     const orbray_scene *scene =
         job_scene(reader->pipeline->batch, reader->job, &run->own_scene, &reader->error);
     if (!scene || (reader->job->output && !try_output(reader))) {
@@ -277,7 +278,7 @@ void *read_jobs(void *argument) {
         if (!shard_has_job(batch, &pipeline->options, job)) {
             continue;
         }
-        reader.run = pipeline->unended = array_zeroed(1, sizeof(Run), &reader.error);
+        reader.run = pipeline->unended = array_zeroed(1, sizeof(JobRun), &reader.error);
         if (!reader.run) {
             pipeline->lacks_memory = true;
             break;
@@ -290,13 +291,13 @@ void *read_jobs(void *argument) {
         Task end = {.kind = TASK_END, .failed = !read_job(&reader)};
         end.error = reader.error;
         if (end.failed) {
-            scene_data_free(&reader.loaded);
+            scene_data_free(&reader.data);
         }
         if (submit(&reader, &end)) {
             pipeline->unended = NULL;
         }
     }
-    pipeline_pass(pipeline, STEP_READ, NULL);
-    scene_data_free(&reader.loaded);
+    pipeline_pass(pipeline, STAGE_READ, NULL);
+    scene_data_free(&reader.data);
     return NULL;
 }

@@ -1,6 +1,6 @@
 /* A job's output: one picture, numbered pictures or a movie. The name is never a format for printf. */
-#ifndef ORBRAY_BATCH_NAMES_H
-#define ORBRAY_BATCH_NAMES_H
+#ifndef ORBRAY_BATCH_OUTPUT_NAME_H
+#define ORBRAY_BATCH_OUTPUT_NAME_H
 
 #include "base/text.h"
 

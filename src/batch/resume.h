@@ -1,7 +1,7 @@
 /* Whether an output is already there, made from the same record. PNG and EXR files hold their record. Beside
  * any other it stands in a hidden file, with a digest of the file that it is about. */
-#ifndef ORBRAY_BATCH_FINISHED_H
-#define ORBRAY_BATCH_FINISHED_H
+#ifndef ORBRAY_BATCH_RESUME_H
+#define ORBRAY_BATCH_RESUME_H
 
 #include "settings/settings.h"
 

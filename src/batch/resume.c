@@ -1,4 +1,4 @@
-#include "batch/finished.h"
+#include "batch/resume.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -2,9 +2,9 @@
 #include <time.h>
 
 #include "batch/encoder.h"
-#include "batch/finished.h"
-#include "batch/names.h"
-#include "batch/pipeline.h"
+#include "batch/output_name.h"
+#include "batch/resume.h"
+#include "batch/stages.h"
 
 typedef struct Reporter {
     Pipeline *pipeline;
@@ -129,7 +129,7 @@ static void report_task(Reporter *reporter, Task *task) {
 static void report_last_writes(Reporter *reporter) {
     Pipeline *pipeline = reporter->pipeline;
     pipeline_stop(pipeline);
-    for (size_t i = pipeline->cursors[STEP_REPORT]; i < pipeline->cursors[STEP_WRITE]; i++) {
+    for (size_t i = pipeline->cursors[STAGE_REPORT]; i < pipeline->cursors[STAGE_WRITE]; i++) {
         Task *task = &pipeline->ring[i % RING_SIZE];
         if (task->is_written) {
             tell_of_picture(reporter, task);
@@ -145,7 +145,7 @@ bool report_tasks(Pipeline *pipeline, Notices notices, orbray_error *error) {
         if (task) {
             report_task(&reporter, task);
             task_free(task);
-            pipeline_pass(pipeline, STEP_REPORT, task);
+            pipeline_pass(pipeline, STAGE_REPORT, task);
         }
         if (is_quiet) {
             tell(&reporter, (orbray_event){.kind = ORBRAY_EVENT_PROGRESS});

@@ -1,4 +1,4 @@
-#include "batch/listing.h"
+#include "batch/name_clashes.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -7,38 +7,10 @@
 #include "base/labels.h"
 #include "base/memory.h"
 #include "base/paths.h"
-#include "batch/encoder.h"
-#include "batch/names.h"
-#include "batch/timeline.h"
+#include "batch/dry_run.h"
+#include "batch/job_file.h"
+#include "batch/output_name.h"
 #include "image/image.h"
-#include "scene/check.h"
-#include "scene/styling.h"
-
-static const Timeline ONE_PICTURE = {.pictures = 1, .spacing = 1};
-
-/* Reads no more of the data than the count of its frames needs. A movie counts as one picture. */
-static bool job_timeline(const orbray_batch *batch, const Job *job, int threads, SceneData *loaded,
-                         Timeline *timeline, orbray_error *error) {
-    orbray_scene *own;
-    Series inputs = {0};
-    const orbray_scene *scene = job_scene(batch, job, &own, error);
-    *timeline = ONE_PICTURE;
-    bool ok = scene && name_check(job->output, error) && settings_check(&scene->settings, error) &&
-              inputs_list(&inputs, &scene->settings, error);
-    bool counts = ok && !is_movie_file(job->output) && is_animated(&scene->settings, job->output);
-    for (size_t i = 0; counts && i < inputs.count; i++) {
-        counts = !path_is_pipe(inputs.paths[i]);
-        ok = counts || !name_is_numbered(job->output) ||
-             fail(error, ORBRAY_ERROR_ARGUMENT, "the frames of a pipe cannot be listed before they are read");
-    }
-    if (counts) {
-        ok = scene_data_open(loaded, scene, threads, (Notices){0}, error) &&
-             timeline_make(timeline, &scene->settings, job->output, loaded, error);
-    }
-    series_free(&inputs);
-    orbray_scene_destroy(own);
-    return ok;
-}
 
 /* A job's output, or a file that it reads. */
 typedef struct Use {
@@ -188,7 +160,7 @@ static bool claim_picture(Claims *claims, const Use *use, int64_t number, orbray
  * cannot be counted claims its first number. */
 static bool claim_all(const orbray_batch *batch, const Uses *uses, int threads, orbray_error *error) {
     Claims claims = {0};
-    SceneData loaded = {0};
+    SceneData data = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < uses->count; i++) {
         const Use *use = &uses->items[i];
@@ -199,14 +171,14 @@ static bool claim_all(const orbray_batch *batch, const Uses *uses, int threads, 
             continue;
         }
         if (!name_is_numbered(use->job->output) ||
-            !job_timeline(batch, use->job, threads, &loaded, &timeline, &unused)) {
+            !job_timeline(batch, use->job, threads, &data, &timeline, &unused)) {
             timeline = ONE_PICTURE;
         }
         for (size_t picture = 0; ok && picture < timeline.pictures; picture++) {
             ok = claim_picture(&claims, use, timeline_number(&timeline, picture), error);
         }
     }
-    scene_data_free(&loaded);
+    scene_data_free(&data);
     labels_free(&claims.names);
     free(claims.uses);
     return ok;
@@ -238,40 +210,4 @@ bool batch_check_names(const orbray_batch *batch, int threads, orbray_error *err
     free(uses.items);
     labels_free(&uses.inputs);
     return ok;
-}
-
-bool batch_list(const orbray_batch *batch, const orbray_renderer_options *renderer_options,
-                const orbray_batch_options *options, orbray_error *error) {
-    SceneData loaded = {0};
-    bool ok = true;
-    bool goes_on = true;
-    for (size_t index = 0; goes_on && index < batch->job_count; index++) {
-        const Job *job = &batch->jobs[index];
-        orbray_error failure;
-        Timeline timeline;
-        if (!job->output || !shard_has_job(batch, options, index)) {
-            continue;
-        }
-        bool is_known = job_timeline(batch, job, renderer_options->threads, &loaded, &timeline, &failure);
-        for (size_t picture = 0; goes_on && picture < (is_known ? timeline.pictures : 1); picture++) {
-            int64_t number = is_known ? timeline_number(&timeline, picture) : 0;
-            Text name = is_known ? name_for(job->output, number) : name_to_show(job->output);
-            is_known = is_known && text_check(&name, &failure);
-            orbray_event event = {.size = sizeof event,
-                                  .kind = is_known ? ORBRAY_EVENT_LISTED : ORBRAY_EVENT_FAILED,
-                                  .job = index,
-                                  .output = name.failed ? job->output : text_chars(&name),
-                                  .frame = number,
-                                  .error = is_known ? NULL : &failure};
-            goes_on = (is_known && !shard_has_picture(batch, options, picture)) ||
-                      options->event(options->event_context, &event);
-            text_free(&name);
-        }
-        if (ok && !is_known) {
-            *error = failure;
-            ok = false;
-        }
-    }
-    scene_data_free(&loaded);
-    return goes_on ? ok : fail_stopped(error);
 }

@@ -1,0 +1,62 @@
+/* The third stage of the pipeline builds the trees and traces each picture, saving checkpoints on the way. */
+#include "base/threads.h"
+#include "batch/checkpoint.h"
+#include "batch/resume.h"
+#include "batch/stages.h"
+
+/* While it saves checkpoints, stopping waits for a step. So that is a single sample on the CPU. */
+static bool trace_to_the_end(Pipeline *pipeline, Task *task, double checkpoint_ms) {
+    orbray_renderer *renderer = task->renderer;
+    const Backend *backend = renderer->first_backend;
+    uint32_t batch = checkpoint_ms > 0 && backend->is_host ? 1 : backend->batch;
+    double saved = clock_ms();
+    bool ok = !pipeline->options.resume ||
+              checkpoint_restore(renderer, task->path.chars, task->record.chars, &task->error);
+    for (bool goes_on = true; ok && goes_on;) {
+        ok = renderer_add_step(renderer, batch, &task->error);
+        orbray_renderer_stats(renderer, &task->stats, sizeof task->stats);
+        pipeline->progress = task->share_done + task->share * task->stats.progress;
+        bool stops = pipeline->stopping;
+        goes_on = !task->stats.finished && !stops;
+        if (ok && checkpoint_ms > 0 && (stops || (goes_on && clock_ms() - saved >= checkpoint_ms))) {
+            ok = checkpoint_save(renderer, task->path.chars, task->record.chars, &task->error);
+            saved = clock_ms();
+        }
+    }
+    return ok;
+}
+
+static bool trace(Pipeline *pipeline, Task *task) {
+    double checkpoint_ms = 1000 * pipeline->options.checkpoint_seconds;
+    if (task->samples) {
+        bool ok = !orbray_renderer_add_samples(task->renderer, task->samples, &task->error);
+        orbray_renderer_stats(task->renderer, &task->stats, sizeof task->stats);
+        pipeline->progress = task->share_done + task->share;
+        return ok;
+    }
+    if (checkpoint_ms == 0 || !pipeline_begin_writing(pipeline)) {
+        return trace_to_the_end(pipeline, task, 0);
+    }
+    bool ok = trace_to_the_end(pipeline, task, checkpoint_ms);
+    pipeline_end_writing(pipeline);
+    return ok;
+}
+
+void *trace_tasks(void *argument) {
+    Pipeline *pipeline = argument;
+    for (Task *task; (task = pipeline_next(pipeline, STAGE_TRACE));
+         pipeline_pass(pipeline, STAGE_TRACE, task)) {
+        if (task_is_live(task) && task->may_be_begun) {
+            leftovers_sweep(task->path.chars);
+        }
+        if (task_is_live(task) &&
+            !(renderer_start(task->renderer, task->keeps_film, &task->error) && trace(pipeline, task) &&
+              (task->kind == TASK_EXPOSURE || renderer_settle(task->renderer, &task->error)))) {
+            task_fail(task);
+        }
+        if (task->kind == TASK_EXPOSURE) {
+            pipeline_release(pipeline, task);
+        }
+    }
+    return NULL;
+}

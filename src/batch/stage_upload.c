@@ -1,0 +1,77 @@
+/* The second stage of the pipeline chooses a renderer for each prepared scene, and copies the scene to it. */
+#include "batch/stages.h"
+
+typedef struct Uploader {
+    int last;          /* the renderer that took the last shot */
+    uint64_t geometry; /* of that shot */
+    bool has_begun;
+} Uploader;
+
+static uint64_t geometry_of(const PreparedScene *prepared) {
+    uint64_t geometry = 0;
+    for (size_t i = 0; i < prepared->styling.panel_count; i++) {
+        geometry = 3 * geometry + prepared->device_scenes[i].geometry;
+    }
+    return geometry;
+}
+
+static bool can_alternate(const Backend *backend, const PreparedScene *prepared) {
+    size_t items = 0;
+    for (size_t i = 0; i < prepared->styling.panel_count; i++) {
+        items += prepared->device_scenes[i].world.item_count;
+    }
+    return !backend->is_host && backend->functions->can_alternate(
+                                    backend, items, (size_t)prepared->figure.width * prepared->figure.height);
+}
+
+/* The other renderer, unless the last has the film or the tree. */
+static int choose_renderer(Pipeline *pipeline, const Uploader *uploader, const Task *task) {
+    if (task->keeps_film || geometry_of(task->prepared) == uploader->geometry) {
+        return uploader->last;
+    }
+    if (!uploader->has_begun || !can_alternate(pipeline->renderers[0]->first_backend, task->prepared)) {
+        return 0;
+    }
+    orbray_renderer *second = pipeline->renderers[1];
+    orbray_renderer_options options = pipeline->renderer_options;
+    options.device = pipeline->renderers[0]->options.device;
+    if (!second && orbray_renderer_create(&options, &second, NULL) == ORBRAY_OK) {
+        pthread_mutex_lock(&pipeline->lock);
+        pipeline->renderers[1] = second;
+        pthread_mutex_unlock(&pipeline->lock);
+    }
+    return second ? !uploader->last : 0;
+}
+
+static bool is_traced(const Task *task) {
+    return task->kind == TASK_PICTURE || task->kind == TASK_EXPOSURE;
+}
+
+static void upload(Pipeline *pipeline, Uploader *uploader, Task *task) {
+    uploader->last = choose_renderer(pipeline, uploader, task);
+    uploader->geometry = geometry_of(task->prepared);
+    uploader->has_begun = true;
+    if (!pipeline_take_renderer(pipeline, uploader->last)) {
+        return;
+    }
+    task->renderer = pipeline->renderers[uploader->last];
+    if (task_is_live(task) &&
+        !(renderer_open_denoiser(task->renderer, &task->prepared->settings, &task->error) &&
+          renderer_send(task->renderer, task->prepared, task->keeps_film, &task->error))) {
+        task_fail(task);
+    }
+}
+
+void *upload_tasks(void *argument) {
+    Pipeline *pipeline = argument;
+    Uploader uploader = {0};
+    for (Task *task; (task = pipeline_next(pipeline, STAGE_UPLOAD));
+         pipeline_pass(pipeline, STAGE_UPLOAD, task)) {
+        if (is_traced(task) && task_is_live(task)) {
+            upload(pipeline, &uploader, task);
+        } else {
+            pipeline_release(pipeline, task);
+        }
+    }
+    return NULL;
+}
