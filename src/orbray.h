@@ -24,7 +24,7 @@ extern "C" {
 
 /* Of this header. The build reads these three lines, and the major number is that of the soname. */
 #define ORBRAY_VERSION_MAJOR 0
-#define ORBRAY_VERSION_MINOR 1
+#define ORBRAY_VERSION_MINOR 2
 #define ORBRAY_VERSION_PATCH 0
 
 /* Of the library that is running, as "MAJOR.MINOR.PATCH". The text is static. */

@@ -1,0 +1,3 @@
+grid: 2x1
+layers: [{files: [ring.xyz, helix.pdb], style: spacefill}]
+annotations: {labels: [a, b]}

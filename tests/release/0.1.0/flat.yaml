@@ -1,0 +1,47 @@
+version: 1
+render:
+  size: [96, 72]
+  spp: 64
+  denoise: false
+  passes: none
+  seed: 0
+  max_bounces: 12
+  roulette: true
+  clamp: false
+  filter: gaussian
+  exposure: 0
+layers:
+  - file: data/run.dump
+    wrap: false
+    replicate: [1, 1, 1]
+    cell: true
+    style: spacefill
+    radius: radius
+    radius_scale: 1
+    color_by: type
+    colormap: okabe-ito
+frame: -1
+shading: flat
+outline:
+  show: true
+  width: 1
+annotations:
+  colorbar: false
+  legend: true
+  scale_bar: false
+  tripod: false
+  caption: "t = {time}"
+  text_size: 1
+camera:
+  view: [30, 25]
+  orthographic: true
+  zoom: 1
+up: [0, 0, 1]
+environment:
+  color: [0.65, 0.65, 0.65]
+  strength: 1
+  rotation: 0
+background: transparent
+floor: none
+lights:
+  - {type: sun, direction: [-0.5, 0.6, 0.62], space: camera, color: "#ffffff", strength: 0.55, angle: 17}
