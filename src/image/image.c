@@ -10,13 +10,6 @@ typedef struct ImageFormat {
     bool (*write)(const orbray_image *image, Output *output, orbray_error *error);
 } ImageFormat;
 
-const PassInfo PASSES[PASS_COUNT] = {
-    {"depth", offsetof(Guide, depth), {"Z"}, 1, false},
-    {"normal", offsetof(Guide, normal), {"normal.X", "normal.Y", "normal.Z"}, 3, false},
-    {"albedo", offsetof(Guide, albedo), {"albedo.R", "albedo.G", "albedo.B"}, 3, false},
-    {"index", offsetof(Guide, index), {"index"}, 1, true},
-};
-
 static const ImageFormat FORMATS[] = {{".png", png_write}, {".exr", exr_write}, {".npy", npy_write}};
 
 static const ImageFormat *format_of(const char *path, orbray_error *error) {
@@ -54,14 +47,6 @@ const float *orbray_image_pixels(const orbray_image *image, uint32_t *width, uin
         *height = image->height;
     }
     return (const float *)image->pixels;
-}
-
-Text pass_path(const char *path, const PassInfo *pass) {
-    const char *ending = strrchr(path, '.');
-    Text name = {0};
-    text_append(&name, "%.*s.%s.npy", (int)(ending ? (size_t)(ending - path) : strlen(path)), path,
-                pass->name);
-    return name;
 }
 
 /* No file is renamed until the picture and its passes are all written. */

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "image/output.h"
+#include "image/passes.h"
 #include "kernel/film.h"
 #include "kernel/guide.h"
 
@@ -16,23 +17,6 @@ struct orbray_image {
     char *record;    /* the settings that made it; may be NULL */
     double dpi;      /* 0 if none is given */
 };
-
-/* Some floats or one integer of each Guide. */
-typedef struct PassInfo {
-    const char *name;
-    size_t offset;
-    const char *channels[3]; /* in an EXR file */
-    int channel_count;
-    bool is_integer;
-} PassInfo;
-
-enum { PASS_COUNT = 4 };
-
-/* In the order of the setting's words. */
-extern const PassInfo PASSES[PASS_COUNT];
-
-/* Where a pass goes beside a picture that cannot hold it: out.png has out.depth.npy. */
-Text pass_path(const char *path, const PassInfo *pass);
 
 bool image_check_ending(const char *path, orbray_error *error);
 

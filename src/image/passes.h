@@ -1,0 +1,25 @@
+/* The passes that can be written with a picture, such as its depth and its normals. */
+#ifndef ORBRAY_IMAGE_PASSES_H
+#define ORBRAY_IMAGE_PASSES_H
+
+#include "base/text.h"
+
+/* A pass is one field of each pixel's Guide: up to three floats, or one integer. */
+typedef struct PassInfo {
+    const char *name;
+    size_t offset;
+    const char *channels[3]; /* in an EXR file */
+    int channel_count;
+    bool is_integer;
+} PassInfo;
+
+enum { PASS_COUNT = 4 };
+
+/* They are in the order of the words of the setting `render.passes`. */
+extern const PassInfo PASSES[PASS_COUNT];
+
+/* The name of the file that holds a pass when the picture's format cannot: for out.png it is out.depth.npy.
+ */
+Text pass_path(const char *path, const PassInfo *pass);
+
+#endif
