@@ -1,4 +1,6 @@
-/* Parallel loops. Threads live for one loop, so the library holds no global state. */
+/* Parallel loops, on a pool of threads that the whole process shares. The pool needs no setting up. It takes
+ * none of the host program's signals, starts afresh in the child of a fork, and ends when the library is
+ * unloaded. */
 #ifndef ORBRAY_BASE_THREADS_H
 #define ORBRAY_BASE_THREADS_H
 
@@ -12,15 +14,18 @@ extern "C" {
 
 enum { MAX_THREADS = 1024 };
 
-/* `wanted` if positive; otherwise the cores that affinity, the control group and Slurm permit. */
+/* Returns `wanted` if it is positive, and otherwise the number of cores that affinity, the control group and
+ * Slurm permit. */
 int threads_resolve(int wanted);
 
 /* Calls `work` on [0, count) in pieces of `grain`, in no fixed order, on the calling thread and up to
- * `threads` - 1 others. The pieces do not depend on the thread count. It cannot fail: threads that do
- * not start leave their share to the rest. */
+ * `threads` - 1 others. The pieces do not depend on the thread count. Several threads may call it at once,
+ * and `work` may call it too. It cannot fail: if no other thread can be had, the caller does all the pieces,
+ * so a piece must never wait for one that has not begun. */
 typedef void (*ParallelWork)(void *context, size_t begin, size_t end);
 void parallel_for(int threads, size_t count, size_t grain, ParallelWork work, void *context);
 
+/* Starts a thread outside the pool, for work that lasts long or blocks. The caller joins it. */
 bool start_thread(pthread_t *thread, void *(*work)(void *), void *argument, orbray_error *error);
 
 /* Milliseconds on a clock that never steps back. */
