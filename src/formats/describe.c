@@ -2,6 +2,7 @@
  * and in text wherever they hold more than plain characters. Long lists of labels are cut short. */
 #include "formats/describe.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -191,6 +192,10 @@ static void put_report(const Report *report, const Description *description) {
     put_cell(report);
     put_key(report, "bonds");
     text_append(report->text, "%zu", report->particles->bond_count);
+    if (report->json || report->particles->mesh.face_count > 0) {
+        put_key(report, "triangles");
+        text_append(report->text, "%" PRIu64, mesh_triangle_count(&report->particles->mesh));
+    }
     put_types(report);
     put_columns(report);
 }

@@ -16,7 +16,8 @@
     ROW(gsd_format)                                                                                          \
     ROW(npy_format)                                                                                          \
     ROW(xyz_format)                                                                                          \
-    ROW(points_format)
+    ROW(points_format)                                                                                       \
+    ROW(stl_format)
 
 #define DECLARE(format) extern const Format format;
 #define ADDRESS(format) &(format),

@@ -2,6 +2,29 @@
 
 #include <stdlib.h>
 
+#include "base/memory.h"
+
+bool mesh_check(const Mesh *mesh, orbray_error *error) {
+    if (mesh->fault) {
+        *error = *mesh->fault;
+    }
+    return !mesh->fault;
+}
+
+bool mesh_keep_fault(Mesh *mesh, orbray_error *error) {
+    if (error->status != ORBRAY_ERROR_INPUT) {
+        return false;
+    }
+    if (!mesh->fault) {
+        mesh_free(mesh);
+        mesh->fault = array_new(1, sizeof *error, error);
+        if (mesh->fault) {
+            *mesh->fault = *error;
+        }
+    }
+    return mesh->fault;
+}
+
 uint64_t mesh_triangle_count(const Mesh *mesh) {
     uint64_t count = mesh->part_count ? mesh->parts[0].first_face : mesh->face_count;
     for (size_t i = 0; i < mesh->instance_count; i++) {
@@ -17,5 +40,6 @@ void mesh_free(Mesh *mesh) {
     free(mesh->materials);
     free(mesh->parts);
     free(mesh->instances);
+    free(mesh->fault);
     *mesh = (Mesh){0};
 }

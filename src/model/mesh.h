@@ -10,6 +10,7 @@
 #include <stdint.h>
 
 #include "base/affine.h"
+#include "base/error.h"
 
 #define MAX_TRIANGLES ((size_t)200000000) /* that are stored; each instance shows stored ones again */
 #define MAX_INSTANCES ((size_t)10000000)
@@ -55,7 +56,17 @@ typedef struct Mesh {
     size_t part_count;
     MeshInstance *instances;
     size_t instance_count;
+
+    /* Why a file that is good as points has no faces; or NULL. It is an error only if the mesh is asked for. */
+    orbray_error *fault;
 } Mesh;
+
+/* Fails with the mesh's fault, if it has one. Call it before drawing a frame as a mesh. */
+bool mesh_check(const Mesh *mesh, orbray_error *error);
+
+/* Empties the mesh and keeps `error` as its fault, unless it has one. It fails if the error is not one of bad
+ * input, such as a lack of memory. */
+bool mesh_keep_fault(Mesh *mesh, orbray_error *error);
 
 /* The number of triangles, with instances expanded. */
 uint64_t mesh_triangle_count(const Mesh *mesh);

@@ -71,6 +71,7 @@ typedef struct Particles {
     double time; /* in the file's unit */
     Cell cell;
     bool is_unwrapped; /* the file says that centres go on through periodic walls */
+    bool is_y_up;      /* the format says so, as glTF does */
     Bond *bonds;
     size_t bond_count;
     Mesh mesh; /* it has no faces unless the file does */

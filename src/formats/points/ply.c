@@ -1,37 +1,13 @@
 /* PLY, the Stanford polygon format: a text header that declares elements and their properties, then each
- * element's records as text or binary. The vertices are the particles. The other elements are walked too,
- * because only the total shows that the vertex count was right. */
+ * element's records as text or binary. The vertices are the particles, and meshes/ply_faces.c reads the
+ * faces. The other elements are walked too, because only the total shows that the vertex count was right. */
+#include "formats/points/ply.h"
+
 #include <inttypes.h>
 
 #include "base/memory.h"
-#include "formats/parsing/binary.h"
+#include "formats/meshes/ply_faces.h"
 #include "formats/parsing/rows.h"
-
-enum { MAX_ELEMENTS = 64 };
-
-typedef struct Property {
-    Scalar scalar;
-    Scalar length; /* of a list */
-    bool is_list;
-} Property;
-
-typedef struct PlyElement {
-    uint64_t count;
-    size_t first_property;
-    size_t property_count;
-    bool has_lists;
-} PlyElement;
-
-typedef struct Header {
-    bool has_format;
-    bool binary;
-    bool big_endian;
-    PlyElement elements[MAX_ELEMENTS];
-    size_t element_count;
-    const PlyElement *vertex;
-    Property properties[MAX_FIELDS];
-    size_t property_count;
-} Header;
 
 static const struct {
     const char *names;
@@ -61,7 +37,7 @@ static bool parse_type(Span word, Scalar *scalar, Place place, orbray_error *err
                    span_quote(word).chars);
 }
 
-static bool parse_format(Header *header, Span rest, Place place, orbray_error *error) {
+static bool parse_format(PlyHeader *header, Span rest, Place place, orbray_error *error) {
     Span word;
     span_word(&rest, &word);
     header->big_endian = span_is(word, "binary_big_endian");
@@ -72,9 +48,9 @@ static bool parse_format(Header *header, Span rest, Place place, orbray_error *e
                    span_quote(word).chars);
 }
 
-static bool parse_element(Header *header, Span rest, Place place, orbray_error *error) {
-    if (header->element_count == MAX_ELEMENTS) {
-        return fail_at(error, place, "there are more elements than the limit of %d", MAX_ELEMENTS);
+static bool parse_element(PlyHeader *header, Span rest, Place place, orbray_error *error) {
+    if (header->element_count == MAX_PLY_ELEMENTS) {
+        return fail_at(error, place, "there are more elements than the limit of %d", MAX_PLY_ELEMENTS);
     }
     PlyElement *element = &header->elements[header->element_count++];
     element->first_property = header->property_count;
@@ -84,6 +60,8 @@ static bool parse_element(Header *header, Span rest, Place place, orbray_error *
         return fail_at(error, place, "the count of %s is %s, not a whole number", span_quote(name).chars,
                        span_quote(span_trim(rest)).chars);
     }
+    element->has_strips = span_is(name, "tristrips");
+    element->is_surface = element->has_strips || span_among(name, "face faces");
     if (span_among(name, "vertex vertices")) {
         if (header->vertex) {
             return fail_at(error, place, "this is a second vertex element");
@@ -93,7 +71,17 @@ static bool parse_element(Header *header, Span rest, Place place, orbray_error *
     return true;
 }
 
-static bool parse_property(Reader *reader, Header *header, Span rest, Place place, orbray_error *error) {
+static PlyRole role_of(const PlyElement *element, Span name, bool is_list) {
+    if (is_list) {
+        return !element->has_faces && span_among(name, "vertex_indices vertex_index") ? PLY_INDICES : PLY_OTHER;
+    }
+    return span_among(name, "red diffuse_red r")       ? PLY_RED
+           : span_among(name, "green diffuse_green g") ? PLY_GREEN
+           : span_among(name, "blue diffuse_blue b")   ? PLY_BLUE
+                                                       : PLY_OTHER;
+}
+
+static bool parse_property(Reader *reader, PlyHeader *header, Span rest, Place place, orbray_error *error) {
     if (header->element_count == 0 || !header->has_format) {
         return fail_at(error, place, "a property comes before the format or before any element");
     }
@@ -101,7 +89,7 @@ static bool parse_property(Reader *reader, Header *header, Span rest, Place plac
         return fail_at(error, place, "there are more properties than the limit of %d", MAX_FIELDS);
     }
     PlyElement *element = &header->elements[header->element_count - 1];
-    Property *property = &header->properties[header->property_count++];
+    PlyProperty *property = &header->properties[header->property_count++];
     element->property_count++;
     Span word;
     span_word(&rest, &word);
@@ -120,6 +108,8 @@ static bool parse_property(Reader *reader, Header *header, Span rest, Place plac
     if (span_length(name) == 0) {
         return fail_at(error, place, "the property has no name");
     }
+    property->role = element->is_surface ? role_of(element, name, property->is_list) : PLY_OTHER;
+    element->has_faces = element->has_faces || property->role == PLY_INDICES;
     /* Text that is declared float often has survey coordinates, with more digits than a float holds. */
     FieldType type =
         !header->binary && property->scalar == SCALAR_F32 ? FIELD_F64 : scalar_field_type(property->scalar);
@@ -127,7 +117,7 @@ static bool parse_property(Reader *reader, Header *header, Span rest, Place plac
            table_add(&reader->table, name, property->is_list ? FIELD_LIST : type, place, error);
 }
 
-static bool read_header(Reader *reader, Header *header, orbray_error *error) {
+static bool read_header(Reader *reader, PlyHeader *header, orbray_error *error) {
     for (bool ok = true; ok;) {
         Span line, keyword;
         if (!rows_next_line(reader, &line, error)) {
@@ -159,7 +149,7 @@ static bool read_header(Reader *reader, Header *header, orbray_error *error) {
 }
 
 /* Takes one binary value. `*whole` is false if the file ends first. */
-static bool take_value(Stream *stream, const Header *header, Scalar scalar, double *value, bool *whole,
+static bool take_value(Stream *stream, const PlyHeader *header, Scalar scalar, double *value, bool *whole,
                        orbray_error *error) {
     size_t size = scalar_size(scalar);
     if (!stream_fill(stream, size, error)) {
@@ -172,10 +162,10 @@ static bool take_value(Stream *stream, const Header *header, Scalar scalar, doub
 }
 
 /* One binary record of an element with lists. Its scalars go to the next row of `table`, unless NULL. */
-static bool walk_record(Stream *stream, const Header *header, const PlyElement *element, Table *table,
+static bool walk_record(Stream *stream, const PlyHeader *header, const PlyElement *element, Table *table,
                         bool *whole, orbray_error *error) {
     for (size_t i = 0; i < element->property_count && *whole; i++) {
-        const Property *property = &header->properties[element->first_property + i];
+        const PlyProperty *property = &header->properties[element->first_property + i];
         double value;
         if (!take_value(stream, header, property->is_list ? property->length : property->scalar, &value,
                         whole, error)) {
@@ -195,12 +185,12 @@ static bool walk_record(Stream *stream, const Header *header, const PlyElement *
     return true;
 }
 
-static bool read_binary(Reader *reader, const Header *header, const PlyElement *element, Table *table,
+static bool read_binary(Reader *reader, const PlyHeader *header, const PlyElement *element, Table *table,
                         orbray_error *error) {
     Scalar scalars[MAX_FIELDS];
     size_t least_size = 0;
     for (size_t i = 0; i < element->property_count; i++) {
-        const Property *property = &header->properties[element->first_property + i];
+        const PlyProperty *property = &header->properties[element->first_property + i];
         scalars[i] = property->is_list ? property->length : property->scalar;
         least_size += scalar_size(scalars[i]);
     }
@@ -242,7 +232,7 @@ static bool read_text(Reader *reader, const PlyElement *element, bool keep, orbr
 }
 
 /* Data beyond the last element means that a count or a type in the header is wrong. */
-static bool check_end(Reader *reader, const Header *header, orbray_error *error) {
+static bool check_end(Reader *reader, const PlyHeader *header, orbray_error *error) {
     Stream *stream = &reader->stream;
     for (;;) {
         Span line;
@@ -268,21 +258,37 @@ static bool check_end(Reader *reader, const Header *header, orbray_error *error)
     return fail_at(error, place, "there is more data than the header declares; check its counts and types");
 }
 
-static bool read_ply(Reader *reader, Particles *particles, orbray_error *error) {
-    Header *header = reader->state;
-    memset(header, 0, sizeof *header);
-    if (!read_header(reader, header, error)) {
-        return false;
+/* Passes over the records if `particles` is NULL. */
+static bool read_element(Reader *reader, const PlyElement *element, Particles *particles, FaceList *faces,
+                         orbray_error *error) {
+    const PlyHeader *header = reader->state;
+    if (particles && element->has_faces) {
+        return ply_faces_read(reader, header, element, faces, error);
     }
-    for (const PlyElement *element = header->elements; element < header->elements + header->element_count;
-         element++) {
-        bool keep = particles && element == header->vertex;
-        if (header->binary ? !read_binary(reader, header, element, keep ? &reader->table : NULL, error)
-                           : !read_text(reader, element, keep, error)) {
+    if (particles && element->is_surface && element->count > 0) {
+        error_set_at(error, (Place){.file = reader->stream.name}, "the faces have no list called vertex_indices");
+        if (!mesh_keep_fault(&particles->mesh, error)) {
             return false;
         }
     }
-    return check_end(reader, header, error) && (!particles || table_finish(&reader->table, particles, error));
+    bool keep = particles && element == header->vertex;
+    return header->binary ? read_binary(reader, header, element, keep ? &reader->table : NULL, error)
+                          : read_text(reader, element, keep, error);
+}
+
+static bool read_ply(Reader *reader, Particles *particles, orbray_error *error) {
+    PlyHeader *header = reader->state;
+    memset(header, 0, sizeof *header);
+    FaceList faces = {.mesh = particles ? &particles->mesh : NULL, .file = reader->stream.name};
+    bool ok = read_header(reader, header, error);
+    for (size_t i = 0; ok && i < header->element_count; i++) {
+        ok = read_element(reader, &header->elements[i], particles, &faces, error);
+    }
+    ok = ok && check_end(reader, header, error) &&
+         (!particles ||
+          (table_finish(&reader->table, particles, error) && ply_faces_finish(&faces, particles, error)));
+    face_list_free(&faces);
+    return ok;
 }
 
 const Format ply_format = {
@@ -291,7 +297,7 @@ const Format ply_format = {
     .signature = "A PLY file starts with the line \"ply\"",
     .takes_columns = true,
     .single_frame = true,
-    .state_size = sizeof(Header),
+    .state_size = sizeof(PlyHeader),
     .detect = detect,
     .read = read_ply,
 };

@@ -1,0 +1,215 @@
+#include "formats/meshes/ply_faces.h"
+
+#include <inttypes.h>
+
+#include "base/color.h"
+#include "formats/meshes/words.h"
+#include "formats/parsing/rows.h"
+
+enum { TRIANGLE_BYTES = 13 }; /* a byte for the count, and three indices of 32 bits */
+
+typedef struct Walk {
+    Reader *reader;
+    const PlyHeader *header;
+    const PlyElement *element;
+    const PlyProperty *properties; /* the element's */
+    FaceList *faces;
+    uint64_t record;   /* from 0 */
+    Span line;         /* what is left of a record of text */
+    float color[3];    /* of the record */
+    float levels[256]; /* the linear value of each 8-bit one */
+} Walk;
+
+static Place place_of(const Walk *walk) {
+    const Stream *stream = &walk->reader->stream;
+    return (Place){.file = stream->name, .line = walk->header->binary ? 0 : stream->line};
+}
+
+static bool fail_short(const Walk *walk, orbray_error *error) {
+    return fail_truncated(walk->reader, error, "the file ends inside an element of %" PRIu64 " records",
+                          walk->element->count);
+}
+
+static bool take_value(Walk *walk, Scalar scalar, double *value, orbray_error *error) {
+    if (!walk->header->binary) {
+        return take_number(&walk->line, value) ||
+               fail_at(error, place_of(walk), "expected a number in face %" PRIu64 ", but found %s",
+                       walk->record + 1, quote_next(walk->line).chars);
+    }
+    Stream *stream = &walk->reader->stream;
+    size_t size = scalar_size(scalar);
+    if (span_length(stream->window) < size && !stream_fill(stream, size, error)) {
+        return false;
+    }
+    if (span_length(stream->window) < size) {
+        return fail_short(walk, error);
+    }
+    *value = scalar_value(scalar, stream->window.begin, walk->header->big_endian);
+    stream->window.begin += size;
+    return true;
+}
+
+/* Every other triangle of a strip is listed the wrong way round. */
+static bool add_to_strip(FaceList *faces, uint32_t row, orbray_error *error) {
+    bool is_odd = faces->corners % 2;
+    Face face = {{is_odd ? faces->last_row : faces->first_row, is_odd ? faces->first_row : faces->last_row, row}};
+    faces->first_row = faces->last_row;
+    faces->last_row = row;
+    return ++faces->corners < 3 || face_list_add(faces, face, error);
+}
+
+static bool add_corner(Walk *walk, double index, orbray_error *error) {
+    const uint64_t vertices = walk->header->vertex->count;
+    if (walk->element->has_strips && index == -1) {
+        walk->faces->corners = 0;
+        return true;
+    }
+    if (!(index >= 0 && index < (double)vertices && index <= UINT32_MAX && index == (uint32_t)index)) {
+        return fail_at(error, place_of(walk),
+                       "face %" PRIu64 " has the vertex index %.15g, but there are %" PRIu64
+                       " vertices, counted from 0",
+                       walk->record + 1, index, vertices);
+    }
+    return walk->element->has_strips ? add_to_strip(walk->faces, (uint32_t)index, error)
+                                     : face_list_corner(walk->faces, (uint32_t)index, error);
+}
+
+static bool read_list(Walk *walk, const PlyProperty *property, orbray_error *error) {
+    double length, value;
+    if (!take_value(walk, property->length, &length, error)) {
+        return false;
+    }
+    if (!(length >= 0 && length <= UINT32_MAX)) {
+        return fail_at(error, place_of(walk), "a list has a length of %g", length);
+    }
+    Mesh *mesh = walk->faces->mesh;
+    for (uint32_t i = 0; i < (uint32_t)length; i++) {
+        if (!take_value(walk, property->scalar, &value, error)) {
+            return false;
+        }
+        if (property->role == PLY_INDICES && !mesh->fault && !add_corner(walk, value, error) &&
+            !mesh_keep_fault(mesh, error)) {
+            return false;
+        }
+    }
+    walk->faces->corners = walk->element->has_strips || mesh->fault ? 0 : walk->faces->corners;
+    return face_list_close(walk->faces, error);
+}
+
+/* Whole numbers are sRGB and fractions are linear, as they are for vertices. */
+static float decode_channel(const Walk *walk, Scalar scalar, double value) {
+    value = fmax(value, 0);
+    if (scalar == SCALAR_U16 && value > UINT8_MAX) {
+        return (float)srgb_decode(fmin(value / UINT16_MAX, 1));
+    }
+    return scalar < SCALAR_F32 || value > 16 ? walk->levels[(int)fmin(value, UINT8_MAX)] : (float)fmin(value, 1);
+}
+
+static bool read_record(Walk *walk, orbray_error *error) {
+    Mesh *mesh = walk->faces->mesh;
+    const size_t first = mesh->face_count;
+    for (size_t i = 0; i < walk->element->property_count; i++) {
+        const PlyProperty *property = &walk->properties[i];
+        double value = 0;
+        if (property->is_list ? !read_list(walk, property, error)
+                              : !take_value(walk, property->scalar, &value, error)) {
+            return false;
+        }
+        if (property->role >= PLY_RED) {
+            walk->color[property->role - PLY_RED] = decode_channel(walk, property->scalar, value);
+        }
+    }
+    for (size_t face = first; mesh->face_colors && face < mesh->face_count; face++) {
+        memcpy(mesh->face_colors[face], walk->color, sizeof walk->color);
+    }
+    return walk->header->binary || !skip_blanks(&walk->line) ||
+           fail_at(error, place_of(walk), "face %" PRIu64 " has more values than the header declares",
+                   walk->record + 1);
+}
+
+static bool read_text_record(Walk *walk, orbray_error *error) {
+    if (!rows_next_line(walk->reader, &walk->line, error)) {
+        return false;
+    }
+    if (!walk->line.begin) {
+        return fail_short(walk, error);
+    }
+    Mesh *mesh = walk->faces->mesh;
+    return mesh->fault || read_record(walk, error) || mesh_keep_fault(mesh, error);
+}
+
+/* Nearly every large file has this layout. */
+static bool has_bare_triangles(const Walk *walk) {
+    const PlyProperty *list = walk->properties;
+    return walk->header->binary && !walk->header->big_endian && !walk->element->has_strips &&
+           walk->element->property_count == 1 && list->length == SCALAR_U8 &&
+           (list->scalar == SCALAR_I32 || list->scalar == SCALAR_U32) && !walk->faces->mesh->face_colors;
+}
+
+/* Takes records from the window for as long as they are good triangles and there is room. It leaves the last
+ * one, and all that is unusual, to read_record. */
+static void take_bare_triangles(Walk *walk) {
+    Span *window = &walk->reader->stream.window;
+    Mesh *mesh = walk->faces->mesh;
+    const uint64_t vertices = walk->header->vertex->count;
+    size_t most = span_length(*window) / TRIANGLE_BYTES, taken = 0;
+    most = most < walk->faces->capacity - mesh->face_count ? most : walk->faces->capacity - mesh->face_count;
+    most = most < walk->element->count - walk->record - 1 ? most : walk->element->count - walk->record - 1;
+    for (const char *at = window->begin; taken < most && *at == 3; taken++, at += TRIANGLE_BYTES) {
+        Face face;
+        memcpy(&face, at + 1, sizeof face);
+        face = (Face){{le32toh(face.rows[0]), le32toh(face.rows[1]), le32toh(face.rows[2])}};
+        if (face.rows[0] >= vertices || face.rows[1] >= vertices || face.rows[2] >= vertices) {
+            break;
+        }
+        mesh->faces[mesh->face_count + taken] = face;
+    }
+    window->begin += taken * TRIANGLE_BYTES;
+    mesh->face_count += taken;
+    walk->record += taken;
+}
+
+static bool prepare(Walk *walk, orbray_error *error) {
+    unsigned roles = 0;
+    for (size_t i = 0; i < walk->element->property_count; i++) {
+        roles |= 1U << walk->properties[i].role;
+    }
+    for (int i = 0; i < 256; i++) {
+        walk->levels[i] = (float)srgb_decode(i / 255.0);
+    }
+    /* A triangle takes at least four bytes, so a false count cannot claim much memory. */
+    const uint64_t count = walk->element->count, left = stream_left(&walk->reader->stream);
+    bool is_plausible = left != UNKNOWN_SIZE && count <= left / 4;
+    return (!is_plausible || face_list_reserve(walk->faces, count, error)) &&
+           (roles >> PLY_RED != 7 || face_list_use_colors(walk->faces, error));
+}
+
+bool ply_faces_read(Reader *reader, const PlyHeader *header, const PlyElement *element, FaceList *faces,
+                    orbray_error *error) {
+    Walk walk = {.reader = reader,
+                 .header = header,
+                 .element = element,
+                 .properties = header->properties + element->first_property,
+                 .faces = faces,
+                 .color = {1, 1, 1}};
+    if (!faces->mesh->fault && !prepare(&walk, error) && !mesh_keep_fault(faces->mesh, error)) {
+        return false;
+    }
+    for (const bool is_bare = has_bare_triangles(&walk); walk.record < element->count; walk.record++) {
+        if (is_bare && !faces->mesh->fault) {
+            take_bare_triangles(&walk);
+        }
+        if (header->binary ? !read_record(&walk, error) : !read_text_record(&walk, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool ply_faces_finish(FaceList *faces, Particles *particles, orbray_error *error) {
+    /* frame_complete refuses a file without these. */
+    bool has_axes =
+        particles_find(particles, "x") && particles_find(particles, "y") && particles_find(particles, "z");
+    return faces->mesh->fault || !has_axes || face_list_finish(faces, particles, error) ||
+           mesh_keep_fault(faces->mesh, error);
+}
