@@ -77,7 +77,7 @@ static void find_hits(const Path *paths, uint32_t count, bool from_camera, struc
 static uint32_t shade(const Job *job, Path *paths, uint32_t count, const struct RTCRayHit *hits) {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < count; i++) {
-        Hit hit = {.index = NO_SPHERE};
+        Hit hit = {.index = NO_HIT};
         if (hits[i].hit.geomID != RTC_INVALID_GEOMETRY_ID) {
             hit = (Hit){embree.spheres[hits[i].hit.primID], hits[i].hit.primID};
         }

@@ -68,7 +68,7 @@ KERNEL void pool_add_rays(uint32_t features, PathPool &pool, bool adds, const Pa
     }
     __syncwarp();
     if (adds) {
-        pool_store(features, pool, pool.rays + rank_among(adding), path, NO_SPHERE);
+        pool_store(features, pool, pool.rays + rank_among(adding), path, NO_HIT);
     }
     pool.rays += __popc(adding);
     __syncwarp();

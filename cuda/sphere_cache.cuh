@@ -122,7 +122,7 @@ KERNEL Scouting cache_scout(uint32_t features, const World &world, const Tree &t
     float down = ((float)(lane_index() * 13 % WARP) + 0.5f) / WARP;
     Ray ray = guide_ray(&world.camera, mad(across, size.x, corner.x), mad(down, size.y, corner.y));
     Nearest nearest = tree_walk({features, world, tree, ray, true}, FAR_AWAY, false);
-    bool hits = nearest.slot != NO_SPHERE;
+    bool hits = nearest.slot != NO_HIT;
     float depth = hits ? mad(nearest.distance, dot(ray.direction, world.camera.frame.z),
                              fabsf(sphere_load(tree, nearest.slot).radius))
                        : 0.0f;
@@ -135,7 +135,7 @@ KERNEL Scouting cache_scout(uint32_t features, const World &world, const Tree &t
 
 // The slot that a walk of the tree would find. False if the answer could lie past the cache's reach.
 KERNEL bool cache_nearest(const SphereCache &cache, uint32_t count, const Query &query, uint32_t &slot) {
-    Nearest nearest = {FAR_AWAY, NO_SPHERE};
+    Nearest nearest = {FAR_AWAY, NO_HIT};
 #pragma unroll 1
     for (uint32_t i = 0; i < count; i++) {
         float4 words = cache.spheres[i];

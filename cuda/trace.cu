@@ -209,7 +209,7 @@ KERNEL void shade(uint32_t features, const TraceWork &work, PathPool &pool, Hold
     }
     if (bounce.shadow.distance > 0.0f) {
         Query query = {features, work.world, work.tree, bounce.shadow.ray, false};
-        bounce_settle(&bounce, tree_walk(query, bounce.shadow.distance, true).slot != NO_SPHERE);
+        bounce_settle(&bounce, tree_walk(query, bounce.shadow.distance, true).slot != NO_HIT);
     }
     film_add(work.film, work.world, path.pixel, bounce.light, bounce.coverage);
     rejoin();
@@ -253,7 +253,7 @@ KERNEL void walk_together(const Query &query, Walk &walk, bool any, bool refills
         if (at_leaves >= min(is_large ? LARGE_LEAF_LANES : SMALL_LEAF_LANES, at_nodes)) {
             if (at_leaf(walk)) {
                 walk_leaf<LEAF_READ_AHEAD + 1>(query, walk);
-                walk.link = any && walk.nearest.slot != NO_SPHERE ? WALK_ENDED : walk.link;
+                walk.link = any && walk.nearest.slot != NO_HIT ? WALK_ENDED : walk.link;
             }
             walking = __popc(lanes_where(walk.link > WALK_ENDED));
         }
@@ -268,7 +268,7 @@ KERNEL void finish_escape(uint32_t features, const TraceWork &work, const Path &
     bool is_plain =
         !(features & FEATURE_SKY_MAP) && (!(features & FEATURE_PLANES) || work.world.plane_count == 0);
     bool shadow = is_shadow(features, path);
-    bool escapes = walk.nearest.slot == NO_SPHERE;
+    bool escapes = walk.nearest.slot == NO_HIT;
     if (walk.link == WALK_ENDED && (shadow || (is_plain && escapes))) {
         if (escapes) {
             film_add_alone(&work.film[path.pixel], work.world,
@@ -315,7 +315,7 @@ static __global__ void __launch_bounds__(most_warps(features) * WARP, 1)
         uint32_t walking = lanes_where(walker.walk.link > WALK_ENDED);
         if (walking != ALL_LANES && (feed.open || pool.hits > 0)) {
             Path path = {};
-            uint32_t slot = NO_SPHERE;
+            uint32_t slot = NO_HIT;
             Holding holding;
             if (pool.hits >= WARP || !feed.open) {
                 holding = pool_take_hits(features, pool, path, slot) ? Holding::HIT : Holding::NOTHING;

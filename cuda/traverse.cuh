@@ -4,7 +4,7 @@
 
 #include "backend/slabs.h"
 #include "gpu_tree.h"
-#include "kernel/shape.h"
+#include "kernel/convex.h"
 
 // Beside a scene's features: its tree has large leaves, and walks through it are long.
 constexpr uint32_t LARGE_TREE = FEATURES_ALL + 1;
@@ -21,7 +21,7 @@ constexpr float CLEARLY_OUTSIDE = 0x1p-9f;
 
 struct Nearest {
     float distance;
-    uint32_t slot; // or NO_SPHERE
+    uint32_t slot; // or NO_HIT
 };
 
 // A ray, and what it can hit. Only `ray` takes registers.
@@ -40,7 +40,7 @@ struct Walk {
 };
 
 KERNEL Walk walk_start(int32_t *stack, float limit) {
-    return {{limit, NO_SPHERE}, 0, stack + 1};
+    return {{limit, NO_HIT}, 0, stack + 1};
 }
 
 KERNEL bool at_node(const Walk &walk) {
@@ -83,7 +83,7 @@ KERNEL bool ends_leaf(Sphere stored) {
 
 KERNEL Hit hit_of(uint32_t features, const Tree &tree, const World &world, uint32_t slot) {
     Hit hit = {{}, slot};
-    if (slot != NO_SPHERE) {
+    if (slot != NO_HIT) {
         hit.sphere = sphere_load(tree, slot);
         hit.sphere.radius = fabsf(hit.sphere.radius);
         // Where spheres all look alike, nothing reads the index.
@@ -160,7 +160,7 @@ KERNEL void nearest_offer(const Query &query, Nearest &nearest, Sphere sphere, u
     } else if (distance < CLEARLY_OUTSIDE * fabsf(sphere.radius)) {
         distance = sphere_distance(sphere, query.ray);
     }
-    if (distance < nearest.distance || (distance == nearest.distance && nearest.slot != NO_SPHERE &&
+    if (distance < nearest.distance || (distance == nearest.distance && nearest.slot != NO_HIT &&
                                         tree.indices[slot] < tree.indices[nearest.slot])) {
         nearest = {distance, slot};
     }
@@ -212,7 +212,7 @@ KERNEL Nearest tree_walk(const Query &query, float limit, bool any) {
         if (at_leaf(walk)) {
             walk_leaf<2>(query, walk);
         }
-    } while (walk.link != WALK_ENDED && !(any && walk.nearest.slot != NO_SPHERE));
+    } while (walk.link != WALK_ENDED && !(any && walk.nearest.slot != NO_HIT));
     return walk.nearest;
 }
 

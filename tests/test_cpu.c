@@ -1,16 +1,29 @@
 /* The CPU tracer's short cuts against the integrator's plain loop, one path at a time over every sphere. */
 #include "base/memory.h"
 #include "cpu/cpu.h"
-#include "kernel/shape.h"
+#include "kernel/convex.h"
 #include "render/renderer.h"
 #include "support/render.h"
 
 typedef DeviceScene Tree;
 
+static uint32_t convex_count(const World *world) {
+    return world->geometry.sphere_count + world->geometry.solid_count;
+}
+
+/* The spheres come first, and then the solids. */
+static Convex convex_at(const World *world, uint32_t i) {
+    const Geometry *geometry = &world->geometry;
+    uint32_t solid = i - geometry->sphere_count;
+    return i < geometry->sphere_count
+               ? convex_sphere(geometry->spheres[i], i)
+               : convex_solid(&geometry->solids[solid], primitive_id(PRIMITIVE_SOLID, solid));
+}
+
 static bool tree_in_glass(const Tree *tree, const World *world, Vec3 point) {
-    for (uint32_t i = 0; i < world->item_count; i++) {
-        if (sphere_contains(tree->spheres[i], point) &&
-            is_glass_at(world, (Hit){tree->spheres[i], i}, point)) {
+    (void)tree;
+    for (uint32_t i = 0; i < convex_count(world); i++) {
+        if (is_glass_at(world, convex_at(world, i), point)) {
             return true;
         }
     }
@@ -27,13 +40,14 @@ typedef struct Result {
 } Result;
 
 static Hit nearest_of_all(const DeviceScene *device_scene, Ray ray, bool from_camera, float limit) {
-    Hit nearest = {.index = NO_SPHERE};
-    for (uint32_t i = 0; i < device_scene->world.item_count; i++) {
-        Hit item = {device_scene->spheres[i], i};
-        float distance = device_scene->world.features & FEATURES_SHAPED
-                             ? shape_distance(FEATURES_ALL, &device_scene->world, item, ray, from_camera)
-                             : sphere_distance(item.sphere, ray);
-        nearest = distance < limit ? item : nearest;
+    const World *world = &device_scene->world;
+    Hit nearest = bare_hit(NO_HIT);
+    for (uint32_t i = 0; i < convex_count(world); i++) {
+        Convex convex = convex_at(world, i);
+        float distance = convex.solid || spheres_are_shaped(FEATURES_ALL, world)
+                             ? convex_distance(FEATURES_ALL, world, convex, ray, from_camera)
+                             : sphere_distance(convex.sphere, ray);
+        nearest = distance < limit ? sphere_hit(convex.sphere, convex.primitive) : nearest;
         limit = lesser(distance, limit);
     }
     return nearest;
@@ -46,7 +60,7 @@ static void follow(const DeviceScene *device_scene, Path path, Result *result) {
         Bounce bounce = path_bounce(FEATURES_ALL, world, device_scene, &path, hit);
         if (bounce.shadow.distance > 0.0f) {
             Hit blocker = nearest_of_all(device_scene, bounce.shadow.ray, false, bounce.shadow.distance);
-            bounce_settle(&bounce, blocker.index != NO_SPHERE);
+            bounce_settle(&bounce, blocker.primitive != NO_HIT);
             result->shadow_rays++;
         }
         unsigned long long *sums = result->film[path.pixel].sums;
@@ -76,7 +90,7 @@ static Result trace_with(InstructionSet set, orbray_sphere_cache cache, const De
     assert_ok(backend != NULL, &error);
     cpu_set_sphere_cache(backend, cache);
     const BackendFunctions *call = backend->functions;
-    assert_ok(call->set_spheres(backend, device_scene->spheres, device_scene->world.item_count, &error) &&
+    assert_ok(call->set_geometry(backend, &device_scene->world.geometry, &error) &&
                   call->set_world(backend, &device_scene->world, &error) &&
                   call->set_view(backend, &device_scene->world, false, &error) &&
                   call->trace(backend, 0, 2, &error) && call->trace(backend, 2, SAMPLES - 2, &error) &&

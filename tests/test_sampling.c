@@ -136,10 +136,11 @@ TEST(lamps_are_chosen_with_the_chance_reported) {
         spheres[i] = (Sphere){{20 * place.x - 10, 20 * place.y - 10, 6 * rest.x - 1}, 0.01f + 0.2f * rest.y};
     }
     Material material = {.color = {1.0f, 1.0f, 1.0f}, .type = MATERIAL_EMISSIVE, .opacity = 1.0f};
-    World world = {
-        .materials = &material, .item_count = LAMPS, .first_capsule = LAMPS, .features = FEATURE_LAMPS};
+    World world = {.materials = &material,
+                   .geometry = {.spheres = spheres, .sphere_count = LAMPS},
+                   .features = FEATURE_LAMPS};
     orbray_error error;
-    assert_ok(lamp_tree_build(&world, spheres, &error), &error);
+    assert_ok(lamp_tree_build(&world, &error), &error);
     double observed[LAMPS] = {0};
     double expected[LAMPS];
     Vec3 normal = vec3(0.0f, 0.6f, 0.8f);

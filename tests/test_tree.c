@@ -72,7 +72,7 @@ static double exact_distance(Sphere sphere, Ray ray, double margin) {
 }
 
 static uint32_t brute_force(const Sphere *spheres, size_t count, Ray ray, double margin) {
-    uint32_t nearest = NO_SPHERE;
+    uint32_t nearest = NO_HIT;
     double least = HUGE_VAL;
     for (uint32_t i = 0; i < count; i++) {
         double distance = exact_distance(spheres[i], ray, margin);
@@ -85,13 +85,15 @@ static uint32_t brute_force(const Sphere *spheres, size_t count, Ray ray, double
 /* Only a ray that grazes a sphere within rounding may differ. */
 static void assert_finds_the_same(Backend *backend, const Sphere *spheres, size_t count, const Ray *rays) {
     orbray_error error;
-    uint32_t found[RAYS];
-    assert_ok(backend->functions->set_spheres(backend, spheres, count, &error), &error);
+    Hit found[RAYS];
+    World world = {.geometry = {.spheres = (Sphere *)spheres, .sphere_count = (uint32_t)count}};
+    assert_ok(backend->functions->set_geometry(backend, &world.geometry, &error), &error);
+    assert_ok(backend->functions->set_world(backend, &world, &error), &error);
     assert_ok(backend->functions->cast(backend, rays, RAYS, found, &error), &error);
     for (int i = 0; i < RAYS; i++) {
-        if (found[i] != brute_force(spheres, count, rays[i], 0) &&
-            found[i] != brute_force(spheres, count, rays[i], 3e-7)) {
-            assert_int_equal(found[i], brute_force(spheres, count, rays[i], -3e-7));
+        if (found[i].primitive != brute_force(spheres, count, rays[i], 0) &&
+            found[i].primitive != brute_force(spheres, count, rays[i], 3e-7)) {
+            assert_int_equal(found[i].primitive, brute_force(spheres, count, rays[i], -3e-7));
         }
     }
 }

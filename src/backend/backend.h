@@ -28,8 +28,8 @@ typedef struct FilmCopy {
 } FilmCopy;
 
 typedef struct BackendFunctions {
-    /* Builds the tree, over a copy of the items' spheres. */
-    bool (*set_spheres)(Backend *backend, const Sphere *spheres, size_t count, orbray_error *error);
+    /* Builds the trees. They point to none of its arrays, and serve any world with the same shapes. */
+    bool (*set_geometry)(Backend *backend, const Geometry *geometry, orbray_error *error);
     /* Followed by set_view. The world's arrays must last while it is traced. */
     bool (*set_world)(Backend *backend, const World *world, orbray_error *error);
     /* Takes the camera and the suns, and starts an empty film unless it `keeps_film`. */
@@ -46,16 +46,16 @@ typedef struct BackendFunctions {
     bool (*guides)(Backend *backend, Guide *guides, orbray_error *error);
     /* For each pixel, the share of it that outlines of `width` pixels cover. */
     bool (*outline)(Backend *backend, float width, float *ink, orbray_error *error);
-    /* The index of the sphere that each ray hits first, or NO_SPHERE. */
-    bool (*cast)(Backend *backend, const Ray *rays, size_t count, uint32_t *indices, orbray_error *error);
+    /* What each ray hits first, as from the camera and with a World.least_opacity of SOLID_ENOUGH. */
+    bool (*cast)(Backend *backend, const Ray *rays, size_t count, Hit *hits, orbray_error *error);
     void (*destroy)(Backend *backend);
 
     /* The rest are NULL on the host. They let one back end's copies overlap another's kernels. */
 
     /* Whether two back ends on this device should take turns with scenes of that size. */
-    bool (*can_alternate)(const Backend *backend, size_t spheres, size_t pixels);
-    /* Copies the spheres ahead of set_spheres. */
-    bool (*send_spheres)(Backend *backend, const Sphere *spheres, size_t count, orbray_error *error);
+    bool (*can_alternate)(const Backend *backend, size_t shape_bytes, size_t pixels);
+    /* Copies the shapes ahead of set_geometry. */
+    bool (*send_geometry)(Backend *backend, const Geometry *geometry, orbray_error *error);
     /* The device's part of `resolve` and, unless the width is 0, of `outline`. */
     bool (*settle)(Backend *backend, uint32_t samples, float outline_width, orbray_error *error);
 } BackendFunctions;

@@ -1,4 +1,5 @@
 /* The second stage of the pipeline chooses a renderer for each prepared scene, and copies the scene to it. */
+#include "backend/geometry_arrays.h"
 #include "batch/stages.h"
 
 typedef struct Uploader {
@@ -10,18 +11,18 @@ typedef struct Uploader {
 static uint64_t geometry_of(const PreparedScene *prepared) {
     uint64_t geometry = 0;
     for (size_t i = 0; i < prepared->styling.panel_count; i++) {
-        geometry = 3 * geometry + prepared->device_scenes[i].geometry;
+        geometry = 3 * geometry + prepared->device_scenes[i].shape_digest;
     }
     return geometry;
 }
 
 static bool can_alternate(const Backend *backend, const PreparedScene *prepared) {
-    size_t items = 0;
+    size_t bytes = 0;
     for (size_t i = 0; i < prepared->styling.panel_count; i++) {
-        items += prepared->device_scenes[i].world.item_count;
+        bytes += geometry_bytes(&prepared->device_scenes[i].world.geometry, ROLE_SHAPE);
     }
     return !backend->is_host && backend->functions->can_alternate(
-                                    backend, items, (size_t)prepared->figure.width * prepared->figure.height);
+                                    backend, bytes, (size_t)prepared->figure.width * prepared->figure.height);
 }
 
 /* The other renderer, unless the last has the film or the tree. */

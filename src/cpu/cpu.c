@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "backend/geometry_arrays.h"
 #include "base/memory.h"
 #include "cpu/state.h"
 
@@ -18,10 +19,30 @@ const char *instruction_set_name(InstructionSet set) {
     return set == INSTRUCTIONS_AVX2 ? "AVX2" : "baseline instructions";
 }
 
-static bool set_spheres(Backend *backend, const Sphere *spheres, size_t count, orbray_error *error) {
+static bool set_geometry(Backend *backend, const Geometry *geometry, orbray_error *error) {
     Cpu *cpu = (Cpu *)backend;
     wide_tree_free(&cpu->tree);
-    return wide_tree_build(&cpu->tree, spheres, count, cpu->threads, error);
+    if (geometry->solid_count == 0) {
+        return wide_tree_build(&cpu->tree, geometry->spheres, geometry->sphere_count, cpu->threads, error);
+    }
+    size_t count = (size_t)geometry->sphere_count + geometry->solid_count;
+    Sphere *bounds = array_new(count, sizeof *bounds, error);
+    for (size_t i = 0; bounds && i < count; i++) {
+        Capsule capsule =
+            geometry->solids[i < geometry->sphere_count ? 0 : i - geometry->sphere_count].capsule;
+        bounds[i] = i < geometry->sphere_count
+                        ? geometry->spheres[i]
+                        : (Sphere){capsule.center, (capsule.half_length + capsule.radius) * 1.0001f};
+    }
+    bool ok = bounds && wide_tree_build(&cpu->tree, bounds, count, cpu->threads, error);
+    for (size_t slot = 0; ok && slot < cpu->tree.leaf_count * WIDTH; slot++) {
+        uint32_t index = cpu->tree.indices[slot];
+        cpu->tree.indices[slot] = index < geometry->sphere_count || index >= count
+                                      ? index
+                                      : primitive_id(PRIMITIVE_SOLID, index - geometry->sphere_count);
+    }
+    free(bounds);
+    return ok;
 }
 
 static void free_film(Cpu *cpu) {
@@ -62,7 +83,7 @@ static bool set_view(Backend *backend, const World *world, bool keeps_film, orbr
     backend->rays = 0;
     backend->shadow_rays = 0;
     backend->bytes = wide_tree_bytes(&cpu->tree) + cpu->pixel_count * sizeof *cpu->film +
-                     (world->paints ? world->item_count * sizeof *world->paints : 0);
+                     geometry_bytes(&world->geometry, ROLE_LOOK);
     return true;
 }
 
@@ -99,15 +120,13 @@ static bool copy_film(Backend *backend, const FilmCopy *copy, bool restores, orb
     return true;
 }
 
-static bool cast(Backend *backend, const Ray *rays, size_t count, uint32_t *indices, orbray_error *error) {
+static bool cast(Backend *backend, const Ray *rays, size_t count, Hit *hits, orbray_error *error) {
     (void)error;
     Cpu *cpu = (Cpu *)backend;
+    World world = cpu->world;
+    world.least_opacity = SOLID_ENOUGH;
     for (size_t first = 0; first < count; first += CAST_RAYS) {
-        Hit hits[CAST_RAYS];
-        cpu->tracer->cast(&cpu->tree, &cpu->world, &rays[first], cast_count(first, count), hits);
-        for (uint32_t i = 0; i < cast_count(first, count); i++) {
-            indices[first + i] = hits[i].index;
-        }
+        cpu->tracer->cast(&cpu->tree, &world, &rays[first], cast_count(first, count), &hits[first]);
     }
     return true;
 }
@@ -126,8 +145,8 @@ static void destroy(Backend *backend) {
 
 Backend *cpu_create(int threads, InstructionSet set, orbray_error *error) {
     static const BackendFunctions functions = {
-        set_spheres, set_world,  set_view,    trace, cpu_check_noise, copy_film,     cpu_resolve,
-        cpu_show,    cpu_guides, cpu_outline, cast,  destroy,         .settle = NULL};
+        set_geometry, set_world,  set_view,    trace, cpu_check_noise, copy_film,     cpu_resolve,
+        cpu_show,     cpu_guides, cpu_outline, cast,  destroy,         .settle = NULL};
     Cpu *cpu = array_zeroed(1, sizeof *cpu, error);
     if (!cpu) {
         return NULL;

@@ -114,7 +114,7 @@ KERNEL void packet_offer(Packet *packet, const Query *query, uint32_t slot) {
         }
         Lanes distances = query->shapes ? packet_measure_shape(packet, query, item, row, lanes)
                                         : wide_distance(chord, sphere.radius);
-        Ints index = ints_splat(item.index ^ 1U << 31); /* so that it compares as signed */
+        Ints index = ints_splat(item.primitive ^ 1U << 31); /* so that it compares as signed */
         Ints wins = lanes_below(distances, packet->distances[i]) |
                     (lanes_at_most(distances, packet->distances[i]) & (index < packet->indices[i]));
         packet->distances[i] = lanes_choose(wins, distances, packet->distances[i]);
@@ -145,7 +145,7 @@ static bool packet_trace(const Query *query, const Camera *camera, const Beam *b
     for (uint32_t i = 0; i < packet.vectors; i++) {
         packet.distances[i] = lanes_choose(LANE_NUMBERS < (int32_t)(count - i * WIDTH), lanes_splat(FAR_AWAY),
                                            lanes_splat(0.0f));
-        packet.slots[i] = packet.indices[i] = ints_splat(NO_SPHERE);
+        packet.slots[i] = packet.indices[i] = ints_splat(NO_HIT);
     }
     Walk walk;
     walk_start(&walk, beam->axis, FAR_AWAY, true);

@@ -74,12 +74,14 @@ typedef struct GuideJob {
 
 static void guide_pixels(void *context, size_t begin, size_t end) {
     const GuideJob *job = context;
-    const World *world = &job->cpu->world;
+    World seen = job->cpu->world;
+    const World *world = &seen;
     uint32_t width = world->camera.width;
     uint32_t count = cast_count(begin, end);
     Ray rays[CAST_RAYS];
     Hit hits[CAST_RAYS];
     for (uint32_t number = 0; number <= GUIDE_SAMPLES; number++) {
+        seen.least_opacity = guide_least_opacity(number);
         for (uint32_t i = 0, pixel = (uint32_t)begin; i < count; i++, pixel++) {
             rays[i] = guide_sample_ray(world, pixel % width, pixel / width, number);
         }
@@ -106,9 +108,11 @@ typedef struct OutlineJob {
     float *ink;
 } OutlineJob;
 
-static void glimpse_pixels(void *context, size_t begin, size_t end) {
+static void fill_gbuffer(void *context, size_t begin, size_t end) {
     const OutlineJob *job = context;
-    const World *world = &job->cpu->world;
+    World seen = job->cpu->world;
+    const World *world = &seen;
+    seen.least_opacity = outline_least_opacity(job->round);
     uint32_t count = cast_count(begin, end);
     Ray rays[CAST_RAYS];
     Hit hits[CAST_RAYS];
@@ -143,7 +147,7 @@ bool cpu_outline(Backend *backend, float width, float *ink, orbray_error *error)
         cpu, width, 0, NULL, halo, camera->width + 2 * halo, memset(ink, 0, cpu->pixel_count * sizeof *ink)};
     job.gbuffer = array_new(rows * job.stride, sizeof *job.gbuffer, error);
     for (; job.gbuffer && job.round < OUTLINE_ROUNDS; job.round++) {
-        parallel_for(cpu->threads, rows * job.stride, CAST_RAYS, glimpse_pixels, &job);
+        parallel_for(cpu->threads, rows * job.stride, CAST_RAYS, fill_gbuffer, &job);
         parallel_for(cpu->threads, camera->height, 16, ink_rows, &job);
     }
     free(job.gbuffer);

@@ -29,8 +29,8 @@ KERNEL bool hit_is_plain(const World *world, const Path *path, Hit hit) {
             return false;
         }
     }
-    return path_bounces(path) < world->max_bounces && !is_capsule(world->features, world, hit.index) &&
-           sphere_material(world, hit.index) == world->materials;
+    return path_bounces(path) < world->max_bounces && primitive_is_sphere(hit.primitive) &&
+           sphere_material(world, hit.primitive) == world->materials;
 }
 
 KERNEL void plain_scatter_row(uint32_t features, const World *world, float coverage, PlainHits *hits,

@@ -5,7 +5,7 @@
 
 #include "backend/slabs.h"
 #include "cpu/lanes.h"
-#include "kernel/shape.h"
+#include "kernel/convex.h"
 
 typedef WideTree Tree;
 
@@ -27,7 +27,7 @@ typedef struct ALIGNED(LINE_BYTES) Walk {
     float limit;            /* the distance of the nearest hit so far */
     uint32_t size;          /* of the stack */
     Link at;
-    uint32_t nearest; /* its slot, or NO_SPHERE */
+    uint32_t nearest; /* its slot, or NO_HIT */
     Ray ray;
     bool from_camera;
     uint32_t row;    /* the caller's */
@@ -38,7 +38,7 @@ typedef struct ALIGNED(LINE_BYTES) Walk {
 } Walk;
 
 KERNEL Query query_in(const Tree *tree, const World *world) {
-    return (Query){*tree, world->features & FEATURES_SHAPED ? world : NULL};
+    return (Query){*tree, world->features & (FEATURES_SHAPED | FEATURE_SOLIDS) ? world : NULL};
 }
 
 KERNEL void walk_start(Walk *walk, Ray ray, float limit, bool from_camera) {
@@ -55,7 +55,7 @@ KERNEL void walk_start(Walk *walk, Ray ray, float limit, bool from_camera) {
     walk->from_camera = from_camera;
     walk->limit = limit;
     walk->at = LINK_ROOT;
-    walk->nearest = NO_SPHERE;
+    walk->nearest = NO_HIT;
     walk->links[0] = LINK_DONE;
     walk->entries[0] = 0;
     walk->size = 1;
@@ -148,17 +148,18 @@ KERNEL Sphere leaf_sphere(const WideLeaf *leaf, size_t lane) {
 }
 
 KERNEL Hit hit_at(const Tree *tree, uint32_t slot) {
-    return (Hit){leaf_sphere(&tree->leaves[slot / WIDTH], slot % WIDTH), tree->indices[slot]};
+    return sphere_hit(leaf_sphere(&tree->leaves[slot / WIDTH], slot % WIDTH), tree->indices[slot]);
 }
 
 KERNEL Hit hit_if_any(const Tree *tree, uint32_t slot) {
-    return slot == NO_SPHERE ? (Hit){.index = NO_SPHERE} : hit_at(tree, slot);
+    return slot == NO_HIT ? bare_hit(NO_HIT) : hit_at(tree, slot);
 }
 
 /* Infinite for a miss. Out of line, so that it costs plain spheres no registers. */
 static __attribute__((noinline)) float shaped_distance(const Query *query, Hit item, Ray ray,
                                                        bool from_camera) {
-    float distance = shape_distance(FEATURES_ALL, query->shapes, item, ray, from_camera);
+    float distance = convex_distance(FEATURES_ALL, query->shapes,
+                                     convex_of(FEATURES_ALL, query->shapes, item), ray, from_camera);
     return distance < FAR_AWAY ? distance : INFINITY;
 }
 
@@ -213,12 +214,12 @@ KERNEL void walk_take_hit(Walk *walk, const Query *query) {
     float least = lanes_least(walk->distances);
     uint32_t lanes = lanes_where(lanes_at_most(walk->distances, lanes_splat(least)));
     uint32_t first_slot = slot_at(&query->tree, walk->at, 0);
-    uint32_t nearest = least == walk->limit ? walk->nearest : NO_SPHERE;
+    uint32_t nearest = least == walk->limit ? walk->nearest : NO_HIT;
     const uint32_t *indices = query->tree.indices;
     /* Indices are read only for a tie. */
     do {
         uint32_t slot = first_slot + take_lane(&lanes);
-        nearest = nearest == NO_SPHERE || indices[slot] < indices[nearest] ? slot : nearest;
+        nearest = nearest == NO_HIT || indices[slot] < indices[nearest] ? slot : nearest;
     } while (lanes);
     __builtin_prefetch(&indices[nearest]);
     walk->nearest = nearest;
@@ -248,7 +249,8 @@ static bool tree_in_glass(const Tree *tree, const World *world, Vec3 point) {
         }
         for (uint32_t lane = 0; (link & LINK_LEAF) && lane < WIDTH; lane++) {
             Hit item = hit_at(tree, slot_at(tree, link, lane));
-            if (sphere_contains(item.sphere, point) && is_glass_at(world, item, point)) {
+            if (sphere_contains(item.sphere, point) &&
+                is_glass_at(world, convex_of(FEATURES_ALL, world, item), point)) {
                 return true;
             }
         }

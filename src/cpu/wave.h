@@ -8,7 +8,7 @@
 #include "cpu/tracer.h"
 
 /* A slot that stands for a ray yet to be traced. */
-#define UNTRACED (NO_SPHERE - 1)
+#define UNTRACED (NO_HIT - 1)
 
 typedef struct Wave {
     const TraceJob *job;
@@ -42,7 +42,7 @@ static void wave_take_plain(Wave *wave, uint32_t *marks) {
     const World *world = wave->job->world;
     PlainHits *plain = &wave->plain;
     uint32_t *rows = wave->rows;
-    uint32_t count = has_plain_hits(world) ? rows_list(rows, wave->slots, wave->count, false, NO_SPHERE) : 0;
+    uint32_t count = has_plain_hits(world) ? rows_list(rows, wave->slots, wave->count, false, NO_HIT) : 0;
     size_t taken = 0;
     memset(marks, 0, (wave->count + WIDTH) * sizeof *marks);
     for (uint32_t i = 0; i < count; i++) {
@@ -50,7 +50,7 @@ static void wave_take_plain(Wave *wave, uint32_t *marks) {
         Hit hit = hit_at(wave->job->tree, wave->slots[rows[i]]);
         if (hit_is_plain(world, &path, hit)) {
             vec3s_put(&plain->center, taken, hit.sphere.center);
-            vec3s_put(&plain->color, taken, sphere_color(world, hit.index));
+            vec3s_put(&plain->color, taken, sphere_color(world, hit.primitive));
             plain->radius[taken++] = hit.sphere.radius;
             marks[rows[i]] = ~0U;
         }
@@ -78,8 +78,8 @@ KERNEL uint32_t wave_shade_rows(uint32_t features, Wave *wave, const uint32_t *r
     wave->count = 0;
     for (const uint32_t *row = rows; row < rows + count; row++) {
         /* A copy for misses, which are most of what is left, loads little of the path. */
-        if (wave->slots[*row] == NO_SPHERE && wave->job->world->plane_count == 0) {
-            wave_shade_row(features & ~FEATURE_PLANES, wave, *row, (Hit){.index = NO_SPHERE}, &bounce_count);
+        if (wave->slots[*row] == NO_HIT && wave->job->world->plane_count == 0) {
+            wave_shade_row(features & ~FEATURE_PLANES, wave, *row, bare_hit(NO_HIT), &bounce_count);
         } else {
             wave_shade_row(features, wave, *row, hit_if_any(wave->job->tree, wave->slots[*row]),
                            &bounce_count);
@@ -116,7 +116,7 @@ static void wave_settle(Wave *wave, Stream *stream, uint32_t count) {
     wave->shadow_rays += probes.count;
     for (uint32_t i = 0; i < count; i++) {
         Bounce bounce = bounces_get(bounces, i);
-        bounce_settle(&bounce, blockers[i] != NO_SPHERE);
+        bounce_settle(&bounce, blockers[i] != NO_HIT);
         film_add(&job->film[bounces->pixel[i]], bounce.light, bounce.coverage, job->world->exposure);
     }
 }

@@ -11,21 +11,29 @@ enum {
     MAX_OUTLINE_WIDTH = 16
 };
 
-#define A_PLANE 0xfffffffeU /* as an index */
+/* These stand in place of a primitive's id. */
+#define A_PLANE 0xfffffffeU
+#define A_LINE 0xfffffffdU
+
+/* As World.least_opacity, for picking and for the depth and the index of a pixel. */
+#define SOLID_ENOUGH 0.5f
 
 /* What one ray sees. */
 typedef struct ALIGNED(16) GBufferSample {
     float depth; /* along the camera's axis; FAR_AWAY where there is nothing */
-    uint32_t index;
+    uint32_t primitive;
     uint32_t normal; /* packed */
-    float radius;
+    union {
+        float radius; /* of a sphere or a solid */
+        float slope;  /* of a triangle: the tangent of the angle between its normal and the ray */
+    };
 } GBufferSample;
 
 typedef struct ALIGNED(16) Guide {
     Vec3 albedo; /* averaged as the picture is, over black */
     float depth; /* at the pixel's centre */
     Vec3 normal;
-    uint32_t index;
+    uint32_t index; /* the primitive's id, until the host turns it into a row of the data */
 } Guide;
 
 /* Through the middle of the lens. */
@@ -47,16 +55,34 @@ KERNEL bool guide_interaction(const World *world, Ray ray, Hit hit, Interaction 
 }
 
 KERNEL GBufferSample gbuffer_sample(const World *world, Ray ray, Hit hit) {
-    GBufferSample sample = {FAR_AWAY, NO_SPHERE, 0, 0.0f};
+    GBufferSample sample = {FAR_AWAY, NO_HIT, 0, {0.0f}};
     Interaction interaction;
-    if (guide_interaction(world, ray, hit, &interaction)) {
-        sample.depth = interaction.contact.distance * dot(ray.direction, world->camera.frame.z);
-        sample.index = interaction.plane ? A_PLANE : hit.index;
-        sample.normal = direction_pack(interaction.surface.normal);
-        sample.radius =
-            interaction.plane ? 0.0f : shape_ball_near(FEATURES_ALL, world, hit, ray.origin).radius;
+    if (!guide_interaction(world, ray, hit, &interaction)) {
+        return sample;
+    }
+    sample.depth = interaction.contact.distance * dot(ray.direction, world->camera.frame.z);
+    sample.primitive = interaction.plane ? A_PLANE : hit.primitive;
+    sample.normal = direction_pack(interaction.surface.normal);
+    if (primitive_is(PRIMITIVE_QUAD, sample.primitive)) {
+        float cosine = greater(fabsf(dot(interaction.contact.normal, ray.direction)), 1e-4f);
+        sample.slope = safe_sqrt(1.0f - cosine * cosine) / cosine;
+    } else if (!interaction.plane) {
+        Convex convex = convex_of(FEATURES_ALL, world, hit);
+        sample.radius = convex_ball_near(convex, ray.origin).radius;
+        sample.primitive = convex_flags(world, convex) & FLAG_LINE ? A_LINE : sample.primitive;
     }
     return sample;
+}
+
+/* The World.least_opacity of the rays of that number. */
+static inline float guide_least_opacity(uint32_t number) {
+    return number == 0 ? SOLID_ENOUGH : 0.0f;
+}
+
+/* The same for a round of outlines. An object shows in a share of the rounds that follows its opacity, and so
+ * its lines are as faint as it is. */
+static inline float outline_least_opacity(uint32_t round) {
+    return ((float)(round * 3 % OUTLINE_ROUNDS) + 0.5f) / OUTLINE_ROUNDS;
 }
 
 /* Ray 0 gives the depth and index; the GUIDE_SAMPLES after it are the picture's own first samples. */
@@ -71,7 +97,7 @@ KERNEL void guide_add(Guide *guide, const World *world, uint32_t number, Ray ray
     Interaction interaction;
     if (number == 0) {
         GBufferSample sample = gbuffer_sample(world, ray, hit);
-        Guide first = {splat(0.0f), sample.depth, splat(0.0f), sample.index};
+        Guide first = {splat(0.0f), sample.depth, splat(0.0f), sample.primitive};
         *guide = first;
     } else if (guide_interaction(world, ray, hit, &interaction)) {
         Vec3 color = interaction.surface.color;
@@ -80,25 +106,42 @@ KERNEL void guide_add(Guide *guide, const World *world, uint32_t number, Ray ray
     }
 }
 
+KERNEL float normals_cosine(GBufferSample here, GBufferSample there) {
+    return dot(direction_unpack(here.normal), direction_unpack(there.normal));
+}
+
+/* The edges between a mesh's triangles are not lines. A step in depth is one where it is more than both
+ * surfaces' slopes explain, and so is a crease of more than about 40 degrees. */
+KERNEL float ink_on_triangle(GBufferSample here, GBufferSample there, float line) {
+    float slope = primitive_is(PRIMITIVE_QUAD, there.primitive) ? lesser(here.slope, there.slope) : 0.0f;
+    float step = smooth_step(((there.depth - here.depth) / line - 2.0f * slope) / 10.0f - 0.5f);
+    return greater(step, 0.7f * smooth_step(4.0f * (0.8f - normals_cosine(here, there))));
+}
+
 /* How much of a line belongs on `here` because of a neighbour. Lines lie on the nearer of two things, so they
- * never widen a silhouette. A step in depth draws a full one. A crease between two items draws a lighter one,
- * and none where they are too small to hold it. `line` is its width as a length. */
+ * never widen a silhouette. A step in depth draws a full one. A crease between two primitives draws a lighter
+ * one, and none where they are too small to hold it. `line` is its width as a length. */
 KERNEL float ink_between(GBufferSample here, GBufferSample there, float line) {
-    if (there.index == here.index || there.depth < here.depth) {
+    if (there.depth < here.depth) {
+        return 0.0f;
+    }
+    if (primitive_is(PRIMITIVE_QUAD, here.primitive)) {
+        return ink_on_triangle(here, there, line);
+    }
+    if (there.primitive == here.primitive) {
         return 0.0f;
     }
     float size = greater(here.radius, 2.0f * line);
     float step = smooth_step((there.depth - here.depth) / (2.5f * size) - 0.5f);
-    float crease =
-        smooth_step(4.0f * (0.95f - dot(direction_unpack(here.normal), direction_unpack(there.normal))));
+    float crease = smooth_step(4.0f * (0.95f - normals_cosine(here, there)));
     return greater(step, 0.7f * crease * smooth_step(here.radius / (10.0f * line) - 0.3f));
 }
 
-/* `here` points into rows of `stride` glimpses, with at least ceil(width) more on every side. A width between
+/* `here` points into rows of `stride` samples, with at least ceil(width) more on every side. A width between
  * two whole numbers takes the larger in that share of the rounds. */
 KERNEL float ink_at(const World *world, const GBufferSample *here, int stride, float width, uint32_t round) {
     const Camera *camera = &world->camera;
-    if (here->index >= world->first_line) {
+    if (here->primitive >= A_LINE) {
         return 0.0f;
     }
     float line = width * camera->pixel_size * (camera->orthographic ? 1.0f : here->depth);

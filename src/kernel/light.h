@@ -98,13 +98,15 @@ KERNEL Vec3 sky_found(uint32_t features, const Sky *sky, Vec3 direction, float d
     return radiance;
 }
 
-/* The share of an emissive sphere's radiance that such a bounce from `point` collects. */
+/* The share of an emissive primitive's radiance that such a bounce from `point` collects. Only spheres are
+ * sampled as lights, so it collects all of any other's. */
 KERNEL float lamp_found_share(const Lamps *lamps, Hit hit, Vec3 point, uint32_t normal, float density) {
-    float opening = lamp_opening(hit.sphere, point);
-    if (!(density > 0.0f && opening > 0.0f) || lamps->count == 0 || lamps->of_sphere[hit.index] == NO_LAMP) {
+    float opening = primitive_is_sphere(hit.primitive) ? lamp_opening(hit.sphere, point) : 0.0f;
+    if (!(density > 0.0f && opening > 0.0f) || lamps->count == 0 ||
+        lamps->of_sphere[hit.primitive] == NO_LAMP) {
         return 1.0f;
     }
-    float chance = lamps_chance(lamps, point, direction_unpack(normal), lamps->of_sphere[hit.index]);
+    float chance = lamps_chance(lamps, point, direction_unpack(normal), lamps->of_sphere[hit.primitive]);
     return sample_share(density, lamps->chance * chance * cone_density(opening));
 }
 

@@ -13,7 +13,7 @@
 typedef struct Surface {
     const Material *material;
     Vec3 color;
-    Vec3 normal; /* on the viewer's side */
+    Vec3 normal; /* for shading, on the viewer's side */
     Vec3 view;   /* toward the viewer */
     bool from_inside;
 } Surface;
@@ -178,19 +178,6 @@ KERNEL Scatter material_sample(uint32_t features, const Surface *surface, Vec2 u
     Scatter scatter = facet_sample(features, surface, local_view(surface, frame), u, choice);
     scatter.direction = normalize(from_frame(frame, scatter.direction));
     return scatter;
-}
-
-KERNEL const Material *sphere_material(const World *world, uint32_t index) {
-    return &world->materials[world->paints ? world->paints[index].material : 0];
-}
-
-KERNEL Vec3 sphere_color(const World *world, uint32_t index) {
-    if (!world->paints) {
-        return world->materials[0].color;
-    }
-    Paint paint = world->paints[index];
-    Vec3 tint = vec3(half_float(paint.tint[0]), half_float(paint.tint[1]), half_float(paint.tint[2]));
-    return mul(world->materials[paint.material].color, tint);
 }
 
 #endif

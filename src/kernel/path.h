@@ -98,7 +98,7 @@ KERNEL Vec3 path_escape(uint32_t features, const World *world, const Path *path)
                                                    : splat(0.0f);
 }
 
-/* True if every camera ray that misses the spheres gives the same: nothing, or the sky's one colour. */
+/* True if every camera ray that misses the geometry gives the same: nothing, or the sky's one colour. */
 KERNEL bool misses_look_alike(const World *world) {
     return world->plane_count == 0 && !(world->sky_is_background && (world->sky.graded || world->sky.texels));
 }
@@ -135,6 +135,15 @@ KERNEL bool path_survives(const World *world, Path *path, Random random) {
     return brightest > 0.0f;
 }
 
+/* A smooth mesh's shading normal can send a ray to the wrong side of the true surface. Such a ray is mirrored
+ * in that surface, so that it neither leaks through nor loses its light. */
+KERNEL Vec3 leaving_direction(uint32_t features, Contact contact, bool outward, Vec3 direction) {
+    float climb = dot(direction, contact.normal);
+    return (features & FEATURE_TRIANGLES) && (outward ? climb : -climb) < 0.0f
+               ? along(direction, contact.normal, -2.0f * climb)
+               : direction;
+}
+
 KERNEL void path_scatter(uint32_t features, const World *world, Path *path, Contact contact,
                          const Surface *surface, Bounce *bounce) {
     Random random = path_random(world, path);
@@ -149,7 +158,7 @@ KERNEL void path_scatter(uint32_t features, const World *world, Path *path, Cont
     Scatter scatter = material_sample(features, surface, random_pair(random, DRAW_SCATTER), choices.y);
     bool outward = contact.from_inside == scatter.through;
     path->ray.origin = contact_leave(contact, outward);
-    path->ray.direction = scatter.direction;
+    path->ray.direction = leaving_direction(features, contact, outward, scatter.direction);
     path->throughput = mul(path->throughput, scatter.weight);
     path->density = outward == lit_side ? scatter.density : 0.0f;
     path->progress += MAX_SAMPLES;
@@ -157,7 +166,7 @@ KERNEL void path_scatter(uint32_t features, const World *world, Path *path, Cont
 }
 
 /* A floor that shows only shadow. The background is dimmed by the share of the sky's and the suns' light that
- * the spheres block. It fades out toward the picture's edges, which would otherwise crop it. */
+ * the geometry blocks. It fades out toward the picture's edges, which would otherwise crop it. */
 KERNEL void path_catch_shadow(uint32_t features, const World *world, const Path *path, Contact contact,
                               Bounce *bounce) {
     Vec2 u = random_pair(path_random(world, path), DRAW_LIGHT);
@@ -191,14 +200,15 @@ KERNEL void path_catch_shadow(uint32_t features, const World *world, const Path 
 }
 
 /* The colour as it is, or dimmed by what lies near. */
-KERNEL void path_shade_unlit(const World *world, const Path *path, const Interaction *interaction,
-                             Bounce *bounce) {
+KERNEL void path_shade_unlit(uint32_t features, const World *world, const Path *path,
+                             const Interaction *interaction, Bounce *bounce) {
     const Surface *surface = &interaction->surface;
     bounce->light = surface->color;
     if (world->shading == SHADING_AO) {
         Vec3 color =
             scale(surface->color, mad(AO_ROUNDING, dot(surface->normal, surface->view), 1.0f - AO_ROUNDING));
         Vec3 direction = cosine_around(surface->normal, random_pair(path_random(world, path), DRAW_SCATTER));
+        direction = leaving_direction(features, interaction->contact, !surface->from_inside, direction);
         Shadow shadow = {{contact_leave(interaction->contact, !surface->from_inside), direction},
                          world->occlusion_reach,
                          scale(color, AO_DEPTH),
@@ -233,7 +243,7 @@ KERNEL Bounce path_bounce(uint32_t features, const World *world, const Tree *tre
     }
     bounce.coverage = bounces == 0 && !world->sky_is_background ? 1.0f : 0.0f;
     if ((features & FEATURE_UNLIT) && world->shading != SHADING_LIT) {
-        path_shade_unlit(world, path, &interaction, &bounce);
+        path_shade_unlit(features, world, path, &interaction, &bounce);
     } else if (material_is(features, FEATURE_LAMPS, material, MATERIAL_EMISSIVE)) {
         float share = interaction.plane ? 1.0f
                                         : lamp_found_share(&world->lamps, hit, path->ray.origin, path->facing,

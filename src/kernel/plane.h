@@ -2,7 +2,7 @@
 #ifndef ORBRAY_KERNEL_PLANE_H
 #define ORBRAY_KERNEL_PLANE_H
 
-#include "kernel/sphere.h"
+#include "kernel/hit.h"
 
 /* Past this, float32 no longer tells a plane's points apart, and the ray counts as level with it. */
 #define PLANE_HORIZON 1e12f

@@ -44,6 +44,26 @@ KERNEL float mad(float a, float b, float c) {
 #endif
 }
 
+/* a * b, rounded before anything is added to it. The host's compiler is told never to fuse. */
+KERNEL float unfused_product(float a, float b) {
+#ifdef __CUDACC__
+    return __fmul_rn(a, b);
+#else
+    return a * b;
+#endif
+}
+
+/* a * b - c * d, good to two roundings even where the products nearly cancel. With a fused multiply-add this
+ * is Kahan's method. */
+KERNEL float difference_of_products(float a, float b, float c, float d) {
+#if defined(__CUDACC__) || defined(__FP_FAST_FMAF)
+    float product = unfused_product(c, d);
+    return fmaf(a, b, -product) - fmaf(c, d, -product);
+#else
+    return (float)((double)a * (double)b - (double)c * (double)d);
+#endif
+}
+
 #ifdef __CUDACC__
 
 KERNEL float lesser(float a, float b) {

@@ -3,15 +3,7 @@
 #ifndef ORBRAY_KERNEL_SPHERE_H
 #define ORBRAY_KERNEL_SPHERE_H
 
-#include "kernel/world.h"
-
-#define NO_SPHERE 0xffffffffU
-
-/* What a back end finds along a ray or at a point. */
-typedef struct Hit {
-    Sphere sphere;
-    uint32_t index; /* the sphere's index in the scene, or NO_SPHERE */
-} Hit;
+#include "kernel/hit.h"
 
 /* The ray's line passes the centre at distance `middle`, where `gap` leads on to the centre. */
 typedef struct Chord {
@@ -19,15 +11,6 @@ typedef struct Chord {
     float middle;
     float half_squared; /* of the chord's length; not positive for a miss */
 } Chord;
-
-/* Where a ray meets a surface. */
-typedef struct Contact {
-    Vec3 point;
-    Vec3 normal; /* outward */
-    float distance;
-    float slack; /* a step along the normal that is sure to clear the surface */
-    bool from_inside;
-} Contact;
 
 KERNEL Chord sphere_chord(Sphere sphere, Ray ray) {
     Vec3 to_center = sub(sphere.center, ray.origin);
@@ -84,11 +67,6 @@ KERNEL Contact sphere_contact(Sphere sphere, Ray ray, bool from_inside) {
     contact.point = along(sphere.center, contact.normal, sphere.radius);
     contact.slack = surface_slack(sphere.radius, contact.point);
     return contact;
-}
-
-/* The origin for a ray that leaves on the outer or the inner side. */
-KERNEL Vec3 contact_leave(Contact contact, bool outward) {
-    return along(contact.point, contact.normal, outward ? contact.slack : -contact.slack);
 }
 
 #endif

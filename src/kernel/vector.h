@@ -12,7 +12,7 @@ typedef struct Vec3 {
     float x, y, z;
 } Vec3;
 
-/* Three orthonormal axes. */
+/* Three axes. They are orthonormal, except in a frame that only from_frame() reads. */
 typedef struct Frame {
     Vec3 x, y, z;
 } Frame;
@@ -62,6 +62,10 @@ KERNEL Vec3 blend(Vec3 a, Vec3 b, float share_of_b) {
 
 KERNEL float dot(Vec3 a, Vec3 b) {
     return mad(a.z, b.z, mad(a.y, b.y, a.x * b.x));
+}
+
+KERNEL Vec3 cross(Vec3 a, Vec3 b) {
+    return vec3(mad(a.y, b.z, -(a.z * b.y)), mad(a.z, b.x, -(a.x * b.z)), mad(a.x, b.y, -(a.y * b.x)));
 }
 
 KERNEL Vec3 normalize(Vec3 v) {

@@ -1,11 +1,10 @@
 /* Everything that the integrator reads, as plain data. Lengths are in the scene's normalised unit.
  *
- * The host fills a World; the CUDA back end copies each array and passes the rest to its kernel by value.
- * The spheres themselves belong to the back end's tree. */
+ * The host fills a World; the CUDA back end copies each array and passes the rest to its kernel by value. */
 #ifndef ORBRAY_KERNEL_WORLD_H
 #define ORBRAY_KERNEL_WORLD_H
 
-#include "kernel/vector.h"
+#include "kernel/geometry.h"
 
 /* What a scene uses beyond diffuse spheres under an even sky. */
 enum {
@@ -16,13 +15,16 @@ enum {
     FEATURE_GLASS = 1 << 4,
     FEATURE_LAMPS = 1 << 5, /* emissive surfaces */
     FEATURE_SKY_MAP = 1 << 6,
-    FEATURE_CAPSULES = 1 << 7,
+    FEATURE_SOLIDS = 1 << 7,
     FEATURE_CUTS = 1 << 8,
     FEATURE_OPACITY = 1 << 9,
     FEATURE_UNLIT = 1 << 10, /* a shading other than SHADING_LIT */
     FEATURE_GRADIENT = 1 << 11,
     FEATURE_CLAMP = 1 << 12,
-    FEATURES_SHAPED = FEATURE_CAPSULES | FEATURE_CUTS | FEATURE_OPACITY,
+    FEATURE_TRIANGLES = 1 << 13,
+    FEATURE_INSTANCES = 1 << 14,
+    FEATURES_SHAPED = FEATURE_CUTS | FEATURE_OPACITY, /* a ray may pass where a primitive is */
+    FEATURES_BOX_TREE = FEATURE_SOLIDS | FEATURE_TRIANGLES | FEATURE_INSTANCES, /* more than spheres */
     FEATURES_SAMPLED_LIGHT = FEATURE_SUNS | FEATURE_LAMPS | FEATURE_SKY_MAP
 };
 
@@ -30,28 +32,21 @@ enum {
 enum {
     FEATURES_MATTE = 0,
     FEATURES_FIGURE = FEATURE_GLOSSY | FEATURE_SUNS | FEATURE_PLANES,
-    FEATURES_DIAGRAM = FEATURES_FIGURE | FEATURES_SHAPED | FEATURE_UNLIT | FEATURE_GRADIENT | FEATURE_CLAMP,
+    FEATURES_DIAGRAM = FEATURES_FIGURE | FEATURE_SOLIDS | FEATURE_TRIANGLES | FEATURES_SHAPED |
+                       FEATURE_UNLIT | FEATURE_GRADIENT | FEATURE_CLAMP,
     FEATURES_ALL = 0xffff
 };
-
-typedef struct ALIGNED(16) Sphere {
-    Vec3 center;
-    float radius;
-} Sphere;
-
-/* All points within `radius` of a line segment. A tree holds its bounding sphere. */
-typedef struct ALIGNED(16) Capsule {
-    Vec3 center;
-    float radius;
-    Vec3 axis; /* of unit length */
-    float half_length;
-} Capsule;
 
 /* Keeps the side where normal . p <= distance. */
 typedef struct ALIGNED(16) Cut {
     Vec3 normal;
     float distance;
 } Cut;
+
+/* It is positive on the side that is cut away. */
+KERNEL float cut_height(const Cut *cut, Vec3 point) {
+    return dot(cut->normal, point) - cut->distance;
+}
 
 typedef struct Ray {
     Vec3 origin;
@@ -78,12 +73,6 @@ typedef struct Material {
      * at even steps of sqrt(cos). It restores the energy that one bounce loses. */
     float albedo[2][ALBEDO_STEPS];
 } Material;
-
-/* One sphere's look. */
-typedef struct ALIGNED(8) Paint {
-    uint16_t tint[3]; /* half floats that multiply the material's colour */
-    uint16_t material;
-} Paint;
 
 typedef struct Plane {
     Frame frame; /* z is the normal */
@@ -144,22 +133,21 @@ typedef struct Camera {
 
 typedef enum Shading { SHADING_LIT, SHADING_AO, SHADING_FLAT } Shading;
 
-/* A tree's items are indexed in three runs: spheres, then capsules, then lines. A line is a capsule that is
- * never cut and that only the camera sees. */
 typedef struct World {
+    Geometry geometry;
     Camera camera;
     Sky sky;
     Lamps lamps;
     const Material *materials;
-    const Paint *paints; /* by item; NULL where all are the first material, untinted */
     const Plane *planes;
     const Sun *suns;
-    const Capsule *capsules; /* of the items from first_capsule on */
     const Cut *cuts;
-    uint32_t item_count, first_capsule, first_line;
     uint32_t material_count, plane_count, sun_count, cut_count;
     Shading shading;
     float occlusion_reach; /* for SHADING_AO */
+    /* If it is above 0, then a see-through object is there for all rays if it is at least this opaque, and
+     * otherwise for none. That keeps noise out of outlines, picking and the passes of depth and index. */
+    float least_opacity;
     uint32_t features;
     uint32_t frame_key; /* of seed and frame */
     uint32_t max_bounces;

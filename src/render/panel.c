@@ -23,23 +23,22 @@ bool panel_send(Panel *panel, const DeviceScene *device_scene, orbray_error *err
     Backend *backend = panel->backend;
     const BackendFunctions *functions = backend->functions;
     panel->has_tree = panel_has_tree_for(panel, device_scene);
-    return (panel->has_tree || !functions->send_spheres ||
-            functions->send_spheres(backend, device_scene->spheres, device_scene->world.item_count, error)) &&
+    return (panel->has_tree || !functions->send_geometry ||
+            functions->send_geometry(backend, &device_scene->world.geometry, error)) &&
            functions->set_world(backend, &device_scene->world, error);
 }
 
 bool panel_build(Panel *panel, const DeviceScene *device_scene, orbray_error *error) {
-    panel->geometry = device_scene->geometry;
-    return panel->has_tree = panel->has_tree ||
-                             panel->backend->functions->set_spheres(panel->backend, device_scene->spheres,
-                                                                    device_scene->world.item_count, error);
+    panel->shape_digest = device_scene->shape_digest;
+    return panel->has_tree = panel->has_tree || panel->backend->functions->set_geometry(
+                                                    panel->backend, &device_scene->world.geometry, error);
 }
 
 void panel_start(Panel *panel, const RenderSettings *render, const World *world) {
     bool is_fixed = render->spp != UNSET;
     *panel = (Panel){.backend = panel->backend,
                      .has_tree = panel->has_tree,
-                     .geometry = panel->geometry,
+                     .shape_digest = panel->shape_digest,
                      .most_samples = is_fixed ? (uint32_t)render->spp : most_samples_for(render->noise),
                      .opaque = world->sky_is_background,
                      .noise = is_fixed ? 0.0f : (float)render->noise,

@@ -17,7 +17,7 @@ typedef struct PanelProgress {
 typedef struct Panel {
     Backend *backend;
     bool has_tree;
-    uint64_t geometry; /* the digest of the geometry that the tree was built for */
+    uint64_t shape_digest; /* of the geometry that the tree was built for */
     uint32_t most_samples;
     bool opaque;
     float noise; /* the target; 0 for a fixed count */
@@ -25,7 +25,7 @@ typedef struct Panel {
 } Panel;
 
 static inline bool panel_has_tree_for(const Panel *panel, const DeviceScene *device_scene) {
-    return panel->has_tree && panel->geometry == device_scene->geometry;
+    return panel->has_tree && panel->shape_digest == device_scene->shape_digest;
 }
 
 /* panel_send copies the scene to the device, and panel_build then builds its tree. Both skip the geometry if

@@ -2,6 +2,7 @@
  * are drawn over them all. */
 #include <stdlib.h>
 
+#include "backend/geometry_arrays.h"
 #include "base/memory.h"
 #include "image/canvas.h"
 #include "render/record.h"
@@ -31,10 +32,8 @@ static bool add_outlines(Backend *backend, const Settings *settings, Rgba *pixel
 /* Converts depths to the data's unit, and indices to rows of the data. */
 static void translate_guides(Guide *guides, size_t count, const DeviceScene *device_scene, double unit) {
     for (Guide *guide = guides; guide < guides + count; guide++) {
-        guide->depth = guide->index == NO_SPHERE ? INFINITY : (float)((double)guide->depth * unit);
-        guide->index = device_scene->rows && guide->index < device_scene->world.item_count
-                           ? device_scene->rows[guide->index]
-                           : NO_SPHERE;
+        guide->depth = guide->index == NO_HIT ? INFINITY : (float)((double)guide->depth * unit);
+        guide->index = geometry_row(&device_scene->world.geometry, guide->index);
     }
 }
 
@@ -69,7 +68,7 @@ static bool develop_grid(orbray_renderer *renderer, orbray_image *image, orbray_
     for (size_t i = 0; ok && i < count; i++) {
         image->pixels[i] = between;
         if (image->guides) {
-            image->guides[i] = (Guide){.depth = INFINITY, .index = NO_SPHERE};
+            image->guides[i] = (Guide){.depth = INFINITY, .index = NO_ROW};
         }
     }
     for (size_t index = 0; ok && index < prepared->styling.panel_count; index++) {

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "backend/geometry_arrays.h"
 #include "base/memory.h"
 #include "render/renderer.h"
 
@@ -51,26 +52,33 @@ static void describe_row(const orbray_renderer *renderer, size_t panel, size_t r
     }
 }
 
+/* The centre of a sphere or a solid, or the very point on a triangle. */
+static Vec3 hit_center(const World *world, Hit hit, Ray ray) {
+    if (hit_is_triangle(FEATURES_ALL, hit)) {
+        return mesh_point(FEATURES_ALL, world, hit, ray).contact.point;
+    }
+    Convex convex = convex_of(FEATURES_ALL, world, hit);
+    return convex.solid ? convex.solid->capsule.center : convex.sphere.center;
+}
+
 static bool pick_in_panel(orbray_renderer *renderer, size_t panel, float x, float y, orbray_pick *pick,
                           orbray_error *error) {
     const DeviceScene *device_scene = &renderer->prepared->device_scenes[panel];
     const Space *space = &renderer->prepared->styling.space;
     Backend *backend = renderer->panels[panel].backend;
     Ray ray = guide_ray(&device_scene->world.camera, x, y);
-    uint32_t item;
-    if (!backend->functions->cast(backend, &ray, 1, &item, error)) {
+    Hit hit;
+    if (!backend->functions->cast(backend, &ray, 1, &hit, error)) {
         return false;
     }
-    pick->found = item < device_scene->world.first_line;
+    uint32_t row = geometry_row(&device_scene->world.geometry, hit.primitive);
+    pick->found = row != NO_ROW;
     if (pick->found) {
         Text text = {0};
-        Triple center = space_leave(space, widen(device_scene->spheres[item].center));
+        Triple center = space_leave(space, widen(hit_center(&device_scene->world, hit, ray)));
         memcpy(pick->center, center.at, sizeof pick->center);
-        pick->distance =
-            (double)gbuffer_sample(&device_scene->world, ray, (Hit){device_scene->spheres[item], item})
-                .depth *
-            space->unit;
-        describe_row(renderer, panel, device_scene->rows[item], &text);
+        pick->distance = (double)gbuffer_sample(&device_scene->world, ray, hit).depth * space->unit;
+        describe_row(renderer, panel, row, &text);
         snprintf(pick->text, sizeof pick->text, "%s", text_chars(&text));
         text_free(&text);
     }

@@ -2,13 +2,12 @@
 
 #include <inttypes.h>
 
+#include "backend/geometry_arrays.h"
 #include "base/digest.h"
 
 /* Digests what comes from the data files, which the settings only name. */
 static uint64_t digest_world(uint64_t digest, const World *world, int threads) {
-    size_t items = world->item_count;
-    digest = digest_bytes(digest, world->paints, world->paints ? items * sizeof(Paint) : 0, threads);
-    digest = digest_bytes(digest, world->capsules, (items - world->first_capsule) * sizeof(Capsule), threads);
+    digest += 3 * geometry_digest(&world->geometry, ROLE_LOOK, threads);
     for (uint32_t i = 0; i < world->material_count; i++) {
         digest = digest_bytes(digest, &world->materials[i], offsetof(Material, albedo), 1);
     }
@@ -25,9 +24,8 @@ void prepared_digest(PreparedScene *prepared) {
     uint64_t digest = digest_bytes(0, sky->texels, (size_t)sky->width * sky->height * sizeof(Vec3), threads);
     for (size_t i = 0; i < prepared->styling.panel_count; i++) {
         DeviceScene *device_scene = &prepared->device_scenes[i];
-        device_scene->geometry =
-            digest_bytes(0, device_scene->spheres, device_scene->world.item_count * sizeof(Sphere), threads);
-        digest = digest_world(digest + device_scene->geometry, &device_scene->world, threads);
+        device_scene->shape_digest = geometry_digest(&device_scene->world.geometry, ROLE_SHAPE, threads);
+        digest = digest_world(digest + device_scene->shape_digest, &device_scene->world, threads);
         digest = digest_string(digest, figure->labels[i]);
     }
     for (const Key *key = figure->keys; key < figure->keys + figure->key_count; key++) {

@@ -167,15 +167,15 @@ static bool paint_layer(const Layer *layer, const ColorScale *scale, Materials *
     return ok;
 }
 
-bool paint_layers(World *world, const Layers *layers, const ColorScale *scales, bool may_share,
-                  Materials *materials, int threads, orbray_error *error) {
-    if (may_share && layers->count == 1 && has_one_look(layers->items[0].settings)) {
+bool paint_layers(Geometry *geometry, const Layers *layers, const ColorScale *scales, Materials *materials,
+                  int threads, orbray_error *error) {
+    if (layers->count == 1 && has_one_look(layers->items[0].settings)) {
         uint32_t first;
         return find_layer_material(layers->items, materials, &first, error);
     }
-    Paint *paints = array_new(world->item_count, sizeof *paints, error);
+    Paint *paints = array_new(geometry->sphere_count, sizeof *paints, error);
     bool ok = paints != NULL;
-    world->paints = paints;
+    geometry->sphere_paints = paints;
     for (size_t i = 0; ok && i < layers->count; i++) {
         ok = paint_layer(&layers->items[i], &scales[i], materials, paints + layers->items[i].first, threads,
                          error);

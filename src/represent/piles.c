@@ -41,17 +41,17 @@ static size_t find_piles(const Sphere *spheres, size_t count, Pile *piles) {
 }
 
 /* Glass hides only its like, whose surfaces are buried in it. What is see-through hides nothing. */
-static bool hides(const World *world, const Materials *materials, size_t outer, size_t inner) {
-    uint32_t own = world->paints ? world->paints[outer].material : 0;
+static bool hides(const Paint *paints, const Materials *materials, size_t outer, size_t inner) {
+    uint32_t own = paints ? paints[outer].material : 0;
     const Material *material = &materials->items[own];
     return material->opacity == 1.0f &&
-           (material->type != MATERIAL_GLASS || !world->paints || world->paints[inner].material == own);
+           (material->type != MATERIAL_GLASS || !paints || paints[inner].material == own);
 }
 
-void piles_thin(DeviceScene *device_scene, const Materials *materials, Notices notices) {
+void piles_thin(Geometry *geometry, const Materials *materials, Notices notices) {
     Pile piles[SAMPLE_SIZE / 2];
-    Sphere *spheres = device_scene->spheres;
-    size_t count = device_scene->world.first_capsule;
+    Sphere *spheres = geometry->spheres;
+    size_t count = geometry->sphere_count;
     size_t pile_count = count < LEAST_PILE ? 0 : find_piles(spheres, count, piles);
     size_t hidden = 0;
     for (size_t i = 0; pile_count && i < count; i++) {
@@ -64,7 +64,7 @@ void piles_thin(DeviceScene *device_scene, const Materials *materials, Notices n
     for (size_t i = 0; pile_count && i < count; i++) {
         const Pile *pile = bsearch(&spheres[i].center, piles, pile_count, sizeof *piles, by_center);
         if (pile && pile->count >= LEAST_PILE && i != pile->largest && spheres[i].radius > 0.0f &&
-            hides(&device_scene->world, materials, pile->largest, i)) {
+            hides(geometry->sphere_paints, materials, pile->largest, i)) {
             spheres[i].radius = 0.0f;
             hidden++;
         }

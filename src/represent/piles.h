@@ -4,10 +4,9 @@
 #define ORBRAY_REPRESENT_PILES_H
 
 #include "represent/materials.h"
-#include "scene/device_scene.h"
 
 /* Gives a radius of 0 to those that the largest hides. Piles are found from a sample, so one of less than a
  * few thousandths of the spheres stays. */
-void piles_thin(DeviceScene *device_scene, const Materials *materials, Notices notices);
+void piles_thin(Geometry *geometry, const Materials *materials, Notices notices);
 
 #endif

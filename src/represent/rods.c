@@ -4,36 +4,48 @@
 
 #include "base/memory.h"
 #include "model/cell.h"
+#include "represent/paint.h"
 #include "structure/bonds.h"
 
-/* A long capsule goes into the tree in pieces, so that their bounding spheres stay small. */
+/* A long capsule goes into the tree in pieces, so that their boxes stay small. */
 #define PIECE_RADII 12.0
 #define MOST_PIECES 64.0
 #define CELL_THICKNESS (1 / 900.0) /* a line's radius, over the cell's diagonal */
 
-/* In the tracer's coordinates. */
-static bool add_rod(Rods *rods, Triple from, Triple step, double radius, uint32_t atom, orbray_error *error) {
+/* In the tracer's coordinates. `like` gives all but the shape. */
+static bool add_rod(Rods *rods, Triple from, Triple step, double radius, Solid like, orbray_error *error) {
     double length = triple_length(step);
     if (!(length > 0 && radius > 0 && triple_length(from) + length + radius < SPACE_REACH)) {
         return true;
     }
     size_t pieces = (size_t)fmin(ceil(length / (PIECE_RADII * radius)), MOST_PIECES);
-    if (!array_reserve(&rods->capsules, &rods->capacity, rods->count + pieces, sizeof(Capsule), error) ||
-        !array_reserve(&rods->atoms, &rods->atom_capacity, rods->count + pieces, sizeof(uint32_t), error)) {
+    Geometry *geometry = rods->geometry;
+    if (geometry->solid_count + pieces > MOST_OF_A_KIND) {
+        return fail(error, ORBRAY_ERROR_INPUT, "a scene can have at most %u half bonds", MOST_OF_A_KIND);
+    }
+    if (!array_reserve(&geometry->solids, &rods->capacity, geometry->solid_count + pieces, sizeof(Solid),
+                       error)) {
         return false;
     }
     for (size_t i = 0; i < pieces; i++) {
-        rods->atoms[rods->count] = atom;
-        rods->capsules[rods->count++] =
+        like.capsule =
             (Capsule){narrow(triple_along(from, step, ((double)i + 0.5) / (double)pieces)), (float)radius,
                       narrow(triple_scale(step, 1 / length)), (float)(length / 2 / (double)pieces)};
+        geometry->solids[geometry->solid_count++] = like;
     }
     return true;
 }
 
+static Solid solid_like_sphere(const Geometry *geometry, size_t sphere) {
+    return (Solid){.paint = geometry->sphere_paints ? geometry->sphere_paints[sphere] : paint_plain(0),
+                   .row = geometry->sphere_rows ? geometry->sphere_rows[sphere] : NO_ROW,
+                   .flags = geometry->sphere_flags};
+}
+
 /* Each half points at the nearest periodic image of the other atom, so a bond through a wall is two stubs. */
-bool rods_add_bonds(Rods *rods, const Layer *layer, const Space *space, const Sphere *kept,
-                    orbray_error *error) {
+bool rods_add_bonds(Rods *rods, const Layer *layer, orbray_error *error) {
+    const Space *space = rods->space;
+    const Sphere *kept = rods->geometry->sphere_flags & FLAG_UNCUT ? rods->geometry->spheres : NULL;
     Bonds bonds = {0};
     Lattice lattice = lattice_of(&layer->particles->cell);
     double radius = layer->settings->bond_radius / space->unit;
@@ -50,14 +62,16 @@ bool rods_add_bonds(Rods *rods, const Layer *layer, const Space *space, const Sp
         for (int end = 0; ok && end < 2; end++) {
             ok = add_rod(rods, space_enter(space, layer_center(layer, rows[end])),
                          triple_scale(step, (0.5 - end) / space->unit), radius,
-                         (uint32_t)layer->first + rows[end], error);
+                         solid_like_sphere(rods->geometry, layer->first + rows[end]), error);
         }
     }
     free(bonds.items);
     return ok;
 }
 
-bool rods_add_cell(Rods *rods, const Cell *cell, const Space *space, orbray_error *error) {
+bool rods_add_cell(Rods *rods, const Cell *cell, Paint paint, orbray_error *error) {
+    const Space *space = rods->space;
+    Solid line = {.paint = paint, .row = NO_ROW, .flags = FLAG_LINE | FLAG_UNCUT};
     Lattice lattice = lattice_of(cell);
     double diagonal = hypot(hypot(triple_length(lattice.vectors[0]), triple_length(lattice.vectors[1])),
                             triple_length(lattice.vectors[2]));
@@ -69,7 +83,7 @@ bool rods_add_cell(Rods *rods, const Cell *cell, const Space *space, orbray_erro
         corner.at[(axis + 2) % 3] = edge >> 1 & 1;
         ok = add_rod(rods, space_enter(space, lattice_shift(&lattice, lattice.origin, corner, 1)),
                      triple_scale(lattice.vectors[axis], 1 / space->unit),
-                     diagonal * CELL_THICKNESS / space->unit, NO_SPHERE, error);
+                     diagonal * CELL_THICKNESS / space->unit, line, error);
     }
     return ok;
 }

@@ -2,21 +2,20 @@
 #ifndef ORBRAY_REPRESENT_RODS_H
 #define ORBRAY_REPRESENT_RODS_H
 
-#include "kernel/sphere.h"
 #include "represent/space.h"
 
-/* Starts zeroed. */
+/* Where solids are added. */
 typedef struct Rods {
-    Capsule *capsules;
-    uint32_t *atoms; /* for half a bond: the sphere that it starts from and looks like */
-    size_t count, capacity, atom_capacity;
+    Geometry *geometry;
+    size_t capacity; /* of its solids */
+    const Space *space;
 } Rods;
 
-/* For bonds whose atoms are both `kept`, or all if that is NULL. */
-bool rods_add_bonds(Rods *rods, const Layer *layer, const Space *space, const Sphere *kept,
-                    orbray_error *error);
+/* Each half takes its paint and its row from its atom's sphere, so those must be in the geometry already. If
+ * spheres are cut whole, then so are bonds: those of an atom that was dropped are left out. */
+bool rods_add_bonds(Rods *rods, const Layer *layer, orbray_error *error);
 
-bool rods_add_cell(Rods *rods, const Cell *cell, const Space *space, orbray_error *error);
+bool rods_add_cell(Rods *rods, const Cell *cell, Paint paint, orbray_error *error);
 
 static inline Sphere capsule_bound(Capsule capsule) {
     return (Sphere){capsule.center, (capsule.half_length + capsule.radius) * 1.0001f};

@@ -2,9 +2,11 @@
 
 #include <stdlib.h>
 
+#include "backend/geometry_arrays.h"
 #include "base/memory.h"
 #include "kernel/random.h"
-#include "scene/items.h"
+#include "represent/represent.h"
+#include "represent/rods.h"
 #include "scene/lamp_tree.h"
 #include "scene/look.h"
 #include "scene/surroundings.h"
@@ -68,7 +70,7 @@ static bool surround(DeviceScene *device_scene, const Styling *styling, const Sk
     }
     sky_add(world, styling->settings, sky_map);
     set_rendering(world, styling);
-    bool ok = lamp_tree_build(world, device_scene->spheres, error);
+    bool ok = lamp_tree_build(world, error);
     lights_share_samples(world);
     return ok;
 }
@@ -107,12 +109,46 @@ static bool frame_subject(const DeviceScene *device_scenes, Styling *styling, or
     styling->subject.threads = styling->threads;
     for (const DeviceScene *device_scene = device_scenes; device_scene < device_scenes + styling->panel_count;
          device_scene++) {
-        subject_add(&styling->subject, device_scene->spheres, device_scene->world.first_capsule,
-                    device_scene->world.first_line, device_scene->world.item_count);
+        const Geometry *geometry = &device_scene->world.geometry;
+        subject_add(&styling->subject, geometry->spheres, geometry->sphere_count, device_scene->landmarks,
+                    device_scene->landmark_count);
     }
     look_choose_view(styling->settings, styling_example(styling), &styling->subject);
     measure_subject(styling);
     return true;
+}
+
+/* Cells' edges are framed too. Bonds lie among their atoms. */
+static bool find_landmarks(DeviceScene *device_scene, orbray_error *error) {
+    const Geometry *geometry = &device_scene->world.geometry;
+    size_t capacity = 0;
+    for (uint32_t i = 0; i < geometry->solid_count; i++) {
+        if (geometry->solids[i].flags & FLAG_LINE) {
+            if (!array_reserve(&device_scene->landmarks, &capacity, device_scene->landmark_count + 1,
+                               sizeof(Sphere), error)) {
+                return false;
+            }
+            device_scene->landmarks[device_scene->landmark_count++] =
+                capsule_bound(geometry->solids[i].capsule);
+        }
+    }
+    return true;
+}
+
+static bool add_geometry(DeviceScene *device_scene, const Styling *styling, const Layers *layers,
+                         Materials *materials, orbray_error *error) {
+    const Settings *settings = styling->settings;
+    double level = background_is_dark(settings) ? 0.6 : 0.04;
+    Representation from = {.settings = settings,
+                           .layers = layers,
+                           .scales = styling->scales,
+                           .space = &styling->space,
+                           .line_color = triple(level, level, level),
+                           .wants_rows = styling->numbers_items || settings->render.passes & PASS_INDEX,
+                           .threads = styling->threads,
+                           .notices = styling->notices};
+    return represent(&from, &device_scene->world, materials, &device_scene->sphere_count, error) &&
+           find_landmarks(device_scene, error);
 }
 
 bool device_scenes_build(DeviceScene *device_scenes, Styling *styling, const Viewport *viewport,
@@ -120,7 +156,7 @@ bool device_scenes_build(DeviceScene *device_scenes, Styling *styling, const Vie
     Materials materials[MAX_DEVICE_SCENES] = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < styling->panel_count; i++) {
-        ok = items_make(&device_scenes[i], styling, &styling->panels[i], &materials[i], error);
+        ok = add_geometry(&device_scenes[i], styling, &styling->panels[i], &materials[i], error);
     }
     ok = ok && (styling->is_following || frame_subject(device_scenes, styling, error)) &&
          device_scenes_aim(device_scenes, styling, styling->settings->camera, false, viewport, error);
@@ -146,11 +182,11 @@ static void device_scene_free(DeviceScene *device_scene) {
     if (device_scene->is_borrowed) {
         *device_scene = (DeviceScene){.world.suns = device_scene->world.suns};
     }
-    const World *world = &device_scene->world;
-    const void *owned[] = {world->materials,   world->paints,          world->planes,
-                           world->suns,        world->capsules,        world->cuts,
-                           world->lamps.nodes, world->lamps.of_sphere, device_scene->spheres,
-                           device_scene->rows};
+    World *world = &device_scene->world;
+    const void *owned[] = {
+        world->materials,       world->planes,          world->suns, world->cuts, world->lamps.nodes,
+        world->lamps.of_sphere, device_scene->landmarks};
+    geometry_free(&world->geometry);
     for (size_t i = 0; i < COUNT_OF(owned); i++) {
         free((void *)owned[i]);
     }

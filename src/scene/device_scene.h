@@ -1,7 +1,7 @@
-/* The second half of the way from particles to spheres: from a plan to what a back end traces.
+/* The second half of the way from particles to a picture's scene: from its Styling to what a back end traces.
  *
- * Each panel gets its items (items.c). One camera is fitted to them all (framing.c). Then come the planes,
- * sky and suns (surroundings.c), and the lamps (lamp_tree.c). */
+ * Each panel gets its geometry (represent/represent.h). One camera is fitted to them all (framing.c). Then
+ * come the planes, sky and suns (surroundings.c), and the lamps (lamp_tree.c). */
 #ifndef ORBRAY_SCENE_DEVICE_SCENE_H
 #define ORBRAY_SCENE_DEVICE_SCENE_H
 
@@ -12,19 +12,19 @@
 /* Starts zeroed, and owns the arrays of `world` but for its sky's. */
 typedef struct DeviceScene {
     World world;
-    Sphere *spheres; /* by item */
-    uint32_t *rows;  /* by item, its row in the data; only for the index pass and picking */
-    size_t sphere_count;
-    uint64_t geometry; /* a digest of `spheres` */
-    bool is_borrowed;  /* it owns only its suns */
+    Sphere *landmarks; /* spheres that stand for the rest of the geometry when it is framed */
+    size_t landmark_count;
+    size_t sphere_count;   /* that the cuts leave */
+    uint64_t shape_digest; /* of what the trees are built from */
+    bool is_borrowed;      /* it owns only its suns */
 } DeviceScene;
 
-/* Fills a stage for each of the plan's panels. Free them even after a failure. `sky_map` is as sky_add takes
+/* Fills one for each panel. Free them even after a failure. `sky_map` is as sky_add takes
  * it. */
 bool device_scenes_build(DeviceScene *device_scenes, Styling *styling, const Viewport *viewport,
                          const Sky *sky_map, orbray_error *error);
 
-/* The same for stages that differ from others only in the camera and the noise. Those must outlast them. */
+/* The same for scenes that differ from others only in the camera and the noise. Those must outlast them. */
 bool device_scenes_borrow(DeviceScene *device_scenes, const DeviceScene *from, Styling *styling,
                           const Viewport *viewport, orbray_error *error);
 

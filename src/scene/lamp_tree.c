@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "kernel/shape.h"
+#include "kernel/convex.h"
 
 typedef struct Lamp {
     float center[3];
@@ -95,25 +95,26 @@ static bool is_lamp(const LampBuild *build, uint32_t sphere) {
     const World *world = build->world;
     const Material *material = sphere_material(world, sphere);
     return material->type == MATERIAL_EMISSIVE && material->opacity == 1.0f &&
-           sphere < world->first_capsule && cuts_keep(world, build->spheres[sphere]) &&
+           ((world->geometry.sphere_flags & FLAG_UNCUT) || cuts_keep(world, build->spheres[sphere])) &&
            leaf_of(build, sphere).power > 1e-30f;
 }
 
-bool lamp_tree_build(World *world, const Sphere *spheres, orbray_error *error) {
+bool lamp_tree_build(World *world, orbray_error *error) {
+    const Sphere *spheres = world->geometry.spheres;
     LampBuild build = {world, spheres, NULL, NULL};
     uint32_t count = 0;
-    for (uint32_t i = 0; (world->features & FEATURE_LAMPS) && i < world->item_count; i++) {
+    for (uint32_t i = 0; (world->features & FEATURE_LAMPS) && i < world->geometry.sphere_count; i++) {
         count += is_lamp(&build, i);
     }
     if (count == 0) {
         return true;
     }
     LampNode *nodes = array_new(2 * (size_t)count - 1, sizeof *nodes, error);
-    build.of_sphere = array_new(world->item_count, sizeof *build.of_sphere, error);
+    build.of_sphere = array_new(world->geometry.sphere_count, sizeof *build.of_sphere, error);
     build.lamps = array_new(count, sizeof *build.lamps, error);
     world->lamps = (Lamps){.nodes = nodes, .of_sphere = build.of_sphere};
     bool ok = nodes && build.of_sphere && build.lamps;
-    for (uint32_t i = 0; ok && i < world->item_count; i++) {
+    for (uint32_t i = 0; ok && i < world->geometry.sphere_count; i++) {
         Vec3 center = spheres[i].center;
         build.of_sphere[i] = NO_LAMP;
         if (is_lamp(&build, i)) {

@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "kernel/world.h"
 
-/* From the world's paints and materials. The caller frees its two arrays, even after a failure. */
-bool lamp_tree_build(World *world, const Sphere *spheres, orbray_error *error);
+/* From the world's spheres, paints and materials. The caller frees its two arrays, even after a failure. */
+bool lamp_tree_build(World *world, orbray_error *error);
 
 #endif

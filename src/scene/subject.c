@@ -11,22 +11,22 @@
     for (const SphereRun *run = (subject)->runs; run < (subject)->runs + (subject)->run_count; run++)        \
         for (const Sphere *(sphere) = run->begin; (sphere) < run->end; (sphere)++)
 
-void subject_add(Subject *subject, const Sphere *items, size_t sphere_count, size_t first_line,
-                 size_t item_count) {
+void subject_add(Subject *subject, const Sphere *spheres, size_t sphere_count, const Sphere *landmarks,
+                 size_t landmark_count) {
     double reaches[SAMPLE_SIZE];
     size_t size = sample_size(sphere_count, SAMPLE_SIZE);
     for (size_t i = 0; i < size; i++) {
-        Sphere sphere = items[sample_index(i, size, sphere_count)];
+        Sphere sphere = spheres[sample_index(i, size, sphere_count)];
         reaches[i] = triple_length(widen(sphere.center)) + (double)sphere.radius;
     }
     /* A few spheres, some radii apart, are all the subject. So is a cell. */
     double reach = fmax(size ? STRAY_FACTOR * quantile(reaches, size, 0.9) : 0, 200);
-    for (size_t i = first_line; i < item_count; i++) {
-        reach = fmax(reach, 1.01 * triple_length(widen(items[i].center)));
+    for (size_t i = 0; i < landmark_count; i++) {
+        reach = fmax(reach, 1.01 * triple_length(widen(landmarks[i].center)));
     }
     subject->reach_squared = greater((float)(reach * reach), subject->reach_squared);
-    subject->runs[subject->run_count++] = (SphereRun){items, items + sphere_count};
-    subject->runs[subject->run_count++] = (SphereRun){items + first_line, items + item_count};
+    subject->runs[subject->run_count++] = (SphereRun){spheres, spheres + sphere_count};
+    subject->runs[subject->run_count++] = (SphereRun){landmarks, landmarks + landmark_count};
 }
 
 enum { MOST_DIRECTIONS = 8 };

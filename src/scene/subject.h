@@ -14,15 +14,15 @@ typedef struct SphereRun {
 
 /* In the tracer's coordinates. Starts zeroed. */
 typedef struct Subject {
-    SphereRun runs[2 * MAX_DEVICE_SCENES]; /* each panel's spheres, then its lines */
+    SphereRun runs[2 * MAX_DEVICE_SCENES]; /* each panel's spheres, then its landmarks */
     size_t run_count;
     int threads;
     float reach_squared; /* from the origin; strays lie beyond */
 } Subject;
 
-/* Adds a panel's items. */
-void subject_add(Subject *subject, const Sphere *items, size_t sphere_count, size_t first_line,
-                 size_t item_count);
+/* Adds a panel's spheres, and the landmarks that stand for the rest of it. A landmark is never a stray. */
+void subject_add(Subject *subject, const Sphere *spheres, size_t sphere_count, const Sphere *landmarks,
+                 size_t landmark_count);
 
 static inline bool subject_has(const Subject *subject, Sphere sphere) {
     return sphere.radius > 0.0f && dot(sphere.center, sphere.center) <= subject->reach_squared;

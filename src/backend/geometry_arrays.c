@@ -1,0 +1,69 @@
+#include "backend/geometry_arrays.h"
+
+#include <stdlib.h>
+
+#include "base/digest.h"
+#include "base/memory.h"
+
+#define ARRAY(name, count, role)                                                                             \
+    {                                                                                                        \
+        offsetof(Geometry, name), geometry->name,                                                            \
+            geometry->name ? geometry->count * sizeof *geometry->name : 0, role                              \
+    }
+
+GeometryArray geometry_array(const Geometry *geometry, int which) {
+    const GeometryArray arrays[] = {
+        ARRAY(spheres, sphere_count, ROLE_SHAPE),      ARRAY(sphere_paints, sphere_count, ROLE_LOOK),
+        ARRAY(sphere_rows, sphere_count, ROLE_ROWS),   ARRAY(solids, solid_count, ROLE_SHAPE),
+        ARRAY(vertices, vertex_count, ROLE_SHAPE),     ARRAY(vertex_normals, vertex_count, ROLE_LOOK),
+        ARRAY(vertex_paints, vertex_count, ROLE_LOOK), ARRAY(vertex_rows, vertex_count, ROLE_ROWS),
+        ARRAY(quads, quad_count, ROLE_SHAPE),          ARRAY(quad_paints, quad_count, ROLE_LOOK),
+        ARRAY(meshes, mesh_count, ROLE_SHAPE),         ARRAY(instances, instance_count, ROLE_SHAPE),
+    };
+    _Static_assert(COUNT_OF(arrays) == GEOMETRY_ARRAYS &&
+                       offsetof(Geometry, sphere_count) == GEOMETRY_ARRAYS * sizeof(void *),
+                   "every array of a Geometry needs a row");
+    return arrays[which];
+}
+
+size_t geometry_bytes(const Geometry *geometry, ArrayRole role) {
+    size_t bytes = 0;
+    for (int which = 0; which < GEOMETRY_ARRAYS; which++) {
+        GeometryArray array = geometry_array(geometry, which);
+        bytes += array.role == role ? array.bytes : 0;
+    }
+    return bytes;
+}
+
+uint64_t geometry_digest(const Geometry *geometry, ArrayRole role, int threads) {
+    uint64_t digest = 0;
+    for (int which = 0; which < GEOMETRY_ARRAYS; which++) {
+        GeometryArray array = geometry_array(geometry, which);
+        digest = array.role == role ? digest_bytes(digest + 1, array.data, array.bytes, threads) : digest;
+    }
+    return digest;
+}
+
+uint32_t geometry_features(const Geometry *geometry) {
+    return (geometry->solid_count ? FEATURE_SOLIDS : 0) | (geometry->quad_count ? FEATURE_TRIANGLES : 0) |
+           (geometry->instance_count ? FEATURE_INSTANCES : 0);
+}
+
+uint32_t geometry_row(const Geometry *geometry, uint32_t primitive) {
+    if (primitive_is_sphere(primitive)) {
+        return geometry->sphere_rows ? geometry->sphere_rows[primitive] : NO_ROW;
+    }
+    if (primitive_is(PRIMITIVE_SOLID, primitive)) {
+        return geometry->solids[primitive_index(primitive)].row;
+    }
+    return primitive_is(PRIMITIVE_QUAD, primitive) && geometry->vertex_rows
+               ? geometry->vertex_rows[geometry->quads[primitive_index(primitive)].corners[0]]
+               : NO_ROW;
+}
+
+void geometry_free(Geometry *geometry) {
+    for (int which = 0; which < GEOMETRY_ARRAYS; which++) {
+        free(geometry_array(geometry, which).data);
+    }
+    *geometry = (Geometry){0};
+}
