@@ -1,5 +1,4 @@
 /* Changing one setting, named by its path. */
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,25 +6,14 @@
 #include "settings/dependents.h"
 #include "settings/read.h"
 
-/* Gives `value` to a setting or, if `is_item`, to one item of it. Text is never YAML, whatever it begins
- * with. */
+static bool set_in_group(const Reading *reading, const Table *table, void *group, const char *path,
+                         const char *value);
+
+/* Gives a setting or, if `is_item`, one item of it the text `value` or, for NULL, the reading's node. */
 static bool set_value(const Reading *reading, const Setting *setting, bool is_item, const char *value,
                       void *field) {
-    if (!value) {
-        return (is_item ? read_item : read_setting)(reading, setting, reading->given, field);
-    }
-    Node node = {.kind = NODE_SCALAR, .text = (char *)value};
-    bool is_yaml = (value[0] == '[' || value[0] == '{') && !is_text(setting->type);
-    Node parsed = {0};
-    bool is_parsed = is_yaml && document_read_text(&parsed, value, reading->error);
-    /* A list of texts, such as "{time},b" or "[Na],[Cl]", is YAML only if it reads as a YAML list. */
-    bool is_texts = !is_item && setting->type == VALUE_LIST && setting->table->count == 1 &&
-                    !(is_parsed && parsed.kind == NODE_LIST);
-    bool ok = (!is_yaml || is_parsed || is_texts) &&
-              (is_item ? read_item : read_setting)(reading, setting, is_parsed && !is_texts ? &parsed : &node,
-                                                   field);
-    document_free(&parsed);
-    return ok;
+    return value ? read_from_text(reading, setting, is_item, value, field)
+                 : (is_item ? read_item : read_setting)(reading, setting, reading->given, field);
 }
 
 static void clear_replaced(const Table *table, const Setting *setting, void *group) {
@@ -82,21 +70,17 @@ static bool set_in_list(const Reading *reading, const Setting *setting, AnyList 
     return true;
 }
 
-bool set_in_group(const Reading *reading, const Table *table, void *group, const char *path,
-                  const char *value) {
-    char key[64];
-    size_t length = strcspn(path, ".");
-    snprintf(key, sizeof key, "%.*s", (int)length, path);
-    const Setting *row = row_required(table, key, (Place){0}, reading->error);
-    if (!row || !path[length]) {
+/* Follows a key's path from that group, and sets what it ends at. */
+static bool set_in_group(const Reading *reading, const Table *table, void *group, const char *path,
+                         const char *value) {
+    const char *rest;
+    const Setting *row = row_of_path(table, path, &rest, reading->error);
+    if (!row || !rest) {
         return row && set_row(reading, table, row, value, group);
     }
-    if (!row->table) {
-        return fail_at(reading->error, (Place){0}, "%s has no keys of its own", key);
-    }
     void *field = setting_field(row, group);
-    return row->type == VALUE_LIST ? set_in_list(reading, row, field, path + length + 1, value)
-                                   : set_in_group(reading, row->table, field, path + length + 1, value);
+    return row->type == VALUE_LIST ? set_in_list(reading, row, field, rest, value)
+                                   : set_in_group(reading, row->table, field, rest, value);
 }
 
 bool settings_set(Settings *settings, const char *key, const char *value, orbray_error *error) {

@@ -32,7 +32,8 @@ static bool find_elsewhere(const char *key, orbray_setting *found) {
     return shortest < SIZE_MAX;
 }
 
-const Setting *row_required(const Table *table, const char *key, Place place, orbray_error *error) {
+/* NULL, with an error that suggests another key, if the table has no such key. */
+static const Setting *row_required(const Table *table, const char *key, Place place, orbray_error *error) {
     const Setting *row = row_named(table, key);
     if (row) {
         return row;
@@ -54,6 +55,19 @@ const Setting *row_required(const Table *table, const char *key, Place place, or
     }
     text_free(&keys);
     return NULL;
+}
+
+const Setting *row_of_path(const Table *table, const char *path, const char **rest, orbray_error *error) {
+    char key[64];
+    size_t length = strcspn(path, ".");
+    snprintf(key, sizeof key, "%.*s", (int)length, path);
+    const Setting *row = row_required(table, key, (Place){0}, error);
+    *rest = path[length] ? path + length + 1 : NULL;
+    if (row && *rest && !row->table) {
+        error_set_at(error, (Place){0}, "%s has no keys of its own", key);
+        return NULL;
+    }
+    return row;
 }
 
 static bool read_row(const Reading *reading, const Setting *row, const Node *node, void *group) {
@@ -100,6 +114,15 @@ static bool read_numbers(const Reading *reading, const Table *table, const char 
     return true;
 }
 
+/* One KEY=VALUE. A table that takes pairs has groups but no lists, so the path has no index. */
+static bool read_pair(const Reading *reading, const Table *table, const char *path, const char *value,
+                      void *group) {
+    const char *rest;
+    const Setting *row = row_of_path(table, path, &rest, reading->error);
+    return row && (rest ? read_pair(reading, row->table, rest, value, setting_field(row, group))
+                        : read_from_text(reading, row, false, value, setting_field(row, group)));
+}
+
 /* A key of the group's material may stand without "material." before it. */
 static bool read_pairs(const Reading *reading, const Table *table, const char *name, const Node *node,
                        void *group) {
@@ -113,8 +136,8 @@ static bool read_pairs(const Reading *reading, const Table *table, const char *n
                            "%s must be %s, and '%s' has no =", name, table->form, key);
         }
         ok = row_named(material->table, key)
-                 ? set_in_group(reading, material->table, setting_field(material, group), key, value)
-                 : set_in_group(reading, table, group, key, value);
+                 ? read_pair(reading, material->table, key, value, setting_field(material, group))
+                 : read_pair(reading, table, key, value, group);
     }
     return ok;
 }
@@ -206,6 +229,22 @@ bool read_setting(const Reading *reading, const Setting *setting, const Node *no
         }
     }
     return true;
+}
+
+bool read_from_text(const Reading *reading, const Setting *setting, bool is_item, const char *text,
+                    void *field) {
+    Node node = {.kind = NODE_SCALAR, .text = (char *)text};
+    bool is_yaml = (text[0] == '[' || text[0] == '{') && !is_text(setting->type);
+    Node parsed = {0};
+    bool is_parsed = is_yaml && document_read_text(&parsed, text, reading->error);
+    /* A list of texts, such as "{time},b" or "[Na],[Cl]", is YAML only if it reads as a YAML list. */
+    bool is_texts = !is_item && setting->type == VALUE_LIST && setting->table->count == 1 &&
+                    !(is_parsed && parsed.kind == NODE_LIST);
+    bool ok = (!is_yaml || is_parsed || is_texts) &&
+              (is_item ? read_item : read_setting)(reading, setting, is_parsed && !is_texts ? &parsed : &node,
+                                                   field);
+    document_free(&parsed);
+    return ok;
 }
 
 bool check_version(const Settings *settings, Place place, orbray_error *error) {

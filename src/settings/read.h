@@ -6,21 +6,23 @@
 
 typedef struct Reading {
     Settings *settings;
-    const char *file;
+    const char *file; /* that the nodes come from; NULL for a flag's text */
     orbray_error *error;
-    const Node *given; /* in place of a key's text: a value in `file`, which is then not the scene's */
+    const Node *given; /* the value that a job file gives to one key; NULL otherwise */
 } Reading;
 
-/* NULL, with an error that suggests another key, if the table has no such. */
-const Setting *row_required(const Table *table, const char *key, Place place, orbray_error *error);
+/* The row of a dotted path's first key, or NULL with an error that suggests another key. `*rest` is what
+ * follows the first dot, or NULL if there is no dot. */
+const Setting *row_of_path(const Table *table, const char *path, const char **rest, orbray_error *error);
 
 bool read_setting(const Reading *reading, const Setting *setting, const Node *node, void *field);
 bool read_item(const Reading *reading, const Setting *list, const Node *node, void *item);
 
-bool check_version(const Settings *settings, Place place, orbray_error *error);
+/* Reads a setting or, if `is_item`, one item of it from a flag's text. Text that begins with [ or { is YAML,
+ * unless the setting itself takes text. */
+bool read_from_text(const Reading *reading, const Setting *setting, bool is_item, const char *text,
+                    void *field);
 
-/* Follows a key's path from that group, and gives its end the text `value` or, for NULL, the given node. */
-bool set_in_group(const Reading *reading, const Table *table, void *group, const char *path,
-                  const char *value);
+bool check_version(const Settings *settings, Place place, orbray_error *error);
 
 #endif
