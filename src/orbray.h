@@ -117,7 +117,11 @@ void orbray_scene_destroy(orbray_scene *scene);
 /* Changes one setting, named by its path in a scene file: "render.spp", "lights.0.angle". As an index, "+"
  * appends an item and "*" means every item. A value that begins with [ or { is YAML, unless the setting is
  * text. It clears what it stands in place of, as "color" does "color_by", and what a scene file gave only for
- * its old value, such as the "range" of another "color_by". On failure the scene is as it was. */
+ * its old value, such as the "range" of another "color_by". On failure the scene is as it was.
+ *
+ * Two further keys begin a layer. "add" takes its file, and "show" a selection from the data of the last
+ * layer, read and placed alike. "layers.current.KEY" then names a key of the layer that was begun last or,
+ * before any was, of every layer. */
 orbray_status orbray_scene_set(orbray_scene *scene, const char *key, const char *value, orbray_error *error);
 
 /* Writes one setting's value as a flag would give it, or "auto" if it is unset. It fails if the value does
@@ -155,6 +159,7 @@ typedef struct orbray_setting {
     const char *help;
     const char *bare;     /* what the flag means with no value; or NULL */
     const char *replaces; /* the keys beside it that it clears, separated by blanks; or NULL */
+    char flag_key[112];   /* what the flag sets: `key`, but with "layers.current" in place of "layers.*" */
 } orbray_setting;
 
 /* Fills `setting`, whose size the caller passes, with row `index`. False past the last. */

@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "base/paths.h"
 #include "batch/output_name.h"
+#include "settings/layers.h"
 #include "settings/table.h"
 
 enum { JOB_FILE_VERSION = 1 };
@@ -269,7 +270,7 @@ static bool list_flags(Series *flags, orbray_error *error) {
     bool ok = true;
     for (size_t i = 0; ok && orbray_setting_at(i, &setting, sizeof setting); i++) {
         ok = !setting.flag ||
-             (series_add(flags, setting.flag, error) && series_add(flags, setting.key, error));
+             (series_add(flags, setting.flag, error) && series_add(flags, setting.flag_key, error));
     }
     return ok;
 }
@@ -329,17 +330,22 @@ static bool apply_set(const orbray_batch *batch, const Node *set, const Node *pa
     return ok;
 }
 
+/* A layer that `add` or `show` begins takes the flags after it, up to the end of its `set` or `sweep`. */
 static bool apply_changes(const orbray_batch *batch, const Job *job, Settings *settings,
                           orbray_error *error) {
     const Node *sets[] = {find_group(&batch->root, "set"), find_group(job->entry, "set")};
     const Node *sweep = find_group(job->entry, "sweep");
-    bool ok = apply_set(batch, sets[0], sets[0], settings, error) &&
-              apply_set(batch, sets[1], sets[1], settings, error);
+    bool ok = true;
+    for (size_t i = 0; ok && i < COUNT_OF(sets); i++) {
+        ok = apply_set(batch, sets[i], sets[i], settings, error);
+        layer_end(settings);
+    }
     for (size_t i = 0; ok && sweep && i < sweep->count; i += 2) {
         const Node *key = &sweep->items[i];
         ok = is_input_key(key) ||
              apply(batch, key, chosen(sweep, key, job->combination, false), settings, error);
     }
+    layer_end(settings);
     for (size_t i = 0; ok && i < batch->changes.count; i += 2) {
         ok = settings_set(settings, batch->changes.paths[i], batch->changes.paths[i + 1], error);
     }

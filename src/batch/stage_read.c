@@ -108,11 +108,15 @@ static bool describe(Reader *reader, Task *task, size_t picture, size_t pictures
     return true;
 }
 
-/* Several inputs are often meant as panels, or as a topology and its trajectory. */
+/* Several files that no scene file lists are often meant as panels, or as a topology and its trajectory. */
 static void note_unshown_inputs(Reader *reader, const orbray_scene *scene) {
     const Settings *settings = &scene->settings;
-    if (!scene->path && settings->layers.count == 1 && settings->layers.items->files.count > 1 &&
-        settings->grid[0] == UNSET && !is_set(settings->frame)) {
+    bool has_several = false;
+    for (size_t i = 0; i < settings->layers.count; i++) {
+        const LayerSettings *layer = &settings->layers.items[i];
+        has_several = has_several || (!layer->place.file && layer->files.count > 1);
+    }
+    if (has_several && settings->grid[0] == UNSET && !is_set(settings->frame)) {
         run_notice(reader->run,
                    "the inputs are frames, and this picture shows the first; see --frame, --grid "
                    "and --topology");

@@ -16,11 +16,14 @@ const char HELP_USAGE[] = "orbray INPUT... [options] -o OUT renders a scene file
 
 const char HELP_NOTES[] =
     "Several inputs are consecutive frames, and so is a quoted pattern such as 'dump.*.txt'.\n"
-    "With --grid they are panels. Layers need a scene file; a flag for spheres applies to them all.\n"
+    "With --grid they are panels. --add and --show begin further layers. A layer's flag applies\n"
+    "to the layer begun last or, before any, to all the layers of the input.\n"
     "A switch is turned off as in --no-cell.\n";
 
 static FlagHelp help_of_run_flag(const RunFlagInfo *info) {
-    FlagHelp flag = {.heading = info == RUN_FLAGS ? "Run" : NULL,
+    FlagHelp flag = {.heading = info == RUN_FLAGS             ? "Run"
+                                : info == &RUN_FLAGS[RUN_ADD] ? "Further layers"
+                                                              : NULL,
                      .name = info->name,
                      .letter = info->letter,
                      .help = info->help,

@@ -10,6 +10,7 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/suggestion.h"
+#include "base/text.h"
 #include "base/threads.h"
 #include "cli/messages.h"
 #include "cli/shard.h"
@@ -43,14 +44,18 @@ const RunFlagInfo RUN_FLAGS[RUN_FLAG_COUNT] = {
     [RUN_SET] = {"set", 0, "KEY=VALUE", "any key of a scene file, such as lights.0.angle=5", FOR_TRACING},
     [RUN_HELP] = {"help", 'h', NULL, "lists the commands and flags", ~0U},
     [RUN_VERSION] = {"version", 0, NULL, "prints the version", ~0U},
+    [RUN_ADD] = {"add", 0, "FILE", "begins a further layer; a numbered series moves with the frames", FOR_TRACING},
+    [RUN_SHOW] = {"show", 0, "EXPR", "begins a layer with that selection from the last one's data", FOR_TRACING},
 };
 // clang-format on
 
 typedef struct Parser {
     char **next, **end;
-    const char *flag;  /* without its dashes */
-    size_t length;     /* of its name */
-    const char *value; /* after an equals sign, or NULL */
+    const char *flag;      /* without its dashes */
+    size_t length;         /* of its name */
+    const char *value;     /* after an equals sign, or NULL */
+    bool inputs_ended;     /* by an --add or a --show after them */
+    const char *unlike[2]; /* two files after one --add that are not numbered alike; else NULL */
 } Parser;
 
 static bool is_flag(const Parser *parser, const char *name) {
@@ -68,9 +73,60 @@ static ExitStatus take_value(Parser *parser, const char *name, const char *form)
 static Change *add_change(Options *options, const char *flag, const char *key, size_t key_length,
                           const char *value) {
     Change *change = &options->changes[options->change_count++];
-    *change = (Change){.flag = flag, .value = value};
+    *change = (Change){.flag = flag, .value = value, .layer = options->layers_begun};
     snprintf(change->key, sizeof change->key, "%.*s", (int)key_length, key);
     return change;
+}
+
+static bool is_plain_word(const char *argument) {
+    return argument[0] != '-' || !argument[1];
+}
+
+static bool differ_in_numbers_only(const char *a, const char *b) {
+    while (*a || *b) {
+        size_t a_digits = strspn(a, "0123456789");
+        size_t b_digits = strspn(b, "0123456789");
+        if (a_digits && b_digits) {
+            a += a_digits;
+            b += b_digits;
+        } else if (*a++ != *b++) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* A shell makes many words of --add wall*.stl, so every word up to the next flag is a file of the layer. */
+static ExitStatus take_files(Options *options, Parser *parser) {
+    const char *key = parser->next < parser->end && is_plain_word(*parser->next) ? "add.files" : "add.file";
+    Change *change = add_change(options, "add", key, strlen(key), parser->value);
+    if (strcmp(key, "add.file") == 0) {
+        return EXIT_DONE;
+    }
+    Text list = {0};
+    text_append(&list, "[");
+    text_append_quoted(&list, parser->value);
+    for (; parser->next < parser->end && is_plain_word(*parser->next); parser->next++) {
+        text_append(&list, ", ");
+        text_append_quoted(&list, *parser->next);
+        if (!parser->unlike[0] && !differ_in_numbers_only(parser->value, *parser->next)) {
+            parser->unlike[0] = parser->value;
+            parser->unlike[1] = *parser->next;
+        }
+    }
+    text_append(&list, "]");
+    change->value = change->list = list.chars;
+    return list.failed ? complain(EXIT_FAILED, "out of memory") : EXIT_DONE;
+}
+
+static ExitStatus take_layer(Options *options, Parser *parser, RunFlag flag) {
+    options->layers_begun++;
+    parser->inputs_ended = options->input_count > 0;
+    if (flag == RUN_ADD) {
+        return take_files(options, parser);
+    }
+    add_change(options, "show", "show", strlen("show"), parser->value);
+    return EXIT_DONE;
 }
 
 static ExitStatus take_run_flag(Options *options, Parser *parser, RunFlag flag) {
@@ -93,7 +149,7 @@ static ExitStatus take_run_flag(Options *options, Parser *parser, RunFlag flag) 
         }
         add_change(options, info->name, parser->value, (size_t)(equals - parser->value), equals + 1);
     }
-    return EXIT_DONE;
+    return flag == RUN_ADD || flag == RUN_SHOW ? take_layer(options, parser, flag) : EXIT_DONE;
 }
 
 static ExitStatus refuse_flag(const Parser *parser, const char *argument) {
@@ -135,7 +191,8 @@ static bool asks_for_nothing(const Change *change) {
 static bool replaces(const Change *change, const Change *other) {
     const char *dot = strrchr(change->key, '.');
     size_t group = dot ? (size_t)(dot + 1 - change->key) : 0;
-    return change->replaces && strncmp(other->key, change->key, group) == 0 &&
+    bool is_same_subject = strncmp(change->key, "layers.", 7) != 0 || change->layer == other->layer;
+    return change->replaces && is_same_subject && strncmp(other->key, change->key, group) == 0 &&
            span_among(span_of(other->key + group), change->replaces);
 }
 
@@ -157,7 +214,8 @@ static ExitStatus take_setting(Options *options, Parser *parser, const orbray_se
     if (take_value(parser, setting->flag, setting->form) != EXIT_DONE) {
         return EXIT_USAGE;
     }
-    Change *change = add_change(options, setting->flag, setting->key, strlen(setting->key), parser->value);
+    Change *change =
+        add_change(options, setting->flag, setting->flag_key, strlen(setting->flag_key), parser->value);
     change->replaces = setting->replaces;
     return check_rivals(options, change);
 }
@@ -181,7 +239,7 @@ static ExitStatus take_flag(Options *options, Parser *parser, const char *argume
     orbray_setting setting;
     for (size_t i = 0; is_long && orbray_setting_at(i, &setting, sizeof setting); i++) {
         if (is_negation(parser, &setting)) {
-            add_change(options, setting.flag, setting.key, strlen(setting.key), "false");
+            add_change(options, setting.flag, setting.flag_key, strlen(setting.flag_key), "false");
             return EXIT_DONE;
         }
         if (is_flag(parser, setting.flag)) {
@@ -237,6 +295,31 @@ static ExitStatus check_command(const Options *options) {
                            : EXIT_DONE;
 }
 
+/* Files with unlike names are more often meant as layers than as frames, unless they are a grid's panels. */
+static ExitStatus check_added_files(const Options *options, const Parser *parser) {
+    bool is_meant = !parser->unlike[0];
+    for (size_t i = 0; i < options->change_count; i++) {
+        is_meant = is_meant || strcmp(options->changes[i].key, "grid") == 0;
+    }
+    return is_meant
+               ? EXIT_DONE
+               : complain(
+                     EXIT_USAGE, "--add takes one file or a numbered series, not '%s' and '%s'; %s",
+                     parser->unlike[0], parser->unlike[1],
+                     options->input_count
+                         ? "give each layer an --add of its own, or quote a pattern whose files are frames"
+                         : "put the input before --add");
+}
+
+static ExitStatus take_input(Options *options, const Parser *parser, const char *argument) {
+    options->inputs[options->input_count++] = argument;
+    return parser->inputs_ended ? complain(EXIT_USAGE,
+                                           "'%s' belongs to no flag; put inputs before --add and --show, and "
+                                           "an expression in quotes",
+                                           argument)
+                                : EXIT_DONE;
+}
+
 ExitStatus options_parse(Options *options, int count, char **arguments) {
     Parser parser = {.next = arguments + 1, .end = arguments + count};
     *options = (Options){.inputs = calloc((size_t)count + 1, sizeof(char *)),
@@ -250,20 +333,26 @@ ExitStatus options_parse(Options *options, int count, char **arguments) {
             parser.next++;
         }
     }
-    for (bool flags_ended = false; parser.next < parser.end;) {
+    ExitStatus status = EXIT_DONE;
+    for (bool flags_ended = false; status == EXIT_DONE && parser.next < parser.end;) {
         const char *argument = *parser.next++;
-        if (flags_ended || argument[0] != '-' || !argument[1]) {
-            options->inputs[options->input_count++] = argument;
+        if (flags_ended || is_plain_word(argument)) {
+            status = take_input(options, &parser, argument);
         } else if (strcmp(argument, "--") == 0) {
             flags_ended = true;
-        } else if (take_flag(options, &parser, argument) != EXIT_DONE) {
-            return EXIT_USAGE;
+        } else {
+            status = take_flag(options, &parser, argument);
         }
     }
-    return check_command(options) == EXIT_DONE ? read_run_values(options) : EXIT_USAGE;
+    status = status == EXIT_DONE ? check_added_files(options, &parser) : status;
+    status = status == EXIT_DONE ? check_command(options) : status;
+    return status == EXIT_DONE ? read_run_values(options) : status;
 }
 
 void options_free(Options *options) {
+    for (size_t i = 0; i < options->change_count; i++) {
+        free(options->changes[i].list);
+    }
     free(options->inputs);
     free(options->changes);
 }

@@ -33,6 +33,8 @@ typedef enum RunFlag {
     RUN_SET,
     RUN_HELP,
     RUN_VERSION,
+    RUN_ADD,
+    RUN_SHOW,
     RUN_FLAG_COUNT
 } RunFlag;
 
@@ -55,6 +57,8 @@ typedef struct Change {
     const char *flag;
     const char *value;
     const char *replaces; /* as in orbray_setting */
+    size_t layer;         /* how many layers --add and --show had begun by then */
+    char *list;           /* owned, where `value` is a list that was made of several arguments */
 } Change;
 
 /* The strings point into the arguments. */
@@ -64,6 +68,7 @@ typedef struct Options {
     size_t input_count;
     Change *changes; /* in the order given */
     size_t change_count;
+    size_t layers_begun;
     const char *run[RUN_FLAG_COUNT]; /* NULL where not given */
     int threads;
     size_t shard, shard_count;

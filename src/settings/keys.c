@@ -1,9 +1,9 @@
 /* Changing one setting, named by its path. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/lines.h"
 #include "settings/dependents.h"
+#include "settings/layers.h"
 #include "settings/read.h"
 
 static bool set_in_group(const Reading *reading, const Table *table, void *group, const char *path,
@@ -43,14 +43,21 @@ static bool set_row(const Reading *reading, const Table *table, const Setting *r
     return true;
 }
 
-/* `path` begins with an index, a star or a plus. */
+/* Sets the key `path` in one item of a list or, where `path` is NULL, the item itself. */
+static bool set_in_item(const Reading *reading, const Setting *list, void *item, const char *path,
+                        const char *value) {
+    return path ? set_in_group(reading, list->table, item, path, value)
+                : set_value(reading, list, true, value, item);
+}
+
+/* `path` begins with an index, a star, a plus or, for layers, the word "current". */
 static bool set_in_list(const Reading *reading, const Setting *setting, AnyList *list, const char *path,
                         const char *value) {
-    size_t digits = strspn(path, "0123456789");
-    bool every = path[0] == '*';
-    size_t length = every || path[0] == '+' ? 1 : digits;
-    size_t first = digits ? strtoul(path, NULL, 10) : every ? 0 : list->count;
-    if (length == 0 || (path[length] && path[length] != '.') || first > list->count) {
+    Span index = {path, path + strcspn(path, ".")};
+    bool only_current = setting->table == &LAYER_TABLE && span_is(index, "current");
+    bool every = only_current || span_is(index, "*");
+    uint64_t first = every ? 0 : list->count;
+    if (!(every || span_is(index, "+") || span_count(index, &first)) || first > list->count) {
         return fail_at(reading->error, (Place){0}, "after '%s.' comes *, + or an index from 0 to %zu",
                        setting->key, list->count);
     }
@@ -60,10 +67,11 @@ static bool set_in_list(const Reading *reading, const Setting *setting, AnyList 
     if (first == list->count && !list_append(setting, list, (Place){0}, reading->error)) {
         return false;
     }
+    LayerRole current = only_current ? layers_current_role(reading->settings) : LAYER_OF_INPUT;
     for (size_t i = first; i < (every ? list->count : first + 1); i++) {
         void *item = list_item(setting, list, i);
-        if (!(path[length] ? set_in_group(reading, setting->table, item, path + length + 1, value)
-                           : set_value(reading, setting, true, value, item))) {
+        bool applies = !only_current || ((const LayerSettings *)item)->role == current;
+        if (applies && !set_in_item(reading, setting, item, *index.end ? index.end + 1 : NULL, value)) {
             return false;
         }
     }
@@ -83,9 +91,24 @@ static bool set_in_group(const Reading *reading, const Table *table, void *group
                                    : set_in_group(reading, row->table, field, rest, value);
 }
 
+/* The keys `add` and `show` are not in the table: each begins a layer, and the rest of the path is in it.
+ * A plain value is the file for `add`, and the selection for `show`. */
+static bool set_in_scene(const Reading *reading, const char *path, const char *value) {
+    Span key = {path, path + strcspn(path, ".")};
+    bool adds = span_is(key, "add");
+    if (!adds && !span_is(key, "show")) {
+        return set_in_group(reading, &SCENE_TABLE, reading->settings, path, value) &&
+               check_version(reading->settings, (Place){0}, reading->error);
+    }
+    bool is_selection = !adds && (value || reading->given->kind != NODE_MAPPING);
+    const char *rest = *key.end ? key.end + 1 : is_selection ? "select" : NULL;
+    LayerSettings *layer = (adds ? layer_begin : layer_begin_alike)(reading->settings, reading->error);
+    return layer && set_in_item(reading, row_named(&SCENE_TABLE, "layers"), layer, rest, value) &&
+           layer_check_files(layer, reading->error);
+}
+
 bool settings_set(Settings *settings, const char *key, const char *value, orbray_error *error) {
-    bool ok = set_in_group(&(Reading){settings, NULL, error, NULL}, &SCENE_TABLE, settings, key, value) &&
-              check_version(settings, (Place){0}, error);
+    bool ok = set_in_scene(&(Reading){settings, NULL, error, NULL}, key, value);
     if (!ok && error->status == ORBRAY_ERROR_INPUT) {
         error->status = ORBRAY_ERROR_ARGUMENT;
     }
@@ -94,8 +117,7 @@ bool settings_set(Settings *settings, const char *key, const char *value, orbray
 
 bool settings_set_node(Settings *settings, const char *key, const Node *value, const char *file,
                        orbray_error *error) {
-    bool ok = set_in_group(&(Reading){settings, file, error, value}, &SCENE_TABLE, settings, key, NULL) &&
-              check_version(settings, (Place){0}, error);
+    bool ok = set_in_scene(&(Reading){settings, file, error, value}, key, NULL);
     if (!ok && error->status == ORBRAY_ERROR_INPUT && !error->file[0]) {
         error_set_at(error, node_place(value, file), "%s", error->message);
     }

@@ -64,29 +64,46 @@ void *list_append(const Setting *setting, AnyList *list, Place place, orbray_err
     return group_init(setting->table, item, error) ? item : NULL;
 }
 
-/* Replaces what a bitwise copy shares with its original. After a failure it only lets go, so that the copy
- * can be freed. */
-static void group_detach(const Table *table, void *group, bool *ok) {
-    for (const Setting *row = table->rows; row < table->rows + table->count; row++) {
-        void *field = setting_field(row, group);
-        char **string = owned_string(row, field);
-        if (string && *string) {
-            *string = *ok ? strdup(*string) : NULL;
-            *ok = *string != NULL;
-        } else if (row->type == VALUE_GROUP) {
-            group_detach(row->table, field, ok);
-        } else if (row->type == VALUE_LIST) {
-            AnyList *list = field;
-            size_t bytes = list->count * row->table->size;
-            char *items = *ok && bytes ? malloc(bytes) : NULL;
-            *ok = *ok && (items || !bytes);
-            list->items = items ? memcpy(items, list->items, bytes) : NULL;
-            list->count = list->capacity = items ? list->count : 0;
-            for (size_t i = 0; i < list->count; i++) {
-                group_detach(row->table, list_item(row, list, i), ok);
-            }
+static void group_detach(const Table *table, void *group, bool *ok);
+
+/* Gives a bitwise copy of a field its own strings and lists. Once memory has run out, it empties them
+ * instead, so that the copy can still be freed. */
+static void setting_detach(const Setting *row, void *field, bool *ok) {
+    char **string = owned_string(row, field);
+    if (string && *string) {
+        *string = *ok ? strdup(*string) : NULL;
+        *ok = *string != NULL;
+    } else if (row->type == VALUE_GROUP) {
+        group_detach(row->table, field, ok);
+    } else if (row->type == VALUE_LIST) {
+        AnyList *list = field;
+        size_t bytes = list->count * row->table->size;
+        char *items = *ok && bytes ? malloc(bytes) : NULL;
+        *ok = *ok && (items || !bytes);
+        list->items = items ? memcpy(items, list->items, bytes) : NULL;
+        list->count = list->capacity = items ? list->count : 0;
+        for (size_t i = 0; i < list->count; i++) {
+            group_detach(row->table, list_item(row, list, i), ok);
         }
     }
+}
+
+static void group_detach(const Table *table, void *group, bool *ok) {
+    for (const Setting *row = table->rows; row < table->rows + table->count; row++) {
+        setting_detach(row, setting_field(row, group), ok);
+    }
+}
+
+bool group_copy_data(const Table *table, void *copy, const void *group, orbray_error *error) {
+    bool ok = true;
+    for (const Setting *row = table->rows; row < table->rows + table->count; row++) {
+        if (row->is_data) {
+            void *field = setting_field(row, copy);
+            setting_clear(row, field);
+            setting_detach(row, memcpy(field, setting_field(row, group), row->size), &ok);
+        }
+    }
+    return ok || fail_memory(error);
 }
 
 bool settings_init(Settings *settings, orbray_error *error) {

@@ -68,8 +68,12 @@ static inline bool style_has_sticks(int style) {
 
 typedef enum BondSource { BONDS_FROM_FILE, BONDS_BY_DISTANCE, BONDS_BOTH } BondSource;
 
+/* How a layer came to be, which decides whether a flag applies to it. See layers.h. */
+typedef enum LayerRole { LAYER_OF_INPUT, LAYER_ADDED, LAYER_BEGUN_LAST } LayerRole;
+
 typedef struct LayerSettings {
     Place place;
+    LayerRole role; /* not a setting */
     char *file, *format, *columns, *topology, *assembly;
     LIST_OF(FileSettings) files;
     LIST_OF(SphereSettings) spheres;

@@ -8,7 +8,7 @@
 
 #define TABLE(Struct, rows, ...)                                                                             \
     { rows, COUNT_OF(rows), sizeof(Struct), .shorthand = __VA_ARGS__ }
-#define KEY(name) #name, offsetof(GROUP, name)
+#define KEY(name) #name, offsetof(GROUP, name), sizeof(((GROUP *)NULL)->name)
 
 /* Far beyond any unit's numbers, and small enough to square. */
 #define HUGE_LENGTH 1e100
@@ -18,6 +18,7 @@
 #define FIELD_OF_VIEW .range = {1e-3, 179}
 #define ZOOM .range = {1e-3, 1e6}
 #define STRENGTH .range = {0, 1e9}
+#define DATA .is_data = true
 
 // clang-format off
 #define GROUP MaterialSettings
@@ -61,17 +62,17 @@ static const Table TYPE = TABLE(GROUP, TYPE_ROWS, SHORTHAND_PAIRS, "NAME:KEY=VAL
 
 #define GROUP LayerSettings
 static const Setting LAYER_ROWS[] = {
-    {KEY(file), VALUE_PATH, "FILE", NULL, "a data file", .flag = NULL},
-    {KEY(files), VALUE_LIST, "[FILE...]", NULL, "in place of a file: consecutive frames", .range = {0, 1e6}, .table = &ONE_FILE},
-    {KEY(format), VALUE_TEXT, "NAME", NULL, "the file's format, where its content does not tell", .flag = "format"},
-    {KEY(columns), VALUE_TEXT, "x,y,z,...", NULL, "names for the file's columns", .flag = "columns"},
-    {KEY(topology), VALUE_PATH, "FILE", NULL, "the file that names a bare trajectory's atoms", .flag = "topology"},
-    {KEY(assembly), VALUE_TEXT, "NAME", NULL, "builds a biological assembly: 1 unless named", "assembly", .bare = "1"},
-    {KEY(wrap), VALUE_BOOLEAN, "true|false", "false", "moves particles into the periodic cell", .flag = "wrap"},
-    {KEY(replicate), VALUE_COUNTS, "AxBxC", "1x1x1", "copies of the cell", "replicate", .range = {1, 1000}},
-    {KEY(scale), VALUE_NUMBER, "F", NULL, "multiplies the layer's lengths, about the origin", "scale", .range = {DBL_MIN, 1e30}},
-    {KEY(rotate), VALUE_ROTATION, "X,Y,Z,DEGREES", NULL, "then turns it anticlockwise about that axis; z,90 will do", .flag = "rotate"},
-    {KEY(translate), VALUE_POINT, "X,Y,Z", NULL, "then moves it", .flag = "translate"},
+    {KEY(file), VALUE_PATH, "FILE", NULL, "a data file", .flag = NULL, DATA},
+    {KEY(files), VALUE_LIST, "[FILE...]", NULL, "in place of a file: consecutive frames", .range = {0, 1e6}, .table = &ONE_FILE, DATA},
+    {KEY(format), VALUE_TEXT, "NAME", NULL, "the file's format, where its content does not tell", .flag = "format", DATA},
+    {KEY(columns), VALUE_TEXT, "x,y,z,...", NULL, "names for the file's columns", .flag = "columns", DATA},
+    {KEY(topology), VALUE_PATH, "FILE", NULL, "the file that names a bare trajectory's atoms", .flag = "topology", DATA},
+    {KEY(assembly), VALUE_TEXT, "NAME", NULL, "builds a biological assembly: 1 unless named", "assembly", .bare = "1", DATA},
+    {KEY(wrap), VALUE_BOOLEAN, "true|false", "false", "moves particles into the periodic cell", .flag = "wrap", DATA},
+    {KEY(replicate), VALUE_COUNTS, "AxBxC", "1x1x1", "copies of the cell", "replicate", .range = {1, 1000}, DATA},
+    {KEY(scale), VALUE_NUMBER, "F", NULL, "multiplies the layer's lengths, about the origin", "scale", .range = {DBL_MIN, 1e30}, DATA},
+    {KEY(rotate), VALUE_ROTATION, "X,Y,Z,DEGREES", NULL, "then turns it anticlockwise about that axis; z,90 will do", .flag = "rotate", DATA},
+    {KEY(translate), VALUE_POINT, "X,Y,Z", NULL, "then moves it", .flag = "translate", DATA},
     {KEY(select), VALUE_TEXT, "EXPR", NULL, "such as 'type == 2 and z < 10'; all, but a protein's water", .flag = "select"},
     {KEY(cell), VALUE_BOOLEAN, "true|false", NULL, "draws the simulation cell", .flag = "cell"},
     {KEY(style), VALUE_WORD, "spacefill|ball-and-stick|sticks|mesh", NULL, "small molecules are ball-and-stick", .flag = "style"},
@@ -96,7 +97,7 @@ static const Setting LAYER_ROWS[] = {
     {KEY(materials), VALUE_LIST, "[MATERIAL...]", NULL, "the choices of material_by", .range = {0, 65535}, .table = &MATERIAL},
     {KEY(material_by), VALUE_TEXT, "COLUMN", NULL, "each sphere's place in materials, from 0", .flag = NULL},
     {KEY(spheres), VALUE_LIST, "[SPHERE...]", NULL, "in place of a file: [x, y, z, radius], with r, g, b or without",
-     .range = {0, 1e7}, .table = &SPHERE},
+     .range = {0, 1e7}, .table = &SPHERE, DATA},
 };
 const Table LAYER_TABLE = TABLE(GROUP, LAYER_ROWS, SHORTHAND_FIRST_KEY);
 #undef GROUP
@@ -283,7 +284,7 @@ static const Table MOVIE = TABLE(GROUP, MOVIE_ROWS, SHORTHAND_NONE);
 static const Setting SCENE_ROWS[] = {
     {KEY(version), VALUE_INTEGER, "N", "1", "of the scene format", .range = {1, INT32_MAX}},
     {KEY(render), VALUE_GROUP, NULL, NULL, "Picture", .table = &RENDER},
-    {KEY(layers), VALUE_LIST, NULL, NULL, "Spheres", .range = {0, 10000}, .table = &LAYER_TABLE},
+    {KEY(layers), VALUE_LIST, NULL, NULL, "Layers", .range = {0, 10000}, .table = &LAYER_TABLE},
     {KEY(frame), VALUE_INDEX, "N", NULL, "of a trajectory; 0 is the first, and -1 the last", "frame",
      .range = {-INT32_MAX, INT32_MAX}, .replaces = "frames"},
     {KEY(frames), VALUE_SLICE, "START:STOP:STEP", NULL, "a picture of each; a Python slice, such as ::10", "frames",
@@ -351,6 +352,9 @@ bool orbray_setting_at(size_t index, orbray_setting *setting, size_t size) {
     if (!find_row(&SCENE_TABLE, "", true, &index, &found)) {
         return false;
     }
+    const char *of_layer = strncmp(found.key, "layers.*", 8) == 0 ? found.key + 8 : NULL;
+    snprintf(found.flag_key, sizeof found.flag_key, "%s%.95s", of_layer ? "layers.current" : "",
+             of_layer ? of_layer : found.key);
     sized_fill(setting, size, &found, sizeof found);
     return true;
 }

@@ -42,7 +42,7 @@ typedef struct Range {
 
 typedef struct Setting {
     const char *key;
-    size_t offset;
+    size_t offset, size; /* of its field */
     ValueType type;
     const char *form;
     const char *fallback; /* NULL leaves it unset, and lets it take the value "auto" */
@@ -53,6 +53,7 @@ typedef struct Setting {
     const char *bare;     /* what the flag means without a value; a boolean's is true */
     const char *replaces; /* keys beside it that setting it alone clears, separated by blanks */
     bool appends;         /* a list's flag adds one item */
+    bool is_data;         /* it names, reads, edits or places a layer's data, so `show` copies it */
 } Setting;
 
 /* How a group may be written in place of a mapping. */
@@ -89,6 +90,9 @@ static inline void *list_item(const Setting *setting, const AnyList *list, size_
 
 /* Gives a zeroed struct its defaults. */
 bool group_init(const Table *table, void *group, orbray_error *error);
+
+/* Copies the rows that are marked `is_data`. After a failure `copy` can still be freed. */
+bool group_copy_data(const Table *table, void *copy, const void *group, orbray_error *error);
 
 /* Appends an item with its defaults. */
 void *list_append(const Setting *setting, AnyList *list, Place place, orbray_error *error);
