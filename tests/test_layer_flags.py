@@ -21,29 +21,43 @@ def assert_stands_for(orbray, flags, layers, *more):
     assert np.array_equal(orbray.picture(*flags, *more), orbray.picture(scene, *more))
 
 
-# fmt: off
-@pytest.mark.parametrize("flags, layers", [
-    ("a.dump --add floor.csv --opacity 0.3", "a.dump, {file: floor.csv, material: {opacity: 0.3}}"),
-    ("--add floor.csv --color red a.dump", "a.dump, {file: floor.csv, color: red}"),
-    ("a.dump --add=floor.csv", "a.dump, floor.csv"),
-    ("a.dump --color-by z --add floor.csv --color red --add wall9.csv",
-     "{file: a.dump, color_by: z}, {file: floor.csv, color: red}, wall9.csv"),
-    ("floor.csv --add a.dump --no-cell --type 1:color=red",
-     "floor.csv, {file: a.dump, cell: false, types: [{name: 1, color: red}]}"),
-    ("two.yaml --color red --add wall9.csv --color blue",
-     "{file: a.dump, color: red}, {file: floor.csv, translate: [0, 0, 3], color: red}, {file: wall9.csv, color: blue}"),
-    ("two.yaml --show all --radius 2 --opacity 0.5",
-     "a.dump, {file: floor.csv, translate: [0, 0, 3]},"
-     "{file: floor.csv, translate: [0, 0, 3], radius: 2, material: {opacity: 0.5}}"),
-    ("a.dump --add floor.csv --set layers.*.color=red", "{file: a.dump, color: red}, {file: floor.csv, color: red}"),
-    ("a.dump --set layers.+=floor.csv --color red", "{file: a.dump, color: red}, {file: floor.csv, color: red}"),
-    ("a.dump --select z<1 --color red --radius 0.2 --replicate 2x1x1 --scale 2 --rotate z,30 --translate 1,2,3 "
-     "--show z>3 --show z==1.5 --color blue",
-     "{<<: &data {file: a.dump, replicate: 2x1x1, scale: 2, rotate: [z, 30], translate: [1, 2, 3]},"
-     " select: z<1, color: red, radius: 0.2},"
-     "{<<: *data, select: z>3, cell: false}, {<<: *data, select: z==1.5, cell: false, color: blue}"),
-])
-# fmt: on
+@pytest.mark.parametrize(
+    "flags, layers",
+    [
+        ("a.dump --add floor.csv --opacity 0.3", "a.dump, {file: floor.csv, material: {opacity: 0.3}}"),
+        ("--add floor.csv --color red a.dump", "a.dump, {file: floor.csv, color: red}"),
+        ("a.dump --add=floor.csv", "a.dump, floor.csv"),
+        (
+            "a.dump --color-by z --add floor.csv --color red --add wall9.csv",
+            "{file: a.dump, color_by: z}, {file: floor.csv, color: red}, wall9.csv",
+        ),
+        (
+            "floor.csv --add a.dump --no-cell --type 1:color=red",
+            "floor.csv, {file: a.dump, cell: false, types: [{name: 1, color: red}]}",
+        ),
+        (
+            "two.yaml --color red --add wall9.csv --color blue",
+            "{file: a.dump, color: red}, {file: floor.csv, translate: [0, 0, 3], color: red}, {file: wall9.csv, color: blue}",
+        ),
+        (
+            "two.yaml --show all --radius 2 --opacity 0.5",
+            "a.dump, {file: floor.csv, translate: [0, 0, 3]},"
+            "{file: floor.csv, translate: [0, 0, 3], radius: 2, material: {opacity: 0.5}}",
+        ),
+        (
+            "a.dump --add floor.csv --set layers.*.color=red",
+            "{file: a.dump, color: red}, {file: floor.csv, color: red}",
+        ),
+        ("a.dump --set layers.+=floor.csv --color red", "{file: a.dump, color: red}, {file: floor.csv, color: red}"),
+        (
+            "a.dump --select z<1 --color red --radius 0.2 --replicate 2x1x1 --scale 2 --rotate z,30 --translate 1,2,3 "
+            "--show z>3 --show z==1.5 --color blue",
+            "{<<: &data {file: a.dump, replicate: 2x1x1, scale: 2, rotate: [z, 30], translate: [1, 2, 3]},"
+            " select: z<1, color: red, radius: 0.2},"
+            "{<<: *data, select: z>3, cell: false}, {<<: *data, select: z==1.5, cell: false, color: blue}",
+        ),
+    ],
+)
 def test_flags_stand_for_layers(orbray, flags, layers):
     assert_stands_for(orbray, flags.split(), layers)
 
@@ -91,7 +105,9 @@ def test_the_saved_scene_gives_the_same_picture(orbray):
 
 def test_resume_notices_a_change_to_an_added_layer(orbray):
     def renders(*flags):
-        return len(lines(orbray.run("a.dump", "--add", "floor.csv", *flags, *SMALL, "--resume", "--json", "-o", "a.png")))
+        return len(
+            lines(orbray.run("a.dump", "--add", "floor.csv", *flags, *SMALL, "--resume", "--json", "-o", "a.png"))
+        )
 
     assert [renders(), renders(), renders("--color", "red"), renders("--color", "red")] == [1, 0, 1, 0]
     orbray.write("floor.csv", "x,y,z,radius\n0,0,9,1\n")
@@ -107,7 +123,9 @@ def test_each_part_of_a_batch_begins_with_the_inputs_own_layers(orbray):
         set: {select: z < 1, add: {file: wall9.csv, color: blue}}
         sweep: {show: {top: z > 3, gold: {select: z > 2, color: gold}}}
     """
-    orbray.run("batch", orbray.write("jobs.yaml", jobs), "--radius", 0.2, "--add", "wall11.csv", "--opacity", 0.5, *SMALL)
+    orbray.run(
+        "batch", orbray.write("jobs.yaml", jobs), "--radius", 0.2, "--add", "wall11.csv", "--opacity", 0.5, *SMALL
+    )
     before = "a.dump --select z<1 --radius 0.2 --add floor.csv --color red --add wall9.csv --color blue"
     for name, shown in [("top", "z>3"), ("gold", "z>2 --color gold")]:
         flags = f"{before} --add a.dump --no-cell --select {shown} --add wall11.csv --opacity 0.5"

@@ -204,3 +204,10 @@ def test_without_a_display(orbray, ball):
     libraries = subprocess.run(["ldd", orbray.program], capture_output=True, text=True, check=True).stdout
     assert not re.search(r"lib(GL|X11|glfw)", libraries)
     assert "libstdc++" not in libraries or "libubsan" in libraries  # which needs it
+
+
+def test_the_window_shows_an_added_layer(orbray, view):
+    orbray.write("more.csv", "x,y,z,radius\n-3,0,0,1\n")
+    window = view(orbray.write("a.yaml", AXES), "--add", "more.csv", "--color", "magenta")
+    screen = window.settled()
+    assert spot(screen, (255, 0, 255))[0] < spot(screen, GREEN)[0] < spot(screen, RED)[0]

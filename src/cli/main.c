@@ -30,7 +30,7 @@ int main(int count, char **arguments) {
     /* So that a size limit or a closed pipe is an error to report and clean up after. */
     signal(SIGXFSZ, SIG_IGN);
     signal(SIGPIPE, SIG_IGN);
-    /* Whole lines, for processes that share a log. */
+    /* Messages are written as whole lines, so that processes that share a log do not mix theirs. */
     static char line[BUFSIZ];
     setvbuf(stderr, line, _IOLBF, sizeof line);
     Options options;

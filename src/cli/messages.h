@@ -7,10 +7,10 @@
 
 void say(const char *format, ...) PRINTF_LIKE(1, 2);
 
-/* For `return complain(status, ...)`. */
+/* Prints a message and returns `status`. */
 #define complain(status, ...) (say(__VA_ARGS__), (status))
 
-/* Prints the error. A wrong argument is wrong usage, and anything else failed work. */
+/* Prints the error. It returns EXIT_USAGE for a wrong argument, and EXIT_FAILED for anything else. */
 ExitStatus report(const orbray_error *error);
 
 /* An orbray_notice_fn. */

@@ -54,7 +54,7 @@ typedef struct Parser {
     const char *flag;      /* without its dashes */
     size_t length;         /* of its name */
     const char *value;     /* after an equals sign, or NULL */
-    bool inputs_ended;     /* by an --add or a --show after them */
+    bool inputs_ended;     /* --add or --show has followed the inputs, so no more may come */
     const char *unlike[2]; /* two files after one --add that are not numbered alike; else NULL */
 } Parser;
 
@@ -196,7 +196,8 @@ static bool replaces(const Change *change, const Change *other) {
            span_among(span_of(other->key + group), change->replaces);
 }
 
-/* A setting clears what it stands in place of. That is for a scene file's values, not for other flags. */
+/* A setting clears its rivals, as color does color_by. That is meant for a scene file's values, so two rival
+ * flags are refused: one of them would be lost without a word. */
 static ExitStatus check_rivals(const Options *options, const Change *last) {
     for (const Change *change = options->changes; change < last; change++) {
         if ((replaces(last, change) || replaces(change, last)) && !asks_for_nothing(change) &&
@@ -278,7 +279,7 @@ static ExitStatus read_run_values(Options *options) {
                : EXIT_DONE;
 }
 
-/* A first word that is no file, but is nearly a command. */
+/* Suggests a command if the first word is no file and looks like one that was mistyped. */
 static ExitStatus check_command(const Options *options) {
     if (options->command != COMMAND_RENDER || options->input_count == 0 ||
         strpbrk(options->inputs[0], "./*") || access(options->inputs[0], F_OK) == 0) {
@@ -295,7 +296,8 @@ static ExitStatus check_command(const Options *options) {
                            : EXIT_DONE;
 }
 
-/* Files with unlike names are more often meant as layers than as frames, unless they are a grid's panels. */
+/* Files that are not a numbered series are more often meant as layers than as frames, so they are refused.
+ * In a grid they are plainly its panels. */
 static ExitStatus check_added_files(const Options *options, const Parser *parser) {
     bool is_meant = !parser->unlike[0];
     for (size_t i = 0; i < options->change_count; i++) {

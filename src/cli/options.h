@@ -1,4 +1,4 @@
-/* The command line. Flags of settings come from the library's table; those of the run are listed here. */
+/* The command line. Flags for scene keys come from the library's table. The others are the run flags here. */
 #ifndef ORBRAY_CLI_OPTIONS_H
 #define ORBRAY_CLI_OPTIONS_H
 
@@ -15,7 +15,7 @@ typedef enum Command {
     COMMAND_COUNT
 } Command;
 
-/* As they are typed, but for COMMAND_RENDER, which has no word. */
+/* The word that is typed for each command. COMMAND_RENDER needs none, so its entry is for messages only. */
 extern const char *const COMMANDS[COMMAND_COUNT];
 
 typedef enum RunFlag {
@@ -43,7 +43,7 @@ typedef struct RunFlagInfo {
     char letter;
     const char *form; /* NULL if it takes no value */
     const char *help;
-    unsigned commands; /* a bit for each that takes it */
+    unsigned commands; /* a bit for each Command that takes the flag */
 } RunFlagInfo;
 
 extern const RunFlagInfo RUN_FLAGS[RUN_FLAG_COUNT];
@@ -76,7 +76,7 @@ typedef struct Options {
     orbray_sphere_cache sphere_cache;
 } Options;
 
-/* Reports what is wrong itself. Free the options even after a failure. */
+/* Prints its own error messages. Free the options even after a failure. */
 ExitStatus options_parse(Options *options, int count, char **arguments);
 
 void options_free(Options *options);

@@ -14,7 +14,7 @@
 
 typedef struct Tally {
     bool is_batch, prints_json;
-    bool awaits_start; /* until when a signal can end the process at once, since no file is begun */
+    bool awaits_start; /* no file is begun yet, so a signal can still end the process at once */
     double started;
     size_t kept, failed;
     ExitStatus status;
@@ -84,8 +84,8 @@ static bool take_event(void *context, const orbray_event *event) {
     return !caught;
 }
 
-/* Each picture wants the arrays that the last one freed. Getting them from the system again takes as long as
- * filling them. */
+/* Stops malloc from returning freed arrays to the system. The next picture needs arrays of the same sizes,
+ * and getting fresh pages takes as long as filling them. */
 static void keep_freed_memory(void) {
     mallopt(M_MMAP_THRESHOLD, 32 << 20);
     mallopt(M_TRIM_THRESHOLD, 512 << 20);

@@ -10,7 +10,8 @@ static bool read_variable(const char *name, uint64_t *number) {
     return text && span_count(span_of(text), number);
 }
 
-/* The tasks can be numbered from anywhere and by any step, but a list such as 1,2,7 gives none its place. */
+/* A job array's tasks can start at any number and rise by any step. In a list such as 1,2,7, though, a task
+ * cannot work out its own position. */
 static ExitStatus from_slurm(size_t *shard, size_t *count) {
     uint64_t task;
     uint64_t first;

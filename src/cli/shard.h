@@ -4,7 +4,7 @@
 
 #include "cli/options.h"
 
-/* "I/N", or "slurm" for this task's place in its job array. Reports what is wrong itself. */
+/* "I/N", or "slurm" for this task's place in its job array. It prints its own error messages. */
 ExitStatus shard_parse(const char *text, size_t *shard, size_t *count);
 
 #endif

@@ -1,5 +1,6 @@
-/* A saved scene spells out every choice, and some of those suit only one colouring or one style. When a key
- * changes that, they become automatic again, unless keys gave them too. So flags work in any order. */
+/* Some settings depend on others: a `range` suits one `color_by`, and a `bond_radius` one `style`. A saved
+ * scene spells them all out. So when a flag changes the cause, its dependents become automatic again, unless
+ * flags gave them too, whether earlier or later. */
 #ifndef ORBRAY_SETTINGS_DEPENDENTS_H
 #define ORBRAY_SETTINGS_DEPENDENTS_H
 
@@ -14,10 +15,10 @@ typedef struct Causes {
 
 Causes causes_of(const LayerSettings *layer);
 
-/* Call it after a key has changed the layer. */
+/* Clears the dependents of each cause that a key has just changed in the layer. */
 void dependents_release(Settings *settings, LayerSettings *layer, Causes before);
 
-/* Call it after a key has set that row. */
+/* Notes that a key has set that row, so that dependents_release leaves it alone. */
 void dependents_keep(Settings *settings, const Setting *row);
 
 #endif

@@ -1,4 +1,4 @@
-/* Built from libyaml's events, so that limits apply before memory is taken. */
+/* Builds the tree from libyaml's events, so that the limits apply before memory is taken. */
 #include "settings/document.h"
 
 #include <stdio.h>
@@ -18,7 +18,8 @@ enum {
     MAX_BYTES = 64 << 20 /* of the file, and of the text in its nodes */
 };
 
-/* With each alias counted as what it stands for, since the settings will hold a copy. */
+/* The size of a document, for the limits. An alias counts as all that it stands for, because the settings
+ * will hold a copy. */
 typedef struct Weight {
     size_t nodes, bytes;
 } Weight;
@@ -112,7 +113,7 @@ static bool add_anchor(Reader *reader, const char *name, const Node *node, Weigh
                                           "a scene can have at most %d anchors", MAX_ANCHORS);
 }
 
-/* `keys` holds those before it. */
+/* Checks the key that was just read. `keys` holds the mapping's earlier keys. */
 static bool check_new_key(Reader *reader, const Node *mapping, Labels *keys) {
     const Node *key = &mapping->items[mapping->count - 1];
     Place place = node_place(key, reader->file);
@@ -159,7 +160,7 @@ static bool read_scalar(Reader *reader, Node *node) {
            fail_at(reader->error, node_place(node, reader->file), "text cannot hold a NUL character");
 }
 
-/* From the current event on. Whatever happens, `node` can be freed. */
+/* Reads the node that begins at the current event. `node` can be freed even after a failure. */
 static bool read_node(Reader *reader, Node *node, int depth) {
     const yaml_event_t *event = &reader->event;
     *node = (Node){.line = (uint32_t)event->start_mark.line + 1,
@@ -208,7 +209,7 @@ static bool read_stream(Reader *reader, Node *root) {
                    "a second YAML document; keep to one");
 }
 
-/* From `input`, or without one from `text`. */
+/* Reads from `input` or, if that is NULL, from `text`. */
 static bool read_document(Node *root, const char *file, FILE *input, const char *text, orbray_error *error) {
     Reader reader = {.file = file, .error = error};
     *root = (Node){0};

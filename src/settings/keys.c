@@ -100,7 +100,7 @@ static bool set_in_scene(const Reading *reading, const char *path, const char *v
         return set_in_group(reading, &SCENE_TABLE, reading->settings, path, value) &&
                check_version(reading->settings, (Place){0}, reading->error);
     }
-    bool is_selection = !adds && (value || reading->given->kind != NODE_MAPPING);
+    bool is_selection = !adds && !(reading->given && reading->given->kind == NODE_MAPPING);
     const char *rest = *key.end ? key.end + 1 : is_selection ? "select" : NULL;
     LayerSettings *layer = (adds ? layer_begin : layer_begin_alike)(reading->settings, reading->error);
     return layer && set_in_item(reading, row_named(&SCENE_TABLE, "layers"), layer, rest, value) &&

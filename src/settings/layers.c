@@ -65,6 +65,6 @@ LayerSettings *layer_begin_alike(Settings *settings, orbray_error *error) {
     }
     const LayerSettings *source = &settings->layers.items[end - 1];
     layer->given_arrays = source->given_arrays;
-    layer->cell = false; /* The source draws it, if it is wanted. */
+    layer->cell = false; /* If the cell is wanted, the source layer draws it. */
     return group_copy_data(&LAYER_TABLE, layer, source, error) ? layer : NULL;
 }

@@ -9,7 +9,7 @@
 #include "settings/dependents.h"
 #include "settings/values.h"
 
-/* Settings remember their places in the scene file only. */
+/* The place to store in the settings. Only a scene file's are stored, and not a job file's. */
 static Place kept_place(const Reading *reading, const Node *node) {
     return node_place(node, reading->given ? NULL : reading->file);
 }
@@ -258,7 +258,8 @@ bool settings_read(Settings *settings, const char *path, orbray_error *error) {
     if (!document_read_file(&root, path, error)) {
         return false;
     }
-    /* The version comes first, since a later one explains any unknown key. */
+    /* The version is checked first, since a file from a later release would otherwise fail on an unknown key.
+     */
     Reading reading = {settings, path, error, NULL};
     const Node *version = node_find(&root, "version");
     bool ok =

@@ -230,7 +230,7 @@ typedef struct MovieSettings {
 
 typedef struct Settings {
     Place place;
-    unsigned kept; /* a bit for each of the dependents that a key has set; not a setting */
+    unsigned kept; /* a bit for each row in dependents.c that a flag has set; not a setting */
     int version;
     double frame;
     char *frames; /* a slice */
@@ -254,16 +254,17 @@ typedef struct Settings {
     RenderSettings render;
 } Settings;
 
-/* With every default. */
+/* Gives every setting its default. */
 bool settings_init(Settings *settings, orbray_error *error);
 
 /* On failure `copy` is left empty. Places still point to the original's file name. */
 bool settings_copy(Settings *copy, const Settings *settings, orbray_error *error);
 
-/* The same, but what one picture of a movie does not depend on is left unset. */
+/* The same, for one picture of a movie: the keys that choose its frames and move its camera are left unset.
+ */
 bool settings_copy_still(Settings *copy, const Settings *settings, orbray_error *error);
 
-/* Points the places that are in a scene file to another copy of its name. */
+/* Makes every place in the scene file refer to `path`, which is another copy of that file's name. */
 void settings_move_places(Settings *settings, const char *path);
 
 void settings_free(Settings *settings);

@@ -17,7 +17,7 @@ bool slice_parse(const char *text, Slice *slice);
 /* How many of `length` items it takes, and the first of them. */
 size_t slice_apply(Slice slice, int64_t length, int64_t *first);
 
-/* Whether it can be followed without knowing the length. */
+/* Whether its items can be picked without knowing how many there are, as from a pipe. */
 static inline bool slice_runs_forward(Slice slice) {
     return slice.step > 0 && slice.start >= 0 && slice.stop >= 0;
 }

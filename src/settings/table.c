@@ -322,7 +322,8 @@ const Setting *row_named(const Table *table, const char *key) {
     return NULL;
 }
 
-/* Counts `*index` down through the rows under `prefix`. Flags reach layers, but no other list. */
+/* Walks the rows under `prefix` depth first, counting `*index` down to the wanted one. The keys in a list's
+ * items have no flags, except those of layers. */
 static bool find_row(const Table *table, const char *prefix, bool has_flags, size_t *index,
                      orbray_setting *found) {
     for (const Setting *row = table->rows; row < table->rows + table->count; row++) {

@@ -10,11 +10,11 @@ typedef enum ValueType {
     VALUE_NUMBER,
     VALUE_LIMIT, /* a number, or false for infinity */
     VALUE_INTEGER,
-    VALUE_INDEX,   /* a whole number that may be negative, and so is held as a double */
+    VALUE_INDEX,   /* a whole number that may be negative, and so is a double, where NaN is unset */
     VALUE_BOOLEAN, /* an int */
     VALUE_WORD,    /* an int: the index of one of the words in `form` */
     VALUE_TEXT,
-    VALUE_PROSE, /* text that is shown, and so has no special values */
+    VALUE_PROSE, /* text for the picture, which may be empty or the word "auto" */
     VALUE_PATH,  /* in a scene file, relative to it */
     VALUE_SLICE, /* text */
     VALUE_POINT,
@@ -51,7 +51,7 @@ typedef struct Setting {
     Range range; /* of a number; a list's `most` is its longest */
     const Table *table;
     const char *bare;     /* what the flag means without a value; a boolean's is true */
-    const char *replaces; /* keys beside it that setting it alone clears, separated by blanks */
+    const char *replaces; /* the keys in its group that its flag clears, separated by blanks */
     bool appends;         /* a list's flag adds one item */
     bool is_data;         /* it names, reads, edits or places a layer's data, so `show` copies it */
 } Setting;
@@ -97,7 +97,7 @@ bool group_copy_data(const Table *table, void *copy, const void *group, orbray_e
 /* Appends an item with its defaults. */
 void *list_append(const Setting *setting, AnyList *list, Place place, orbray_error *error);
 
-/* Frees what a field owns, and leaves it unset or empty. A group's fields are all left so. */
+/* Frees what a field owns, and leaves it unset or empty. For a group, it does so to every field. */
 void setting_clear(const Setting *setting, void *field);
 
 #endif

@@ -59,7 +59,7 @@ static bool check_number(const Value *value, double number, Range range) {
            refuse(value, "must be from %.10g to %.10g, not %.10g", range.least, range.most, number);
 }
 
-/* Also YAML's .nan and .inf, so that they are refused for what they are. */
+/* It also parses YAML's .nan and .inf, so that the error can say that a number must be finite. */
 static bool parse_number(const char *begin, const char *end, double *number) {
     begin += strspn(begin, " ");
     while (end > begin && end[-1] == ' ') {
@@ -347,7 +347,7 @@ static bool is_integer(ValueType type) {
            type == VALUE_SIZE || type == VALUE_COUNTS || type == VALUE_BACKGROUND;
 }
 
-/* Where a value has several numbers, the first tells. */
+/* A value of several numbers is unset if its first number is. */
 void value_unset(ValueType type, void *field) {
     if (is_integer(type)) {
         *(int *)field = UNSET;

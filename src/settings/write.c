@@ -164,7 +164,8 @@ static bool has_content(const Setting *setting, const void *field) {
                                        : !setting->table && value_is_set(setting, field);
 }
 
-/* On one line if `indent` is negative. Otherwise the first key goes where the text stands. */
+/* Writes a mapping on one line if `indent` is negative. Otherwise each key has a line, and the first
+ * continues the current one. */
 static void write_group(const Writing *writing, const Table *table, const void *group, int indent);
 
 static void write_list(const Writing *writing, const Setting *setting, const AnyList *list, int indent) {
@@ -257,7 +258,8 @@ bool settings_get(const Settings *settings, const char *key, Text *text, orbray_
     return fail(error, ORBRAY_ERROR_ARGUMENT, "the scene has no value %s", key);
 }
 
-/* Off, none, transparent, the data's own radius, a factor of 1 and z up go without saying. */
+/* Choices that are too plain to report: off, none, transparent, the data's own radius, a factor of 1 and z
+ * up. */
 static bool goes_without_saying(const Setting *setting, const void *field) {
     switch (setting->type) {
     case VALUE_BOOLEAN:
@@ -273,7 +275,7 @@ static bool goes_without_saying(const Setting *setting, const void *field) {
     }
 }
 
-/* A flag reaches every layer, so with several each choice is a --set. */
+/* A flag cannot name its layer, so with several layers each choice is written as a --set. */
 static void write_choices(const Writing *writing, const Table *table, const void *given, const void *chosen,
                           const char *prefix, bool by_key) {
     for (const Setting *row = table->rows; row < table->rows + table->count; row++) {
