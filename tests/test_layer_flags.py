@@ -37,7 +37,8 @@ def assert_stands_for(orbray, flags, layers, *more):
         ),
         (
             "two.yaml --color red --add wall9.csv --color blue",
-            "{file: a.dump, color: red}, {file: floor.csv, translate: [0, 0, 3], color: red}, {file: wall9.csv, color: blue}",
+            "{file: a.dump, color: red}, {file: floor.csv, translate: [0, 0, 3], color: red},"
+            "{file: wall9.csv, color: blue}",
         ),
         (
             "two.yaml --show all --radius 2 --opacity 0.5",
