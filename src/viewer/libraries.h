@@ -30,13 +30,13 @@
 extern struct GlfwCalls { GLFW_CALLS(GLFW_MEMBER) } glfw;
 extern struct GlCalls { GL_CALLS(GL_MEMBER) } gl;
 
-/* Also starts GLFW, which fails without a display. */
+/* Loads GLFW and starts it, which fails without a display. */
 bool glfw_load(orbray_error *error);
 
-/* With a context current. */
+/* Call it once an OpenGL context is current. */
 bool gl_load(orbray_error *error);
 
-/* Fails with GLFW's last reason. */
+/* Fails, with GLFW's last error as the reason. */
 bool glfw_refuse(const char *action, orbray_error *error);
 
 #endif

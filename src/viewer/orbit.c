@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#define TURN_A_HEIGHT 4.0 /* radians */
+#define RADIANS_PER_HEIGHT 4.0 /* how far a drag over the window's height turns the view */
 
 static void put(double values[3], Triple value) {
     memcpy(values, value.at, sizeof value.at);
@@ -35,9 +35,9 @@ static Triple mixed(Triple a, Triple b, double angle) {
 
 void orbit_turn(orbray_view *view, double right, double down) {
     Triple up = triple_cross(orbit_backward(view), right_of(view));
-    Triple backward = mixed(orbit_backward(view), right_of(view), -right * TURN_A_HEIGHT);
-    place(view, mixed(backward, up, down * TURN_A_HEIGHT), distance_of(view));
-    put(view->up, mixed(up, backward, -down * TURN_A_HEIGHT));
+    Triple backward = mixed(orbit_backward(view), right_of(view), -right * RADIANS_PER_HEIGHT);
+    place(view, mixed(backward, up, down * RADIANS_PER_HEIGHT), distance_of(view));
+    put(view->up, mixed(up, backward, -down * RADIANS_PER_HEIGHT));
 }
 
 void orbit_pan(orbray_view *view, double right, double down) {

@@ -26,7 +26,7 @@ static void attach(GLuint program, GLenum kind, const char *source) {
     gl.DeleteShader(shader);
 }
 
-/* From the bound buffer where `bytes` is NULL. */
+/* If `bytes` is NULL, the pixels come from the bound pixel buffer. */
 static void texture_fill(Texture *texture, int width, int height, const void *bytes) {
     if (!texture->name) {
         gl.GenTextures(1, &texture->name);

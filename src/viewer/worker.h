@@ -1,5 +1,5 @@
 /* The thread that loads and traces, so that input never waits. The renderer belongs to it from worker_start
- * until worker_is_busy says otherwise, and to the main thread between those times. */
+ * until worker_is_busy returns false, and to the main thread at all other times. */
 #ifndef ORBRAY_VIEWER_WORKER_H
 #define ORBRAY_VIEWER_WORKER_H
 
@@ -9,22 +9,22 @@
 #include "orbray.h"
 
 typedef struct Job {
-    const orbray_scene *scene;    /* to load first, or NULL */
-    const orbray_scene *fallback; /* if that fails */
+    const orbray_scene *scene;    /* a scene to load first, or NULL */
+    const orbray_scene *fallback; /* the scene to go back to if that fails */
     bool sets_view, fits;
-    bool takes_camera; /* of the scene, in place of the view's */
+    bool takes_camera; /* use the scene's own camera in place of `view` */
     orbray_view view;
-    double ms;     /* to trace for */
-    bool denoises; /* once it is finished */
+    double ms;     /* how long to trace for */
+    bool denoises; /* denoise the picture if this job finishes it */
     /* Results: */
     bool scene_failed, failed;
     orbray_error error;
     size_t frame, frame_count;
     orbray_image *annotations, *denoised; /* the caller's to destroy */
-    double first_sample_ms;               /* after a new view */
+    double first_sample_ms;               /* the time from setting the view to having a picture */
 } Job;
 
-/* Starts zeroed, but for the renderer. */
+/* It starts zeroed, except for the renderer. */
 typedef struct Worker {
     orbray_renderer *renderer;
     Job job;
