@@ -83,6 +83,14 @@ typedef struct Pool {
 
 static Pool pool = EMPTY_POOL;
 
+static void lock_pool(void) {
+    pthread_mutex_lock(&pool.lock);
+}
+
+static void unlock_pool(void) {
+    pthread_mutex_unlock(&pool.lock);
+}
+
 static void take_pieces(Loop *loop) {
     for (size_t begin; (begin = atomic_fetch_add(&loop->next, loop->grain)) < loop->count;) {
         size_t left = loop->count - begin;
@@ -119,16 +127,16 @@ static void *help_loops(void *unused) {
     (void)unused;
     cpu_set_t cores = {0};
     pthread_setname_np(pthread_self(), "orbray pool");
-    pthread_mutex_lock(&pool.lock);
+    lock_pool();
     for (Loop *loop; (loop = wait_for_loop());) {
         pool.idle--;
         pool.vacancies--;
         loop->vacancies--;
         loop->helpers++;
-        pthread_mutex_unlock(&pool.lock);
+        unlock_pool();
         imitate_caller(loop, &cores);
         take_pieces(loop);
-        pthread_mutex_lock(&pool.lock);
+        lock_pool();
         pool.idle++;
         if (--loop->helpers == 0) {
             pthread_cond_signal(&loop->helpers_left);
@@ -140,7 +148,7 @@ static void *help_loops(void *unused) {
     pool.any_ended = true;
     pool.idle--;
     pthread_cond_signal(&pool.shrank);
-    pthread_mutex_unlock(&pool.lock);
+    unlock_pool();
     if (has_previous) {
         pthread_join(previous, NULL);
     }
@@ -163,17 +171,17 @@ static void start_helpers(int count) {
     }
     pthread_sigmask(SIG_SETMASK, &callers, NULL);
     if (count > 0) {
-        pthread_mutex_lock(&pool.lock);
+        lock_pool();
         pool.idle -= count;
         pthread_cond_signal(&pool.shrank);
-        pthread_mutex_unlock(&pool.lock);
+        unlock_pool();
     }
 }
 
 static void offer_loop(Loop *loop, int helpers) {
     fegetenv(&loop->arithmetic);
     sched_getaffinity(0, sizeof loop->cores, &loop->cores);
-    pthread_mutex_lock(&pool.lock);
+    lock_pool();
     loop->vacancies = pool.is_closed ? 0 : helpers;
     loop->older = pool.newest;
     pool.newest = loop;
@@ -181,7 +189,7 @@ static void offer_loop(Loop *loop, int helpers) {
     int missing = (int)at_most(pool.vacancies - pool.idle, helpers);
     bool needs_all = missing >= 0;
     pool.idle += needs_all ? missing : 0;
-    pthread_mutex_unlock(&pool.lock);
+    unlock_pool();
     if (needs_all) {
         pthread_cond_broadcast(&pool.has_work);
     }
@@ -195,7 +203,7 @@ static void offer_loop(Loop *loop, int helpers) {
 
 /* Helpers that have not woken by now are not waited for, which keeps a short loop cheap. */
 static void withdraw_loop(Loop *loop) {
-    pthread_mutex_lock(&pool.lock);
+    lock_pool();
     Loop **link = &pool.newest;
     while (*link != loop) {
         link = &(*link)->older;
@@ -205,7 +213,7 @@ static void withdraw_loop(Loop *loop) {
     while (loop->helpers > 0) {
         pthread_cond_wait(&loop->helpers_left, &pool.lock);
     }
-    pthread_mutex_unlock(&pool.lock);
+    unlock_pool();
     pthread_cond_destroy(&loop->helpers_left);
 }
 
@@ -225,19 +233,20 @@ void parallel_for(int threads, size_t count, size_t grain, ParallelWork work, vo
     withdraw_loop(&loop);
 }
 
-/* The child of a fork has none of the pool's threads, and may have inherited a lock that one of them held. */
+/* A fork holds the lock, so the child sees the pool at rest. The child has none of its threads or loops. */
 static void forget_pool(void) {
+    unlock_pool();
     pool = (Pool)EMPTY_POOL;
 }
 
 __attribute__((constructor)) static void watch_for_forks(void) {
-    pthread_atfork(NULL, NULL, forget_pool);
+    pthread_atfork(lock_pool, unlock_pool, forget_pool);
 }
 
 /* Idle threads must end before the library's code is unloaded. Busy ones are not waited for: they exist only
  * if the program exits in the middle of a render, and should not hold that up. */
 __attribute__((destructor)) static void close_pool(void) {
-    pthread_mutex_lock(&pool.lock);
+    lock_pool();
     pool.is_closed = true;
     pthread_cond_broadcast(&pool.has_work);
     while (pool.idle > 0) {
@@ -246,7 +255,7 @@ __attribute__((destructor)) static void close_pool(void) {
     pthread_t last = pool.last_ended;
     bool has_last = pool.any_ended;
     pool.any_ended = false;
-    pthread_mutex_unlock(&pool.lock);
+    unlock_pool();
     if (has_last) {
         pthread_join(last, NULL);
     }

@@ -1,5 +1,5 @@
-/* The file is a Head, then for each panel its Progress and film, then a digest of all that. It is
- * in the machine's own byte order, since it lives only until its picture is done. */
+/* The file holds a Header, then each panel's Progress and film, and then a digest of all that. It is in the
+ * machine's own byte order, since it lives only until its picture is done. */
 #include "batch/checkpoint.h"
 
 #include <stdlib.h>
@@ -9,14 +9,14 @@
 #include "base/memory.h"
 #include "base/paths.h"
 
-/* Change it with the layout, or with what a sample adds to the film. */
+/* Change this whenever the layout changes, or what a sample adds to the film. */
 #define SIGNATURE "orbray film 1\n"
 
-typedef struct ALIGNED(32) Head {
+typedef struct ALIGNED(32) Header {
     char signature[16];
     uint64_t record;
     double trace_ms;
-} Head;
+} Header;
 
 typedef struct ALIGNED(32) Progress {
     PanelProgress panel;
@@ -35,7 +35,7 @@ static Layout layout_of(const PreparedScene *prepared) {
     size_t bytes =
         sizeof(Progress) + pixels * (sizeof(FilmPixel) + sizeof(float)) + patches * sizeof(uint32_t);
     bytes += -bytes % sizeof(FilmPixel);
-    return (Layout){pixels, bytes, sizeof(Head) + prepared->styling.panel_count * bytes};
+    return (Layout){pixels, bytes, sizeof(Header) + prepared->styling.panel_count * bytes};
 }
 
 static bool copy_panels(orbray_renderer *renderer, char *file, Layout layout, bool restores,
@@ -44,7 +44,7 @@ static bool copy_panels(orbray_renderer *renderer, char *file, Layout layout, bo
     for (size_t i = 0; ok && i < renderer->prepared->styling.panel_count; i++) {
         Panel *panel = &renderer->panels[i];
         Backend *backend = panel->backend;
-        Progress *progress = (Progress *)(file + sizeof(Head) + i * layout.panel_bytes);
+        Progress *progress = (Progress *)(file + sizeof(Header) + i * layout.panel_bytes);
         FilmPixel *film = (FilmPixel *)(progress + 1);
         float *shown = (float *)(film + layout.pixels);
         if (restores) {
@@ -74,7 +74,7 @@ bool checkpoint_save(orbray_renderer *renderer, const char *picture, const char 
                  path.failed};
     bool ok = file.chars && copy_panels(renderer, memset(file.chars, 0, file.length), layout, false, error);
     if (ok) {
-        *(Head *)file.chars = (Head){SIGNATURE, digest_string(0, record), renderer->trace_ms};
+        *(Header *)file.chars = (Header){SIGNATURE, digest_string(0, record), renderer->trace_ms};
         *(uint64_t *)(file.chars + layout.bytes) =
             digest_bytes(0, file.chars, layout.bytes, renderer->options.threads);
         ok = output_text(path.chars, &file, error);
@@ -94,14 +94,14 @@ bool checkpoint_restore(orbray_renderer *renderer, const char *picture, const ch
     size_t size = 0;
     bool exists = access(path.chars, F_OK) == 0;
     char *file = exists ? file_read(path.chars, &size, error) : NULL;
-    Head wanted = {SIGNATURE, digest_string(0, record), 0};
+    Header wanted = {SIGNATURE, digest_string(0, record), 0};
     bool fits =
         file && size == layout.bytes + sizeof(uint64_t) &&
-        memcmp(file, &wanted, offsetof(Head, trace_ms)) == 0 &&
+        memcmp(file, &wanted, offsetof(Header, trace_ms)) == 0 &&
         *(uint64_t *)(file + layout.bytes) == digest_bytes(0, file, layout.bytes, renderer->options.threads);
     bool ok = fits ? copy_panels(renderer, file, layout, true, error) : file || !exists;
     if (fits) {
-        renderer->trace_ms = ((Head *)file)->trace_ms;
+        renderer->trace_ms = ((Header *)file)->trace_ms;
         notify(renderer->prepared->styling.notices, "carrying on from %u samples in %s",
                renderer->panels->progress.samples, path.chars);
     } else if (file) {

@@ -9,8 +9,8 @@ Text checkpoint_path(const char *picture);
 
 bool checkpoint_save(orbray_renderer *renderer, const char *picture, const char *record, orbray_error *error);
 
-/* A checkpoint that is absent, damaged or of another record leaves the film empty, with a notice for the last
- * two. */
+/* If there is no checkpoint, the film stays empty. It also stays empty, with a notice, if the checkpoint is
+ * damaged or belongs to another picture. */
 bool checkpoint_restore(orbray_renderer *renderer, const char *picture, const char *record,
                         orbray_error *error);
 

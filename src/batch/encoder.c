@@ -21,7 +21,7 @@
 typedef struct MovieFormat {
     const char *ending;
     const char *options;               /* separated by blanks */
-    const char *pixels, *clear_pixels; /* ffmpeg's names; NULL where it has no such */
+    const char *pixels, *clear_pixels; /* ffmpeg's pixel formats without and with alpha, or NULL */
 } MovieFormat;
 
 #define VIDEO_COLORS " -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1"
@@ -47,7 +47,7 @@ struct Encoder {
     atomic_bool has_ended;
     bool failed, is_fed;
     orbray_error error;
-    pthread_mutex_t lock; /* of the next two */
+    pthread_mutex_t lock; /* guards `offered` and `are_all` */
     pthread_cond_t changed;
     size_t offered;
     bool are_all;
@@ -153,7 +153,8 @@ static bool spawn(Encoder *encoder, const Settings *settings, int threads, int i
     return ok;
 }
 
-/* Through a socket, where a dead reader is an error and not a signal. Its own words say why it died. */
+/* The picture goes through a socket, because writing to a pipe would raise SIGPIPE if ffmpeg had died.
+ * ffmpeg's log then says why it did. */
 static bool send_picture(Encoder *encoder, size_t picture) {
     Text path = movie_picture_path(encoder->path, picture);
     size_t size = 0;
@@ -180,7 +181,8 @@ static bool await_picture(Encoder *encoder, size_t picture) {
     return exists;
 }
 
-/* The child is left for encoder_close to reap, so that its number is not given to another before. */
+/* The child is left for encoder_close to reap, so that no other process can get its id before it is killed
+ * there. */
 static void *feed_pictures(void *argument) {
     Encoder *encoder = argument;
     size_t picture = 0;
@@ -233,7 +235,8 @@ bool encoder_has_ended(const Encoder *encoder) {
     return encoder->has_ended;
 }
 
-/* Some versions end with a status of 0 after they have failed to close the file, so any word is a failure. */
+/* Some versions of ffmpeg exit with status 0 after failing to close the file, so anything that it prints
+ * counts as a failure. */
 static bool check_ending(Encoder *encoder, int status, orbray_error *error) {
     char said[512] = "";
     bool is_silent = pread(encoder->log, said, sizeof said - 1, 0) <= 0;

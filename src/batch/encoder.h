@@ -8,7 +8,7 @@
 
 typedef struct Encoder Encoder;
 
-/* By its ending. */
+/* Judges by the name's ending. */
 bool is_movie_file(const char *path);
 
 /* Fails if a movie of that name cannot hold what the settings ask for. */
@@ -16,7 +16,7 @@ bool movie_file_check(const char *path, const Settings *settings, orbray_error *
 
 double movie_fps(const Settings *settings);
 
-/* Where a movie's picture waits. */
+/* The file in which one picture of a movie waits to be encoded. */
 Text movie_picture_path(const char *movie, size_t picture);
 
 /* Removes those pictures, and their folder if it holds nothing else. */
@@ -24,13 +24,14 @@ void movie_pictures_remove(const char *movie);
 
 Encoder *encoder_start(const char *path, const Settings *settings, int threads, orbray_error *error);
 
-/* The first `count` pictures are finished. */
+/* Tells the encoder that the first `count` pictures are finished, and whether they are all. */
 void encoder_offer(Encoder *encoder, size_t count, bool are_all);
 
 /* Whether ffmpeg has ended, well or not. */
 bool encoder_has_ended(const Encoder *encoder);
 
-/* Gives the movie its name if ffmpeg has ended well, and otherwise ends it and leaves no file. */
+/* If ffmpeg has succeeded, gives the movie its final name. Otherwise it kills ffmpeg and leaves no file.
+ * Either way it frees the encoder. */
 bool encoder_close(Encoder *encoder, orbray_error *error);
 
 #endif

@@ -26,7 +26,7 @@ static bool is_empty(const Node *node) {
     return node->kind == NODE_SCALAR && !node->text[0];
 }
 
-/* As node_find, and then in the mapping that is merged into it. */
+/* Like node_find, but it also looks in the mappings that are merged into this one. */
 static const Node *find(const Node *mapping, const char *key) {
     const Node *value = NULL;
     for (; mapping && !value; mapping = node_find(mapping, MERGE_KEY)) {
@@ -35,13 +35,14 @@ static const Node *find(const Node *mapping, const char *key) {
     return value;
 }
 
-/* A `set` or a `sweep`, which is blank once all its lines are comments. */
+/* Finds a `set` or a `sweep`. One whose lines have all been commented out counts as absent. */
 static const Node *find_group(const Node *mapping, const char *key) {
     const Node *group = find(mapping, key);
     return group && is_empty(group) ? NULL : group;
 }
 
-/* `keys` ends with NULL. */
+/* Fails unless the node is a mapping whose keys are all among `keys`, a list that ends with NULL. Without a
+ * list, any key is allowed. */
 static bool check_mapping(const Reading *reading, const Node *node, const char *name,
                           const char *const *keys) {
     if (node->kind != NODE_MAPPING) {
@@ -82,7 +83,7 @@ static bool is_input_key(const Node *key) {
     return strcmp(key->text, "input") == 0;
 }
 
-/* What a combination takes for one key of the sweep. */
+/* The value, or the label, that a combination gives to one key of the sweep. */
 static const Node *chosen(const Node *sweep, const Node *key, size_t combination, bool wants_label) {
     for (const Node *later = key + 2; later < sweep->items + sweep->count; later += 2) {
         combination /= is_input_key(later) ? 1 : choice_count(later + 1);
@@ -90,7 +91,8 @@ static const Node *chosen(const Node *sweep, const Node *key, size_t combination
     return choice_at(key + 1, combination % choice_count(key + 1), wants_label);
 }
 
-/* As part of a file's name, in which it can neither name a folder nor ask for a number, and has no star. */
+/* Appends a label to a file's name. Slashes are replaced, stars dropped and percent signs escaped, so it
+ * cannot name a folder or ask for a frame number. */
 static void append_label(Text *text, Span label) {
     for (const char *at = label.begin; at < label.end; at++) {
         if (*at != '*') {
@@ -99,7 +101,7 @@ static void append_label(Text *text, Span label) {
     }
 }
 
-/* Without its folder and its ending, of which a compressed file has two. */
+/* A file's name without its folder and its ending. A compressed file has two endings. */
 static Span stem_of(const char *path) {
     Span stem = span_of(path_name(path));
     for (int endings = path_ends_in(path, ".gz") || path_ends_in(path, ".zst") ? 2 : 1; endings > 0;
@@ -110,7 +112,8 @@ static Span stem_of(const char *path) {
     return stem;
 }
 
-/* Its label, or the stem of its first file with the folders that a swept pattern matched. */
+/* What {input} stands for: the label of the input, or else the stem of its first file, with the folders that
+ * a swept pattern matched. */
 static Span input_name(const Job *job, const Node *sweep) {
     const Node *inputs = sweep ? node_find(sweep, "input") : NULL;
     if (inputs && inputs->kind == NODE_MAPPING) {
@@ -179,7 +182,8 @@ static bool is_name(const Node *node) {
     return node->kind == NODE_SCALAR && !is_empty(node);
 }
 
-/* In a sweep, a pattern stands for a job for each file, and not for the frames of one. */
+/* In a sweep, a pattern makes a job for each file that it matches. Elsewhere those files are the frames of
+ * one job. */
 static bool add_input(const Reading *reading, orbray_batch *batch, Job job, bool is_swept,
                       size_t combinations) {
     const Node *input = job.input;
@@ -235,7 +239,7 @@ static bool count_combinations(const Reading *reading, const Node *sweep, size_t
     return true;
 }
 
-/* The input changes most slowly, so that each is read once. */
+/* The jobs are ordered by input, so that each input is read once. */
 static bool add_entry(const Reading *reading, orbray_batch *batch, const Node *entry) {
     const Node *set = find_group(entry, "set");
     const Node *sweep = find_group(entry, "sweep");
@@ -317,7 +321,8 @@ static bool apply(const orbray_batch *batch, const Node *key, const Node *value,
                              error);
 }
 
-/* `part` is the set, or a mapping that is merged into it, whose keys count unless the set has them too. */
+/* Applies `part`, which is the set itself or a mapping that is merged into it. A merged key counts only if
+ * the set does not have it too. */
 static bool apply_set(const orbray_batch *batch, const Node *set, const Node *part, Settings *settings,
                       orbray_error *error) {
     const Node *merged = part ? node_find(part, MERGE_KEY) : NULL;

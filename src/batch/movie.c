@@ -13,7 +13,7 @@ static void choose_defaults(Movie *movie, const char *output) {
     if (settings->background.kind == UNSET && name_takes_many(output)) {
         settings->background = (Background){BACKGROUND_COLOR, triple(1, 1, 1)};
     }
-    /* A GIF's pixel is clear or not, which would make a black blot of a soft shadow. */
+    /* A GIF's pixel is either clear or opaque, which would turn a soft shadow into a black blot. */
     if (settings->floor == UNSET && settings->background.kind == BACKGROUND_TRANSPARENT && output &&
         path_ends_in(output, ".gif")) {
         settings->floor = FLOOR_NONE;
@@ -98,7 +98,7 @@ bool movie_has_picture(Movie *movie, SceneData *data, size_t picture, bool *has,
     return ok;
 }
 
-typedef struct Shooting {
+typedef struct PictureWork {
     const PreparedScene *survey;
     SceneData *data;
     PreparedScene *prepared;
@@ -106,17 +106,17 @@ typedef struct Shooting {
     int frames[CACHED_FRAMES]; /* the picture's two, and one that the next will need */
     bool ok;
     orbray_error *error;
-} Shooting;
+} PictureWork;
 
-/* Each has steps that only one thread can do, so they run side by side. */
+/* Preparing this picture and reading the next frame both have steps that only one thread can do, so the two
+ * run side by side. */
 static void style_or_read_ahead(void *context, size_t part, size_t end) {
     (void)end;
-    Shooting *shooting = context;
+    PictureWork *work = context;
     if (part == 0) {
-        shooting->ok = prepared_follow(shooting->prepared, shooting->survey, shooting->data, shooting->number,
-                                       shooting->error);
+        work->ok = prepared_follow(work->prepared, work->survey, work->data, work->number, work->error);
     } else {
-        scene_data_read_ahead(shooting->data, shooting->frames);
+        scene_data_read_ahead(work->data, work->frames);
     }
 }
 
@@ -143,14 +143,15 @@ bool movie_prepare(const Movie *movie, SceneData *data, size_t picture, uint32_t
         return prepared_borrow(prepared, survey, number, error);
     }
     size_t next = picture + movie->stride;
-    /* The next exposure of this picture would let go of that frame again. */
+    /* Reading ahead waits for the last exposure, because a further one would drop that frame from the cache
+     * again. */
     bool reads_ahead = exposure == movie_exposure_at(movie, movie->exposures - 1) && !timeline->is_piped &&
                        timeline->plays && next < timeline->pictures;
     const int *frames = instant.moment.frames;
-    Shooting shooting = {survey, data, prepared, number, {frames[0], frames[1]}, false, error};
-    shooting.frames[2] = reads_ahead ? timeline_instant(timeline, next, 1).moment.frames[1] : 0;
-    parallel_for(survey->styling.threads, 1 + reads_ahead, 1, style_or_read_ahead, &shooting);
-    return shooting.ok;
+    PictureWork work = {survey, data, prepared, number, {frames[0], frames[1]}, false, error};
+    work.frames[2] = reads_ahead ? timeline_instant(timeline, next, 1).moment.frames[1] : 0;
+    parallel_for(survey->styling.threads, 1 + reads_ahead, 1, style_or_read_ahead, &work);
+    return work.ok;
 }
 
 void movie_free(Movie *movie) {

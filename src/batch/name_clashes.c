@@ -13,28 +13,29 @@
 #include "image/image.h"
 
 /* A job's output, or a file that it reads. */
-typedef struct Use {
-    char *head; /* what the files that are written begin with, or all of the name of the one that is read */
+typedef struct FileUse {
+    char *head; /* what the names of the written files begin with, or the whole name of a file that is read */
     const Job *job;
-    unsigned passes; /* that get files of their own */
+    unsigned passes; /* the passes that get files of their own */
     bool is_read, may_clash;
-} Use;
+} FileUse;
 
-typedef struct Uses {
-    Use *items;
+typedef struct FileUses {
+    FileUse *items;
     size_t count, capacity;
-    Labels inputs; /* so far, as they are spelt */
-} Uses;
+    Labels inputs; /* those seen so far, as they are spelt */
+} FileUses;
 
 static int by_head(const void *a, const void *b) {
-    const Use *first = a;
-    const Use *second = b;
+    const FileUse *first = a;
+    const FileUse *second = b;
     int order = strcmp(first->head, second->head);
     return order ? order : (first->job > second->job) - (first->job < second->job);
 }
 
-/* Up to the number, or to the ending, which the files of passes replace. The folder is resolved apart from
- * the start of the file's name, which could be that of another folder. */
+/* Appends what the names of all files of an output begin with. That is the part before the number, or before
+ * the ending if passes replace it. Only the folder is resolved, because the start of the file's name could
+ * happen to name another folder. */
 static void append_head(Text *text, const char *output, bool has_passes) {
     Text head = {0};
     Text folder = {0};
@@ -54,7 +55,7 @@ static void append_head(Text *text, const char *output, bool has_passes) {
 }
 
 /* Takes over `head`. */
-static bool add_use(Uses *uses, Use use, Text head, orbray_error *error) {
+static bool add_use(FileUses *uses, FileUse use, Text head, orbray_error *error) {
     if (!((head.chars && !head.failed) || fail_memory(error)) ||
         !array_reserve(&uses->items, &uses->capacity, uses->count + 1, sizeof use, error)) {
         text_free(&head);
@@ -65,7 +66,7 @@ static bool add_use(Uses *uses, Use use, Text head, orbray_error *error) {
     return true;
 }
 
-static bool add_input(Uses *uses, const Job *job, const char *path, orbray_error *error) {
+static bool add_input(FileUses *uses, const Job *job, const char *path, orbray_error *error) {
     orbray_error unused;
     uint32_t index;
     Text head = {0};
@@ -73,12 +74,13 @@ static bool add_input(Uses *uses, const Job *job, const char *path, orbray_error
         return true;
     }
     path_append_resolved(&head, path);
-    return add_use(uses, (Use){.job = job, .is_read = true}, head, error) &&
+    return add_use(uses, (FileUse){.job = job, .is_read = true}, head, error) &&
            labels_intern(&uses->inputs, span_of(path), &index, error);
 }
 
-/* What is wrong with a job is said when it is run. Without memory, though, a clash could be missed. */
-static bool add_uses(Uses *uses, const orbray_batch *batch, const Job *job, orbray_error *error) {
+/* A fault in a job is ignored here, and reported when the job runs. Running out of memory is not ignored,
+ * since a clash could then be missed. */
+static bool add_uses(FileUses *uses, const orbray_batch *batch, const Job *job, orbray_error *error) {
     orbray_scene *own;
     const orbray_scene *scene = job_scene(batch, job, &own, error);
     Series inputs = {0};
@@ -92,7 +94,7 @@ static bool add_uses(Uses *uses, const orbray_batch *batch, const Job *job, orbr
             scene && !path_ends_in(job->output, ".exr") ? (unsigned)scene->settings.render.passes : 0;
         Text head = {0};
         append_head(&head, job->output, passes != 0);
-        ok = add_use(uses, (Use){.job = job, .passes = passes}, head, error);
+        ok = add_use(uses, (FileUse){.job = job, .passes = passes}, head, error);
     }
     series_free(&inputs);
     orbray_scene_destroy(own);
@@ -101,14 +103,14 @@ static bool add_uses(Uses *uses, const orbray_batch *batch, const Job *job, orbr
 
 typedef struct Claims {
     Labels names;
-    const Use **uses; /* by name */
+    const FileUse **uses; /* who claimed each name */
     size_t capacity;
 } Claims;
 
-static bool refuse_clash(const Use *a, const Use *b, const char *name, orbray_error *error) {
+static bool refuse_clash(const FileUse *a, const FileUse *b, const char *name, orbray_error *error) {
     bool a_is_blamed = a->is_read == b->is_read ? a->job > b->job : b->is_read;
     const Job *blamed = (a_is_blamed ? a : b)->job;
-    const Use *other = a_is_blamed ? b : a;
+    const FileUse *other = a_is_blamed ? b : a;
     if (!other->job->entry) {
         return fail_at(error, blamed->place,
                        other->is_read ? "a job writes %s, which is an input" : "two jobs write %s", name);
@@ -124,14 +126,14 @@ static bool refuse_clash(const Use *a, const Use *b, const char *name, orbray_er
                          name, other->job->place.line);
 }
 
-static bool claim(Claims *claims, const Use *use, const char *name, orbray_error *error) {
+static bool claim(Claims *claims, const FileUse *use, const char *name, orbray_error *error) {
     Text path = {0};
     path_append_resolved(&path, name);
     size_t known = claims->names.count;
     uint32_t index = 0;
     bool ok = text_check(&path, error) &&
               labels_intern(&claims->names, span_of(text_chars(&path)), &index, error) &&
-              array_reserve(&claims->uses, &claims->capacity, known + 1, sizeof(const Use *), error);
+              array_reserve(&claims->uses, &claims->capacity, known + 1, sizeof(const FileUse *), error);
     text_free(&path);
     if (ok && index < known) {
         return (use->is_read && claims->uses[index]->is_read) ||
@@ -143,7 +145,7 @@ static bool claim(Claims *claims, const Use *use, const char *name, orbray_error
     return ok;
 }
 
-static bool claim_picture(Claims *claims, const Use *use, int64_t number, orbray_error *error) {
+static bool claim_picture(Claims *claims, const FileUse *use, int64_t number, orbray_error *error) {
     Text name = name_for(use->job->output, number);
     bool ok = text_check(&name, error) && claim(claims, use, name.chars, error);
     for (int pass = 0; ok && use->passes >> pass; pass++) {
@@ -156,14 +158,15 @@ static bool claim_picture(Claims *claims, const Use *use, int64_t number, orbray
     return ok;
 }
 
-/* Counting frames takes a pass over the data, so it is done only where names begin alike. A job whose frames
- * cannot be counted claims its first number. */
-static bool claim_all(const orbray_batch *batch, const Uses *uses, int threads, orbray_error *error) {
+/* Claims the name of every file, and fails at the first that is claimed twice. Counting frames takes a pass
+ * over the data, so only outputs whose names begin alike are looked at. A job whose frames cannot be counted
+ * claims its first number. */
+static bool claim_all(const orbray_batch *batch, const FileUses *uses, int threads, orbray_error *error) {
     Claims claims = {0};
     SceneData data = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < uses->count; i++) {
-        const Use *use = &uses->items[i];
+        const FileUse *use = &uses->items[i];
         orbray_error unused;
         Timeline timeline;
         if (!use->may_clash || use->is_read) {
@@ -184,7 +187,7 @@ static bool claim_all(const orbray_batch *batch, const Uses *uses, int threads, 
     return ok;
 }
 
-static void mark_alike(Use *uses, size_t count) {
+static void mark_possible_clashes(FileUse *uses, size_t count) {
     qsort(uses, count, sizeof *uses, by_head);
     for (size_t i = 1, open = 0; i < count; i++) {
         bool begins_alike = strncmp(uses[open].head, uses[i].head, strlen(uses[open].head)) == 0;
@@ -193,15 +196,16 @@ static void mark_alike(Use *uses, size_t count) {
     }
 }
 
-/* A lone job guards its own inputs as it writes. */
+/* A batch of one job needs no check here, because every job checks that it does not overwrite its own inputs.
+ */
 bool batch_check_names(const orbray_batch *batch, int threads, orbray_error *error) {
-    Uses uses = {0};
+    FileUses uses = {0};
     bool ok = true;
     for (size_t i = 0; ok && batch->job_count > 1 && i < batch->job_count; i++) {
         ok = add_uses(&uses, batch, &batch->jobs[i], error);
     }
     if (uses.items) {
-        mark_alike(uses.items, uses.count);
+        mark_possible_clashes(uses.items, uses.count);
         ok = ok && claim_all(batch, &uses, threads, error);
         for (size_t i = 0; i < uses.count; i++) {
             free(uses.items[i].head);

@@ -13,7 +13,8 @@ static size_t number_length(const char *at) {
     return at[0] == '%' && digits <= 3 && at[1 + digits] == 'd' ? digits + 2 : 0;
 }
 
-/* Returns where the next number stands, or the end. Any other percent sign is itself. */
+/* Appends the name up to the next frame number, and returns where that stands, or the end. %% stands for a
+ * percent sign, and so does a % that begins no number. */
 static const char *append_until_number(Text *text, const char *at) {
     for (; *at && !number_length(at); at += 1 + (at[0] == '%' && at[1] == '%')) {
         if (text) {

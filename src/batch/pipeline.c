@@ -12,7 +12,7 @@ static bool add_thread(Pipeline *pipeline, void *(*work)(void *), orbray_error *
     return ok;
 }
 
-/* Reading begins before the device is opened, which for a GPU takes as long as a large file. */
+/* Reading begins before the device is opened, because opening a GPU takes as long as reading a large file. */
 bool pipeline_run(orbray_batch *batch, const orbray_renderer_options *renderer_options,
                   const orbray_batch_options *options, orbray_error *error) {
     Pipeline *pipeline = batch->pipeline = array_zeroed(1, sizeof *pipeline, error);
@@ -48,13 +48,13 @@ void pipeline_destroy(Pipeline *pipeline) {
     for (size_t i = pipeline->cursors[STAGE_REPORT]; i < pipeline->cursors[STAGE_READ]; i++) {
         task_free(&pipeline->ring[i % RING_SIZE]);
     }
-    if (pipeline->unended) {
-        run_destroy(pipeline->unended);
+    if (pipeline->unqueued_run) {
+        run_destroy(pipeline->unqueued_run);
     }
     for (int i = 0; i < RENDERERS; i++) {
         orbray_renderer_destroy(pipeline->renderers[i]);
     }
-    text_free(&pipeline->mail);
+    text_free(&pipeline->pending_notices);
     pthread_mutex_destroy(&pipeline->lock);
     pthread_cond_destroy(&pipeline->changed);
     free(pipeline);

@@ -86,7 +86,7 @@ void movie_record_add(Text *record, const char *picture_record) {
     text_append(record, "%016" PRIx64 "\n", digest_string(0, picture_record));
 }
 
-void leftovers_sweep(const char *path) {
+void leftovers_remove(const char *path) {
     output_sweep(path);
     for (int i = 0; i < PASS_COUNT + 2; i++) {
         Text other = i < PASS_COUNT    ? pass_path(path, &PASSES[i])

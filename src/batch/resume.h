@@ -1,19 +1,21 @@
-/* Whether an output is already there, made from the same record. PNG and EXR files hold their record. Beside
- * any other it stands in a hidden file, with a digest of the file that it is about. */
+/* Finds the outputs that --resume can keep. An output is kept if its record (see render/record.h) equals that
+ * of the picture to be made. PNG and EXR files hold their own record. For any other format it is in a hidden
+ * sidecar file, together with a digest of the output. */
 #ifndef ORBRAY_BATCH_RESUME_H
 #define ORBRAY_BATCH_RESUME_H
 
 #include "settings/settings.h"
 
-/* `passes` must be there too. */
+/* The files of `passes` must be there too. */
 bool picture_is_finished(const char *path, const char *record, unsigned passes);
 
 bool needs_sidecar(const char *path);
 
-/* Once the file has its name. */
+/* Call it once the output is complete under its final name. */
 bool sidecar_write(const char *path, const char *record, orbray_error *error);
 
-/* The record of the file as it is now, or NULL. Release it with free(). */
+/* Returns the record in the sidecar, or NULL if there is none or the output has changed since. The caller
+ * frees it. */
 char *sidecar_read(const char *path);
 
 /* A movie's record is a heading, and then a line of this length for each picture. */
@@ -21,7 +23,8 @@ enum { MOVIE_RECORD_LINE = 17 };
 void movie_record_begin(Text *record, const Settings *settings);
 void movie_record_add(Text *record, const char *picture_record);
 
-/* As output_sweep, for a picture or a movie and all that is written beside it. */
-void leftovers_sweep(const char *path);
+/* Removes the temporary files that a killed process left for this output, its passes, its sidecar and its
+ * checkpoint. */
+void leftovers_remove(const char *path);
 
 #endif

@@ -1,4 +1,5 @@
-/* The first stage: from jobs to tasks, each with its shot. */
+/* The first stage of the pipeline turns jobs into tasks. It reads the data of each picture and prepares its
+ * scene. */
 #include <stdlib.h>
 
 #include "base/memory.h"
@@ -13,14 +14,14 @@
 
 typedef struct Reader {
     Pipeline *pipeline;
-    SceneData data; /* from job to job, so that a file they share is read once */
+    SceneData data; /* kept from job to job, so that a file they share is read once */
     JobRun *run;
     const Job *job;
-    size_t begun;       /* pictures of this job that are to be traced */
+    size_t to_trace;    /* how many pictures of this job have been queued for tracing */
     orbray_error error; /* of this job */
 } Reader;
 
-static bool is_own(const Reader *reader, size_t picture) {
+static bool is_in_shard(const Reader *reader, size_t picture) {
     return shard_has_picture(reader->pipeline->batch, &reader->pipeline->options, picture);
 }
 
@@ -28,7 +29,7 @@ static size_t stride_of(const Pipeline *pipeline) {
     return pipeline->batch->job_count == 1 ? pipeline->options.shard_count : 1;
 }
 
-/* Takes over what the draft owns, even on failure. */
+/* Queues a task. It takes over what the draft owns, even on failure. */
 static bool submit(Reader *reader, Task *draft) {
     Task *task = pipeline_next(reader->pipeline, STAGE_READ);
     if (!task) {
@@ -39,12 +40,13 @@ static bool submit(Reader *reader, Task *draft) {
     draft->number = task->number;
     draft->run = reader->run;
     *task = *draft;
-    pipeline_pass(reader->pipeline, STAGE_READ, task);
+    pipeline_pass_on(reader->pipeline, STAGE_READ, task);
     return true;
 }
 
-/* Tries the name before the work. A number stands for the others, which lie in the same folder. */
-static bool try_output(Reader *reader) {
+/* This is checked before any rendering is spent on the job. Of numbered pictures only one is tried, since
+ * they all lie in the same folder. */
+static bool check_output_is_writable(Reader *reader) {
     const char *output = reader->job->output;
     if (!pipeline_begin_writing(reader->pipeline)) {
         return fail_stopped(&reader->error);
@@ -67,7 +69,7 @@ static bool try_output(Reader *reader) {
 }
 
 static bool save_scene(Reader *reader, const PreparedScene *prepared) {
-    if (!reader->job->saved_scene || !is_own(reader, 0)) {
+    if (!reader->job->saved_scene || !is_in_shard(reader, 0)) {
         return true;
     }
     if (!pipeline_begin_writing(reader->pipeline)) {
@@ -86,8 +88,9 @@ static orbray_renderer_options options_of_run(const Reader *reader) {
     return options;
 }
 
-/* Gives the task its record, and finds whether its picture is already there. */
-static bool describe(Reader *reader, Task *task, size_t picture, size_t pictures) {
+/* Gives the task its share of the progress and its record (see render/record.h). With --resume, it also finds
+ * whether the picture is already finished. */
+static bool record_picture(Reader *reader, Task *task, size_t picture, size_t pictures) {
     const Pipeline *pipeline = reader->pipeline;
     double jobs = (double)pipeline->batch->job_count;
     size_t stride = stride_of(pipeline);
@@ -101,10 +104,11 @@ static bool describe(Reader *reader, Task *task, size_t picture, size_t pictures
     bool resumes = pipeline->options.resume;
     if (resumes && picture_is_finished(task->path.chars, task->record.chars,
                                        (unsigned)task->prepared->settings.render.passes)) {
-        task->kind = TASK_KEPT;
+        task->kind = TASK_ALREADY_DONE;
     }
-    /* A killed process was writing the first few that are missing. */
-    task->may_be_begun = resumes && task->kind != TASK_KEPT && reader->begun++ < 2 * (size_t)MOST_WRITERS;
+    /* A killed process can only have been writing the first few of the missing pictures. */
+    task->may_have_leftovers =
+        resumes && task->kind != TASK_ALREADY_DONE && reader->to_trace++ < 2 * (size_t)MOST_WRITERS;
     return true;
 }
 
@@ -139,7 +143,7 @@ static bool read_still(Reader *reader, const orbray_scene *scene) {
         prepared_digest(task.prepared);
         task.path = name_for(reader->job->output, 0);
         task.frame = data->frame;
-        ok = describe(reader, &task, 0, 1) &&
+        ok = record_picture(reader, &task, 0, 1) &&
              check_output_path(&task.prepared->settings, &task.prepared->inputs, task.path.chars, error);
     }
     ok = ok && save_scene(reader, task.prepared);
@@ -151,7 +155,7 @@ static bool read_still(Reader *reader, const orbray_scene *scene) {
     return ok;
 }
 
-static bool shoot(Reader *reader, size_t picture, uint32_t exposure, Task *task) {
+static bool prepare_exposure(Reader *reader, size_t picture, uint32_t exposure, Task *task) {
     const Movie *movie = &reader->run->movie;
     uint64_t samples = movie->exposures > 1 ? (uint64_t)movie->survey.settings.render.spp : 0;
     task->samples =
@@ -161,7 +165,8 @@ static bool shoot(Reader *reader, size_t picture, uint32_t exposure, Task *task)
            movie_prepare(movie, &reader->data, picture, exposure, task->prepared, &reader->error);
 }
 
-/* The middle exposure stands for the picture. It is traced last, so passes and outlines are taken from it. */
+/* Queues the exposures of one picture. The middle exposure gives the picture its record. It is traced last,
+ * so passes and outlines are taken from it. */
 static bool read_picture(Reader *reader, size_t picture) {
     const JobRun *run = reader->run;
     const Movie *movie = &run->movie;
@@ -170,14 +175,14 @@ static bool read_picture(Reader *reader, size_t picture) {
     task.path = run->movie_path.chars ? movie_picture_path(run->movie_path.chars, picture)
                                       : name_for(reader->job->output, task.frame);
     bool ok =
-        shoot(reader, picture, movie_exposure_at(movie, 0), &task) &&
-        describe(reader, &task, picture, movie->timeline.pictures) &&
+        prepare_exposure(reader, picture, movie_exposure_at(movie, 0), &task) &&
+        record_picture(reader, &task, picture, movie->timeline.pictures) &&
         check_output_path(&movie->survey.settings, &movie->survey.inputs, task.path.chars, &reader->error);
     task.load_ms = clock_ms() - started;
-    for (uint32_t i = 0; ok && task.kind != TASK_KEPT && i + 1 < movie->exposures; i++) {
+    for (uint32_t i = 0; ok && task.kind != TASK_ALREADY_DONE && i + 1 < movie->exposures; i++) {
         Task earlier = {.kind = TASK_EXPOSURE, .keeps_film = i > 0, .share_done = task.share_done};
         started = clock_ms();
-        ok = shoot(reader, picture, movie_exposure_at(movie, i + 1), &earlier);
+        ok = prepare_exposure(reader, picture, movie_exposure_at(movie, i + 1), &earlier);
         task.load_ms += clock_ms() - started;
         if (ok) {
             ok = submit(reader, &earlier);
@@ -191,7 +196,8 @@ static bool read_picture(Reader *reader, size_t picture) {
     return ok && submit(reader, &task);
 }
 
-/* A finished movie has no pictures left, so its sidecar has a line for each. A shard compares its own. */
+/* The pictures of a finished movie have been removed, so its sidecar file keeps a digest of each one's
+ * record. A shard compares only those of its own pictures. */
 static bool movie_is_finished(Reader *reader) {
     const Movie *movie = &reader->run->movie;
     size_t pictures = movie->timeline.pictures;
@@ -204,9 +210,9 @@ static bool movie_is_finished(Reader *reader) {
     for (size_t picture = 0; same && picture < pictures; picture++) {
         Task task = {0};
         line.length = 0;
-        if (is_own(reader, picture)) {
+        if (is_in_shard(reader, picture)) {
             same = !reader->pipeline->stopping &&
-                   shoot(reader, picture, movie_exposure_at(movie, 0), &task) &&
+                   prepare_exposure(reader, picture, movie_exposure_at(movie, 0), &task) &&
                    prepared_record(task.prepared, &task.record, &reader->error);
             movie_record_add(&line, text_chars(&task.record));
         }
@@ -240,8 +246,8 @@ static bool read_movie(Reader *reader, const orbray_scene *scene) {
     const char *path = run->movie_path.chars;
     orbray_renderer_options options = options_of_run(reader);
     orbray_error *error = &reader->error;
-    /* A parser's threads wait for each other in turn, so they must not have to share cores with the stages
-     * after. */
+    /* A parser's threads wait for each other in turn, which is slow if they share cores with the later
+     * stages. So reading gets half of the threads. */
     orbray_renderer_options reading = reader->pipeline->renderer_options;
     reading.threads = options.threads = (options.threads + 1) / 2;
     movie->stride = stride_of(reader->pipeline);
@@ -251,14 +257,14 @@ static bool read_movie(Reader *reader, const orbray_scene *scene) {
                          check_output_path(&movie->survey.settings, &movie->survey.inputs, path, error))) &&
               save_scene(reader, &movie->survey);
     if (ok && path && reader->pipeline->options.resume && movie_is_finished(reader)) {
-        return submit(reader, &(Task){.kind = TASK_KEPT_MOVIE});
+        return submit(reader, &(Task){.kind = TASK_MOVIE_ALREADY_DONE});
     }
     ok = ok && (!path || begin_pictures(reader));
     bool has_more = reader->job->output != NULL;
     for (size_t picture = 0; ok && has_more && run->failed_at == SIZE_MAX; picture++) {
-        ok =
-            !is_own(reader, picture) || (movie_has_picture(movie, &reader->data, picture, &has_more, error) &&
-                                         (!has_more || read_picture(reader, picture)));
+        ok = !is_in_shard(reader, picture) ||
+             (movie_has_picture(movie, &reader->data, picture, &has_more, error) &&
+              (!has_more || read_picture(reader, picture)));
     }
     return ok;
 }
@@ -267,11 +273,12 @@ static bool read_job(Reader *reader) {
     JobRun *run = reader->run;
     const orbray_scene *scene =
         job_scene(reader->pipeline->batch, reader->job, &run->own_scene, &reader->error);
-    if (!scene || (reader->job->output && !try_output(reader))) {
+    if (!scene || (reader->job->output && !check_output_is_writable(reader))) {
         return false;
     }
     run->is_animated = is_animated(&scene->settings, reader->job->output);
-    return run->is_animated ? read_movie(reader, scene) : !is_own(reader, 0) || read_still(reader, scene);
+    return run->is_animated ? read_movie(reader, scene)
+                            : !is_in_shard(reader, 0) || read_still(reader, scene);
 }
 
 void *read_jobs(void *argument) {
@@ -282,7 +289,7 @@ void *read_jobs(void *argument) {
         if (!shard_has_job(batch, &pipeline->options, job)) {
             continue;
         }
-        reader.run = pipeline->unended = array_zeroed(1, sizeof(JobRun), &reader.error);
+        reader.run = pipeline->unqueued_run = array_zeroed(1, sizeof(JobRun), &reader.error);
         if (!reader.run) {
             pipeline->lacks_memory = true;
             break;
@@ -291,17 +298,17 @@ void *read_jobs(void *argument) {
         reader.run->job = job;
         reader.run->failed_at = SIZE_MAX;
         reader.job = &batch->jobs[job];
-        reader.begun = 0;
+        reader.to_trace = 0;
         Task end = {.kind = TASK_END, .failed = !read_job(&reader)};
         end.error = reader.error;
         if (end.failed) {
             scene_data_free(&reader.data);
         }
         if (submit(&reader, &end)) {
-            pipeline->unended = NULL;
+            pipeline->unqueued_run = NULL;
         }
     }
-    pipeline_pass(pipeline, STAGE_READ, NULL);
+    pipeline_pass_on(pipeline, STAGE_READ, NULL);
     scene_data_free(&reader.data);
     return NULL;
 }

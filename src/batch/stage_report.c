@@ -1,4 +1,5 @@
-/* The last stage, on the caller's thread: it tells the caller of each task in turn, and joins movies. */
+/* The last stage of the pipeline runs on the caller's thread. It sends an event for each task in order, and
+ * feeds the pictures of a movie to ffmpeg. */
 #include <time.h>
 
 #include "batch/encoder.h"
@@ -13,44 +14,44 @@ typedef struct Reporter {
     bool any_failed;
     orbray_error first_error;
 
-    /* Of the run whose tasks are coming: */
+    /* These belong to the job that is being reported. */
     bool has_failed;
     Encoder *encoder;
     Text movie_record;
     size_t pictures;
 } Reporter;
 
-static void tell(Reporter *reporter, orbray_event event) {
+static void send_event(Reporter *reporter, orbray_event event) {
     const orbray_batch_options *options = &reporter->pipeline->options;
-    pipeline_deliver(reporter->pipeline, reporter->notices);
+    pipeline_deliver_notices(reporter->pipeline, reporter->notices);
     event.size = sizeof event;
     event.progress = reporter->pipeline->progress;
     reporter->goes_on = options->event(options->event_context, &event) && reporter->goes_on;
 }
 
-static void tell_of_picture(Reporter *reporter, Task *task) {
+static void report_picture(Reporter *reporter, Task *task) {
     const Text *path = task->run->movie_path.chars ? &task->run->movie_path : &task->path;
     task->stats.load_ms = task->load_ms;
-    tell(reporter, (orbray_event){.kind = task->is_written ? ORBRAY_EVENT_WRITTEN : ORBRAY_EVENT_KEPT,
-                                  .job = task->run->job,
-                                  .output = path->chars,
-                                  .frame = task->frame,
-                                  .stats = task->is_written ? &task->stats : NULL,
-                                  .write_ms = task->write_ms});
+    send_event(reporter, (orbray_event){.kind = task->is_written ? ORBRAY_EVENT_WRITTEN : ORBRAY_EVENT_KEPT,
+                                        .job = task->run->job,
+                                        .output = path->chars,
+                                        .frame = task->frame,
+                                        .stats = task->is_written ? &task->stats : NULL,
+                                        .write_ms = task->write_ms});
 }
 
-static void tell_of_failure(Reporter *reporter, Task *task) {
+static void report_failure(Reporter *reporter, Task *task) {
     task_fail(task);
     if (!reporter->has_failed) {
         reporter->first_error = reporter->any_failed ? reporter->first_error : task->error;
         reporter->has_failed = reporter->any_failed = true;
         const char *output = reporter->pipeline->batch->jobs[task->run->job].output;
         Text name = output ? name_to_show(output) : (Text){0};
-        tell(reporter, (orbray_event){.kind = ORBRAY_EVENT_FAILED,
-                                      .job = task->run->job,
-                                      .output = name.failed ? output : name.chars,
-                                      .frame = task->frame,
-                                      .error = &task->error});
+        send_event(reporter, (orbray_event){.kind = ORBRAY_EVENT_FAILED,
+                                            .job = task->run->job,
+                                            .output = name.failed ? output : name.chars,
+                                            .frame = task->frame,
+                                            .error = &task->error});
         text_free(&name);
     }
 }
@@ -66,7 +67,7 @@ static bool offer_picture(Reporter *reporter, Task *task) {
     const char *path = task->run->movie_path.chars;
     if (reporter->pictures == 0) {
         if (reporter->pipeline->options.resume) {
-            leftovers_sweep(path);
+            leftovers_remove(path);
         }
         movie_record_begin(&reporter->movie_record, settings);
         reporter->encoder =
@@ -86,7 +87,7 @@ static bool finish_movie(Reporter *reporter, Task *task) {
     encoder_offer(reporter->encoder, reporter->pictures, true);
     while (reporter->goes_on && !encoder_has_ended(reporter->encoder)) {
         nanosleep(&(struct timespec){.tv_nsec = 20000000}, NULL);
-        tell(reporter, (orbray_event){.kind = ORBRAY_EVENT_PROGRESS});
+        send_event(reporter, (orbray_event){.kind = ORBRAY_EVENT_PROGRESS});
     }
     if (!reporter->goes_on) {
         return true;
@@ -108,9 +109,9 @@ static void end_run(Reporter *reporter) {
 }
 
 static void report_task(Reporter *reporter, Task *task) {
-    bool is_there = task->is_written || task->kind == TASK_KEPT;
-    if (is_there || task->kind == TASK_KEPT_MOVIE) {
-        tell_of_picture(reporter, task);
+    bool is_there = task->is_written || task->kind == TASK_ALREADY_DONE;
+    if (is_there || task->kind == TASK_MOVIE_ALREADY_DONE) {
+        report_picture(reporter, task);
     }
     bool ok = !task->failed;
     if (ok && !reporter->has_failed && reporter->goes_on && run_joins_movie(task->run)) {
@@ -118,21 +119,21 @@ static void report_task(Reporter *reporter, Task *task) {
                       : task->kind != TASK_END || !reporter->encoder || finish_movie(reporter, task);
     }
     if (!ok) {
-        tell_of_failure(reporter, task);
+        report_failure(reporter, task);
     }
     if (task->kind == TASK_END) {
         end_run(reporter);
     }
 }
 
-/* Pictures that were being written when the caller said stop. */
+/* Reports the pictures that were still being written when the caller asked to stop. */
 static void report_last_writes(Reporter *reporter) {
     Pipeline *pipeline = reporter->pipeline;
     pipeline_stop(pipeline);
     for (size_t i = pipeline->cursors[STAGE_REPORT]; i < pipeline->cursors[STAGE_WRITE]; i++) {
         Task *task = &pipeline->ring[i % RING_SIZE];
         if (task->is_written) {
-            tell_of_picture(reporter, task);
+            report_picture(reporter, task);
         }
     }
 }
@@ -145,10 +146,10 @@ bool report_tasks(Pipeline *pipeline, Notices notices, orbray_error *error) {
         if (task) {
             report_task(&reporter, task);
             task_free(task);
-            pipeline_pass(pipeline, STAGE_REPORT, task);
+            pipeline_pass_on(pipeline, STAGE_REPORT, task);
         }
         if (is_quiet) {
-            tell(&reporter, (orbray_event){.kind = ORBRAY_EVENT_PROGRESS});
+            send_event(&reporter, (orbray_event){.kind = ORBRAY_EVENT_PROGRESS});
             reporter.goes_on = reporter.goes_on || is_over;
         }
     }

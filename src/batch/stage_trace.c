@@ -4,7 +4,8 @@
 #include "batch/resume.h"
 #include "batch/stages.h"
 
-/* While it saves checkpoints, stopping waits for a step. So that is a single sample on the CPU. */
+/* With checkpoints, stopping has to wait for the current step to end. So the CPU then takes steps as small as
+ * one sample. */
 static bool trace_to_the_end(Pipeline *pipeline, Task *task, double checkpoint_ms) {
     orbray_renderer *renderer = task->renderer;
     const Backend *backend = renderer->first_backend;
@@ -45,11 +46,11 @@ static bool trace(Pipeline *pipeline, Task *task) {
 void *trace_tasks(void *argument) {
     Pipeline *pipeline = argument;
     for (Task *task; (task = pipeline_next(pipeline, STAGE_TRACE));
-         pipeline_pass(pipeline, STAGE_TRACE, task)) {
-        if (task_is_live(task) && task->may_be_begun) {
-            leftovers_sweep(task->path.chars);
+         pipeline_pass_on(pipeline, STAGE_TRACE, task)) {
+        if (task_has_work(task) && task->may_have_leftovers) {
+            leftovers_remove(task->path.chars);
         }
-        if (task_is_live(task) &&
+        if (task_has_work(task) &&
             !(renderer_start(task->renderer, task->keeps_film, &task->error) && trace(pipeline, task) &&
               (task->kind == TASK_EXPOSURE || renderer_settle(task->renderer, &task->error)))) {
             task_fail(task);

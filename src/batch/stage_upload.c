@@ -56,7 +56,7 @@ static void upload(Pipeline *pipeline, Uploader *uploader, Task *task) {
         return;
     }
     task->renderer = pipeline->renderers[uploader->last];
-    if (task_is_live(task) &&
+    if (task_has_work(task) &&
         !(renderer_open_denoiser(task->renderer, &task->prepared->settings, &task->error) &&
           renderer_send(task->renderer, task->prepared, task->keeps_film, &task->error))) {
         task_fail(task);
@@ -67,8 +67,8 @@ void *upload_tasks(void *argument) {
     Pipeline *pipeline = argument;
     Uploader uploader = {0};
     for (Task *task; (task = pipeline_next(pipeline, STAGE_UPLOAD));
-         pipeline_pass(pipeline, STAGE_UPLOAD, task)) {
-        if (is_traced(task) && task_is_live(task)) {
+         pipeline_pass_on(pipeline, STAGE_UPLOAD, task)) {
+        if (is_traced(task) && task_has_work(task)) {
             upload(pipeline, &uploader, task);
         } else {
             pipeline_release(pipeline, task);

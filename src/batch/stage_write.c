@@ -4,7 +4,8 @@
 #include "batch/resume.h"
 #include "batch/stages.h"
 
-/* A lone picture gets no hidden file unless it is resumed. */
+/* A single picture outside a job file gets a sidecar file only with --resume, so that an ordinary render
+ * leaves no hidden file behind. */
 static bool write_image(const Pipeline *pipeline, Task *task, const orbray_image *image) {
     const char *path = task->path.chars;
     bool keeps_record = needs_sidecar(path) && (pipeline->options.resume || task->run->is_animated ||
@@ -20,10 +21,10 @@ static bool write_image(const Pipeline *pipeline, Task *task, const orbray_image
 void *write_tasks(void *argument) {
     Pipeline *pipeline = argument;
     for (Task *task; (task = pipeline_next(pipeline, STAGE_WRITE));
-         pipeline_pass(pipeline, STAGE_WRITE, task)) {
+         pipeline_pass_on(pipeline, STAGE_WRITE, task)) {
         double started = clock_ms();
         orbray_image *image = NULL;
-        if (task_is_live(task) && orbray_renderer_image(task->renderer, &image, &task->error)) {
+        if (task_has_work(task) && orbray_renderer_image(task->renderer, &image, &task->error)) {
             task_fail(task);
         }
         pipeline_release(pipeline, task);

@@ -6,7 +6,7 @@
 #include "batch/output_name.h"
 
 enum {
-    SCENES_AHEAD = 2, /* that are read and not yet uploaded */
+    SCENES_AHEAD = 2, /* the most that may be read and not yet uploaded, which bounds memory */
     POLL_NS = 50000000
 };
 
@@ -62,7 +62,7 @@ Task *pipeline_poll(Pipeline *pipeline, bool *is_over) {
     until.tv_nsec = (until.tv_nsec + POLL_NS) % 1000000000;
     lock(pipeline);
     while (!is_finished(pipeline, STAGE_REPORT) && !has_work(pipeline, STAGE_REPORT) &&
-           !pipeline->mail.length &&
+           !pipeline->pending_notices.length &&
            pthread_cond_clockwait(&pipeline->changed, &pipeline->lock, CLOCK_MONOTONIC, &until) == 0) {
     }
     Task *task = has_work(pipeline, STAGE_REPORT)
@@ -73,7 +73,7 @@ Task *pipeline_poll(Pipeline *pipeline, bool *is_over) {
     return task;
 }
 
-void pipeline_pass(Pipeline *pipeline, Stage stage, Task *task) {
+void pipeline_pass_on(Pipeline *pipeline, Stage stage, Task *task) {
     lock(pipeline);
     if (!task) {
         pipeline->is_all_read = true;
@@ -129,7 +129,8 @@ void pipeline_end_writing(Pipeline *pipeline) {
     unlock_changed(pipeline);
 }
 
-/* A film that is to be saved must not be interrupted. */
+/* With checkpoints the renderers are not interrupted, because an interrupted film has a partial sample and
+ * cannot be saved. */
 void pipeline_stop(Pipeline *pipeline) {
     lock(pipeline);
     pipeline->stopping = true;
@@ -148,11 +149,11 @@ void pipeline_stop(Pipeline *pipeline) {
 void post_notice(void *context, const char *message) {
     Pipeline *pipeline = context;
     lock(pipeline);
-    text_append(&pipeline->mail, "%s%c", message, 0);
+    text_append(&pipeline->pending_notices, "%s%c", message, 0);
     unlock_changed(pipeline);
 }
 
-/* What a movie's frames say again with other numbers is said once. */
+/* The frames of a movie often repeat a notice with other numbers in it. It is given only once. */
 void run_notice(void *context, const char *message) {
     JobRun *run = context;
     const orbray_batch *batch = run->pipeline->batch;
@@ -164,9 +165,10 @@ void run_notice(void *context, const char *message) {
         text_append(&words, "%.*s", !is_digit(*at), at);
     }
     lock(run->pipeline);
-    size_t known = run->heard.count;
+    size_t known = run->given_notices.count;
     bool is_new = !run->is_animated ||
-                  !labels_intern(&run->heard, span_of(text_chars(&words)), &index, &unused) || index >= known;
+                  !labels_intern(&run->given_notices, span_of(text_chars(&words)), &index, &unused) ||
+                  index >= known;
     unlock(run->pipeline);
     if (is_new) {
         Text name = batch->job_count > 1 && output ? name_to_show(output) : (Text){0};
@@ -177,15 +179,16 @@ void run_notice(void *context, const char *message) {
     text_free(&words);
 }
 
-void pipeline_deliver(Pipeline *pipeline, Notices notices) {
+void pipeline_deliver_notices(Pipeline *pipeline, Notices notices) {
     lock(pipeline);
-    Text mail = pipeline->mail;
-    pipeline->mail = (Text){0};
+    Text pending_notices = pipeline->pending_notices;
+    pipeline->pending_notices = (Text){0};
     unlock(pipeline);
-    for (size_t at = 0; notices.function && at < mail.length; at += strlen(mail.chars + at) + 1) {
-        notices.function(notices.context, mail.chars + at);
+    for (size_t at = 0; notices.function && at < pending_notices.length;
+         at += strlen(pending_notices.chars + at) + 1) {
+        notices.function(notices.context, pending_notices.chars + at);
     }
-    text_free(&mail);
+    text_free(&pending_notices);
 }
 
 void task_fail(Task *task) {
@@ -200,7 +203,7 @@ void run_destroy(JobRun *run) {
     movie_free(&run->movie);
     orbray_scene_destroy(run->own_scene);
     text_free(&run->movie_path);
-    labels_free(&run->heard);
+    labels_free(&run->given_notices);
     free(run);
 }
 

@@ -25,7 +25,7 @@ void timeline_set_length(Timeline *timeline, int64_t length) {
     timeline->pictures = timeline->frames ? (timeline->frames - 1) * timeline->spacing + 1 : 0;
 }
 
-/* A file is passed over only as far as the slice and the frame after it reach. */
+/* Frames are counted only as far as the end of the slice and one step beyond it. */
 static bool measure_data(Timeline *timeline, SceneData *data, size_t *length, orbray_error *error) {
     Slice slice = timeline->slice;
     timeline->is_piped = scene_data_is_piped(data);
@@ -71,7 +71,7 @@ bool timeline_make(Timeline *timeline, const Settings *settings, const char *out
                            .turntable = movie->turntable,
                            .shutter = or_else(movie->motion_blur, 0),
                            .plays = !(has_one_frame && has_camera_path(movie)),
-                           .held_frame = frame};
+                           .still_frame = frame};
     slice_parse(settings->frames ? settings->frames : ":", &timeline->slice);
     if (has_one_frame && timeline->plays) {
         timeline->slice = (Slice){frame, (int64_t)frame + 1, 1, true, frame != -1};
@@ -95,7 +95,8 @@ int64_t timeline_number(const Timeline *timeline, size_t picture) {
            (timeline->slice.step > 0 ? after : -after);
 }
 
-/* Past the last frame, the motion that led to it goes on. */
+/* The moment that lies `share` of the way to the next frame. Past the last frame, the motion that led to it
+ * goes on. */
 static Moment moment_after(const Timeline *timeline, int frame, double share, double caption_share) {
     int64_t next = frame + timeline->slice.step;
     int64_t before = frame - timeline->slice.step;
@@ -113,7 +114,7 @@ Instant timeline_instant(const Timeline *timeline, size_t picture, double expose
     double late = exposed * timeline->shutter;
     double caption_share = (double)(picture % timeline->spacing) / timeline->spacing;
     double share = caption_share + late / timeline->spacing;
-    Instant instant = {.frame = timeline->plays ? frame : timeline->held_frame,
+    Instant instant = {.frame = timeline->plays ? frame : timeline->still_frame,
                        .time = frame + share * (double)timeline->slice.step};
     instant.moment = moment_after(timeline, instant.frame, timeline->plays ? share : 0, caption_share);
     if (timeline->turntable != UNSET) {

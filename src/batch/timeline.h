@@ -7,41 +7,42 @@
 
 typedef struct Timeline {
     Slice slice;
-    int64_t length; /* of what the slice is taken from, as far as that matters */
+    int64_t length; /* how many frames the slice is taken from, counted only as far as it needs */
     int64_t first;
     size_t frames, pictures;
-    int spacing;    /* pictures to a frame */
-    int turntable;  /* pictures to a turn, or UNSET */
-    double shutter; /* in pictures */
-    bool plays; /* otherwise only the camera and the clip planes move, and the data stays at `held_frame` */
-    int held_frame;
+    int spacing;    /* pictures for each frame */
+    int turntable;  /* pictures for each turn, or UNSET */
+    double shutter; /* how long the shutter is open, in pictures */
+    bool plays;     /* if false, only the camera and clip planes move, and the data stays at `still_frame` */
+    int still_frame;
     bool is_piped; /* the length is a guess until the end is reached */
 } Timeline;
 
 /* One instant of a picture. */
 typedef struct Instant {
-    int frame; /* of the data, at or before it */
+    int frame; /* the data's frame at or before this instant */
     Moment moment;
     double time; /* in frames, for keyframes */
     double turn;
 } Instant;
 
-/* False for one plain picture, which needs no timeline. `output` may be NULL. */
+/* Returns false for one plain picture, which needs no timeline. `output` may be NULL. */
 bool is_animated(const Settings *settings, const char *output);
 
-/* `data` is open. */
+/* `data` must have been opened with scene_data_open. */
 bool timeline_make(Timeline *timeline, const Settings *settings, const char *output, SceneData *data,
                    orbray_error *error);
 
-/* Once a pipe has ended. */
+/* Sets the number of frames. For a pipe it is called again when the end is reached. */
 void timeline_set_length(Timeline *timeline, int64_t length);
 
 int timeline_frame(const Timeline *timeline, size_t picture);
 
-/* The frame, or with pictures between the frames the picture's place among all that there could be. */
+/* The number in the picture's file name. It is the frame, or with --between the picture's place among all
+ * that the data could give. */
 int64_t timeline_number(const Timeline *timeline, size_t picture);
 
-/* `exposed` is the share of the shutter's time that has passed. */
+/* `exposed` is how much of the time that the shutter is open has passed, from 0 to 1. */
 Instant timeline_instant(const Timeline *timeline, size_t picture, double exposed);
 
 #endif

@@ -1,13 +1,13 @@
 /* Expressions over a frame's columns, such as `type == 2 and z < 10` or `sqrt(vx^2 + vy^2)`.
  *
- * expression_parse.c compiles the text to steps on a stack, and expression.c runs them for each row. Truth is
- * 1 or 0. */
+ * parse.c compiles the text to the steps of a stack machine, and expression.c runs them for each row. True is
+ * 1 and false is 0. */
 #ifndef ORBRAY_EXPRESSION_EXPRESSION_H
 #define ORBRAY_EXPRESSION_EXPRESSION_H
 
 #include "model/particles.h"
 
-/* An expression, and where it stands. */
+/* The text of an expression, and where it came from, for error messages. */
 typedef struct Formula {
     const char *text;
     const char *key; /* the setting's name */

@@ -24,10 +24,11 @@ typedef struct Operator {
     double (*binary)(double, double);
 } Operator;
 
-/* Ends with a NULL name. A name comes before any that it begins with. */
+/* The table ends with a NULL name. A longer name comes before any name that it begins with, as <= does before
+ * <. */
 extern const Operator OPERATORS[];
 
-/* The one of that name and level. */
+/* Returns the operator of that name and level, which must exist. */
 const Operator *operator_named(const char *name, Level level);
 
 #endif

@@ -1,5 +1,6 @@
-/* Recursive descent, a function call to each level of binding. A column of labels can only be compared for
- * equality, and the word after it is a label even where a column has that name, as in `chain == x`. */
+/* A recursive-descent parser, with one call for each level of precedence. A column of labels can only be
+ * compared for equality. The word that it is compared with is a label even if a column has that name, as in
+ * `chain == x`. */
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -28,7 +29,7 @@ typedef struct Parser {
     orbray_error *error;
 } Parser;
 
-/* Shows the text with a mark under the place. */
+/* Fails with a message that shows the text, and a mark under the place of the fault. */
 static bool refuse(const Parser *parser, const char *what, const char *more) {
     int before = (int)(parser->at - parser->formula.text);
     int shown = before < SHOWN_AROUND ? before : SHOWN_AROUND;
@@ -82,7 +83,7 @@ static bool emit_operator(Parser *parser, const Operator *done) {
         (Step){.kind = done->unary ? STEP_UNARY : STEP_BINARY, .unary = done->unary, .binary = done->binary});
 }
 
-/* In quotes, or `bare` characters long. */
+/* Takes a word in quotes, or else the next `bare` characters. */
 static bool take_word(Parser *parser, size_t bare, Span *word) {
     bool quoted = *parser->at && strchr("'\"`", *parser->at);
     size_t length = quoted ? strcspn(parser->at + 1, (char[]){*parser->at, 0}) : bare;
@@ -156,7 +157,8 @@ static bool take_label(Parser *parser, Labels *words) {
            labels_intern(words, word, &unused, parser->error);
 }
 
-/* Into `words`, or with none into the step's numbers. */
+/* Parses the list after `in`. Labels go into `words`. If that is NULL, the list holds numbers, which go into
+ * the step. */
 static bool parse_members(Parser *parser, Step *step, Labels *words) {
     const char *closer = takes(parser, "[") ? "]" : takes(parser, "(") ? ")" : NULL;
     size_t capacity = 0;
@@ -224,7 +226,7 @@ static bool refuse_function(Parser *parser) {
     return false;
 }
 
-/* With an index, as LAMMPS has them: c_stress[2]. */
+/* A name may end in an index, as those of LAMMPS do: c_stress[2]. */
 static size_t name_length(const char *text) {
     size_t length = 0;
     while (is_name_char(text[length])) {
@@ -281,7 +283,7 @@ static bool parse_nested(Parser *parser, Level level) {
     return ok;
 }
 
-/* A function of two values takes two or more, where their order does not matter. */
+/* min, max and hypot take two or more values, and atan2 takes exactly two. */
 static bool parse_atom(Parser *parser) {
     skip_blanks(parser);
     const char *start = parser->at;

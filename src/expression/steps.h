@@ -1,4 +1,4 @@
-/* A compiled expression. */
+/* A compiled expression: the steps of a stack machine. */
 #ifndef ORBRAY_EXPRESSION_STEPS_H
 #define ORBRAY_EXPRESSION_STEPS_H
 
@@ -11,7 +11,7 @@ typedef enum StepKind {
     STEP_COLUMN,
     STEP_INDEX,
     STEP_HAS_LABEL, /* whether the row's label is one of `labels` */
-    STEP_AMONG,     /* whether the top is one of `numbers` */
+    STEP_AMONG,     /* whether the top of the stack is one of `numbers` */
     STEP_UNARY,
     STEP_BINARY
 } StepKind;
@@ -27,7 +27,7 @@ typedef struct Step {
     double (*binary)(double, double);
 } Step;
 
-/* Starts zeroed. */
+/* It starts zeroed. */
 typedef struct Program {
     Step *steps;
     size_t count, capacity;

@@ -55,7 +55,7 @@ void canvas_stroke(Canvas *canvas, Point from, Point to, double from_radius, dou
     }
 }
 
-/* With a halo, the most on a ring of that radius. */
+/* With a halo, this is the highest coverage at the pixel or on a ring of that radius around it. */
 static double coverage_at(const Lettering *lettering, int x, int y, double halo) {
     int most = lettering->coverage[(size_t)y * lettering->width + x];
     for (int tap = 0; halo > 0 && tap < 12; tap++) {

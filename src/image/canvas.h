@@ -6,11 +6,11 @@
 #include "base/triple.h"
 #include "image/image.h"
 
-/* Everything is drawn twice: first a little bolder in the halo's colour, so that it reads on any background.
- */
+/* Everything is drawn twice. The first time it is a little bolder and in the halo's colour, so that it can be
+ * read on any background. */
 typedef struct Canvas {
     orbray_image *image;
-    double halo; /* its width, while haloes are drawn; then 0 */
+    double halo; /* the halo's width the first time, and 0 the second */
     Triple halo_color;
     orbray_error *error;
     bool failed;
@@ -23,14 +23,15 @@ typedef struct Point {
 /* Lays a linear colour over one pixel. */
 void pixel_cover(Rgba *pixel, Triple color, double coverage);
 
-/* Snapped to whole pixels, and at least one across. */
+/* Fills a box. It is snapped to whole pixels, and is at least one pixel across. */
 void canvas_box(Canvas *canvas, Point from, Point to, Triple color);
 
-/* A stroke with round ends, whose radius changes along it. A disc or an arrow's head is one too. */
+/* Draws a stroke with round ends, whose radius changes along it. Discs and arrowheads are drawn this way too.
+ */
 void canvas_stroke(Canvas *canvas, Point from, Point to, double from_radius, double to_radius, Triple color);
 
-/* `at` is halfway up the digits, and a share `anchor` of the way along. `upward` text reads from the bottom.
- */
+/* Draws one line of text. `at` is halfway up its digits, and `anchor` says where along it: 0 for the start
+ * and 1 for the end. `upward` text reads from the bottom to the top. */
 void canvas_text(Canvas *canvas, const char *text, Point at, double anchor, bool upward, double size,
                  Triple color);
 

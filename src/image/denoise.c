@@ -88,7 +88,8 @@ static bool filter_colors(Denoiser *denoiser, Rgba *pixels, const Guide *guides,
     return succeeded(denoiser, error);
 }
 
-/* As in a see-through sphere, and unlike on a silhouette. */
+/* Whether the pixel has a surface on every side. That holds within a see-through sphere, but not on a
+ * silhouette. */
 static bool is_amid_surface(const Rgba *pixels, size_t i, size_t width, size_t count) {
     size_t apart[2] = {2, 2 * width};
     bool amid = true;

@@ -8,10 +8,11 @@
 
 typedef struct Denoiser Denoiser;
 
-/* The error says how to get the library. */
+/* If the library is missing, the error says how to get it. */
 Denoiser *denoiser_open(int threads, orbray_error *error);
 
-/* In place. With `has_shadow`, the alpha of pixels that see no surface is denoised too. */
+/* Denoises the pixels in place. With `has_shadow`, the alpha of pixels that see no surface is denoised too.
+ */
 bool denoiser_run(Denoiser *denoiser, Rgba *pixels, const Guide *guides, size_t width, size_t height,
                   bool has_shadow, orbray_error *error);
 

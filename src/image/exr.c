@@ -13,7 +13,7 @@ typedef struct Channel {
 
 enum { MOST_CHANNELS = 4 + 3 * PASS_COUNT };
 
-/* Ends them with a NULL name. */
+/* The list ends with a channel whose name is NULL. */
 static void list_channels(const orbray_image *image, Channel *channel) {
     static const char *const names[] = {"R", "G", "B", "A"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
@@ -45,7 +45,7 @@ static int64_t sink_write(exr_const_context_t context, void *user, const void *b
     return sink->failed ? -1 : (int64_t)size;
 }
 
-/* In place of the default, which prints. */
+/* Replaces OpenEXR's default error handler, which prints. */
 static void stay_silent(exr_const_context_t context, exr_result_t code, const char *message) {
     (void)context;
     (void)code;

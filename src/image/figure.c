@@ -8,16 +8,17 @@
 #include "image/keys.h"
 #include "image/ticks.h"
 
-#define EMS_A_PICTURE 36.0 /* over the root of its area, for the 4:3 shape */
+#define EMS_PER_PICTURE 36.0 /* how many ems high a 4:3 picture is; other shapes go by their area */
 #define CAPTION_ROOM 2.2
 #define CAPTION_SIZE 1.15
 #define LABEL_ROOM 1.9
 #define SCALE_ROOM 2.6
-#define ARM 2.0         /* of the tripod */
-#define TRIPOD_ROOM 3.4 /* from its middle */
+#define ARM 2.0         /* the length of each arm of the tripod */
+#define TRIPOD_ROOM 3.4 /* the room around the tripod's middle */
 
 bool figure_lay_out(Figure *figure, orbray_error *error) {
-    double em = figure->em = figure->text_scale * sqrt(0.75 * figure->width * figure->height) / EMS_A_PICTURE;
+    double em = figure->em =
+        figure->text_scale * sqrt(0.75 * figure->width * figure->height) / EMS_PER_PICTURE;
     Rectangle *area = &figure->area;
     *area = (Rectangle){0, figure->caption ? (int)(CAPTION_ROOM * em) : 0, figure->width, figure->height};
     area->bottom -= figure->has_scale_bar ? (int)(SCALE_ROOM * em) : 0;
@@ -75,7 +76,7 @@ static void draw_scale_bar(const Figure *figure, Canvas *canvas) {
     text_free(&label);
 }
 
-/* An axis that points at the viewer is a dot, with its letter aside. */
+/* An axis that points at the viewer is drawn as a dot, with its letter beside it. */
 static void draw_tripod(const Figure *figure, Canvas *canvas) {
     static const uint32_t colors[3] = {0xd55e00, 0x009e73, 0x1f86d0};
     static const char *const letters[3] = {"x", "y", "z"};

@@ -8,7 +8,7 @@
 
 enum { MAX_KEYS = 4, MAX_KEY_ENTRIES = 60, MAX_FIGURE_PANELS = 64 };
 
-/* A colour bar if it has a ramp, and otherwise a legend. */
+/* A key to the figure's colours. It is a colour bar if it has a ramp, and otherwise a legend. */
 typedef struct Key {
     const char *title;
     const Triple *ramp;
@@ -48,7 +48,7 @@ typedef struct Figure {
 /* Fails if the annotations leave no room. */
 bool figure_lay_out(Figure *figure, orbray_error *error);
 
-/* The top left of a panel. */
+/* Gives the top left corner of a panel, in pixels. */
 void figure_place_panel(const Figure *figure, size_t panel, int *left, int *top);
 
 bool figure_draw(const Figure *figure, orbray_image *image, orbray_error *error);

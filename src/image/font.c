@@ -79,7 +79,7 @@ double font_size_to_fit(const char *text, double size, double room) {
     return size * fmin(room / fmax(font_width(text, size), 1), 1);
 }
 
-/* Neighbours' boxes overlap, so each glyph is drawn aside and added. */
+/* The boxes of neighbouring glyphs overlap, so each is drawn apart and then added in. */
 static void add_glyph(Lettering *lettering, const Pen *pen) {
     int width = 0;
     int height = 0;

@@ -4,10 +4,10 @@
 
 #include "base/error.h"
 
-/* The height of a digit, over the size. */
+/* The height of a digit, in ems. */
 #define DIGIT_HEIGHT 0.73
 
-/* One line of text. */
+/* One line of text, drawn as the coverage of each pixel. */
 typedef struct Lettering {
     uint8_t *coverage; /* released with free() */
     int width, height;
@@ -18,10 +18,10 @@ typedef struct Lettering {
 /* `size` is the em, in pixels. */
 double font_width(const char *text, double size);
 
-/* `size`, or less if the text would be wider than `room`. */
+/* Returns `size`, or a smaller size if the text would be wider than `room`. */
 double font_size_to_fit(const char *text, double size, double room);
 
-/* Cut off after `most_width` pixels. */
+/* Draws the text, and cuts it off after `most_width` pixels. */
 bool font_draw(Lettering *lettering, const char *text, double size, int margin, int most_width,
                orbray_error *error);
 

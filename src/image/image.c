@@ -49,7 +49,7 @@ const float *orbray_image_pixels(const orbray_image *image, uint32_t *width, uin
     return (const float *)image->pixels;
 }
 
-/* No file is renamed until the picture and its passes are all written. */
+/* No file gets its final name until the picture and its passes are all written. */
 orbray_status orbray_image_write(const orbray_image *image, const char *path, orbray_error *error) {
     orbray_error failure;
     Output outputs[1 + PASS_COUNT] = {0};

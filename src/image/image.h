@@ -11,7 +11,7 @@
 struct orbray_image {
     uint32_t width, height;
     Rgba *pixels;    /* top row first */
-    int threads;     /* that writing may use */
+    int threads;     /* how many writing may use */
     unsigned passes; /* a bit for each of PASSES */
     Guide *guides;   /* NULL without passes */
     char *record;    /* the settings that made it; may be NULL */
@@ -20,7 +20,7 @@ struct orbray_image {
 
 bool image_check_ending(const char *path, orbray_error *error);
 
-/* With uninitialised pixels. */
+/* The pixels are left uninitialised. */
 orbray_image *image_create(uint32_t width, uint32_t height, int threads, orbray_error *error);
 
 bool png_write(const orbray_image *image, Output *output, orbray_error *error);

@@ -5,10 +5,10 @@
 #include "image/canvas.h"
 #include "image/figure.h"
 
-/* In pixels, between the top and bottom of the figure's area. */
+/* The width in pixels that the keys need, if they share the height of the figure's area. */
 double keys_width(const Figure *figure);
 
-/* To the right of that area. */
+/* Draws the keys to the right of that area. */
 void keys_draw(const Figure *figure, Canvas *canvas);
 
 #endif

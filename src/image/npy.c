@@ -7,7 +7,7 @@
 
 enum { HEADER_SIZE = 128, PREAMBLE_SIZE = 10 };
 
-/* Four bytes a value. One channel gives two axes. */
+/* Each value takes four bytes. An array of one channel has the shape (height, width). */
 static bool write_array(const orbray_image *image, const void *values, char kind, int channels,
                         Output *output, orbray_error *error) {
     char header[HEADER_SIZE] = {'\x93', 'N', 'U', 'M', 'P', 'Y', 1, 0, HEADER_SIZE - PREAMBLE_SIZE, 0};

@@ -13,8 +13,8 @@
 #include "base/digest.h"
 #include "base/paths.h"
 
-/* In the target's folder, since a rename cannot cross file systems. The target's name may be too long to
- * hold. */
+/* The temporary file is in the target's folder, since a rename cannot cross file systems. Its name holds a
+ * digest of the target's name, which could itself be too long to fit. */
 static Text temporary_prefix(const char *target) {
     const char *name = path_name(target);
     Text prefix = {0};
@@ -22,7 +22,7 @@ static Text temporary_prefix(const char *target) {
     return prefix;
 }
 
-/* Not mkstemp, which ignores the umask. */
+/* This does not use mkstemp, which ignores the umask. */
 static bool create_temporary(Output *output, orbray_error *error) {
     uint64_t unique;
     if (getrandom(&unique, sizeof unique, 0) != sizeof unique) {

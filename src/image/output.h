@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-/* Starts zeroed. */
+/* It starts zeroed. */
 typedef struct Output {
     const char *path; /* as the user gave it */
     char *target;     /* with a symbolic link followed, so that the link survives */
@@ -18,10 +18,10 @@ bool output_write_at(Output *output, uint64_t offset, const void *bytes, size_t 
 bool output_append(Output *output, const void *bytes, size_t size, orbray_error *error);
 bool output_commit(Output *output, orbray_error *error);
 
-/* Always called last. It removes the temporary file, unless that was committed. */
+/* Always call this last. It removes the temporary file, unless that was committed. */
 void output_discard(Output *output);
 
-/* All of the above, for a file of text. */
+/* Opens, writes and commits a file of text in one call. */
 bool output_text(const char *path, const Text *text, orbray_error *error);
 
 /* Removes the temporary files that a killed process left while it wrote `path`. */

@@ -1,4 +1,4 @@
-/* 8-bit sRGB with straight alpha. */
+/* Writes PNG files, in 8-bit sRGB with straight alpha. */
 #include <libdeflate.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -11,7 +11,7 @@
 #include "image/png_encoder.h"
 
 enum {
-    CODE_STEPS = 1 << 16, /* a twentieth of a level apart where the curve is steepest */
+    CODE_STEPS = 1 << 16, /* entries in the sRGB table; at worst a twentieth of a level apart */
     HEADER_SIZE = 33      /* the signature and the IHDR chunk */
 };
 
@@ -65,8 +65,8 @@ static bool append_chunk(Output *output, const void *head, size_t head_size, con
            output_append(output, rest, strlen(rest), error) && output_append(output, check, 4, error);
 }
 
-/* The colour space, the pixels to a metre, and the settings as uncompressed UTF-8 under the keyword "orbray".
- */
+/* Appends the chunks for the colour space, the pixels per metre, and the record. The record is uncompressed
+ * UTF-8 under the keyword "orbray". */
 static bool append_description(const orbray_image *image, Output *output, orbray_error *error) {
     static const char space[] = "sRGB";
     uint8_t density[13] = {'p', 'H', 'Y', 's', [12] = 1};
@@ -100,7 +100,7 @@ bool png_write(const orbray_image *image, Output *output, orbray_error *error) {
     return ok;
 }
 
-/* The record is followed by its check, the pixels, and the twelve bytes of the IEND chunk. */
+/* A whole file has the record, then its checksum and the pixels, and ends with the IEND chunk. */
 bool png_has_record(const char *path, const char *record) {
     orbray_error unused;
     size_t size;

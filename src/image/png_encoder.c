@@ -30,7 +30,7 @@ __attribute__((constructor)) static void choose_filter(void) {
     stbi_write_force_png_filter = FILTER_SUB;
 }
 
-/* To memory, because stb's own file writer does not notice a short write. */
+/* The file is made in memory, because stb's own file writer does not notice a short write. */
 uint8_t *png_encode(const uint8_t *pixels, uint32_t width, uint32_t height, size_t *size) {
     int length = 0;
     uint8_t *file = stbi_write_png_to_mem(pixels, 0, (int)width, (int)height, 4, &length);

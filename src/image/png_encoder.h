@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* A whole PNG file of 8-bit RGBA pixels, to be freed; NULL if memory ran out. */
+/* Returns a whole PNG file of 8-bit RGBA pixels, which the caller frees, or NULL if memory ran out. */
 uint8_t *png_encode(const uint8_t *pixels, uint32_t width, uint32_t height, size_t *size);
 
 #endif

@@ -20,7 +20,7 @@ static void append_power(char text[TICK_TEXT], int exponent) {
     }
 }
 
-/* From integers, so that the locale has no say. */
+/* The digits are printed from integers, so that the locale cannot change the decimal point. */
 void number_print(char text[TICK_TEXT], double value, double step, double largest) {
     int exponent = largest >= 1e6 || largest < 1e-3 ? (int)floor(log10(largest) + 1e-9) : 0;
     int decimals = exponent - (int)floor(log10(step) + 1e-9);
