@@ -3,8 +3,8 @@
 #include "batch/stages.h"
 
 typedef struct Uploader {
-    int last;          /* the renderer that took the last shot */
-    uint64_t geometry; /* of that shot */
+    int last;          /* the renderer that took the last scene */
+    uint64_t geometry; /* the digest of that scene's shapes */
     bool has_begun;
 } Uploader;
 
@@ -25,7 +25,8 @@ static bool can_alternate(const Backend *backend, const PreparedScene *prepared)
                                     backend, bytes, (size_t)prepared->figure.width * prepared->figure.height);
 }
 
-/* The other renderer, unless the last has the film or the tree. */
+/* Alternates between the two renderers. It stays with the last one if that holds the film to add to, or a
+ * tree that can be reused. */
 static int choose_renderer(Pipeline *pipeline, const Uploader *uploader, const Task *task) {
     if (task->keeps_film || geometry_of(task->prepared) == uploader->geometry) {
         return uploader->last;

@@ -99,9 +99,7 @@ void pipeline_end_writing(Pipeline *pipeline);
 /* Tells every stage to stop, and returns once no file is being written. */
 void pipeline_stop(Pipeline *pipeline);
 
-/* An orbray_notice_fn whose context is the Pipeline. It keeps the notice until pipeline_deliver_notices
- * passes it on.
- */
+/* An orbray_notice_fn whose context is the Pipeline. It adds the notice to `pending_notices`. */
 void post_notice(void *context, const char *message);
 
 /* An orbray_notice_fn whose context is a JobRun. */
