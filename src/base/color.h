@@ -11,6 +11,11 @@
 double srgb_decode(double coded);
 double srgb_encode(double linear);
 
+/* The nearest number from 0 to 1. NaN gives 0. */
+static inline double unit_clamp(double value) {
+    return value > 1 ? 1 : value > 0 ? value : 0;
+}
+
 /* From 0xRRGGBB. */
 Triple color_from_hex(uint32_t hex);
 

@@ -34,6 +34,18 @@ void *array_zeroed(size_t count, size_t item_size, orbray_error *error) {
     return array ? array : refuse(count, item_size, error);
 }
 
+bool array_resize(void *array, size_t count, size_t item_size, orbray_error *error) {
+    void *items;
+    memcpy(&items, array, sizeof items);
+    items = items ? reallocarray(items, count ? count : 1, item_size) : array_new(count, item_size, error);
+    if (!items) {
+        refuse(count, item_size, error);
+        return false;
+    }
+    memcpy(array, &items, sizeof items);
+    return true;
+}
+
 bool array_reserve(void *array, size_t *capacity, size_t needed, size_t item_size, orbray_error *error) {
     if (needed <= *capacity) {
         return true;

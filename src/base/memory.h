@@ -19,6 +19,10 @@ void *array_zeroed(size_t count, size_t item_size, orbray_error *error);
 /* Makes room for `needed` items in the array whose pointer is at `array`, by doubling. */
 bool array_reserve(void *array, size_t *capacity, size_t needed, size_t item_size, orbray_error *error);
 
+/* Gives the array whose pointer is at `array` room for just `count` items. A NULL pointer gets a new array.
+ */
+bool array_resize(void *array, size_t count, size_t item_size, orbray_error *error);
+
 /* Copies a public struct that begins with its size over `full`, keeping the fields that it lacks. */
 void sized_copy(void *full, size_t full_size, const void *given);
 

@@ -9,6 +9,7 @@
 struct orbray_data {
     Trajectory *trajectory;
     int threads;
+    Notices notices;
     Text reports[2]; /* by style; both are written at once, because a pipe can be read only once */
 };
 
@@ -38,6 +39,7 @@ static bool open_data(const char *const *paths, size_t count, const orbray_data_
     }
     (*data)->trajectory = trajectory;
     (*data)->threads = wanted.threads;
+    (*data)->notices = wanted.notices;
     return true;
 }
 
@@ -82,6 +84,11 @@ static bool describe_data(orbray_data *data, orbray_report_style style, const ch
              trajectory_count(data->trajectory, SIZE_MAX, &description.frames, error) &&
              describe(&description, &data->reports[ORBRAY_REPORT_TEXT], &data->reports[ORBRAY_REPORT_JSON],
                       error);
+        const orbray_error *fault = first.mesh.fault;
+        if (ok && fault) {
+            notify_at(data->notices, (Place){.file = fault->file, .line = fault->line},
+                      "the faces are left out: %s", fault->message);
+        }
         particles_free(&first);
     }
     if (!ok) {

@@ -6,6 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "formats/meshes/instance_bounds.h"
 #include "formats/summary.h"
 
 enum { MOST_SHOWN = 12, LABEL_WIDTH = 8 };
@@ -15,6 +16,7 @@ typedef struct Report {
     bool json;
     const Particles *particles;
     const Summary *summary;
+    const Triple *corners; /* the bounds, where they are not the ranges of x, y and z; or NULL */
 } Report;
 
 /* JSON keeps every digit. Text keeps ten, and seven of a float, whose later ones are noise. */
@@ -78,7 +80,7 @@ static void put_bounds(const Report *report) {
             is_float = is_float && column->type == COLUMN_F32;
         }
         put(report, end ? " to " : "", end ? ", \"max\": " : "{\"min\": ");
-        put_triple(report, corner, is_float);
+        put_triple(report, report->corners ? report->corners[end].at : corner, is_float);
     }
     put(report, "", "}");
 }
@@ -203,11 +205,14 @@ static void put_report(const Report *report, const Description *description) {
 bool describe(const Description *description, Text *text, Text *json, orbray_error *error) {
     const Particles *particles = description->first;
     Summary summary;
-    if (!summarize(particles, description->threads, &summary, error)) {
+    Triple placed[2];
+    Triple *corners = particles->mesh.part_count > 0 ? placed : NULL;
+    if ((corners && !instance_bounds(particles, corners, error)) ||
+        !summarize(particles, description->threads, &summary, error)) {
         return false;
     }
-    put_report(&(Report){text, false, particles, &summary}, description);
-    put_report(&(Report){json, true, particles, &summary}, description);
+    put_report(&(Report){text, false, particles, &summary, corners}, description);
+    put_report(&(Report){json, true, particles, &summary, corners}, description);
     free(summary.ranges);
     return (!text->failed && !json->failed) || fail_memory(error);
 }

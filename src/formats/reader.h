@@ -43,6 +43,7 @@ typedef struct Format {
     const char *extensions; /* blank-separated; they break ties between equal matches */
     const char *signature;  /* a sentence on how such a file starts, for one that has only its extension */
     bool takes_columns;     /* it passes the user's names to table_name */
+    bool yields_to_columns; /* where the user names columns, its lines are taken for a point list */
     bool has_assemblies;
     bool single_frame;
     bool ends_every_line; /* its writers do, so FRAME_OPEN_LINE means unfinished */
@@ -80,6 +81,6 @@ bool frame_claim(Reader *reader, uint64_t count, size_t row_bytes, bool *fits, o
 bool frame_complete(const Reader *reader, Particles *particles, orbray_error *error);
 
 /* The format called `name` or, if that is NULL, the one that the stream's content matches best. */
-const Format *registry_choose(const char *name, Stream *stream, orbray_error *error);
+const Format *registry_choose(const char *name, bool has_columns, Stream *stream, orbray_error *error);
 
 #endif

@@ -17,7 +17,9 @@
     ROW(npy_format)                                                                                          \
     ROW(xyz_format)                                                                                          \
     ROW(points_format)                                                                                       \
-    ROW(stl_format)
+    ROW(stl_format)                                                                                          \
+    ROW(obj_format)                                                                                          \
+    ROW(gltf_format)
 
 #define DECLARE(format) extern const Format format;
 #define ADDRESS(format) &(format),
@@ -63,7 +65,7 @@ static const Format *find_named(const char *name, orbray_error *error) {
     return by_extension;
 }
 
-const Format *registry_choose(const char *name, Stream *stream, orbray_error *error) {
+const Format *registry_choose(const char *name, bool has_columns, Stream *stream, orbray_error *error) {
     if (name) {
         return find_named(name, error);
     }
@@ -77,6 +79,7 @@ const Format *registry_choose(const char *name, Stream *stream, orbray_error *er
         bool named = span_among(extension_of(stream->name), (*format)->extensions);
         Match match = (*format)->detect(stream->window);
         int score = 2 * (int)match + named;
+        score = has_columns && (*format)->yields_to_columns ? 1 : score;
         if (match != MATCH_NO && score > best_score) {
             best = *format;
             best_score = score;

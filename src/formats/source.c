@@ -99,7 +99,8 @@ static bool open_file(Source *source, const char *path, Notices notices, orbray_
     if (!stream_open(&reader->stream, path, error)) {
         return false;
     }
-    const Format *format = source->format = registry_choose(options->format, &reader->stream, error);
+    const Format *format = source->format =
+        registry_choose(options->format, options->columns, &reader->stream, error);
     if (!format) {
         return false;
     }

@@ -56,6 +56,13 @@ static bool pair_rows(Topology *topology, const Reader *reader, const Format *fo
                        particles->count, lender->count);
     }
     const Column *own = ids_of(format, particles), *lent = ids_of(topology->format, lender);
+    if (own && particles->mesh.face_count > 0) {
+        error_set_at(error, place,
+                     "the faces cannot be drawn with a topology, which sorts the vertices by id");
+        if (!mesh_keep_fault(&particles->mesh, error)) {
+            return false;
+        }
+    }
     /* Files of bare coordinates are written in order of id. */
     if ((own && !sort_by_id(particles, place, error)) ||
         (lent && (own || format->needs_topology) &&
@@ -99,7 +106,7 @@ static bool copy_missing(Particles *particles, const Particles *topology, orbray
         particles->bond_count = topology->bond_count;
         memcpy(particles->bonds, topology->bonds, topology->bond_count * sizeof(Bond));
     }
-    particles->kind = topology->kind;
+    particles->kind = particles->kind == PARTICLES_MESH ? PARTICLES_MESH : topology->kind;
     return true;
 }
 

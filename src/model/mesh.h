@@ -29,6 +29,12 @@ typedef struct FaceMaterial {
     bool is_metal;
 } FaceMaterial;
 
+/* What a file that says nothing gives. */
+static inline FaceMaterial face_material_default(void) {
+    const double none = (double)NAN;
+    return (FaceMaterial){.color = triple(none, none, none), .opacity = 1, .roughness = none};
+}
+
 /* A run of faces that instances place as a whole. They use only that run of rows. */
 typedef struct MeshPart {
     uint32_t first_face, face_count;
@@ -57,7 +63,8 @@ typedef struct Mesh {
     MeshInstance *instances;
     size_t instance_count;
 
-    /* Why a file that is good as points has no faces; or NULL. It is an error only if the mesh is asked for. */
+    /* Why a file that is good as points has no faces; or NULL. It is an error only if the mesh is asked for.
+     */
     orbray_error *fault;
 } Mesh;
 

@@ -6,23 +6,12 @@
 #include "base/memory.h"
 #include "formats/meshes/polygon.h"
 
-/* `array` is the address of a pointer, which is NULL for an array that is yet to be made. */
-static bool resize(void *array, size_t count, size_t item_size, orbray_error *error) {
-    void *items;
-    memcpy(&items, array, sizeof items);
-    items = items ? reallocarray(items, count ? count : 1, item_size) : array_new(count, item_size, error);
-    if (!items) {
-        return fail(error, ORBRAY_ERROR_MEMORY, "out of memory for %zu triangles", count);
-    }
-    memcpy(array, &items, sizeof items);
-    return true;
-}
-
 static bool set_capacity(FaceList *list, size_t capacity, orbray_error *error) {
     Mesh *mesh = list->mesh;
-    bool ok = resize(&mesh->faces, capacity, sizeof(Face), error) &&
-              (!mesh->face_colors || resize(&mesh->face_colors, capacity, sizeof(float[3]), error)) &&
-              (!mesh->face_materials || resize(&mesh->face_materials, capacity, sizeof(uint32_t), error));
+    bool ok =
+        array_resize(&mesh->faces, capacity, sizeof(Face), error) &&
+        (!mesh->face_colors || array_resize(&mesh->face_colors, capacity, sizeof(float[3]), error)) &&
+        (!mesh->face_materials || array_resize(&mesh->face_materials, capacity, sizeof(uint32_t), error));
     list->capacity = ok ? capacity : list->capacity;
     return ok;
 }

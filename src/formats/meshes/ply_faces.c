@@ -52,7 +52,8 @@ static bool take_value(Walk *walk, Scalar scalar, double *value, orbray_error *e
 /* Every other triangle of a strip is listed the wrong way round. */
 static bool add_to_strip(FaceList *faces, uint32_t row, orbray_error *error) {
     bool is_odd = faces->corners % 2;
-    Face face = {{is_odd ? faces->last_row : faces->first_row, is_odd ? faces->first_row : faces->last_row, row}};
+    Face face = {
+        {is_odd ? faces->last_row : faces->first_row, is_odd ? faces->first_row : faces->last_row, row}};
     faces->first_row = faces->last_row;
     faces->last_row = row;
     return ++faces->corners < 3 || face_list_add(faces, face, error);
@@ -102,7 +103,8 @@ static float decode_channel(const Walk *walk, Scalar scalar, double value) {
     if (scalar == SCALAR_U16 && value > UINT8_MAX) {
         return (float)srgb_decode(fmin(value / UINT16_MAX, 1));
     }
-    return scalar < SCALAR_F32 || value > 16 ? walk->levels[(int)fmin(value, UINT8_MAX)] : (float)fmin(value, 1);
+    return scalar < SCALAR_F32 || value > 16 ? walk->levels[(int)fmin(value, UINT8_MAX)]
+                                             : (float)fmin(value, 1);
 }
 
 static bool read_record(Walk *walk, orbray_error *error) {

@@ -1,6 +1,7 @@
-/* Ears are clipped in the coordinate plane that the polygon faces most. Each corner remembers whether it is an
- * ear, and only its neighbours change when it goes, so the time is quadratic at worst (O'Rourke, Computational
- * Geometry in C, section 1.6). A polygon that crosses itself may run out of ears, and then loses any corner. */
+/* Ears are clipped in the coordinate plane that the polygon faces most. Each corner remembers whether it is
+ * an ear, and only its neighbours change when it goes, so the time is quadratic at worst (O'Rourke,
+ * Computational Geometry in C, section 1.6). A polygon that crosses itself may run out of ears, and then
+ * loses any corner. */
 #include "formats/meshes/polygon.h"
 
 #include <stdlib.h>
@@ -30,15 +31,17 @@ static bool coincide(const Corner *a, const Corner *b) {
     return a->u == b->u && a->v == b->v;
 }
 
-/* A polygon with a hole visits the ends of the bridge to it twice, so a corner does not block its own copy. */
+/* A polygon with a hole visits the ends of the bridge to it twice, so a corner does not block its own copy.
+ */
 static bool is_ear(const Corner *corners, const Corner *tip) {
     const Corner *before = &corners[tip->previous], *after = &corners[tip->next];
     if (!(turn(before, tip, after) > 0)) {
         return coincide(tip, before) || coincide(tip, after) || coincide(before, after);
     }
     for (const Corner *other = &corners[after->next]; other != before; other = &corners[other->next]) {
-        if (turn(after, before, other) >= 0 && turn(before, tip, other) >= 0 && turn(tip, after, other) >= 0 &&
-            !coincide(other, before) && !coincide(other, tip) && !coincide(other, after)) {
+        if (turn(after, before, other) >= 0 && turn(before, tip, other) >= 0 &&
+            turn(tip, after, other) >= 0 && !coincide(other, before) && !coincide(other, tip) &&
+            !coincide(other, after)) {
             return false;
         }
     }
@@ -96,8 +99,8 @@ bool polygon_recut(Face *faces, size_t face_count, const Column *const axes[3], 
     size_t count = face_count + 2;
     if (count > MAX_CONCAVE_CORNERS) {
         return fail_at(error, (Place){.file = file},
-                       "a concave polygon has %zu corners, more than the limit of %d; export triangles", count,
-                       MAX_CONCAVE_CORNERS);
+                       "a concave polygon has %zu corners, more than the limit of %d; export triangles",
+                       count, MAX_CONCAVE_CORNERS);
     }
     Corner *corners = array_zeroed(count, sizeof(Corner), error);
     if (!corners) {

@@ -127,7 +127,8 @@ static bool read_line(Stl *stl, Span line, Depth *depth, orbray_error *error) {
             return true; /* a colour that no standard defines, a title, or padding */
         } else if (!in_facet || !span_among(word, "outer loop endloop")) {
             ok = fail_at(error, stream_place(&stl->reader->stream), "expected %s, but found %s",
-                         in_facet ? "vertex, endloop or endfacet" : "facet or endsolid", span_quote(word).chars);
+                         in_facet ? "vertex, endloop or endfacet" : "facet or endsolid",
+                         span_quote(word).chars);
         }
     }
     return ok;
@@ -188,8 +189,8 @@ static bool read_records(Stl *stl, size_t count, orbray_error *error) {
 }
 
 /* Two conventions keep five bits a channel in the attribute. Magics has COLOR= and the object's colour in the
- * title, red lowest, and the flag clear on a face with its own colour. VisCAM has blue lowest and the flag set.
- * Other writers leave a constant there, or a region's number. */
+ * title, red lowest, and the flag clear on a face with its own colour. VisCAM has blue lowest and the flag
+ * set. Other writers leave a constant there, or a region's number. */
 static bool color_faces(Stl *stl, const char title[TITLE_SIZE], orbray_error *error) {
     Mesh *mesh = stl->faces.mesh;
     const unsigned char *magics = memmem(title, TITLE_SIZE - 3, "COLOR=", 6);
@@ -232,11 +233,11 @@ static bool check_end(Reader *reader, uint64_t count, orbray_error *error) {
     if (!stream_fill(&reader->stream, RECORD_SIZE, error)) {
         return false;
     }
-    bool has_record = span_length(*window) >= RECORD_SIZE &&
-                      memcmp(window->begin, window->begin + 1, RECORD_SIZE - 1) != 0;
+    bool has_record =
+        span_length(*window) >= RECORD_SIZE && memcmp(window->begin, window->begin + 1, RECORD_SIZE - 1) != 0;
     return !has_record ||
-           fail_binary(reader, error, "there is more data than the %" PRIu64 " triangles that the file declares",
-                       count);
+           fail_binary(reader, error,
+                       "there is more data than the %" PRIu64 " triangles that the file declares", count);
 }
 
 static bool read_binary(Stl *stl, orbray_error *error) {
@@ -251,7 +252,8 @@ static bool read_binary(Stl *stl, orbray_error *error) {
     const uint64_t count = declared_count((Span){bytes, bytes + HEADER_SIZE});
     /* A closed surface has about half as many vertices as triangles. */
     if (stream_left(stream) != UNKNOWN_SIZE && count <= stream_left(stream) / RECORD_SIZE &&
-        (!face_list_reserve(&stl->faces, count, error) || !weld_reserve(&stl->welder, count * 5 / 9, error))) {
+        (!face_list_reserve(&stl->faces, count, error) ||
+         !weld_reserve(&stl->welder, count * 5 / 9, error))) {
         return false;
     }
     for (uint64_t done = 0; done < count; done += BATCH) {

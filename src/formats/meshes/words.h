@@ -15,7 +15,8 @@ static inline bool skip_blanks(Span *line) {
     return line->begin < line->end;
 }
 
-/* Takes the next word if it is a number. A comma in it is a decimal mark, as programs write in some locales. */
+/* Takes the next word if it is a number. A comma in it is a decimal mark, as programs write in some locales.
+ */
 static inline bool take_number(Span *line, double *value) {
     if (!skip_blanks(line)) {
         return false;

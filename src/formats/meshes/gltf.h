@@ -1,0 +1,98 @@
+/* What the parts of the glTF reader share. The format is Khronos's glTF 2.0, and Jansson parses its JSON.
+ *
+ *   gltf.c            the container, and what the reader refuses or leaves out
+ *   gltf_nodes.c      the tree of nodes, as a list of placed meshes
+ *   gltf_meshes.c     their primitives and materials, as the frame's Mesh
+ *   gltf_accessors.c  buffers, and the typed arrays in them
+ *   gltf_json.c       checked values of the document
+ */
+#ifndef ORBRAY_FORMATS_MESHES_GLTF_H
+#define ORBRAY_FORMATS_MESHES_GLTF_H
+
+#include <jansson.h>
+
+#include "formats/parsing/binary.h"
+
+/* An entry of one of the document's lists, or an object inside it. A message gives its place as `nodes[3]`.
+ */
+typedef struct GltfItem {
+    const json_t *json;
+    const char *file;
+    const char *list;
+    size_t index;
+} GltfItem;
+
+/* Numbers at equal steps in a buffer. */
+typedef struct GltfArray {
+    const char *bytes; /* NULL if they are all zero */
+    size_t count, stride;
+    Scalar scalar;
+} GltfArray;
+
+typedef struct GltfAccessor {
+    GltfItem item; /* its `json` is NULL until the accessor is opened */
+    size_t width;  /* numbers in an element, from 1 to 4 */
+    bool is_normalized;
+    GltfArray dense;
+    GltfArray sparse_indices, sparse_values; /* the elements that replace dense ones, in rising order */
+} GltfAccessor;
+
+typedef struct Gltf {
+    Reader *reader;
+    json_t *root;
+    Span binary_chunk; /* of a GLB file, in the stream's window */
+    Labels uris;       /* of the buffers that have been loaded */
+    Span *contents;    /* by URI, and owned */
+    size_t content_capacity;
+    Span *buffers;           /* by index; `begin` is NULL until one is needed */
+    GltfAccessor *accessors; /* by index */
+
+    /* Each `part` is the index of one of the document's meshes. */
+    MeshInstance *placements;
+    size_t placement_count;
+
+    /* What the primitives hold and the frame does not. */
+    bool has_lines, has_morphs, has_varying_alpha;
+} Gltf;
+
+#define GLTF_ABSENT SIZE_MAX
+
+/* For `return fail_item(...)`. `format` must be a literal. */
+#define fail_item(error, item, format, ...)                                                                  \
+    fail_at(error, (Place){.file = (item).file}, "%s[%zu]: " format, (item).list,                            \
+            (item).index __VA_OPT__(, ) __VA_ARGS__)
+
+size_t gltf_count(const Gltf *gltf, const char *list);
+
+/* `index` is below the list's count. */
+GltfItem gltf_item(const Gltf *gltf, const char *list, size_t index);
+
+/* The value under `key`, with the same place. Its `json` is NULL if there is none. */
+GltfItem gltf_member(GltfItem item, const char *key);
+
+/* A whole number that is not negative. `*value` stays as it is if there is none. */
+bool gltf_size(GltfItem item, const char *key, size_t *value, orbray_error *error);
+
+/* A list of `count` numbers, or a lone one if `count` is 1. `values` stay as they are if there is none. */
+bool gltf_numbers(GltfItem item, const char *key, size_t count, double *values, orbray_error *error);
+
+/* Reads `value` as an index into `list`. It is GLTF_ABSENT if there is no value. */
+bool gltf_index(const Gltf *gltf, GltfItem value, const char *list, size_t *index, orbray_error *error);
+
+/* Opens the accessor that `key` names, whose elements must have from `least` to `most` numbers. `*accessor`
+ * is NULL if there is no such key. */
+bool gltf_accessor(Gltf *gltf, GltfItem item, const char *key, size_t least, size_t most,
+                   const GltfAccessor **accessor, orbray_error *error);
+
+/* Gives the `width` numbers of an element. */
+void gltf_element(const GltfAccessor *accessor, size_t index, double *values);
+
+void gltf_free_buffers(Gltf *gltf);
+
+/* Fills the placements from the document's scene. */
+bool gltf_place_meshes(Gltf *gltf, orbray_error *error);
+
+/* Fills the frame from the placements. */
+bool gltf_read_meshes(Gltf *gltf, Particles *particles, orbray_error *error);
+
+#endif
