@@ -75,6 +75,15 @@ bool mesh_check(const Mesh *mesh, orbray_error *error);
  * input, such as a lack of memory. */
 bool mesh_keep_fault(Mesh *mesh, orbray_error *error);
 
+/* How many faces, and how many of `row_count` rows, lie before the first part. */
+static inline size_t mesh_faces_in_place(const Mesh *mesh) {
+    return mesh->part_count ? mesh->parts[0].first_face : mesh->face_count;
+}
+
+static inline size_t mesh_rows_in_place(const Mesh *mesh, size_t row_count) {
+    return mesh->part_count ? mesh->parts[0].first_row : row_count;
+}
+
 /* The number of triangles, with instances expanded. */
 uint64_t mesh_triangle_count(const Mesh *mesh);
 

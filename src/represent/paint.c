@@ -169,15 +169,21 @@ static bool paint_layer(const Layer *layer, const ColorScale *scale, Materials *
 
 bool paint_layers(Geometry *geometry, const Layers *layers, const ColorScale *scales, Materials *materials,
                   int threads, orbray_error *error) {
-    if (layers->count == 1 && has_one_look(layers->items[0].settings)) {
+    const Layer *last = NULL;
+    size_t count = 0;
+    for (const Layer *layer = layers->items; layer < layers->items + layers->count; layer++) {
+        last = layer_is_mesh(layer) ? last : layer;
+        count += !layer_is_mesh(layer);
+    }
+    if (!last || (count == 1 && has_one_look(last->settings))) {
         uint32_t first;
-        return find_layer_material(layers->items, materials, &first, error);
+        return !last || find_layer_material(last, materials, &first, error);
     }
     Paint *paints = array_new(geometry->sphere_count, sizeof *paints, error);
     bool ok = paints != NULL;
     geometry->sphere_paints = paints;
     for (size_t i = 0; ok && i < layers->count; i++) {
-        ok = paint_layer(&layers->items[i], &scales[i], materials, paints + layers->items[i].first, threads,
+        ok = layer_is_mesh(&layers->items[i]) || paint_layer(&layers->items[i], &scales[i], materials, paints + layers->items[i].first, threads,
                          error);
     }
     return ok;

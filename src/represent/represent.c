@@ -3,6 +3,7 @@
 #include "backend/geometry_arrays.h"
 #include "base/memory.h"
 #include "kernel/convex.h"
+#include "represent/meshes.h"
 #include "represent/paint.h"
 #include "represent/piles.h"
 #include "represent/rods.h"
@@ -39,14 +40,11 @@ static size_t drop_outside(const World *world, Sphere *spheres, size_t count, bo
     return left;
 }
 
-/* Rows count on from layer to layer. */
 static bool number_spheres(Geometry *geometry, const Layers *layers, orbray_error *error) {
     uint32_t *rows = geometry->sphere_rows = array_new(geometry->sphere_count, sizeof *rows, error);
-    size_t before = 0;
-    for (const Layer *layer = layers->items; rows && layer < layers->items + layers->count;
-         before += layer++->source_count) {
-        for (size_t row = 0; row < layer->count; row++) {
-            rows[layer->first + row] = (uint32_t)(before + layer_source_row(layer, row));
+    for (const Layer *layer = layers->items; rows && layer < layers->items + layers->count; layer++) {
+        for (size_t row = 0; row < layer_sphere_count(layer); row++) {
+            rows[layer->first + row] = (uint32_t)(layer->rows_before + layer_source_row(layer, row));
         }
     }
     return rows != NULL;
@@ -77,13 +75,13 @@ static bool add_rods(const Representation *from, Geometry *geometry, Materials *
     MaterialSettings diffuse = plain_diffuse();
     bool ok = true;
     for (const Layer *layer = from->layers->items; ok && layer < end; layer++) {
-        ok = layer->settings->style == STYLE_SPACEFILL || rods_add_bonds(&rods, layer, error);
+        ok = !style_has_sticks(layer->settings->style) || rods_add_bonds(&rods, layer, error);
     }
     for (const Layer *layer = from->layers->items; ok && layer < end; layer++) {
         uint32_t line;
         ok = !layer->settings->cell || !layer->particles->cell.present ||
              (materials_find(materials, &diffuse, MATERIAL_DIFFUSE, from->line_color, &line, error) &&
-              rods_add_cell(&rods, &layer->particles->cell, paint_plain(line), error));
+              rods_add_cell(&rods, layer, paint_plain(line), error));
     }
     return ok;
 }
@@ -107,6 +105,11 @@ bool represent(const Representation *from, World *world, Materials *materials, s
         !add_spheres(from, world, materials, spheres_left, error) ||
         !add_rods(from, geometry, materials, error)) {
         return false;
+    }
+    for (size_t i = 0; i < from->layers->count; i++) {
+        if (layer_is_mesh(&from->layers->items[i]) && !meshes_add_layer(from, i, geometry, materials, error)) {
+            return false;
+        }
     }
     piles_thin(geometry, materials, from->notices);
     /* Meshes are cut even where spheres are kept whole. */

@@ -48,7 +48,7 @@ bool rods_add_bonds(Rods *rods, const Layer *layer, orbray_error *error) {
     const Sphere *kept = rods->geometry->sphere_flags & FLAG_UNCUT ? rods->geometry->spheres : NULL;
     Bonds bonds = {0};
     Lattice lattice = lattice_of(&layer->particles->cell);
-    double radius = layer->settings->bond_radius / space->unit;
+    double radius = layer->settings->bond_radius * layer->scale / space->unit;
     bool may_cross = layer->settings->bonds != BONDS_BY_DISTANCE;
     bool ok = bonds_find(&bonds, layer, error);
     for (size_t i = 0; ok && i < bonds.count; i++) {
@@ -58,9 +58,9 @@ bool rods_add_bonds(Rods *rods, const Layer *layer, orbray_error *error) {
             continue;
         }
         Triple step = triple_sub(layer_center(layer, rows[1]), layer_center(layer, rows[0]));
-        step = may_cross ? lattice_short_way(&lattice, step) : step;
+        step = affine_vector(&layer->placement, may_cross ? lattice_short_way(&lattice, step) : step);
         for (int end = 0; ok && end < 2; end++) {
-            ok = add_rod(rods, space_enter(space, layer_center(layer, rows[end])),
+            ok = add_rod(rods, space_enter(space, layer_position(layer, rows[end])),
                          triple_scale(step, (0.5 - end) / space->unit), radius,
                          solid_like_sphere(rods->geometry, layer->first + rows[end]), error);
         }
@@ -69,10 +69,10 @@ bool rods_add_bonds(Rods *rods, const Layer *layer, orbray_error *error) {
     return ok;
 }
 
-bool rods_add_cell(Rods *rods, const Cell *cell, Paint paint, orbray_error *error) {
+bool rods_add_cell(Rods *rods, const Layer *layer, Paint paint, orbray_error *error) {
     const Space *space = rods->space;
     Solid line = {.paint = paint, .row = NO_ROW, .flags = FLAG_LINE | FLAG_UNCUT};
-    Lattice lattice = lattice_of(cell);
+    Lattice lattice = lattice_of(&layer->particles->cell);
     double diagonal = hypot(hypot(triple_length(lattice.vectors[0]), triple_length(lattice.vectors[1])),
                             triple_length(lattice.vectors[2]));
     bool ok = true;
@@ -81,9 +81,10 @@ bool rods_add_cell(Rods *rods, const Cell *cell, Paint paint, orbray_error *erro
         Triple corner = triple(0, 0, 0);
         corner.at[(axis + 1) % 3] = edge & 1;
         corner.at[(axis + 2) % 3] = edge >> 1 & 1;
-        ok = add_rod(rods, space_enter(space, lattice_shift(&lattice, lattice.origin, corner, 1)),
-                     triple_scale(lattice.vectors[axis], 1 / space->unit),
-                     diagonal * CELL_THICKNESS / space->unit, line, error);
+        corner = affine_point(&layer->placement, lattice_shift(&lattice, lattice.origin, corner, 1));
+        ok = add_rod(rods, space_enter(space, corner),
+                     triple_scale(affine_vector(&layer->placement, lattice.vectors[axis]), 1 / space->unit),
+                     diagonal * layer->scale * CELL_THICKNESS / space->unit, line, error);
     }
     return ok;
 }

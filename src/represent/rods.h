@@ -15,7 +15,7 @@ typedef struct Rods {
  * spheres are cut whole, then so are bonds: those of an atom that was dropped are left out. */
 bool rods_add_bonds(Rods *rods, const Layer *layer, orbray_error *error);
 
-bool rods_add_cell(Rods *rods, const Cell *cell, Paint paint, orbray_error *error);
+bool rods_add_cell(Rods *rods, const Layer *layer, Paint paint, orbray_error *error);
 
 static inline Sphere capsule_bound(Capsule capsule) {
     return (Sphere){capsule.center, (capsule.half_length + capsule.radius) * 1.0001f};

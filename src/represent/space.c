@@ -5,28 +5,84 @@
 #include "base/quantile.h"
 #include "base/threads.h"
 
-Space space_choose(const Layers *layers) {
-    double values[4][SAMPLE_SIZE];
-    size_t size = sample_size(layers->sphere_count, SAMPLE_SIZE);
-    size_t radii = 0;
-    const Layer *layer = layers->items;
-    for (size_t i = 0; i < size; i++) {
-        size_t index = sample_index(i, size, layers->sphere_count);
-        while (index >= layer->first + layer->count) {
-            layer++;
-        }
-        Triple center = layer_center(layer, index - layer->first);
-        for (int axis = 0; axis < 3; axis++) {
-            values[axis][i] = center.at[axis];
-        }
-        values[3][radii] = layer_radius(layer, index - layer->first);
-        radii += isnormal(values[3][radii]) != 0;
+/* A mesh has no radius, so this share of its size stands for one. */
+#define MESH_RADIUS 0.01
+
+/* The centres and radii that the space is chosen from. */
+typedef struct Sample {
+    double centers[3][SAMPLE_SIZE];
+    double radii[SAMPLE_SIZE];
+    size_t radius_count;
+} Sample;
+
+/* The spheres, or the corners of the triangles that are drawn in place and one corner for each instance. */
+static size_t count_places(const Layer *layer) {
+    const Mesh *mesh = &layer->particles->mesh;
+    return layer_is_mesh(layer) ? 3 * (mesh_faces_in_place(mesh) + mesh->instance_count) : layer->count;
+}
+
+static Triple place_on_mesh(const Layer *layer, size_t index) {
+    const Mesh *mesh = &layer->particles->mesh;
+    if (index / 3 < mesh_faces_in_place(mesh)) {
+        return layer_position(layer, mesh->faces[index / 3].rows[index % 3]);
     }
-    Space space = {.unit = radii ? quantile(values[3], radii, 0.5) : 1};
+    const MeshInstance *instance = &mesh->instances[index / 3 - mesh_faces_in_place(mesh)];
+    const MeshPart *part = &mesh->parts[instance->part];
+    Triple corner = part->row_count ? layer_center(layer, part->first_row + index % 3 * (part->row_count - 1) / 2)
+                                    : triple(0, 0, 0);
+    return affine_point(&layer->placement, affine_point(&instance->placement, corner));
+}
+
+/* The median distance between places that are about half the list apart. */
+static double mesh_size(const Layer *layer) {
+    enum { PAIRS = 64 };
+    double distances[PAIRS];
+    size_t count = count_places(layer);
+    size_t size = sample_size(count, PAIRS);
+    size_t found = 0;
+    for (size_t i = 0; i < size; i++) {
+        size_t index = sample_index(i, size, count);
+        distances[found] = triple_length(
+            triple_sub(place_on_mesh(layer, index), place_on_mesh(layer, (index + count / 2 + 1) % count)));
+        found += isnormal(distances[found]) != 0;
+    }
+    return found ? quantile(distances, found, 0.5) : 0;
+}
+
+static size_t take_sample(Sample *sample, const Layers *layers) {
+    size_t total = 0;
+    for (size_t i = 0; i < layers->count; i++) {
+        total += count_places(&layers->items[i]);
+    }
+    size_t size = sample_size(total, SAMPLE_SIZE);
+    size_t i = 0;
+    size_t before = 0;
+    for (const Layer *layer = layers->items; i < size; before += count_places(layer++)) {
+        bool is_mesh = layer_is_mesh(layer);
+        double of_mesh = is_mesh ? MESH_RADIUS * mesh_size(layer) : 0;
+        for (size_t index; i < size && (index = sample_index(i, size, total) - before) < count_places(layer);
+             i++) {
+            Triple center = is_mesh ? place_on_mesh(layer, index) : layer_position(layer, index);
+            double radius = is_mesh ? of_mesh : layer_radius(layer, index) * layer->scale;
+            for (int axis = 0; axis < 3; axis++) {
+                sample->centers[axis][i] = center.at[axis];
+            }
+            sample->radii[sample->radius_count] = radius;
+            sample->radius_count += isnormal(radius) != 0;
+        }
+    }
+    return size;
+}
+
+Space space_choose(const Layers *layers) {
+    Sample sample;
+    sample.radius_count = 0;
+    size_t size = take_sample(&sample, layers);
+    Space space = {.unit = sample.radius_count ? quantile(sample.radii, sample.radius_count, 0.5) : 1};
     for (int axis = 0; size && axis < 3; axis++) {
         /* Of two middle values, the one nearer to zero: the other may be a huge ground sphere's. */
-        double lower = quantile(values[axis], size, 0.5);
-        double upper = values[axis][size / 2];
+        double lower = quantile(sample.centers[axis], size, 0.5);
+        double upper = sample.centers[axis][size / 2];
         space.origin.at[axis] = fabs(lower) < fabs(upper) ? lower : upper;
     }
     return space;
@@ -44,8 +100,8 @@ static void place_rows(void *context, size_t begin, size_t end) {
     const Layer *layer = placing->layer;
     size_t unseen = 0;
     for (size_t row = begin; row < end; row++) {
-        Triple center = space_enter(placing->space, layer_center(layer, row));
-        double radius = layer_radius(layer, row) / placing->space->unit;
+        Triple center = space_enter(placing->space, layer_position(layer, row));
+        double radius = layer_radius(layer, row) * layer->scale / placing->space->unit;
         unseen += radius == 0;
         Sphere *sphere = &placing->spheres[layer->first + row];
         if (fabs(center.x) + fabs(center.y) + fabs(center.z) + radius < SPACE_REACH) {
@@ -61,7 +117,7 @@ static void place_rows(void *context, size_t begin, size_t end) {
 void space_place(const Space *space, const Layers *layers, Sphere *spheres, int threads, Notices notices) {
     for (size_t i = 0; i < layers->count; i++) {
         Placing placing = {space, &layers->items[i], spheres, 0, 0};
-        parallel_for(threads, placing.layer->count, 1 << 16, place_rows, &placing);
+        parallel_for(threads, layer_sphere_count(placing.layer), 1 << 16, place_rows, &placing);
         if (placing.unseen && !placing.layer->presence) {
             notify_at(notices, layer_place(placing.layer),
                       "%zu of the particles have a radius of 0, and do not show", (size_t)placing.unseen);

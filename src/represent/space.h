@@ -1,6 +1,6 @@
 /* The move from the user's coordinates, in double, to the tracer's, in float. The origin is the median centre
  * and the unit the median radius, so that neither the user's unit, nor a distant origin, nor a stray particle
- * costs any precision. */
+ * costs any precision. The corners of triangles count as centres. */
 #ifndef ORBRAY_REPRESENT_SPACE_H
 #define ORBRAY_REPRESENT_SPACE_H
 

@@ -6,7 +6,6 @@
 #include "base/memory.h"
 #include "kernel/random.h"
 #include "represent/represent.h"
-#include "represent/rods.h"
 #include "scene/lamp_tree.h"
 #include "scene/look.h"
 #include "scene/surroundings.h"
@@ -66,7 +65,7 @@ static bool surround(DeviceScene *device_scene, const Styling *styling, const Sk
     const Plane *floor =
         styling->settings->floor == FLOOR_SOLID ? &world->planes[world->plane_count - 1] : NULL;
     if (floor && dot(sub(world->camera.position, floor->point), floor->frame.z) < 0.0f) {
-        notify(styling->notices, "the camera is under the floor, which hides the spheres");
+        notify(styling->notices, "the camera is under the floor, which hides the scene");
     }
     sky_add(world, styling->settings, sky_map);
     set_rendering(world, styling);
@@ -78,9 +77,15 @@ static bool surround(DeviceScene *device_scene, const Styling *styling, const Sk
 static bool check_clipping(const DeviceScene *device_scenes, const Styling *styling, orbray_error *error) {
     size_t before = 0;
     size_t after = 0;
+    bool has_meshes = false;
     for (size_t i = 0; i < styling->panel_count; i++) {
         before += styling->panels[i].sphere_count;
-        after += device_scenes[i].sphere_count;
+        after += device_scenes[i].sphere_count + device_scenes[i].landmarks.on_meshes;
+        has_meshes = has_meshes || device_scenes[i].world.geometry.quad_count;
+    }
+    if (after == 0 && has_meshes && device_scenes->world.cut_count) {
+        return fail_at(error, styling->settings->place,
+                       "clipping leaves nothing of the scene; it keeps the side where n . p <= D");
     }
     return after > 0 || before == 0 ||
            fail_at(error, styling->settings->place,
@@ -110,28 +115,10 @@ static bool frame_subject(const DeviceScene *device_scenes, Styling *styling, or
     for (const DeviceScene *device_scene = device_scenes; device_scene < device_scenes + styling->panel_count;
          device_scene++) {
         const Geometry *geometry = &device_scene->world.geometry;
-        subject_add(&styling->subject, geometry->spheres, geometry->sphere_count, device_scene->landmarks,
-                    device_scene->landmark_count);
+        subject_add(&styling->subject, geometry->spheres, geometry->sphere_count, &device_scene->landmarks);
     }
     look_choose_view(styling->settings, styling_example(styling), &styling->subject);
     measure_subject(styling);
-    return true;
-}
-
-/* Cells' edges are framed too. Bonds lie among their atoms. */
-static bool find_landmarks(DeviceScene *device_scene, orbray_error *error) {
-    const Geometry *geometry = &device_scene->world.geometry;
-    size_t capacity = 0;
-    for (uint32_t i = 0; i < geometry->solid_count; i++) {
-        if (geometry->solids[i].flags & FLAG_LINE) {
-            if (!array_reserve(&device_scene->landmarks, &capacity, device_scene->landmark_count + 1,
-                               sizeof(Sphere), error)) {
-                return false;
-            }
-            device_scene->landmarks[device_scene->landmark_count++] =
-                capsule_bound(geometry->solids[i].capsule);
-        }
-    }
     return true;
 }
 
@@ -148,7 +135,7 @@ static bool add_geometry(DeviceScene *device_scene, const Styling *styling, cons
                            .threads = styling->threads,
                            .notices = styling->notices};
     return represent(&from, &device_scene->world, materials, &device_scene->sphere_count, error) &&
-           find_landmarks(device_scene, error);
+           (styling->is_following || landmarks_find(&device_scene->landmarks, &device_scene->world, error));
 }
 
 bool device_scenes_build(DeviceScene *device_scenes, Styling *styling, const Viewport *viewport,
@@ -185,7 +172,7 @@ static void device_scene_free(DeviceScene *device_scene) {
     World *world = &device_scene->world;
     const void *owned[] = {
         world->materials,       world->planes,          world->suns, world->cuts, world->lamps.nodes,
-        world->lamps.of_sphere, device_scene->landmarks};
+        world->lamps.of_sphere, device_scene->landmarks.items};
     geometry_free(&world->geometry);
     for (size_t i = 0; i < COUNT_OF(owned); i++) {
         free((void *)owned[i]);

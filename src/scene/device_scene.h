@@ -12,8 +12,7 @@
 /* Starts zeroed, and owns the arrays of `world` but for its sky's. */
 typedef struct DeviceScene {
     World world;
-    Sphere *landmarks; /* spheres that stand for the rest of the geometry when it is framed */
-    size_t landmark_count;
+    Landmarks landmarks;   /* empty where the camera is not fitted, as in a movie's later pictures */
     size_t sphere_count;   /* that the cuts leave */
     uint64_t shape_digest; /* of what the trees are built from */
     bool is_borrowed;      /* it owns only its suns */

@@ -189,8 +189,15 @@ static bool choose_bonds(Layer *layer, orbray_error *error) {
 
 bool look_choose_for_data(Layer *layer, Notices notices, orbray_error *error) {
     LayerSettings *settings = layer->settings;
+    if (settings->style == UNSET && layer->particles->kind == PARTICLES_MESH) {
+        settings->style = STYLE_MESH;
+    }
+    if (settings->style == STYLE_MESH) {
+        settings->cell = settings->cell == true;
+        return mesh_check(&layer->particles->mesh, error);
+    }
     bool are_atoms = layer_labels(layer, "element") &&
-                     (layer->particles->kind == PARTICLES_MOLECULE || settings->style > STYLE_SPACEFILL);
+                     (layer->particles->kind == PARTICLES_MOLECULE || style_has_sticks(settings->style));
     double spacing = 0;
     if ((needs_radius(layer) || are_atoms) && !layer_spacing(layer, &spacing, error)) {
         return false;
@@ -251,7 +258,7 @@ static double usual_radius(const Layer *layer) {
 bool look_choose_for_selection(Layer *layer, const ColorScale *scale, bool is_lit, orbray_error *error) {
     LayerSettings *settings = layer->settings;
     MaterialSettings *material = &settings->material;
-    if (settings->style != STYLE_SPACEFILL && !is_set(settings->bond_radius)) {
+    if (style_has_sticks(settings->style) && !is_set(settings->bond_radius)) {
         bool sticks = settings->style == STYLE_STICKS;
         settings->bond_radius =
             layer->radius_of_label

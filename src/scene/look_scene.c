@@ -168,7 +168,7 @@ void look_choose_view(Settings *settings, const Layers *layers, const Subject *s
             settings->up = triple(0, -1, 0);
             camera->view[0] = 12;
             camera->view[1] = 6;
-        } else if (is_free && (layer_is_biomolecule(main) || main->settings->style != STYLE_SPACEFILL)) {
+        } else if (is_free && (layer_is_biomolecule(main) || style_has_sticks(main->settings->style))) {
             face_principal_axes(settings, subject, layer_is_biomolecule(main) ? 0 : 12);
         }
     }

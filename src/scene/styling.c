@@ -44,7 +44,7 @@ static bool edit_layer(Styling *styling, size_t panel, Layer *layer, orbray_erro
               layer_bind_radii(layer, styling->threads, error) &&
               layer_bind_types(layer, styling->threads, error);
     layer->first = styling->panels[panel].sphere_count;
-    styling->panels[panel].sphere_count += layer->count;
+    styling->panels[panel].sphere_count += layer_sphere_count(layer);
     return ok;
 }
 
@@ -118,9 +118,17 @@ static bool share_ranges(Styling *styling, bool log, orbray_error *error) {
     return ok;
 }
 
+static bool is_empty(const Layers *layers) {
+    size_t i = 0;
+    while (i < layers->count && layers->items[i].count == 0) {
+        i++;
+    }
+    return i == layers->count;
+}
+
 const Layers *styling_example(const Styling *styling) {
     size_t panel = 0;
-    while (panel + 1 < styling->panel_count && styling->panels[panel].sphere_count == 0) {
+    while (panel + 1 < styling->panel_count && is_empty(&styling->panels[panel])) {
         panel++;
     }
     return &styling->panels[panel];
@@ -147,11 +155,14 @@ static bool bind_layers(Styling *styling, orbray_error *error) {
     bool ok = true;
     for (size_t panel = 0; panel < styling->panel_count; panel++) {
         size_t spheres = 0;
+        size_t rows = 0;
         for (size_t i = 0; ok && i < count; i++) {
             Layer *layer = &styling->panels[panel].items[i];
             ok = layer_bind(layer, &styling->settings->layers.items[i], styling->particles[panel * count + i],
                             error) &&
                  layer_count_replicas(layer, &spheres, error);
+            layer->rows_before = rows;
+            rows += layer->source_count;
         }
     }
     return ok;

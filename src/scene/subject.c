@@ -3,30 +3,23 @@
 #include "base/quantile.h"
 #include "base/threads.h"
 
-/* A stray is this many times as far out as nine tenths of the spheres. Framing it would leave the rest a
- * speck. */
-#define STRAY_FACTOR 12.0
-
 #define EACH_SPHERE(sphere, subject)                                                                         \
     for (const SphereRun *run = (subject)->runs; run < (subject)->runs + (subject)->run_count; run++)        \
         for (const Sphere *(sphere) = run->begin; (sphere) < run->end; (sphere)++)
 
-void subject_add(Subject *subject, const Sphere *spheres, size_t sphere_count, const Sphere *landmarks,
-                 size_t landmark_count) {
+void subject_add(Subject *subject, const Sphere *spheres, size_t sphere_count, const Landmarks *landmarks) {
     double reaches[SAMPLE_SIZE];
     size_t size = sample_size(sphere_count, SAMPLE_SIZE);
     for (size_t i = 0; i < size; i++) {
         Sphere sphere = spheres[sample_index(i, size, sphere_count)];
         reaches[i] = triple_length(widen(sphere.center)) + (double)sphere.radius;
     }
-    /* A few spheres, some radii apart, are all the subject. So is a cell. */
+    /* A few spheres, some radii apart, are all the subject. */
     double reach = fmax(size ? STRAY_FACTOR * quantile(reaches, size, 0.9) : 0, 200);
-    for (size_t i = 0; i < landmark_count; i++) {
-        reach = fmax(reach, 1.01 * triple_length(widen(landmarks[i].center)));
-    }
+    reach = fmax(reach, landmarks->reach);
     subject->reach_squared = greater((float)(reach * reach), subject->reach_squared);
     subject->runs[subject->run_count++] = (SphereRun){spheres, spheres + sphere_count};
-    subject->runs[subject->run_count++] = (SphereRun){landmarks, landmarks + landmark_count};
+    subject->runs[subject->run_count++] = (SphereRun){landmarks->items, landmarks->items + landmarks->count};
 }
 
 enum { MOST_DIRECTIONS = 8 };

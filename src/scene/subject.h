@@ -1,8 +1,11 @@
-/* The spheres that a picture is about: all but those without size and strays far from the rest. */
+/* What a picture is about: all its spheres and landmarks, except those without size and strays. */
 #ifndef ORBRAY_SCENE_SUBJECT_H
 #define ORBRAY_SCENE_SUBJECT_H
 
-#include "represent/space.h"
+#include "scene/landmarks.h"
+
+/* A stray is this many times as far out as most of its kind. Framing it would leave the rest a speck. */
+#define STRAY_FACTOR 12.0
 
 /* A movie's choices are made from its first, middle and last frames, as if those were panels of one picture.
  */
@@ -20,9 +23,8 @@ typedef struct Subject {
     float reach_squared; /* from the origin; strays lie beyond */
 } Subject;
 
-/* Adds a panel's spheres, and the landmarks that stand for the rest of it. A landmark is never a stray. */
-void subject_add(Subject *subject, const Sphere *spheres, size_t sphere_count, const Sphere *landmarks,
-                 size_t landmark_count);
+/* Adds a panel's spheres, and the landmarks that stand for the rest of it. */
+void subject_add(Subject *subject, const Sphere *spheres, size_t sphere_count, const Landmarks *landmarks);
 
 static inline bool subject_has(const Subject *subject, Sphere sphere) {
     return sphere.radius > 0.0f && dot(sphere.center, sphere.center) <= subject->reach_squared;

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "expression/expression.h"
 #include "model/elements.h"
+#include "settings/placement.h"
 #include "structure/categories.h"
 
 static bool copy_inline_spheres(Layer *layer, orbray_error *error) {
@@ -40,6 +41,8 @@ void layer_use(Layer *layer, const Particles *particles) {
 
 bool layer_bind(Layer *layer, LayerSettings *settings, const Particles *particles, orbray_error *error) {
     layer->settings = settings;
+    layer->placement = layer_placement(settings);
+    layer->scale = layer_scale(settings);
     if (!particles && !copy_inline_spheres(layer, error)) {
         return false;
     }

@@ -18,6 +18,9 @@ typedef struct Layer {
     Particles own;         /* inline or edited ones */
     uint32_t *source_rows; /* each row's in the data; NULL where they are the same */
     size_t source_count;
+    size_t rows_before; /* the rows of the data are numbered on from layer to layer, for picking */
+    Affine placement;   /* from its own coordinates, which all columns and settings use, to the scene's */
+    double scale;       /* of that placement */
     const Column *axes[3];
     const Column *presence; /* between two frames */
     bool in_angstrom;
@@ -70,6 +73,19 @@ static inline Triple layer_center(const Layer *layer, size_t row) {
     return columns_triple(layer->axes, row);
 }
 
+/* The centre, placed in the scene. */
+static inline Triple layer_position(const Layer *layer, size_t row) {
+    return affine_point(&layer->placement, layer_center(layer, row));
+}
+
+static inline bool layer_is_mesh(const Layer *layer) {
+    return layer->settings->style == STYLE_MESH;
+}
+
+static inline size_t layer_sphere_count(const Layer *layer) {
+    return layer_is_mesh(layer) ? 0 : layer->count;
+}
+
 static inline size_t layer_source_row(const Layer *layer, size_t row) {
     return layer->source_rows ? layer->source_rows[row] : row;
 }
@@ -79,13 +95,14 @@ static inline const TypeSettings *layer_type(const Layer *layer, size_t row) {
     return layer->type_of_label ? layer->type_of_label[(size_t)column_value(layer->types.column, row)] : NULL;
 }
 
-/* Before scaling. */
+/* Before radius_scale and the placement. */
 static inline double layer_base_radius(const Layer *layer, size_t row) {
     double value =
         layer->radii.column ? column_value(layer->radii.column, row) : layer->settings->radius.number;
     return layer->radius_of_label ? layer->radius_of_label[(size_t)value] : value;
 }
 
+/* In the layer's own unit. */
 static inline double layer_radius(const Layer *layer, size_t row) {
     const TypeSettings *type = layer_type(layer, row);
     double radius = type && is_set(type->radius) ? type->radius

@@ -1,0 +1,193 @@
+#include "scene/landmarks.h"
+
+#include <float.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "base/quantile.h"
+#include "kernel/mesh.h"
+#include "represent/rods.h"
+#include "scene/subject.h"
+
+enum {
+    MOST_CORNERS = 3 + 2 * (3 * MAX_CLIPS), /* of a triangle after all cuts, with room for rounding */
+    MOST_INSTANCED_QUADS = 1 << 19          /* that are visited. Of more, an even sample is taken */
+};
+
+/* A far triangle is no stray if its width is at least this share of its distance, for then it shows. */
+#define LEAST_WIDTH 0.005
+
+typedef struct Finding {
+    Landmarks *landmarks;
+    const World *world;
+    bool *is_marked; /* by vertex */
+    orbray_error *error;
+} Finding;
+
+static bool add_landmark(const Finding *finding, Sphere sphere) {
+    Landmarks *landmarks = finding->landmarks;
+    if (landmarks->count == landmarks->capacity &&
+        !array_reserve(&landmarks->items, &landmarks->capacity, landmarks->count + 1, sizeof sphere,
+                       finding->error)) {
+        return false;
+    }
+    landmarks->items[landmarks->count++] = sphere;
+    return true;
+}
+
+static bool add_point(const Finding *finding, Vec3 point) {
+    return add_landmark(finding, (Sphere){point, FLT_MIN});
+}
+
+/* Sutherland and Hodgman's step for one plane. Returns the number of corners that are left. */
+static int clip_polygon(const Cut *cut, Vec3 *corners, int count) {
+    Vec3 kept[MOST_CORNERS];
+    int left = 0;
+    for (int i = 0; i < count && left + 2 <= MOST_CORNERS; i++) {
+        Vec3 next = corners[(i + 1) % count];
+        float from = cut_height(cut, corners[i]);
+        float to = cut_height(cut, next);
+        if (from <= 0.0f) {
+            kept[left++] = corners[i];
+        }
+        if ((from <= 0.0f) != (to <= 0.0f)) {
+            kept[left++] = blend(corners[i], next, from / (from - to));
+        }
+    }
+    memcpy(corners, kept, (size_t)left * sizeof *kept);
+    return left;
+}
+
+static bool add_clipped(const Finding *finding, Vec3 a, Vec3 b, Vec3 c) {
+    Vec3 corners[MOST_CORNERS] = {a, b, c};
+    int count = 3;
+    for (uint32_t i = 0; count > 0 && i < finding->world->cut_count; i++) {
+        count = clip_polygon(&finding->world->cuts[i], corners, count);
+    }
+    bool ok = true;
+    for (int i = 0; ok && i < count; i++) {
+        ok = add_point(finding, corners[i]);
+    }
+    return ok;
+}
+
+static void reach_if_broad(Landmarks *landmarks, Vec3 first, Vec3 second, Vec3 third) {
+    Triple a = widen(first);
+    Triple b = widen(second);
+    Triple c = widen(third);
+    double distance = triple_largest(triple(triple_length(a), triple_length(b), triple_length(c)));
+    double longest = triple_largest(triple(triple_length(triple_sub(b, a)), triple_length(triple_sub(c, b)),
+                                           triple_length(triple_sub(a, c))));
+    if (triple_length(triple_cross(triple_sub(b, a), triple_sub(c, a))) > LEAST_WIDTH * distance * longest) {
+        landmarks->reach = fmax(landmarks->reach, 1.01 * distance);
+    }
+}
+
+/* `at` are its corners in the scene. A vertex that is drawn in place is added only once. */
+static bool add_quad(const Finding *finding, Quad quad, const Vec3 at[4], bool is_in_place) {
+    const World *world = finding->world;
+    double reach = finding->landmarks->reach;
+    bool is_whole = true;
+    bool is_far = false;
+    for (int k = 0; k < 4; k++) {
+        is_far = is_far || (double)dot(at[k], at[k]) > reach * reach;
+        for (uint32_t i = 0; i < world->cut_count; i++) {
+            is_whole = is_whole && cut_height(&world->cuts[i], at[k]) <= 0.0f;
+        }
+    }
+    if (is_far) {
+        reach_if_broad(finding->landmarks, at[0], at[1], at[2]);
+        reach_if_broad(finding->landmarks, at[0], at[2], at[3]);
+    }
+    if (!is_whole) {
+        return add_clipped(finding, at[0], at[1], at[2]) && add_clipped(finding, at[0], at[2], at[3]);
+    }
+    bool ok = true;
+    for (int k = 0; ok && k < 4; k++) {
+        ok = (is_in_place && finding->is_marked[quad.corners[k]]) || add_point(finding, at[k]);
+        finding->is_marked[quad.corners[k]] = true;
+    }
+    return ok;
+}
+
+static bool add_mesh(const Finding *finding, const TriangleMesh *mesh) {
+    const Geometry *geometry = &finding->world->geometry;
+    const Quad *quads = geometry->quads + mesh->first_quad;
+    double distances[SAMPLE_SIZE];
+    size_t size = sample_size(4 * (size_t)mesh->quad_count, SAMPLE_SIZE);
+    for (size_t i = 0; i < size; i++) {
+        size_t corner = sample_index(i, size, 4 * (size_t)mesh->quad_count);
+        distances[i] = triple_length(widen(geometry->vertices[quads[corner / 4].corners[corner % 4]]));
+    }
+    finding->landmarks->reach = fmax(finding->landmarks->reach, STRAY_FACTOR * quantile(distances, size, 0.75));
+    bool ok = true;
+    for (const Quad *quad = quads; ok && quad < quads + mesh->quad_count; quad++) {
+        Vec3 at[4];
+        for (int k = 0; k < 4; k++) {
+            at[k] = geometry->vertices[quad->corners[k]];
+        }
+        ok = add_quad(finding, *quad, at, true);
+    }
+    return ok;
+}
+
+/* Each mesh has an equal share of the visits, so a ground that is placed twice counts in full among a million
+ * trees. */
+static bool add_instances(const Finding *finding) {
+    const Geometry *geometry = &finding->world->geometry;
+    size_t *uses = array_zeroed(geometry->mesh_count, sizeof *uses, finding->error);
+    bool ok = uses != NULL;
+    for (uint32_t i = 0; ok && i < geometry->instance_count; i++) {
+        uses[geometry->instances[i].mesh]++;
+    }
+    size_t share = MOST_INSTANCED_QUADS / geometry->mesh_count + 16;
+    for (uint32_t i = 0; ok && i < geometry->instance_count; i++) {
+        const Instance *instance = &geometry->instances[i];
+        const TriangleMesh *mesh = &geometry->meshes[instance->mesh];
+        Frame axes = instance_axes(instance);
+        size_t step = uses[instance->mesh] * mesh->quad_count / share + 1;
+        for (size_t q = hash(i) % step; ok && q < mesh->quad_count; q += step) {
+            Quad quad = geometry->quads[mesh->first_quad + q];
+            Vec3 at[4];
+            for (int k = 0; k < 4; k++) {
+                at[k] = add(instance->origin, from_frame(axes, geometry->vertices[quad.corners[k]]));
+            }
+            ok = add_quad(finding, quad, at, false);
+        }
+    }
+    free(uses);
+    return ok;
+}
+
+static void reach_instances(Landmarks *landmarks, size_t first) {
+    double distances[SAMPLE_SIZE];
+    size_t size = sample_size(landmarks->count - first, SAMPLE_SIZE);
+    for (size_t i = 0; i < size; i++) {
+        distances[i] =
+            triple_length(widen(landmarks->items[first + sample_index(i, size, landmarks->count - first)].center));
+    }
+    landmarks->reach = fmax(landmarks->reach, size ? STRAY_FACTOR * quantile(distances, size, 0.75) : 0);
+}
+
+bool landmarks_find(Landmarks *landmarks, const World *world, orbray_error *error) {
+    const Geometry *geometry = &world->geometry;
+    Finding finding = {landmarks, world, array_zeroed(geometry->vertex_count, sizeof(bool), error), error};
+    bool ok = finding.is_marked != NULL;
+    for (uint32_t i = 0; ok && i < geometry->mesh_count; i++) {
+        ok = (geometry->meshes[i].flags & FLAG_INSTANCED) || add_mesh(&finding, &geometry->meshes[i]);
+    }
+    if (ok && geometry->instance_count) {
+        size_t first = landmarks->count;
+        ok = add_instances(&finding);
+        reach_instances(landmarks, first);
+    }
+    landmarks->on_meshes = landmarks->count;
+    for (const Solid *solid = geometry->solids; ok && solid < geometry->solids + geometry->solid_count; solid++) {
+        if (solid->flags & FLAG_LINE) {
+            ok = add_landmark(&finding, capsule_bound(solid->capsule));
+            landmarks->reach = fmax(landmarks->reach, 1.01 * triple_length(widen(solid->capsule.center)));
+        }
+    }
+    free(finding.is_marked);
+    return ok;
+}
