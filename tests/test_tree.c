@@ -155,9 +155,9 @@ TEST(the_builder_bounds_depth_and_ignores_the_thread_count) {
         BinaryTree trees[2];
         orbray_error error;
         for (int i = 0; i < 2; i++) {
-            assert_ok(
-                binary_tree_build(&trees[i], spheres, COUNT, (TreeCosts){4, 0, 0.5f}, 1 + 4 * i, &error),
-                &error);
+            assert_ok(binary_tree_build(&trees[i], sphere_items(spheres, COUNT), (TreeCosts){4, 0, 0.5f},
+                                        1 + 4 * i, &error),
+                      &error);
         }
         size_t held = 0;
         assert_true(depth_below(&trees[0], 0, &held) <= MAX_TREE_DEPTH);
@@ -250,7 +250,8 @@ static double host_cost(const Sphere *spheres, size_t count) {
     orbray_error error;
     BinaryTree tree;
     double cost = 0;
-    assert_ok(binary_tree_build(&tree, spheres, count, (TreeCosts){8, 0, 0.5f}, 4, &error), &error);
+    assert_ok(binary_tree_build(&tree, sphere_items(spheres, count), (TreeCosts){8, 0, 0.5f}, 4, &error),
+              &error);
     for (const BinaryNode *node = tree.nodes + 1; node < tree.nodes + tree.node_count; node++) {
         Vec3 size =
             vec3(node->high[0] - node->low[0], node->high[1] - node->low[1], node->high[2] - node->low[2]);

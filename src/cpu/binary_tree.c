@@ -8,7 +8,7 @@
 #include "base/threads.h"
 #include "cpu/level.h"
 
-/* A branch has at most this share of the spheres, so that threads get even loads, unless it is small. */
+/* A branch has at most this share of the items, so that threads get even loads, unless it is small. */
 enum { BRANCH_SHARE = 128, SMALL_BRANCH = 1 << 11, COPIED_PIECE = 1 << 16 };
 
 typedef struct Job {
@@ -27,62 +27,80 @@ typedef struct Builder {
 
 typedef struct Intake {
     BinaryTree *tree;
-    const Sphere *spheres;
-    Span *pieces; /* the slots that each piece of them gets */
+    ItemSource source;
+    Span *pieces; /* the slots that each piece of the source gets */
 } Intake;
+
+static uint32_t take_spheres(const void *context, size_t begin, size_t end, BinaryTree *tree, uint32_t slot) {
+    const Sphere *spheres = context;
+    uint32_t count = 0;
+    for (size_t i = begin; i < end; i++) {
+        if (tree && spheres[i].radius > 0.0f) {
+            memcpy(&tree->centers[slot + count], &spheres[i], sizeof(Sphere));
+            tree->indices[slot + count] = (uint32_t)i;
+        }
+        count += spheres[i].radius > 0.0f;
+    }
+    return count;
+}
+
+ItemSource sphere_items(const Sphere *spheres, size_t count) {
+    return (ItemSource){take_spheres, spheres, count, false};
+}
 
 static void count_piece(void *context, size_t begin, size_t end) {
     const Intake *intake = context;
-    uint32_t count = 0;
-    for (size_t i = begin; i < end; i++) {
-        count += intake->spheres[i].radius > 0.0f;
-    }
-    intake->pieces[begin / COPIED_PIECE] = (Span){.end = count};
+    intake->pieces[begin / COPIED_PIECE] =
+        (Span){.end = intake->source.take(intake->source.context, begin, end, NULL, 0)};
 }
 
 static void copy_piece(void *context, size_t begin, size_t end) {
     const Intake *intake = context;
     Span *piece = &intake->pieces[begin / COPIED_PIECE];
-    uint32_t slot = piece->begin;
-    for (size_t i = begin; i < end; i++) {
-        if (intake->spheres[i].radius > 0.0f) {
-            intake->tree->spheres[slot] = intake->spheres[i];
-            intake->tree->indices[slot++] = (uint32_t)i;
-        }
-    }
+    intake->source.take(intake->source.context, begin, end, intake->tree, piece->begin);
     span_measure(intake->tree, piece);
 }
 
-/* Copies in the spheres that have a radius, and gives the span of them all. */
-static bool take_spheres(BinaryTree *tree, const Sphere *spheres, size_t count, int threads, Span *all,
-                         orbray_error *error) {
-    size_t piece_count = (count + COPIED_PIECE - 1) / COPIED_PIECE;
-    Intake intake = {tree, spheres, array_new(piece_count, sizeof(Span), error)};
+static bool make_slots(BinaryTree *tree, size_t count, bool for_boxes, orbray_error *error) {
+    tree->item_count = count;
+    tree->centers = array_new(count, sizeof *tree->centers, error);
+    tree->reaches = for_boxes ? array_new(count, sizeof *tree->reaches, error) : NULL;
+    tree->indices = array_new(count, sizeof *tree->indices, error);
+    return tree->centers && tree->indices && (tree->reaches || !for_boxes);
+}
+
+/* Copies in the items, and gives the span of them all. */
+static bool take_items(BinaryTree *tree, ItemSource source, int threads, Span *all, orbray_error *error) {
+    size_t piece_count = (source.count + COPIED_PIECE - 1) / COPIED_PIECE;
+    Intake intake = {tree, source, array_new(piece_count, sizeof(Span), error)};
     if (!intake.pieces) {
         return false;
     }
-    parallel_for(threads, count, COPIED_PIECE, count_piece, &intake);
+    parallel_for(threads, source.count, COPIED_PIECE, count_piece, &intake);
     for (size_t i = 1; i < piece_count; i++) {
         intake.pieces[i].begin = intake.pieces[i - 1].end;
         intake.pieces[i].end += intake.pieces[i].begin;
     }
-    parallel_for(threads, count, COPIED_PIECE, copy_piece, &intake);
-    *all = piece_count ? intake.pieces[0] : (Span){0};
-    for (size_t i = 1; i < piece_count; i++) {
-        span_join(all, &intake.pieces[i]);
+    bool ok =
+        make_slots(tree, piece_count ? intake.pieces[piece_count - 1].end : 0, source.gives_boxes, error);
+    if (ok) {
+        parallel_for(threads, source.count, COPIED_PIECE, copy_piece, &intake);
+        *all = piece_count ? intake.pieces[0] : (Span){0};
+        for (size_t i = 1; i < piece_count; i++) {
+            span_join(all, &intake.pieces[i]);
+        }
     }
-    tree->sphere_count = all->end;
     free(intake.pieces);
-    return true;
+    return ok;
 }
 
 static bool is_branch(const Builder *builder, const Job *job) {
     size_t count = job->span.end - job->span.begin;
-    return count <= SMALL_BRANCH || count <= builder->tree->sphere_count / BRANCH_SHARE;
+    return count <= SMALL_BRANCH || count <= builder->tree->item_count / BRANCH_SHARE;
 }
 
 static BinaryNode node_of(const Span *span, uint32_t first, uint32_t count) {
-    Box box = span->bounds;
+    Bounds box = span->bounds;
     return (BinaryNode){
         {box.low[0], box.low[1], box.low[2]}, first, {box.high[0], box.high[1], box.high[2]}, count};
 }
@@ -196,14 +214,13 @@ static bool add_branches(Builder *builder, int threads, orbray_error *error) {
     return tree->nodes != NULL;
 }
 
-bool binary_tree_build(BinaryTree *tree, const Sphere *spheres, size_t count, TreeCosts costs, int threads,
+bool binary_tree_build(BinaryTree *tree, ItemSource source, TreeCosts costs, int threads,
                        orbray_error *error) {
-    *tree = (BinaryTree){.spheres = array_new(count, sizeof(Sphere), error),
-                         .indices = array_new(count, sizeof(uint32_t), error)};
+    *tree = (BinaryTree){0};
     Builder builder = {.tree = tree, .costs = costs};
     Span all;
-    bool ok = tree->spheres && tree->indices && take_spheres(tree, spheres, count, threads, &all, error);
-    if (ok && tree->sphere_count > 0) {
+    bool ok = take_items(tree, source, threads, &all, error);
+    if (ok && tree->item_count > 0) {
         ok = add_job(&builder, all, error) && split_top(&builder, threads, error) &&
              add_branches(&builder, threads, error);
     }
@@ -219,7 +236,8 @@ bool binary_tree_build(BinaryTree *tree, const Sphere *spheres, size_t count, Tr
 
 void binary_tree_free(BinaryTree *tree) {
     free(tree->nodes);
-    free(tree->spheres);
+    free(tree->centers);
+    free(tree->reaches);
     free(tree->indices);
     *tree = (BinaryTree){0};
 }

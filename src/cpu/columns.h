@@ -5,8 +5,7 @@
 #ifndef ORBRAY_CPU_COLUMNS_H
 #define ORBRAY_CPU_COLUMNS_H
 
-#include "cpu/lanes.h"
-#include "cpu/walk.h"
+#include "cpu/box_walk.h"
 
 #include "kernel/path.h"
 
@@ -45,6 +44,39 @@ typedef struct Bounces {
     float shadow_distance[ROWS], shadow_coverage[ROWS];
     uint32_t pixel[ROWS];
 } Bounces;
+
+/* What each ray hits first in the trees that it has walked so far. */
+typedef struct ALIGNED(32) Hits {
+    float distances[ROWS];
+    uint32_t slots[ROWS];      /* NO_HIT for none */
+    uint32_t primitives[ROWS]; /* 0 for none and for any sphere, whose slot tells the rest */
+    uint32_t instances[ROWS];  /* only for triangles */
+    uint32_t next_trees[ROWS]; /* the first TreeKind that it has yet to walk */
+} Hits;
+
+KERNEL void hits_clear(Hits *hits, uint32_t begin, uint32_t count) {
+    for (uint32_t i = begin; i < begin + count; i += WIDTH) {
+        ints_store((uint32_t *)&hits->distances[i], (Ints)lanes_splat(FAR_AWAY));
+        ints_store(&hits->slots[i], ints_splat(NO_HIT));
+        ints_store(&hits->primitives[i], ints_splat(0));
+        ints_store(&hits->next_trees[i], ints_splat(TREE_SPHERES));
+    }
+}
+
+KERNEL Hit hits_get(uint32_t features, const Hits *hits, size_t i, const Trees *trees, const World *world) {
+    uint32_t primitive = features & FEATURES_BOX_TREE ? hits->primitives[i] : 0;
+    if (primitive_is_sphere(primitive)) {
+        return hits->slots[i] == NO_HIT ? bare_hit(NO_HIT)
+                                        : sphere_at(&trees->of[TREE_SPHERES], hits->slots[i]);
+    }
+    if (primitive_is(PRIMITIVE_SOLID, primitive)) {
+        return bare_hit(primitive);
+    }
+    uint32_t instance = hits->instances[i];
+    const WideTree *tree = instance == NO_INSTANCE ? &trees->of[TREE_QUADS]
+                                                   : &trees->meshes[world->geometry.instances[instance].mesh];
+    return triangle_hit(triangle_at(tree, hits->slots[i]), primitive, instance);
+}
 
 KERNEL Vec3 vec3s_get(const Vec3s *all, size_t i) {
     return vec3(all->x[i], all->y[i], all->z[i]);

@@ -21,28 +21,8 @@ const char *instruction_set_name(InstructionSet set) {
 
 static bool set_geometry(Backend *backend, const Geometry *geometry, orbray_error *error) {
     Cpu *cpu = (Cpu *)backend;
-    wide_tree_free(&cpu->tree);
-    if (geometry->solid_count == 0) {
-        return wide_tree_build(&cpu->tree, geometry->spheres, geometry->sphere_count, cpu->threads, error);
-    }
-    size_t count = (size_t)geometry->sphere_count + geometry->solid_count;
-    Sphere *bounds = array_new(count, sizeof *bounds, error);
-    for (size_t i = 0; bounds && i < count; i++) {
-        Capsule capsule =
-            geometry->solids[i < geometry->sphere_count ? 0 : i - geometry->sphere_count].capsule;
-        bounds[i] = i < geometry->sphere_count
-                        ? geometry->spheres[i]
-                        : (Sphere){capsule.center, (capsule.half_length + capsule.radius) * 1.0001f};
-    }
-    bool ok = bounds && wide_tree_build(&cpu->tree, bounds, count, cpu->threads, error);
-    for (size_t slot = 0; ok && slot < cpu->tree.leaf_count * WIDTH; slot++) {
-        uint32_t index = cpu->tree.indices[slot];
-        cpu->tree.indices[slot] = index < geometry->sphere_count || index >= count
-                                      ? index
-                                      : primitive_id(PRIMITIVE_SOLID, index - geometry->sphere_count);
-    }
-    free(bounds);
-    return ok;
+    trees_free(&cpu->trees);
+    return trees_build(&cpu->trees, geometry, cpu->threads, error);
 }
 
 static void free_film(Cpu *cpu) {
@@ -82,7 +62,7 @@ static bool set_view(Backend *backend, const World *world, bool keeps_film, orbr
     __atomic_store_n(&backend->interrupted, 0, __ATOMIC_RELAXED);
     backend->rays = 0;
     backend->shadow_rays = 0;
-    backend->bytes = wide_tree_bytes(&cpu->tree) + cpu->pixel_count * sizeof *cpu->film +
+    backend->bytes = trees_bytes(&cpu->trees) + cpu->pixel_count * sizeof *cpu->film +
                      geometry_bytes(&world->geometry, ROLE_LOOK);
     return true;
 }
@@ -92,7 +72,7 @@ static bool trace(Backend *backend, uint32_t first, uint32_t count, orbray_error
     Cpu *cpu = (Cpu *)backend;
     const Camera *camera = &cpu->world.camera;
     TraceJob job = {.world = &cpu->world,
-                    .tree = &cpu->tree,
+                    .trees = &cpu->trees,
                     .film = cpu->film,
                     .stopped = cpu->stopped,
                     .interrupted = &backend->interrupted,
@@ -126,7 +106,7 @@ static bool cast(Backend *backend, const Ray *rays, size_t count, Hit *hits, orb
     World world = cpu->world;
     world.least_opacity = SOLID_ENOUGH;
     for (size_t first = 0; first < count; first += CAST_RAYS) {
-        cpu->tracer->cast(&cpu->tree, &world, &rays[first], cast_count(first, count), &hits[first]);
+        cpu->tracer->cast(&cpu->trees, &world, &rays[first], cast_count(first, count), &hits[first]);
     }
     return true;
 }
@@ -137,7 +117,7 @@ void cpu_set_sphere_cache(Backend *backend, orbray_sphere_cache cache) {
 
 static void destroy(Backend *backend) {
     Cpu *cpu = (Cpu *)backend;
-    wide_tree_free(&cpu->tree);
+    trees_free(&cpu->trees);
     free_film(cpu);
     free(cpu->workers);
     free(cpu);

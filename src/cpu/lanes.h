@@ -2,7 +2,7 @@
 #ifndef ORBRAY_CPU_LANES_H
 #define ORBRAY_CPU_LANES_H
 
-#include "cpu/wide_tree.h"
+#include "cpu/trees.h"
 #include "kernel/film.h"
 
 /* A comparison gives these, with -1 for true. */
@@ -51,5 +51,41 @@ KERNEL uint32_t first_lanes(uint32_t count) {
 #else
 #include "cpu/lanes_baseline.h"
 #endif
+
+KERNEL Lanes lanes_absolute(Lanes a) {
+    return (Lanes)((Ints)a & INT32_MAX);
+}
+
+/* Lanes 0 and 1 trade places, and so on. */
+KERNEL Lanes lanes_swap_pairs(Lanes a) {
+    return (Lanes){a[1], a[0], a[3], a[2], a[5], a[4], a[7], a[6]};
+}
+
+KERNEL Lanes lanes_interleave(Lanes even, Lanes odd) {
+    return (Lanes){even[0], odd[1], even[2], odd[3], even[4], odd[5], even[6], odd[7]};
+}
+
+/* ---- vector.h on eight vectors, rounding for rounding ---- */
+
+KERNEL WideVec3 wide_splat(Vec3 v) {
+    return (WideVec3){lanes_splat(v.x), lanes_splat(v.y), lanes_splat(v.z)};
+}
+
+KERNEL Vec3 wide_lane(const WideVec3 *v, size_t lane) {
+    return vec3(v->x[lane], v->y[lane], v->z[lane]);
+}
+
+KERNEL WideVec3 wide_sub(WideVec3 a, WideVec3 b) {
+    return (WideVec3){a.x - b.x, a.y - b.y, a.z - b.z};
+}
+
+KERNEL WideVec3 wide_along(WideVec3 from, WideVec3 direction, Lanes distance) {
+    return (WideVec3){lanes_mad(direction.x, distance, from.x), lanes_mad(direction.y, distance, from.y),
+                      lanes_mad(direction.z, distance, from.z)};
+}
+
+KERNEL Lanes wide_dot(WideVec3 a, WideVec3 b) {
+    return lanes_mad(a.z, b.z, lanes_mad(a.y, b.y, a.x * b.x));
+}
 
 #endif

@@ -8,6 +8,19 @@ KERNEL Lanes lanes_mad(Lanes a, Lanes b, Lanes c) {
     return _mm256_fmadd_ps(a, b, c);
 }
 
+KERNEL Lanes lanes_difference_of_products(Lanes a, Lanes b, Lanes c, Lanes d) {
+    Lanes product = c * d;
+    return _mm256_fmsub_ps(a, b, product) - _mm256_fmsub_ps(c, d, product);
+}
+
+KERNEL Lanes lanes_min(Lanes a, Lanes b) {
+    return _mm256_min_ps(a, b);
+}
+
+KERNEL Lanes lanes_max(Lanes a, Lanes b) {
+    return _mm256_max_ps(a, b);
+}
+
 KERNEL Lanes lanes_sqrt(Lanes a) {
     return _mm256_sqrt_ps(a);
 }

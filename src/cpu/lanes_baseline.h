@@ -13,17 +13,29 @@ KERNEL Lanes lanes_mad(Lanes a, Lanes b, Lanes c) {
     EACH_LANE(Lanes, mad(a[i], b[i], c[i]));
 }
 
+KERNEL Lanes lanes_difference_of_products(Lanes a, Lanes b, Lanes c, Lanes d) {
+    EACH_LANE(Lanes, difference_of_products(a[i], b[i], c[i], d[i]));
+}
+
+KERNEL Lanes lanes_min(Lanes a, Lanes b) {
+    EACH_LANE(Lanes, lesser(a[i], b[i]));
+}
+
+KERNEL Lanes lanes_max(Lanes a, Lanes b) {
+    EACH_LANE(Lanes, greater(a[i], b[i]));
+}
+
 KERNEL Lanes lanes_sqrt(Lanes a) {
     EACH_LANE(Lanes, sqrtf(a[i]));
 }
 
-/* Of two negative numbers, these two may give either. */
+/* As lanes_min() and lanes_max(), but of two negative numbers these may give either. */
 KERNEL Lanes lanes_lesser(Lanes a, Lanes b) {
-    EACH_LANE(Lanes, lesser(a[i], b[i]));
+    return lanes_min(a, b);
 }
 
 KERNEL Lanes lanes_greater(Lanes a, Lanes b) {
-    EACH_LANE(Lanes, greater(a[i], b[i]));
+    return lanes_max(a, b);
 }
 
 KERNEL Ints lanes_below(Lanes a, Lanes b) {

@@ -8,7 +8,7 @@
 #include "base/threads.h"
 
 /* A part stays in a core's second-level cache from being divided to being measured. */
-enum { PART_SPHERES = 1 << 14 };
+enum { PART_ITEMS = 1 << 14 };
 
 typedef struct Part {
     Split *split;
@@ -34,13 +34,13 @@ static uint32_t earlier(uint32_t a, uint32_t b) {
 }
 
 static size_t parts_in(const Split *split) {
-    return ((size_t)split->span.end - split->span.begin + PART_SPHERES - 1) / PART_SPHERES;
+    return ((size_t)split->span.end - split->span.begin + PART_ITEMS - 1) / PART_ITEMS;
 }
 
 static void add_parts(Level *level, Split *split) {
     split->divide = divide_start(&split->span);
     for (uint32_t begin = split->span.begin, end; begin < split->span.end; begin = end) {
-        end = begin + earlier(split->span.end - begin, PART_SPHERES);
+        end = begin + earlier(split->span.end - begin, PART_ITEMS);
         Part *part = &level->parts[level->part_count++];
         part->split = split;
         part->span = (Span){.begin = begin, .end = end};
@@ -98,17 +98,11 @@ static void add_trades(Level *level, const Split *split, Part *parts) {
 
 static void make_trades(void *context, size_t begin, size_t end) {
     const Level *level = context;
-    Sphere *spheres = level->tree->spheres;
-    uint32_t *indices = level->tree->indices;
+    BinaryTree tree = *level->tree;
     for (size_t i = begin; i < end; i++) {
         Trade trade = level->trades[i];
         for (; trade.count > 0; trade.count--, trade.left++, trade.right++) {
-            Sphere sphere = spheres[trade.left];
-            uint32_t index = indices[trade.left];
-            spheres[trade.left] = spheres[trade.right];
-            indices[trade.left] = indices[trade.right];
-            spheres[trade.right] = sphere;
-            indices[trade.right] = index;
+            binary_tree_swap(&tree, trade.left, trade.right);
         }
     }
 }
@@ -133,10 +127,10 @@ static void split_all(Level *level, TreeCosts costs, Split *splits, size_t count
 bool level_split(BinaryTree *tree, TreeCosts costs, Split *splits, size_t count, int threads,
                  orbray_error *error) {
     size_t parts = 0;
-    size_t spheres = 0;
+    size_t items = 0;
     for (size_t i = 0; i < count; i++) {
         parts += parts_in(&splits[i]);
-        spheres += splits[i].span.end - splits[i].span.begin;
+        items += splits[i].span.end - splits[i].span.begin;
     }
     Level level = {.tree = tree,
                    .parts = array_new(parts, sizeof(Part), error),
@@ -144,7 +138,7 @@ bool level_split(BinaryTree *tree, TreeCosts costs, Split *splits, size_t count,
     bool ok = level.parts && level.trades;
     if (ok) {
         /* Less than a part is not worth starting a thread. */
-        split_all(&level, costs, splits, count, (int)earlier((uint32_t)threads, 1 + spheres / PART_SPHERES));
+        split_all(&level, costs, splits, count, (int)earlier((uint32_t)threads, 1 + items / PART_ITEMS));
     }
     free(level.parts);
     free(level.trades);

@@ -45,7 +45,7 @@ KERNEL float beam_box_depth(const Camera *camera, const Beam *beam, const Slabs 
     return half.x >= 0.0f ? depth : -1.0f;
 }
 
-KERNEL float beam_sphere_depth(const Camera *camera, const Beam *beam, const WideLeaf *leaf, size_t lane) {
+KERNEL float beam_sphere_depth(const Camera *camera, const Beam *beam, const SphereLeaf *leaf, size_t lane) {
     Sphere sphere = leaf_sphere(leaf, lane);
     float depth = depth_before(camera, beam, sphere.center, sphere.radius);
     return beam_meets_sphere(camera, beam, sphere) && sphere.radius > 0.0f ? depth : -1.0f;
@@ -53,19 +53,23 @@ KERNEL float beam_sphere_depth(const Camera *camera, const Beam *beam, const Wid
 
 /* Walks on to the next leaf with spheres in the beam, and returns their lanes; or 0 at the end, when the last
  * pop has emptied the stack. The copies let the compiler keep camera and beam in registers. */
-static uint32_t beam_next_spheres(Walk *walk, const Query *query, const Camera *from, const Beam *given) {
+static uint32_t beam_next_spheres(Walk *walk, const Query *query, TreeKind kind, const Camera *from,
+                                  const Beam *given) {
     Camera camera = *from;
     Beam beam = *given;
     Slabs slabs = slabs_of(beam.axis);
     for (; walk->size > 0; walk_pop(walk)) {
         float depths[WIDTH];
+        if ((walk->at & LINK_LEAF) && kind != TREE_SPHERES) {
+            return 1;
+        }
         if (walk->at & LINK_LEAF) {
-            const WideLeaf *leaf = leaf_at(&query->tree, walk->at);
+            const SphereLeaf *leaf = leaf_at(query->tree.nodes, walk->at);
             EACH_ROW (lane, WIDTH) {
                 depths[lane] = beam_sphere_depth(&camera, &beam, leaf, lane);
             }
         } else {
-            const WideNode *node = node_at(&query->tree, walk->at);
+            const WideNode *node = node_at(query->tree.nodes, walk->at);
             EACH_ROW (lane, WIDTH) {
                 depths[lane] = beam_box_depth(&camera, &beam, &slabs, node, lane);
             }
@@ -74,7 +78,7 @@ static uint32_t beam_next_spheres(Walk *walk, const Query *query, const Camera *
         Ints met = lanes_at_most(lanes_splat(0.0f), found) & lanes_at_most(found, lanes_splat(walk->limit));
         walk->distances = (Lanes)((Ints)found | ~met);
         if (!(walk->at & LINK_LEAF)) {
-            walk_push(walk, query, false);
+            walk_push(walk, query->tree.nodes, false);
         } else if (lanes_where(met)) {
             return lanes_where(met);
         }
@@ -82,10 +86,16 @@ static uint32_t beam_next_spheres(Walk *walk, const Query *query, const Camera *
     return 0;
 }
 
-static bool beam_is_empty(const Query *query, const Camera *camera, const Beam *beam) {
-    Walk walk;
-    walk_start(&walk, beam->axis, FAR_AWAY, true);
-    return !beam_next_spheres(&walk, query, camera, beam);
+static bool beam_is_empty(const Trees *trees, const World *world, const Beam *beam) {
+    for (TreeKind kind = 0; kind < TREE_KINDS; kind++) {
+        Query query = query_in(trees, kind, world);
+        Walk walk;
+        walk_start(&walk, beam->axis, FAR_AWAY, true);
+        if (query.tree.nodes && beam_next_spheres(&walk, &query, kind, &world->camera, beam)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 /* ---- The rays ---- */
@@ -95,15 +105,15 @@ static __attribute__((noinline)) Lanes packet_measure_shape(const Packet *packet
     Lanes distances = lanes_splat(INFINITY);
     while (lanes) {
         uint32_t lane = take_lane(&lanes);
-        distances[lane] = shaped_distance(query, item, rays_get(packet->rays, row + lane), true);
+        distances[lane] = shaped_distance(query->world, item, rays_get(packet->rays, row + lane), true);
     }
     return distances;
 }
 
 KERNEL void packet_offer(Packet *packet, const Query *query, uint32_t slot) {
-    Hit item = hit_at(&query->tree, slot);
+    Hit item = sphere_at(&query->tree, slot);
     WideVec3 center = wide_splat(item.sphere.center);
-    WideLeaf sphere = {center.x, center.y, center.z, lanes_splat(item.sphere.radius)};
+    SphereLeaf sphere = {center.x, center.y, center.z, lanes_splat(item.sphere.radius)};
     for (uint32_t i = 0; i < packet->vectors; i++) {
         uint32_t row = packet->begin + i * WIDTH;
         WideChord chord = wide_chord(&sphere, vec3s_load(&packet->rays->origin, row),
@@ -112,8 +122,8 @@ KERNEL void packet_offer(Packet *packet, const Query *query, uint32_t slot) {
         if (!lanes) {
             continue;
         }
-        Lanes distances = query->shapes ? packet_measure_shape(packet, query, item, row, lanes)
-                                        : wide_distance(chord, sphere.radius);
+        Lanes distances = query->is_shaped ? packet_measure_shape(packet, query, item, row, lanes)
+                                           : wide_distance(chord, sphere.radius);
         Ints index = ints_splat(item.primitive ^ 1U << 31); /* so that it compares as signed */
         Ints wins = lanes_below(distances, packet->distances[i]) |
                     (lanes_at_most(distances, packet->distances[i]) & (index < packet->indices[i]));
@@ -137,7 +147,7 @@ KERNEL float packet_depth(const Packet *packet, const Camera *camera) {
 /* Fills the rows of `slots`, or gives up and returns false. Spare lanes start at a distance that nothing
  * beats. */
 static bool packet_trace(const Query *query, const Camera *camera, const Beam *beam, const Rays *rays,
-                         uint32_t begin, uint32_t count, uint32_t *slots) {
+                         uint32_t begin, uint32_t count, Hits *hits) {
     Packet packet;
     packet.rays = rays;
     packet.begin = begin;
@@ -150,7 +160,8 @@ static bool packet_trace(const Query *query, const Camera *camera, const Beam *b
     Walk walk;
     walk_start(&walk, beam->axis, FAR_AWAY, true);
     uint32_t offered = 0;
-    for (uint32_t lanes; (lanes = beam_next_spheres(&walk, query, camera, beam)); walk_pop(&walk)) {
+    for (uint32_t lanes; (lanes = beam_next_spheres(&walk, query, TREE_SPHERES, camera, beam));
+         walk_pop(&walk)) {
         for (; lanes; offered++) {
             packet_offer(&packet, query, slot_at(&query->tree, walk.at, take_lane(&lanes)));
         }
@@ -160,7 +171,11 @@ static bool packet_trace(const Query *query, const Camera *camera, const Beam *b
         walk.limit = packet_depth(&packet, camera);
         walk_prune(&walk);
     }
-    memcpy(&slots[begin], packet.slots, packet.vectors * sizeof *packet.slots);
+    for (uint32_t i = 0, row = begin; i < packet.vectors; i++, row += WIDTH) {
+        ints_store((uint32_t *)&hits->distances[row], (Ints)packet.distances[i]);
+        ints_store(&hits->slots[row], packet.slots[i]);
+        ints_store(&hits->next_trees[row], ints_splat(TREE_SOLIDS));
+    }
     return true;
 }
 

@@ -85,7 +85,7 @@ static void guide_pixels(void *context, size_t begin, size_t end) {
         for (uint32_t i = 0, pixel = (uint32_t)begin; i < count; i++, pixel++) {
             rays[i] = guide_sample_ray(world, pixel % width, pixel / width, number);
         }
-        job->cpu->tracer->cast(&job->cpu->tree, world, rays, count, hits);
+        job->cpu->tracer->cast(&job->cpu->trees, world, rays, count, hits);
         for (uint32_t i = 0; i < count; i++) {
             guide_add(&job->guides[begin + i], world, number, rays[i], hits[i]);
         }
@@ -120,7 +120,7 @@ static void fill_gbuffer(void *context, size_t begin, size_t end) {
         rays[i - begin] = outline_ray(&world->camera, (int)(i % job->stride - job->halo),
                                       (int)(i / job->stride - job->halo), job->round);
     }
-    job->cpu->tracer->cast(&job->cpu->tree, world, rays, count, hits);
+    job->cpu->tracer->cast(&job->cpu->trees, world, rays, count, hits);
     for (uint32_t i = 0; i < count; i++) {
         job->gbuffer[begin + i] = gbuffer_sample(world, rays[i], hits[i]);
     }

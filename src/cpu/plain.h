@@ -29,7 +29,7 @@ KERNEL bool hit_is_plain(const World *world, const Path *path, Hit hit) {
             return false;
         }
     }
-    return path_bounces(path) < world->max_bounces && primitive_is_sphere(hit.primitive) &&
+    return path_bounces(path) < world->max_bounces &&
            sphere_material(world, hit.primitive) == world->materials;
 }
 

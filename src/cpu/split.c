@@ -6,7 +6,7 @@
 
 typedef int32_t Int4 __attribute__((vector_size(16)));
 
-static inline Float4 lanes_min(Float4 a, Float4 b) {
+static inline Float4 float4_min(Float4 a, Float4 b) {
 #ifdef __SSE__
     return _mm_min_ps(a, b);
 #else
@@ -14,77 +14,72 @@ static inline Float4 lanes_min(Float4 a, Float4 b) {
 #endif
 }
 
-static inline Float4 lanes_max(Float4 a, Float4 b) {
+static inline Float4 float4_max(Float4 a, Float4 b) {
 #ifdef __SSE__
     return _mm_max_ps(a, b);
 #else
-    return -lanes_min(-a, -b);
+    return -float4_min(-a, -b);
 #endif
 }
 
-static const Box EMPTY = {{FAR_AWAY, FAR_AWAY, FAR_AWAY, FAR_AWAY},
-                          {-FAR_AWAY, -FAR_AWAY, -FAR_AWAY, -FAR_AWAY}};
+static const Bounds EMPTY = {{FAR_AWAY, FAR_AWAY, FAR_AWAY, FAR_AWAY},
+                             {-FAR_AWAY, -FAR_AWAY, -FAR_AWAY, -FAR_AWAY}};
 
-static inline Box box_join(Box a, Box b) {
-    return (Box){lanes_min(a.low, b.low), lanes_max(a.high, b.high)};
+static inline Bounds bounds_join(Bounds a, Bounds b) {
+    return (Bounds){float4_min(a.low, b.low), float4_max(a.high, b.high)};
 }
 
-static inline float box_half_area(Box box) {
+static inline float half_area(Bounds box) {
     Float4 size = box.high - box.low;
     return size[0] * size[1] + size[2] * (size[0] + size[1]);
 }
 
-static inline Float4 lanes_of(const Sphere *sphere) {
-    Float4 lanes;
-    memcpy(&lanes, sphere, sizeof lanes);
-    return lanes;
-}
-
-static inline Box box_of(Float4 sphere) {
-    return (Box){sphere - sphere[3], sphere + sphere[3]};
+static inline Bounds item_bounds(const BinaryTree *tree, uint32_t slot) {
+    Float4 center = tree->centers[slot];
+    Float4 reach = tree->reaches ? tree->reaches[slot] : (Float4){center[3], center[3], center[3], center[3]};
+    return (Bounds){center - reach, center + reach};
 }
 
 void span_measure(const BinaryTree *tree, Span *span) {
-    Box bounds = EMPTY;
-    Box centers = EMPTY;
+    Bounds bounds = EMPTY;
+    Bounds centers = EMPTY;
     for (uint32_t slot = span->begin; slot < span->end; slot++) {
-        Float4 sphere = lanes_of(&tree->spheres[slot]);
-        bounds = box_join(bounds, box_of(sphere));
-        centers = box_join(centers, (Box){sphere, sphere});
+        bounds = bounds_join(bounds, item_bounds(tree, slot));
+        centers = bounds_join(centers, (Bounds){tree->centers[slot], tree->centers[slot]});
     }
     span->bounds = bounds;
     span->centers = centers;
 }
 
 void span_join(Span *span, const Span *other) {
-    span->bounds = box_join(span->bounds, other->bounds);
-    span->centers = box_join(span->centers, other->centers);
+    span->bounds = bounds_join(span->bounds, other->bounds);
+    span->centers = bounds_join(span->centers, other->centers);
     span->end += other->end - other->begin;
 }
 
-static inline Int4 bins_of(const Divide *divide, Float4 sphere) {
-    return __builtin_convertvector((sphere - divide->origin) * divide->bins_per_unit, Int4);
+static inline Int4 bins_of(const Divide *divide, Float4 center) {
+    return __builtin_convertvector((center - divide->origin) * divide->bins_per_unit, Int4);
 }
 
 static inline float groups_of(TreeCosts costs, uint32_t count) {
     return (float)((count + (1U << costs.group_shift) - 1) >> costs.group_shift);
 }
 
-static void sweep_axis(Divide *divide, TreeCosts costs, int axis, int bins, const Box *boxes,
+static void sweep_axis(Divide *divide, TreeCosts costs, int axis, int bins, const Bounds *boxes,
                        const uint32_t *counts, uint32_t total) {
     float right_area[MAX_BINS];
-    Box box = EMPTY;
+    Bounds box = EMPTY;
     for (int bin = bins - 1; bin > 0; bin--) {
-        box = box_join(box, boxes[bin]);
-        right_area[bin] = box_half_area(box);
+        box = bounds_join(box, boxes[bin]);
+        right_area[bin] = half_area(box);
     }
     box = EMPTY;
     uint32_t left = 0;
     for (int bin = 1; bin < bins; bin++) {
-        box = box_join(box, boxes[bin - 1]);
+        box = bounds_join(box, boxes[bin - 1]);
         left += counts[bin - 1];
         float cost =
-            box_half_area(box) * groups_of(costs, left) + right_area[bin] * groups_of(costs, total - left);
+            half_area(box) * groups_of(costs, left) + right_area[bin] * groups_of(costs, total - left);
         if (left > 0 && left < total && cost < divide->cost) {
             divide->cost = cost;
             divide->axis = axis;
@@ -112,14 +107,13 @@ void bins_fill(Bins *restrict bins, const BinaryTree *tree, const Divide *restri
     for (int bin = 0; bin < divide->bin_count; bin++) {
         bins->boxes[0][bin] = bins->boxes[1][bin] = bins->boxes[2][bin] = EMPTY;
     }
-    const Sphere *end = tree->spheres + (divide->bin_count ? part->end : part->begin);
-    for (const Sphere *next = tree->spheres + part->begin; next < end; next++) {
-        Float4 sphere = lanes_of(next);
-        Int4 bin = bins_of(divide, sphere);
-        Box box = box_of(sphere);
+    BinaryTree items = *tree; /* a copy, which stays in registers */
+    for (uint32_t slot = part->begin, end = divide->bin_count ? part->end : slot; slot < end; slot++) {
+        Int4 bin = bins_of(divide, items.centers[slot]);
+        Bounds box = item_bounds(&items, slot);
 #pragma GCC unroll 3
         for (int axis = 0; axis < 3; axis++) {
-            bins->boxes[axis][bin[axis]] = box_join(bins->boxes[axis][bin[axis]], box);
+            bins->boxes[axis][bin[axis]] = bounds_join(bins->boxes[axis][bin[axis]], box);
             bins->counts[axis][bin[axis]]++;
         }
     }
@@ -128,7 +122,7 @@ void bins_fill(Bins *restrict bins, const BinaryTree *tree, const Divide *restri
 void bins_join(Bins *bins, const Bins *other, const Divide *divide) {
     for (int axis = 0; axis < 3; axis++) {
         for (int bin = 0; bin < divide->bin_count; bin++) {
-            bins->boxes[axis][bin] = box_join(bins->boxes[axis][bin], other->boxes[axis][bin]);
+            bins->boxes[axis][bin] = bounds_join(bins->boxes[axis][bin], other->boxes[axis][bin]);
             bins->counts[axis][bin] += other->counts[axis][bin];
         }
     }
@@ -142,20 +136,13 @@ void divide_choose(Divide *divide, TreeCosts costs, const Bins *bins, const Span
 }
 
 /* Swaps on every step, because a branch on the side would be mispredicted half the time. */
-static uint32_t partition(BinaryTree *tree, Span span, Divide divide) {
-    Sphere *spheres = tree->spheres;
-    uint32_t *indices = tree->indices;
+static uint32_t partition(BinaryTree tree, Span span, Divide divide) {
     Int4 first_right = {MAX_BINS, MAX_BINS, MAX_BINS, MAX_BINS};
     first_right[divide.axis] = divide.first_right_bin;
     uint32_t middle = span.begin;
     for (uint32_t slot = span.begin; slot < span.end; slot++) {
-        Sphere sphere = spheres[slot];
-        uint32_t index = indices[slot];
-        Int4 left = bins_of(&divide, lanes_of(&sphere)) < first_right;
-        spheres[slot] = spheres[middle];
-        indices[slot] = indices[middle];
-        spheres[middle] = sphere;
-        indices[middle] = index;
+        Int4 left = bins_of(&divide, tree.centers[slot]) < first_right;
+        binary_tree_swap(&tree, slot, middle);
         middle += left[0] & left[1] & left[2] & 1;
     }
     return middle;
@@ -167,7 +154,7 @@ void divide_apply(const Divide *divide, BinaryTree *tree, const Span *span, cons
     uint32_t middle = span->begin + (span->end - span->begin) / 2;
     middle = middle < part->begin ? part->begin : middle > part->end ? part->end : middle;
     if (divide->first_right_bin) {
-        middle = partition(tree, *part, *divide);
+        middle = partition(*tree, *part, *divide);
     }
     halves[0] = (Span){.begin = part->begin, .end = middle, .depth = span->depth + 1};
     halves[1] = (Span){.begin = middle, .end = part->end, .depth = span->depth + 1};
@@ -184,7 +171,7 @@ bool span_split(BinaryTree *tree, TreeCosts costs, const Span *span, Span halves
     Bins bins;
     bins_fill(&bins, tree, &divide, span);
     divide_choose(&divide, costs, &bins, span);
-    float area = box_half_area(span->bounds);
+    float area = half_area(span->bounds);
     if (count <= costs.leaf_limit &&
         area * groups_of(costs, count) * costs.group_cost <= area + divide.cost * costs.group_cost) {
         return false;

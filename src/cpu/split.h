@@ -1,21 +1,19 @@
-/* Splitting a run of spheres in two by the binned surface area heuristic (Wald 2007, "On fast Construction
+/* Splitting a run of items in two by the binned surface area heuristic (Wald 2007, "On fast Construction
  * of SAH-based Bounding Volume Hierarchies"). */
 #ifndef ORBRAY_CPU_SPLIT_H
 #define ORBRAY_CPU_SPLIT_H
 
 #include "cpu/binary_tree.h"
 
-typedef float Float4 __attribute__((vector_size(16)));
-
-/* The fourth lanes are unused. */
-typedef struct Box {
+/* A box in vectors. The fourth lanes are unused. */
+typedef struct Bounds {
     Float4 low, high;
-} Box;
+} Bounds;
 
 /* A run of slots that will become one node. */
 typedef struct Span {
-    Box bounds;
-    Box centers;
+    Bounds bounds;
+    Bounds centers;
     uint32_t begin, end;
     uint32_t node;
     uint32_t depth;
@@ -30,16 +28,16 @@ typedef struct Divide {
     int bin_count; /* 0 near the depth limit */
     int axis;
     int first_right_bin; /* 0 where the centres cannot be told apart */
-    float cost;          /* areas times groups of spheres */
+    float cost;          /* areas times groups of items */
 } Divide;
 
 /* By axis and bin. */
 typedef struct Bins {
-    Box boxes[3][MAX_BINS];
+    Bounds boxes[3][MAX_BINS];
     uint32_t counts[3][MAX_BINS];
 } Bins;
 
-/* Sets both boxes from the spheres. */
+/* Sets both boxes from the items. */
 void span_measure(const BinaryTree *tree, Span *span);
 
 /* Extends a span, and its boxes, over the one that follows it or is to be moved there. */

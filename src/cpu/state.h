@@ -11,7 +11,7 @@ typedef struct Cpu {
     int threads;
     bool uses_beams;
     void *workers; /* the tracer's memory for each thread */
-    WideTree tree;
+    Trees trees;
     World world;
     FilmPixel *film;
     float *shown;      /* by pixel, at the last noise check */

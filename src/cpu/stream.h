@@ -1,4 +1,4 @@
-/* Many rays through the tree at once. A lone walk spends most of its time on mispredicted branches and on
+/* Many rays through a tree at once. A lone walk spends most of its time on mispredicted branches and on
  * waiting for memory. Here walks queue up by the kind of their next step, and each queue is run in a loop
  * that branches on nothing else. A walk's next node is fetched while the others take their turns. */
 #ifndef ORBRAY_CPU_STREAM_H
@@ -9,7 +9,7 @@
 /* Enough to hide the wait for memory, and few enough for the first-level cache. */
 enum { WALKS = 48 };
 
-typedef enum Step { STEP_NODE, STEP_LEAF, STEP_HIT, STEP_DONE, STEP_COUNT } Step;
+typedef enum Step { STEP_NODE, STEP_LEAF, STEP_HIT, STEP_CROSS, STEP_DONE, STEP_COUNT } Step;
 
 typedef struct Queue {
     uint32_t count;
@@ -29,12 +29,13 @@ typedef struct Probes {
     const float *limits;      /* for any hit */
     const uint32_t *rows;
     uint32_t count;
-    uint32_t *slots; /* the answers. Any hit gives 0 */
+    Hits *hits;         /* for closest hits */
+    uint32_t *blockers; /* for any hit: NO_HIT where there is none */
 } Probes;
 
-KERNEL void fetch_ahead(const Tree *tree, Link link) {
-    const char *first = (const char *)node_at(tree, link & ~LINK_LEAF);
-    const char *rest = first + (link & LINK_LEAF ? 0 : 2 * LINE_BYTES);
+KERNEL void fetch_ahead(const WideNode *root, TreeKind kind, Link link) {
+    const char *first = (const char *)node_at(root, link & ~LINK_LEAF);
+    const char *rest = first + (kind == TREE_SPHERES && (link & LINK_LEAF) ? 0 : 2 * LINE_BYTES);
     __builtin_prefetch(first);
     __builtin_prefetch(first + LINE_BYTES);
     __builtin_prefetch(rest);
@@ -42,21 +43,23 @@ KERNEL void fetch_ahead(const Tree *tree, Link link) {
 }
 
 /* Moves the walks of one queue to those of their next steps, eight at a time. */
-KERNEL void stream_route(Stream *stream, Step from, bool any) {
+KERNEL void stream_route(Stream *stream, TreeKind kind, Step from, bool any) {
     Queue *queues = stream->queues;
+    bool may_hit = from == STEP_LEAF && (!any || kind != TREE_SPHERES);
     uint32_t count = queues[from].count;
     queues[from].count = 0;
     for (uint32_t i = 0; i < count; i += WIDTH) {
         Ints walks = ints_load(&queues[from].walks[i]);
         Ints next = ints_load(&stream->next[i]);
         uint32_t lanes[STEP_COUNT];
-        lanes[STEP_LEAF] = lanes_where(-(next & LINK_LEAF));
-        lanes[STEP_HIT] = from == STEP_LEAF && !any ? lanes_where(next == LINK_HIT) : 0;
+        lanes[STEP_CROSS] = kind == TREE_INSTANCES ? lanes_where((next & LINK_INSTANCE) == LINK_INSTANCE) : 0;
+        lanes[STEP_LEAF] = lanes_where(-(next & LINK_LEAF)) & ~lanes[STEP_CROSS];
+        lanes[STEP_HIT] = may_hit ? lanes_where(next == LINK_HIT) : 0;
         lanes[STEP_DONE] = lanes_where(next == LINK_DONE);
-        lanes[STEP_NODE] = ~(lanes[STEP_LEAF] | lanes[STEP_HIT] | lanes[STEP_DONE]);
-#pragma GCC unroll 4
+        lanes[STEP_NODE] = ~(lanes[STEP_LEAF] | lanes[STEP_HIT] | lanes[STEP_CROSS] | lanes[STEP_DONE]);
+#pragma GCC unroll 5
         for (Step to = 0; to < STEP_COUNT; to++) {
-            if (to != STEP_HIT || (from == STEP_LEAF && !any)) {
+            if ((to != STEP_HIT || may_hit) && (to != STEP_CROSS || kind == TREE_INSTANCES)) {
                 queues[to].count += ints_store_some(&queues[to].walks[queues[to].count], walks,
                                                     lanes[to] & first_lanes(count - i));
             }
@@ -71,60 +74,124 @@ KERNEL Walk *queued(Stream *stream, Step step, uint32_t i) {
 #define EACH_WALK(i, stream, step)                                                                           \
     for (uint32_t i = 0, count = (stream)->queues[step].count; (i) < count; (i)++)
 
-KERNEL void stream_advance(Stream *stream, const Query *query, Step step, bool any) {
-    EACH_WALK (i, stream, step) {
-        Walk *walk = queued(stream, step, i);
-        Link next = step == STEP_LEAF ? walk_pop_unless_hit(walk, any) : walk_pop(walk);
-        stream->next[i] = next;
-        fetch_ahead(&query->tree, next);
+/* Where a walk goes once it has taken a step. */
+KERNEL Link walk_next(Walk *walk, const Query *query, TreeKind kind, Step step, bool any) {
+    if (step == STEP_LEAF && kind == TREE_SPHERES) {
+        return walk_pop_unless(walk, walk_has_hit(walk, any), any ? LINK_DONE : LINK_HIT);
     }
-    stream_route(stream, step, any);
+    if (step == STEP_LEAF) {
+        return walk_pop_unless(walk, lanes_where((Ints)walk->distances), LINK_HIT);
+    }
+    if (step == STEP_HIT && any) {
+        return walk_pop_unless(walk, walk->nearest != NO_HIT, LINK_DONE);
+    }
+    return step == STEP_CROSS ? walk_cross(walk, query) : walk_pop(walk);
 }
 
-/* The loops are short, so that the processor can overlap several walks in each. */
-KERNEL void stream_round(Stream *stream, const Query *query, bool any) {
-    EACH_WALK (i, stream, STEP_NODE) {
-        walk_measure_boxes(queued(stream, STEP_NODE, i), query);
+KERNEL void stream_advance(Stream *stream, const Query *query, TreeKind kind, Step step, bool any) {
+    EACH_WALK (i, stream, step) {
+        Walk *walk = queued(stream, step, i);
+        Link next = walk_next(walk, query, kind, step, any);
+        stream->next[i] = next;
+        fetch_ahead(walk_root(walk, query, kind), kind, next);
     }
-    EACH_WALK (i, stream, STEP_NODE) {
-        walk_push(queued(stream, STEP_NODE, i), query, any);
-    }
-    stream_advance(stream, query, STEP_NODE, any);
-    EACH_WALK (i, stream, STEP_LEAF) {
-        walk_measure_spheres(queued(stream, STEP_LEAF, i), query);
-    }
-    stream_advance(stream, query, STEP_LEAF, any);
-    if (!any) {
+    stream_route(stream, kind, step, any);
+}
+
+KERNEL void stream_take_hits(Stream *stream, const Query *query, TreeKind kind, bool any) {
+    if (kind >= TREE_QUADS) {
         EACH_WALK (i, stream, STEP_HIT) {
-            walk_take_hit(queued(stream, STEP_HIT, i), query);
+            Walk *walk = queued(stream, STEP_HIT, i);
+            walk_measure_triangles(walk, walk_root(walk, query, kind));
         }
+    }
+    EACH_WALK (i, stream, STEP_HIT) {
+        Walk *walk = queued(stream, STEP_HIT, i);
+        if (kind == TREE_SPHERES) {
+            walk_take_sphere(walk, query);
+        } else if (kind == TREE_SOLIDS) {
+            walk_take_solids(walk, query);
+        } else {
+            walk_take_triangles(walk, query, kind);
+        }
+    }
+    if (!any) {
         EACH_WALK (i, stream, STEP_HIT) {
             walk_prune(queued(stream, STEP_HIT, i));
         }
-        stream_advance(stream, query, STEP_HIT, any);
+    }
+    stream_advance(stream, query, kind, STEP_HIT, any);
+}
+
+/* The loops are short, so that the processor can overlap several walks in each. */
+KERNEL void stream_round(Stream *stream, const Query *query, TreeKind kind, bool any) {
+    EACH_WALK (i, stream, STEP_NODE) {
+        Walk *walk = queued(stream, STEP_NODE, i);
+        walk_measure_boxes(walk, walk_root(walk, query, kind));
+    }
+    EACH_WALK (i, stream, STEP_NODE) {
+        Walk *walk = queued(stream, STEP_NODE, i);
+        walk_push(walk, walk_root(walk, query, kind), any);
+    }
+    stream_advance(stream, query, kind, STEP_NODE, any);
+    EACH_WALK (i, stream, STEP_LEAF) {
+        if (kind == TREE_SPHERES) {
+            walk_measure_spheres(queued(stream, STEP_LEAF, i), query);
+        } else {
+            walk_sift_leaf(queued(stream, STEP_LEAF, i), query, kind);
+        }
+    }
+    stream_advance(stream, query, kind, STEP_LEAF, any);
+    if (!any || kind != TREE_SPHERES) {
+        stream_take_hits(stream, query, kind, any);
+    }
+    if (kind == TREE_INSTANCES) {
+        stream_advance(stream, query, kind, STEP_CROSS, any);
     }
 }
 
-KERNEL void stream_start(Stream *stream, Walk *walk, const Probes *probes, uint32_t row, bool any) {
+KERNEL void stream_start(Stream *stream, Walk *walk, const Query *query, TreeKind kind, const Probes *probes,
+                         uint32_t row, bool any) {
     Queue *queue = &stream->queues[STEP_NODE];
-    walk_start(walk, rays_get(probes->rays, row), any ? probes->limits[row] : FAR_AWAY,
+    walk_start(walk, rays_get(probes->rays, row), any ? probes->limits[row] : probes->hits->distances[row],
                !any && probes->progress[row] >> SAMPLE_BITS == 0);
+    if (kind != TREE_SPHERES) {
+        box_walk_start(walk, query, kind, any ? 0 : probes->hits->primitives[row]);
+    }
     walk->row = row;
     queue->walks[queue->count++] = (uint32_t)((char *)walk - (char *)stream->walks);
 }
 
-KERNEL void stream_trace(Stream *stream, const Query *query, const Probes *probes, bool any) {
-    uint32_t started = 0;
-    for (; started < probes->count && started < WALKS; started++) {
-        stream_start(stream, &stream->walks[started], probes, probes->rows[started], any);
+KERNEL void stream_finish(const Walk *walk, TreeKind kind, const Probes *probes, bool any) {
+    Hits *hits = probes->hits;
+    if (any) {
+        probes->blockers[walk->row] = -(uint32_t)(walk->at == LINK_DONE);
+    } else if (kind == TREE_SPHERES) {
+        hits->distances[walk->row] = walk->limit;
+        hits->slots[walk->row] = walk->nearest;
+    } else {
+        /* An earlier tree's slot stays where this one has nothing nearer. */
+        hits->distances[walk->row] = walk->limit;
+        hits->slots[walk->row] ^=
+            (hits->slots[walk->row] ^ walk->nearest) & -(uint32_t)(walk->nearest != NO_HIT);
+        hits->primitives[walk->row] = walk->nearest_primitive;
+        hits->instances[walk->row] = walk->nearest_instance;
     }
-    for (uint32_t left = probes->count; left > 0;) {
-        stream_round(stream, query, any);
+}
+
+/* The stream's queues start empty, and are left so. */
+KERNEL void stream_trace(Stream *stream, Query query, TreeKind kind, Probes probes, bool any) {
+    uint32_t started = 0;
+    for (; started < probes.count && started < WALKS; started++) {
+        stream_start(stream, &stream->walks[started], &query, kind, &probes, probes.rows[started], any);
+    }
+    for (uint32_t left = probes.count; left > 0;) {
+        stream_round(stream, &query, kind, any);
         EACH_WALK (i, stream, STEP_DONE) {
             Walk *walk = queued(stream, STEP_DONE, i);
-            probes->slots[walk->row] = any ? -(uint32_t)(walk->at == LINK_DONE) : walk->nearest;
-            if (started < probes->count) {
-                stream_start(stream, walk, probes, probes->rows[started++], any);
+            stream_finish(walk, kind, &probes, any);
+            if (started < probes.count) {
+                stream_start(stream, walk, &query, kind, &probes, probes.rows[started++], any);
             }
         }
         left -= stream->queues[STEP_DONE].count;
@@ -132,13 +199,58 @@ KERNEL void stream_trace(Stream *stream, const Query *query, const Probes *probe
     }
 }
 
-/* The stream's queues start empty, and are left so. */
-static void stream_closest_hits(Stream *stream, Query query, Probes probes) {
-    stream_trace(stream, &query, &probes, false);
+/* Each kind of tree gets functions of its own, so that the registers are shared out for it alone. */
+#define STREAM_FUNCTION(name, kind, any)                                                                     \
+    static void name(Stream *stream, const Trees *trees, const World *world, const Probes *probes) {         \
+        stream_trace(stream, query_in(trees, kind, world), kind, *probes, any);                              \
+    }
+
+STREAM_FUNCTION(closest_sphere, TREE_SPHERES, false)
+STREAM_FUNCTION(closest_solid, TREE_SOLIDS, false)
+STREAM_FUNCTION(closest_quad, TREE_QUADS, false)
+STREAM_FUNCTION(closest_instance, TREE_INSTANCES, false)
+STREAM_FUNCTION(any_sphere, TREE_SPHERES, true)
+STREAM_FUNCTION(any_solid, TREE_SOLIDS, true)
+STREAM_FUNCTION(any_quad, TREE_QUADS, true)
+STREAM_FUNCTION(any_instance, TREE_INSTANCES, true)
+
+typedef void StreamFunction(Stream *stream, const Trees *trees, const World *world, const Probes *probes);
+
+/* Takes the first `count` rays through the trees that they have yet to walk. */
+static void stream_closest_hits(Stream *stream, const Trees *trees, const World *world, const Rays *rays,
+                                const uint32_t *progress, uint32_t count, Hits *hits) {
+    static StreamFunction *const trace[TREE_KINDS] = {closest_sphere, closest_solid, closest_quad,
+                                                      closest_instance};
+    uint32_t rows[ROWS];
+    Probes probes = {.rays = rays, .progress = progress, .rows = rows, .hits = hits};
+    for (TreeKind kind = 0; kind < TREE_KINDS; kind++) {
+        probes.count += rows_list(&rows[probes.count], hits->next_trees, count, true, kind);
+        if (trees->of[kind].nodes) {
+            trace[kind](stream, trees, world, &probes);
+        }
+    }
 }
 
-static void stream_any_hits(Stream *stream, Query query, Probes probes) {
-    stream_trace(stream, &query, &probes, true);
+/* Gives NO_HIT in `blockers` for those of the first `count` rays that are clear up to their limits. A limit
+ * of 0 stands for no ray, and counts as blocked. Returns the number of rays. */
+static uint32_t stream_any_hits(Stream *stream, const Trees *trees, const World *world, const Rays *rays,
+                                const float *limits, uint32_t count, uint32_t *blockers) {
+    static StreamFunction *const trace[TREE_KINDS] = {any_sphere, any_solid, any_quad, any_instance};
+    uint32_t rows[ROWS];
+    uint32_t ray_count = 0;
+    for (uint32_t i = 0; i < count; i += WIDTH) {
+        Ints has_ray = lanes_below(lanes_splat(0.0f), lanes_load(&limits[i]));
+        ints_store(&blockers[i], has_ray);
+        ray_count += (uint32_t)__builtin_popcount(lanes_where(has_ray) & first_lanes(count - i));
+    }
+    Probes probes = {.rays = rays, .limits = limits, .rows = rows, .blockers = blockers};
+    for (TreeKind kind = 0; ray_count > 0 && kind < TREE_KINDS; kind++) {
+        if (trees->of[kind].nodes) {
+            probes.count = rows_list(rows, blockers, count, true, NO_HIT);
+            trace[kind](stream, trees, world, &probes);
+        }
+    }
+    return ray_count;
 }
 
 #endif

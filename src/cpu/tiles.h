@@ -79,27 +79,25 @@ static void start_paths(Wave *wave, const Samples *samples) {
 }
 
 /* After a packet has given up, its neighbours likely would too, so they are tried ever more rarely. */
-static bool try_packet(Worker *worker, const Beam *beam, uint32_t count) {
+static void try_packet(Worker *worker, const Beam *beam, uint32_t count) {
     Wave *wave = &worker->wave;
     const TraceJob *job = wave->job;
-    if (!job->uses_beams || worker->rest > 0) {
+    if (!job->uses_beams || !job->trees->of[TREE_SPHERES].nodes || worker->rest > 0) {
         worker->rest -= worker->rest > 0;
-        return false;
+        return;
     }
-    Query query = query_in(job->tree, job->world);
+    Query query = query_in(job->trees, TREE_SPHERES, job->world);
     bool traced =
-        packet_trace(&query, &job->world->camera, beam, &wave->paths.rays, wave->count, count, wave->slots);
+        packet_trace(&query, &job->world->camera, beam, &wave->paths.rays, wave->count, count, &wave->hits);
     worker->rest = traced ? 0 : worker->next_rest;
     worker->next_rest = traced ? 0 : fewer(2 * worker->next_rest + 1, LONGEST_REST);
-    return traced;
 }
 
 static void add_packet(Worker *worker, const Samples *samples, const Beam *beam) {
     Wave *wave = &worker->wave;
     start_paths(wave, samples);
-    if (!try_packet(worker, beam, samples->count)) {
-        wave_mark_untraced(wave, wave->count, samples->count);
-    }
+    hits_clear(&wave->hits, wave->count, samples->count);
+    try_packet(worker, beam, samples->count);
     for (wave->count += samples->count; wave->count >= WAVE;) {
         wave_advance(wave, &worker->stream);
     }
@@ -149,9 +147,8 @@ static void fill_empty_tile(Wave *wave, Block tile) {
 static void trace_tile(Worker *worker, Block tile) {
     const TraceJob *job = worker->wave.job;
     const Camera *camera = &job->world->camera;
-    Query query = query_in(job->tree, job->world);
     Beam beam = block_beam(camera, tile);
-    if (job->uses_beams && misses_look_alike(job->world) && beam_is_empty(&query, camera, &beam)) {
+    if (job->uses_beams && misses_look_alike(job->world) && beam_is_empty(job->trees, job->world, &beam)) {
         fill_empty_tile(&worker->wave, tile);
         return;
     }

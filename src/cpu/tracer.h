@@ -5,7 +5,7 @@
 #include <stdatomic.h>
 
 #include "base/threads.h"
-#include "cpu/wide_tree.h"
+#include "cpu/trees.h"
 #include "kernel/noise.h"
 #include "kernel/sphere.h"
 
@@ -26,7 +26,7 @@ static inline uint32_t cast_count(size_t first, size_t end) {
 
 typedef struct TraceJob {
     const World *world;
-    const WideTree *tree;
+    const Trees *trees;
     FilmPixel *film;
     const uint32_t *stopped; /* by patch */
     const int *interrupted;
@@ -43,7 +43,7 @@ typedef struct Tracer {
     /* One thread's share of a TraceJob, in a loop over the threads. */
     ParallelWork trace_tiles;
     /* The first hits of up to CAST_RAYS rays, as from the camera. */
-    void (*cast)(const WideTree *tree, const World *world, const Ray *rays, uint32_t count, Hit *hits);
+    void (*cast)(const Trees *trees, const World *world, const Ray *rays, uint32_t count, Hit *hits);
 } Tracer;
 
 extern const Tracer TRACER_BASELINE;

@@ -46,22 +46,20 @@ static void trace_tiles(void *context, size_t thread, size_t end) {
     job->shadow_rays += worker->wave.shadow_rays;
 }
 
-static void cast(const WideTree *tree, const World *world, const Ray *rays, uint32_t count, Hit *hits) {
+static void cast(const Trees *trees, const World *world, const Ray *rays, uint32_t count, Hit *hits) {
     static const uint32_t from_camera[CAST_RAYS] = {0};
-    _Static_assert((int)CAST_RAYS <= (int)ROWS, "the rays must fit the columns");
+    _Static_assert((int)CAST_RAYS <= (int)WAVE, "the rays must fit the columns");
     Stream stream;
     Rays columns = {0};
-    uint32_t rows[CAST_RAYS] = {0};
-    uint32_t slots[CAST_RAYS] = {0};
+    Hits found = {0};
     memset(stream.queues, 0, sizeof stream.queues);
     for (uint32_t i = 0; i < count; i++) {
         rays_put(&columns, i, rays[i]);
-        rows[i] = i;
     }
-    Probes probes = {.rays = &columns, .progress = from_camera, .rows = rows, .count = count, .slots = slots};
-    stream_closest_hits(&stream, query_in(tree, world), probes);
+    hits_clear(&found, 0, count);
+    stream_closest_hits(&stream, trees, world, &columns, from_camera, count, &found);
     for (uint32_t i = 0; i < count; i++) {
-        hits[i] = hit_if_any(tree, slots[i]);
+        hits[i] = hits_get(FEATURES_ALL, &found, i, trees, world);
     }
 }
 

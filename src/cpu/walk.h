@@ -1,24 +1,26 @@
-/* One ray's walk through the wide tree, as steps that hardly branch on what the ray meets. Spheres are tested
- * with the kernel's own arithmetic, so the tree finds exactly what testing every sphere would. */
+/* One ray's walk through one tree, as steps that hardly branch on what the ray meets. The functions that take
+ * a TreeKind get a constant. Here are the steps at nodes and at spheres, and box_walk.h has the rest. */
 #ifndef ORBRAY_CPU_WALK_H
 #define ORBRAY_CPU_WALK_H
 
 #include "backend/slabs.h"
-#include "cpu/lanes.h"
+#include "cpu/leaves.h"
 #include "kernel/convex.h"
 
-typedef WideTree Tree;
+typedef Trees Tree;
 
-/* With room to store a whole vector on top. */
-enum { STACK_SIZE = (WIDTH - 1) * MAX_TREE_DEPTH + 2 * WIDTH + 4 };
+/* Enough for an instance's tree below the tree of instances, with room to store a whole vector on top. */
+enum { STACK_SIZE = 2 * (WIDTH - 1) * MAX_TREE_DEPTH + 3 * WIDTH };
 
 /* Links that no child has, since they lead into the root. */
 enum { LINK_DONE = LINK_ROOT, LINK_HIT = 2 };
 
-/* What is asked of some rays. */
+/* The tree that some rays walk. */
 typedef struct Query {
-    Tree tree;
-    const World *shapes; /* NULL where all items are whole, opaque spheres */
+    WideTree tree;
+    const WideTree *meshes;
+    const World *world;
+    bool is_shaped; /* by cuts or opacity, which may let a ray pass a primitive */
 } Query;
 
 typedef struct ALIGNED(LINE_BYTES) Walk {
@@ -27,21 +29,29 @@ typedef struct ALIGNED(LINE_BYTES) Walk {
     float limit;            /* the distance of the nearest hit so far */
     uint32_t size;          /* of the stack */
     Link at;
-    uint32_t nearest; /* its slot, or NO_HIT */
-    Ray ray;
+    uint32_t nearest; /* the slot of that hit, or NO_HIT if there is none in this tree */
+    Ray ray;          /* in the mesh's coordinates, while it is in an instance */
     bool from_camera;
-    uint32_t row;    /* the caller's */
-    Lanes distances; /* to the last spheres, or to the last boxes with all bits set for a miss */
+    uint32_t row; /* the caller's */
+    /* What the last step found: the distances to spheres or triangles, or those to boxes with all bits set
+     * for a miss, or which of a box tree's primitives need a closer look. */
+    Lanes distances;
+    /* Only for box trees: */
+    Shear shear;
+    uint32_t nearest_primitive, nearest_instance;
+    const WideNode *root; /* of the tree that it is in */
+    uint32_t instance;    /* that it is in, or NO_INSTANCE */
+    Ray outer;            /* in the scene's coordinates */
     /* The stack: children that wait, the nearest last, and the bits of the distance to each. */
-    Link links[STACK_SIZE];
+    ALIGNED(LINE_BYTES) Link links[STACK_SIZE];
     uint32_t entries[STACK_SIZE];
 } Walk;
 
-KERNEL Query query_in(const Tree *tree, const World *world) {
-    return (Query){*tree, world->features & (FEATURES_SHAPED | FEATURE_SOLIDS) ? world : NULL};
+KERNEL Query query_in(const Trees *trees, TreeKind kind, const World *world) {
+    return (Query){trees->of[kind], trees->meshes, world, world->features & FEATURES_SHAPED};
 }
 
-KERNEL void walk_start(Walk *walk, Ray ray, float limit, bool from_camera) {
+KERNEL void walk_aim(Walk *walk, Ray ray) {
     const float origin[3] = {ray.origin.x, ray.origin.y, ray.origin.z};
     const float direction[3] = {ray.direction.x, ray.direction.y, ray.direction.z};
 #pragma GCC unroll 3
@@ -52,6 +62,10 @@ KERNEL void walk_start(Walk *walk, Ray ray, float limit, bool from_camera) {
         walk->entry_side[axis] = (2 * axis + (float_bits(direction[axis]) >> 31)) * sizeof(Lanes);
     }
     walk->ray = ray;
+}
+
+KERNEL void walk_start(Walk *walk, Ray ray, float limit, bool from_camera) {
+    walk_aim(walk, ray);
     walk->from_camera = from_camera;
     walk->limit = limit;
     walk->at = LINK_ROOT;
@@ -59,6 +73,10 @@ KERNEL void walk_start(Walk *walk, Ray ray, float limit, bool from_camera) {
     walk->links[0] = LINK_DONE;
     walk->entries[0] = 0;
     walk->size = 1;
+}
+
+KERNEL const WideNode *walk_root(const Walk *walk, const Query *query, TreeKind kind) {
+    return kind == TREE_INSTANCES ? walk->root : query->tree.nodes;
 }
 
 KERNEL Link walk_pop(Walk *walk) {
@@ -82,15 +100,15 @@ KERNEL Ints node_entered(const WideNode *node, const Walk *walk, Lanes *entry) {
     return lanes_at_most(*entry, leave * BOX_FAR_SLACK);
 }
 
-KERNEL void walk_measure_boxes(Walk *walk, const Query *query) {
+KERNEL void walk_measure_boxes(Walk *walk, const WideNode *root) {
     Lanes entry;
-    Ints entered = node_entered(node_at(&query->tree, walk->at), walk, &entry);
+    Ints entered = node_entered(node_at(root, walk->at), walk, &entry);
     walk->distances = (Lanes)((Ints)entry | ~entered);
 }
 
 /* Where `any` hit will do, the order of the children is not worth finding. */
-KERNEL void walk_push(Walk *walk, const Query *query, bool any) {
-    Ints children = ints_load(node_at(&query->tree, walk->at)->children);
+KERNEL void walk_push(Walk *walk, const WideNode *root, bool any) {
+    Ints children = ints_load(node_at(root, walk->at)->children);
     Ints entries = (Ints)walk->distances;
     uint32_t size = walk->size;
     walk->size =
@@ -98,80 +116,37 @@ KERNEL void walk_push(Walk *walk, const Query *query, bool any) {
                     : ints_store_sorted(&walk->entries[size], &walk->links[size], entries, children));
 }
 
-/* ---- Leaves ---- */
+/* ---- Spheres ---- */
 
-typedef struct WideVec3 {
-    Lanes x, y, z;
-} WideVec3;
-
-typedef struct WideChord {
-    WideVec3 to_center;
-    Lanes middle, half_squared;
-} WideChord;
-
-KERNEL WideVec3 wide_splat(Vec3 v) {
-    return (WideVec3){lanes_splat(v.x), lanes_splat(v.y), lanes_splat(v.z)};
+/* A sphere's slot is its leaf's number times WIDTH, plus its lane. */
+KERNEL uint32_t slot_at(const WideTree *tree, Link link, uint32_t lane) {
+    return (uint32_t)((const SphereLeaf *)leaf_at(tree->nodes, link) - (const SphereLeaf *)tree->leaves) *
+               WIDTH +
+           lane;
 }
 
-KERNEL Lanes wide_dot(WideVec3 a, WideVec3 b) {
-    return lanes_mad(a.z, b.z, lanes_mad(a.y, b.y, a.x * b.x));
-}
-
-/* sphere_chord(), rounding for rounding. */
-KERNEL WideChord wide_chord(const WideLeaf *spheres, WideVec3 origin, WideVec3 direction) {
-    WideVec3 to_center = {spheres->x - origin.x, spheres->y - origin.y, spheres->z - origin.z};
-    Lanes middle = wide_dot(to_center, direction);
-    WideVec3 gap = {lanes_mad(direction.x, -middle, to_center.x),
-                    lanes_mad(direction.y, -middle, to_center.y),
-                    lanes_mad(direction.z, -middle, to_center.z)};
-    return (WideChord){to_center, middle, lanes_mad(spheres->radius, spheres->radius, -wide_dot(gap, gap))};
-}
-
-/* sphere_distance() likewise, but infinite for a miss. */
-KERNEL Lanes wide_distance(WideChord chord, Lanes radius) {
-    Lanes zero = lanes_splat(0.0f);
-    Lanes half = lanes_sqrt(lanes_greater(chord.half_squared, zero));
-    Ints starts_inside = lanes_below(wide_dot(chord.to_center, chord.to_center), radius * radius);
-    Lanes distance = chord.middle + lanes_choose(starts_inside, half, -half);
-    Ints hits = lanes_below(zero, chord.half_squared) & lanes_below(zero, distance);
-    return lanes_choose(hits, distance, lanes_splat(INFINITY));
-}
-
-/* The spheres that the ray's line passes through, and not wholly behind its origin. */
-KERNEL uint32_t wide_candidates(WideChord chord, Lanes radius) {
-    return lanes_where(lanes_below(lanes_splat(0.0f), chord.half_squared) &
-                       lanes_at_most(-chord.middle, radius));
-}
-
-KERNEL Sphere leaf_sphere(const WideLeaf *leaf, size_t lane) {
-    return (Sphere){{leaf->x[lane], leaf->y[lane], leaf->z[lane]}, leaf->radius[lane]};
-}
-
-KERNEL Hit hit_at(const Tree *tree, uint32_t slot) {
-    return sphere_hit(leaf_sphere(&tree->leaves[slot / WIDTH], slot % WIDTH), tree->indices[slot]);
-}
-
-KERNEL Hit hit_if_any(const Tree *tree, uint32_t slot) {
-    return slot == NO_HIT ? bare_hit(NO_HIT) : hit_at(tree, slot);
+KERNEL Hit sphere_at(const WideTree *tree, uint32_t slot) {
+    return sphere_hit(leaf_sphere((const SphereLeaf *)tree->leaves + slot / WIDTH, slot % WIDTH),
+                      tree->indices[slot]);
 }
 
 /* Infinite for a miss. Out of line, so that it costs plain spheres no registers. */
-static __attribute__((noinline)) float shaped_distance(const Query *query, Hit item, Ray ray,
+static __attribute__((noinline)) float shaped_distance(const World *world, Hit item, Ray ray,
                                                        bool from_camera) {
-    float distance = convex_distance(FEATURES_ALL, query->shapes,
-                                     convex_of(FEATURES_ALL, query->shapes, item), ray, from_camera);
+    float distance =
+        convex_distance(FEATURES_ALL, world, convex_sphere(item.sphere, item.primitive), ray, from_camera);
     return distance < FAR_AWAY ? distance : INFINITY;
 }
 
 KERNEL void walk_measure_spheres(Walk *walk, const Query *query) {
-    const WideLeaf *leaf = leaf_at(&query->tree, walk->at);
+    const SphereLeaf *leaf = leaf_at(query->tree.nodes, walk->at);
     WideChord chord = wide_chord(leaf, wide_splat(walk->ray.origin), wide_splat(walk->ray.direction));
-    if (query->shapes) {
+    if (query->is_shaped) {
         walk->distances = lanes_splat(INFINITY);
         for (uint32_t lanes = wide_candidates(chord, leaf->radius); lanes;) {
             uint32_t lane = take_lane(&lanes);
-            Hit item = hit_at(&query->tree, slot_at(&query->tree, walk->at, lane));
-            walk->distances[lane] = shaped_distance(query, item, walk->ray, walk->from_camera);
+            Hit item = sphere_at(&query->tree, slot_at(&query->tree, walk->at, lane));
+            walk->distances[lane] = shaped_distance(query->world, item, walk->ray, walk->from_camera);
         }
     } else {
         walk->distances = wide_distance(chord, leaf->radius);
@@ -184,14 +159,12 @@ KERNEL bool walk_has_hit(const Walk *walk, bool any) {
     return lanes_where(any ? lanes_below(walk->distances, limit) : lanes_at_most(walk->distances, limit));
 }
 
-/* After a hit it stays at the leaf, and gives LINK_HIT or, for `any`, LINK_DONE. */
-KERNEL Link walk_pop_unless_hit(Walk *walk, bool any) {
-    bool hits = walk_has_hit(walk, any);
-    /* By masks, since the compiler would branch. */
-    Link next = walk->links[walk->size - 1] & (hits - 1U);
-    walk->size -= !hits;
-    walk->at = next | (walk->at & -(Link)hits);
-    return any ? next : next | hits * LINK_HIT;
+/* Where `stays` it does not move, and gives `instead`. By masks, since the compiler would branch. */
+KERNEL Link walk_pop_unless(Walk *walk, bool stays, Link instead) {
+    Link next = walk->links[walk->size - 1] & (stays - 1U);
+    walk->size -= !stays;
+    walk->at = next | (walk->at & -(Link)stays);
+    return next | stays * instead;
 }
 
 /* ---- Hits ---- */
@@ -210,7 +183,7 @@ KERNEL void walk_prune(Walk *walk) {
     walk->size = kept;
 }
 
-KERNEL void walk_take_hit(Walk *walk, const Query *query) {
+KERNEL void walk_take_sphere(Walk *walk, const Query *query) {
     float least = lanes_least(walk->distances);
     uint32_t lanes = lanes_where(lanes_at_most(walk->distances, lanes_splat(least)));
     uint32_t first_slot = slot_at(&query->tree, walk->at, 0);
@@ -239,23 +212,41 @@ KERNEL uint32_t node_around(const WideNode *node, Vec3 point) {
     return lanes;
 }
 
-static bool tree_in_glass(const Tree *tree, const World *world, Vec3 point) {
-    Link stack[STACK_SIZE];
-    stack[0] = LINK_ROOT;
-    for (int size = 1; size > 0;) {
-        Link link = stack[--size];
-        for (uint32_t lanes = link & LINK_LEAF ? 0 : node_around(node_at(tree, link), point); lanes;) {
-            stack[size++] = node_at(tree, link)->children[take_lane(&lanes)];
-        }
-        for (uint32_t lane = 0; (link & LINK_LEAF) && lane < WIDTH; lane++) {
-            Hit item = hit_at(tree, slot_at(tree, link, lane));
-            if (sphere_contains(item.sphere, point) &&
-                is_glass_at(world, convex_of(FEATURES_ALL, world, item), point)) {
-                return true;
-            }
+KERNEL bool leaf_in_glass(const WideTree *tree, TreeKind kind, Link link, const World *world, Vec3 point) {
+    const SolidLeaf *solids = leaf_at(tree->nodes, link);
+    for (uint32_t lane = 0; lane < WIDTH; lane++) {
+        Hit item = kind == TREE_SPHERES ? sphere_at(tree, slot_at(tree, link, lane))
+                                        : bare_hit(solids->primitives[lane]);
+        Convex convex = convex_of(FEATURES_ALL, world, item);
+        if (sphere_contains(convex_ball_near(convex, point), point) && is_glass_at(world, convex, point)) {
+            return true;
         }
     }
     return false;
+}
+
+KERNEL bool kind_in_glass(const Trees *trees, TreeKind kind, const World *world, Vec3 point) {
+    const WideTree *tree = &trees->of[kind];
+    Link stack[STACK_SIZE];
+    stack[0] = LINK_ROOT;
+    for (int size = tree->nodes ? 1 : 0; size > 0;) {
+        Link link = stack[--size];
+        if (!(link & LINK_LEAF)) {
+            const WideNode *node = node_at(tree->nodes, link);
+            for (uint32_t lanes = node_around(node, point); lanes;) {
+                stack[size++] = node->children[take_lane(&lanes)];
+            }
+        } else if (leaf_in_glass(tree, kind, link, world, point)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Triangles do not count, since a mesh has no inside. */
+static bool tree_in_glass(const Tree *trees, const World *world, Vec3 point) {
+    return kind_in_glass(trees, TREE_SPHERES, world, point) ||
+           kind_in_glass(trees, TREE_SOLIDS, world, point);
 }
 
 #endif

@@ -7,47 +7,32 @@
 #include "cpu/stream.h"
 #include "cpu/tracer.h"
 
-/* A slot that stands for a ray yet to be traced. */
-#define UNTRACED (NO_HIT - 1)
-
 typedef struct Wave {
     const TraceJob *job;
     uint64_t rays, shadow_rays;
     uint32_t count;
     Paths paths;
-    uint32_t slots[ROWS]; /* by path: what its ray hits */
-    uint32_t rows[ROWS];  /* those that the step at hand works on */
+    Hits hits;
+    uint32_t rows[ROWS]; /* those that the step at hand works on */
     PlainHits plain;
     Bounces bounces;
 } Wave;
-
-KERNEL void wave_mark_untraced(Wave *wave, uint32_t begin, uint32_t count) {
-    for (uint32_t i = 0; i < count; i += WIDTH) {
-        ints_store(&wave->slots[begin + i], ints_splat(UNTRACED));
-    }
-}
-
-static void wave_find_hits(Wave *wave, Stream *stream) {
-    Probes probes = {.rays = &wave->paths.rays,
-                     .progress = wave->paths.progress,
-                     .rows = wave->rows,
-                     .slots = wave->slots};
-    probes.count = rows_list(wave->rows, wave->slots, wave->count, true, UNTRACED);
-    stream_closest_hits(stream, query_in(wave->job->tree, wave->job->world), probes);
-    wave->rays += wave->count;
-}
 
 /* Copies out the paths whose hits are plain, and marks them. */
 static void wave_take_plain(Wave *wave, uint32_t *marks) {
     const World *world = wave->job->world;
     PlainHits *plain = &wave->plain;
     uint32_t *rows = wave->rows;
-    uint32_t count = has_plain_hits(world) ? rows_list(rows, wave->slots, wave->count, false, NO_HIT) : 0;
+    uint32_t count =
+        has_plain_hits(world) ? rows_list(rows, wave->hits.slots, wave->count, false, NO_HIT) : 0;
     size_t taken = 0;
     memset(marks, 0, (wave->count + WIDTH) * sizeof *marks);
     for (uint32_t i = 0; i < count; i++) {
         Path path = paths_get(&wave->paths, rows[i]);
-        Hit hit = hit_at(wave->job->tree, wave->slots[rows[i]]);
+        if (!primitive_is_sphere(wave->hits.primitives[rows[i]])) {
+            continue;
+        }
+        Hit hit = sphere_at(&wave->job->trees->of[TREE_SPHERES], wave->hits.slots[rows[i]]);
         if (hit_is_plain(world, &path, hit)) {
             vec3s_put(&plain->center, taken, hit.sphere.center);
             vec3s_put(&plain->color, taken, sphere_color(world, hit.primitive));
@@ -61,7 +46,7 @@ static void wave_take_plain(Wave *wave, uint32_t *marks) {
 KERNEL void wave_shade_row(uint32_t features, Wave *wave, uint32_t row, Hit hit, uint32_t *bounce_count) {
     const TraceJob *job = wave->job;
     Path path = paths_get(&wave->paths, row);
-    Bounce bounce = path_bounce(features, job->world, job->tree, &path, hit);
+    Bounce bounce = path_bounce(features, job->world, job->trees, &path, hit);
     if (bounce.shadow.distance > 0.0f) {
         bounces_put(&wave->bounces, (*bounce_count)++, &bounce, path.pixel);
     } else {
@@ -78,10 +63,11 @@ KERNEL uint32_t wave_shade_rows(uint32_t features, Wave *wave, const uint32_t *r
     wave->count = 0;
     for (const uint32_t *row = rows; row < rows + count; row++) {
         /* A copy for misses, which are most of what is left, loads little of the path. */
-        if (wave->slots[*row] == NO_HIT && wave->job->world->plane_count == 0) {
+        if (wave->hits.slots[*row] == NO_HIT && wave->job->world->plane_count == 0) {
             wave_shade_row(features & ~FEATURE_PLANES, wave, *row, bare_hit(NO_HIT), &bounce_count);
         } else {
-            wave_shade_row(features, wave, *row, hit_if_any(wave->job->tree, wave->slots[*row]),
+            wave_shade_row(features, wave, *row,
+                           hits_get(features, &wave->hits, *row, wave->job->trees, wave->job->world),
                            &bounce_count);
         }
     }
@@ -106,14 +92,8 @@ static void wave_settle(Wave *wave, Stream *stream, uint32_t count) {
     const TraceJob *job = wave->job;
     const Bounces *bounces = &wave->bounces;
     uint32_t blockers[ROWS];
-    memset(blockers, 0, count * sizeof *blockers); /* without a ray, the light counts as blocked */
-    Probes probes = {.rays = &bounces->shadow_rays,
-                     .limits = bounces->shadow_distance,
-                     .rows = wave->rows,
-                     .slots = blockers};
-    probes.count = rows_list(wave->rows, bounces->shadow_distance, count, false, float_bits(0.0f));
-    stream_any_hits(stream, query_in(job->tree, job->world), probes);
-    wave->shadow_rays += probes.count;
+    wave->shadow_rays += stream_any_hits(stream, job->trees, job->world, &bounces->shadow_rays,
+                                         bounces->shadow_distance, count, blockers);
     for (uint32_t i = 0; i < count; i++) {
         Bounce bounce = bounces_get(bounces, i);
         bounce_settle(&bounce, blockers[i] != NO_HIT);
@@ -126,7 +106,9 @@ static void wave_advance(Wave *wave, Stream *stream) {
     const World *world = wave->job->world;
     PlainHits *plain = &wave->plain;
     uint32_t marks[ROWS];
-    wave_find_hits(wave, stream);
+    stream_closest_hits(stream, wave->job->trees, world, &wave->paths.rays, wave->paths.progress, wave->count,
+                        &wave->hits);
+    wave->rays += wave->count;
     wave_take_plain(wave, marks);
     if (plain->count > 0) {
         plain_scatter(world, plain, &wave->bounces);
@@ -134,7 +116,7 @@ static void wave_advance(Wave *wave, Stream *stream) {
     bool plain_adds_nothing = world->sun_count == 0 && world->sky_is_background;
     wave_settle(wave, stream, wave_shade_others(wave, marks, plain_adds_nothing ? 0 : plain->count));
     wave->count = paths_append(&wave->paths, wave->count, &plain->paths, plain->goes_on, plain->count);
-    wave_mark_untraced(wave, 0, wave->count);
+    hits_clear(&wave->hits, 0, wave->count);
 }
 
 #endif

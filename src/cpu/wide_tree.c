@@ -9,9 +9,7 @@
 #include "base/memory.h"
 #include "base/threads.h"
 
-static const TreeCosts COSTS = {.leaf_limit = WIDTH, .group_shift = 3, .group_cost = 1.0f};
-
-enum { BOUGH_DEPTH = 3, MAX_BOUGHS = WIDTH * WIDTH * WIDTH, FEWEST_FOR_THREADS = 1 << 14 /* spheres */ };
+enum { BOUGH_DEPTH = 3, MAX_BOUGHS = WIDTH * WIDTH * WIDTH, FEWEST_FOR_THREADS = 1 << 14 /* items */ };
 
 /* A count of nodes and leaves, or the place of the next of each. */
 typedef struct Cursor {
@@ -26,6 +24,9 @@ typedef struct Bough {
 typedef struct Collapse {
     WideTree *wide; /* it has no nodes while they are counted */
     const BinaryTree *binary;
+    const LeafFormat *format;
+    const void *context; /* for the format */
+    size_t node_count;
     Bough boughs[MAX_BOUGHS];
     size_t bough_count;
 } Collapse;
@@ -65,16 +66,16 @@ static Link add_leaf(const Collapse *collapse, const BinaryNode *source, Cursor 
     const BinaryTree *binary = collapse->binary;
     WideTree *wide = collapse->wide;
     size_t place = cursor->leaves++;
-    for (uint32_t lane = 0; wide->nodes && lane < WIDTH; lane++) {
-        WideLeaf *leaf = &wide->leaves[place];
-        uint32_t slot = source->first + (lane < source->count ? lane : 0);
-        leaf->x[lane] = binary->spheres[slot].center.x;
-        leaf->y[lane] = binary->spheres[slot].center.y;
-        leaf->z[lane] = binary->spheres[slot].center.z;
-        leaf->radius[lane] = lane < source->count ? binary->spheres[slot].radius : 0.0f;
-        wide->indices[place * WIDTH + lane] = binary->indices[slot];
+    if (!wide->nodes) {
+        return LINK_ROOT;
     }
-    return link_to_node(wide->node_count) + (Link)(place * (sizeof(WideLeaf) / LINE_BYTES)) + LINK_LEAF;
+    for (uint32_t lane = 0; wide->indices && lane < WIDTH; lane++) {
+        wide->indices[place * WIDTH + lane] =
+            binary->indices[source->first + (lane < source->count ? lane : 0)];
+    }
+    size_t offset = place * collapse->format->bytes;
+    Link link = link_to_node(collapse->node_count) + (Link)(offset / LINE_BYTES) + LINK_LEAF;
+    return collapse->format->write(collapse->context, binary, source, (char *)wide->leaves + offset, link);
 }
 
 /* `child` is NULL for a spare lane. */
@@ -96,7 +97,7 @@ static Link add_bough(Collapse *collapse, uint32_t root) {
 static Link add_node(Collapse *collapse, uint32_t parent, int depth, Cursor *cursor) {
     const BinaryNode *nodes = collapse->binary->nodes;
     uint32_t children[WIDTH];
-    int count = nodes ? gather_children(nodes, parent, children) : 0;
+    int count = gather_children(nodes, parent, children);
     size_t place = cursor->nodes++;
     for (int lane = 0; lane < WIDTH; lane++) {
         const BinaryNode *child = lane < count ? &nodes[children[lane]] : NULL;
@@ -129,44 +130,48 @@ static Cursor add_all(Collapse *collapse, int threads) {
     return top;
 }
 
-static bool collapse_tree(WideTree *tree, const BinaryTree *binary, int threads, orbray_error *error) {
-    Collapse collapse = {.wide = tree, .binary = binary};
-    Cursor total = add_all(&collapse, threads);
-    for (Bough *bough = collapse.boughs; bough < collapse.boughs + collapse.bough_count; bough++) {
+static bool collapse_tree(Collapse *collapse, int threads, orbray_error *error) {
+    WideTree *tree = collapse->wide;
+    const LeafFormat *format = collapse->format;
+    Cursor total = add_all(collapse, threads);
+    for (Bough *bough = collapse->boughs; bough < collapse->boughs + collapse->bough_count; bough++) {
         bough->start = total;
         total = (Cursor){total.nodes + bough->size.nodes, total.leaves + bough->size.leaves};
     }
-    size_t lines = (total.nodes * sizeof(WideNode) + total.leaves * sizeof(WideLeaf)) / LINE_BYTES;
+    size_t lines = (total.nodes * sizeof(WideNode) + total.leaves * format->bytes) / LINE_BYTES;
     if (lines > UINT32_MAX || total.leaves >= UINT32_MAX / WIDTH) {
-        return fail(error, ORBRAY_ERROR_MEMORY, "too many spheres for the CPU's tree");
+        return fail(error, ORBRAY_ERROR_MEMORY, "too many primitives for the CPU's tree");
     }
+    size_t index_count = format->has_indices ? total.leaves * WIDTH : 0;
     tree->nodes = array_new(lines, LINE_BYTES, error);
-    tree->indices = array_new(total.leaves, WIDTH * sizeof *tree->indices, error);
-    if (!tree->nodes || !tree->indices) {
+    tree->indices = index_count ? array_new(index_count, sizeof *tree->indices, error) : NULL;
+    if (!tree->nodes || (index_count && !tree->indices)) {
         return false;
     }
-    tree->leaves = (WideLeaf *)(tree->nodes + total.nodes);
-    tree->node_count = total.nodes;
-    tree->leaf_count = total.leaves;
-    add_all(&collapse, threads);
+    const BinaryNode *root = collapse->binary->nodes;
+    tree->leaves = tree->nodes + total.nodes;
+    tree->bounds = (Box){vec3(root->low[0], root->low[1], root->low[2]),
+                         vec3(root->high[0], root->high[1], root->high[2])};
+    tree->bytes = lines * LINE_BYTES + index_count * sizeof *tree->indices;
+    collapse->node_count = total.nodes;
+    add_all(collapse, threads);
     return true;
 }
 
-bool wide_tree_build(WideTree *tree, const Sphere *spheres, size_t count, int threads, orbray_error *error) {
+bool wide_tree_build(WideTree *tree, ItemSource source, const LeafFormat *format, int threads,
+                     orbray_error *error) {
     BinaryTree binary;
     *tree = (WideTree){0};
-    bool ok = binary_tree_build(&binary, spheres, count, COSTS, threads, error) &&
-              collapse_tree(tree, &binary, count < FEWEST_FOR_THREADS ? 1 : threads, error);
+    bool ok = binary_tree_build(&binary, source, format->costs, threads, error);
+    if (ok && binary.item_count > 0) {
+        Collapse collapse = {.wide = tree, .binary = &binary, .format = format, .context = source.context};
+        ok = collapse_tree(&collapse, binary.item_count < FEWEST_FOR_THREADS ? 1 : threads, error);
+    }
     if (!ok) {
         wide_tree_free(tree);
     }
     binary_tree_free(&binary);
     return ok;
-}
-
-size_t wide_tree_bytes(const WideTree *tree) {
-    return tree->node_count * sizeof(WideNode) +
-           tree->leaf_count * (sizeof(WideLeaf) + WIDTH * sizeof(uint32_t));
 }
 
 void wide_tree_free(WideTree *tree) {

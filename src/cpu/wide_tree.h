@@ -1,8 +1,9 @@
-/* A tree with eight children to a node and eight spheres to a leaf, each stored by coordinate so that one
- * vector instruction handles all eight. */
+/* A tree with eight children to a node, stored by coordinate so that one vector instruction handles all
+ * eight. trees.h says what the leaves hold. */
 #ifndef ORBRAY_CPU_WIDE_TREE_H
 #define ORBRAY_CPU_WIDE_TREE_H
 
+#include "backend/boxes.h"
 #include "cpu/binary_tree.h"
 
 enum { WIDTH = 8, LINE_BYTES = 64 };
@@ -20,34 +21,35 @@ typedef struct ALIGNED(LINE_BYTES) WideNode {
     Link children[WIDTH];
 } WideNode;
 
-/* Spare lanes have a radius of 0, which nothing hits. */
-typedef struct WideLeaf {
-    Lanes x, y, z, radius;
-} WideLeaf;
+/* How the items of a binary tree's leaf are stored. */
+typedef struct LeafFormat {
+    TreeCosts costs;
+    size_t bytes;     /* an even number of cache lines, or 0 where the link says all */
+    bool has_indices; /* the tree keeps the items' indices beside the leaves */
+    /* Fills the leaf that `link` leads to, and returns the link for its parent to hold. */
+    Link (*write)(const void *context, const BinaryTree *binary, const BinaryNode *from, void *leaf,
+                  Link link);
+} LeafFormat;
 
 typedef struct WideTree {
-    WideNode *nodes;   /* the root first */
-    WideLeaf *leaves;  /* in the same block, after them */
-    uint32_t *indices; /* by slot: the sphere's index in the scene */
-    size_t node_count, leaf_count;
+    WideNode *nodes;   /* the root first; NULL if there are no items */
+    void *leaves;      /* in the same block, after them */
+    uint32_t *indices; /* WIDTH for each leaf, if the format has them */
+    Box bounds;
+    size_t bytes;
 } WideTree;
 
-static inline const WideNode *node_at(const WideTree *tree, Link link) {
-    return (const WideNode *)((const char *)tree->nodes + (size_t)link * LINE_BYTES);
+static inline const WideNode *node_at(const WideNode *root, Link link) {
+    return (const WideNode *)((const char *)root + (size_t)link * LINE_BYTES);
 }
 
-static inline const WideLeaf *leaf_at(const WideTree *tree, Link link) {
-    return (const WideLeaf *)node_at(tree, link - LINK_LEAF);
+static inline const void *leaf_at(const WideNode *root, Link link) {
+    return node_at(root, link - LINK_LEAF);
 }
 
-/* A slot is a leaf's number times WIDTH, plus a lane. */
-static inline uint32_t slot_at(const WideTree *tree, Link link, uint32_t lane) {
-    return (uint32_t)(leaf_at(tree, link) - tree->leaves) * WIDTH + lane;
-}
-
-bool wide_tree_build(WideTree *tree, const Sphere *spheres, size_t count, int threads, orbray_error *error);
-
-size_t wide_tree_bytes(const WideTree *tree);
+/* The format's `write` is given the source's context. */
+bool wide_tree_build(WideTree *tree, ItemSource source, const LeafFormat *format, int threads,
+                     orbray_error *error);
 
 void wide_tree_free(WideTree *tree);
 
