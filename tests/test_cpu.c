@@ -1,9 +1,11 @@
-/* The CPU tracer's short cuts against the integrator's plain loop, one path at a time over every sphere. */
+/* The CPU tracer's short cuts against the integrator's plain loop, one path at a time over every primitive.
+ */
 #include "base/memory.h"
 #include "cpu/cpu.h"
 #include "kernel/convex.h"
 #include "render/renderer.h"
 #include "support/render.h"
+#include "support/shapes.h"
 
 typedef DeviceScene Tree;
 
@@ -39,6 +41,41 @@ typedef struct Result {
     uint64_t rays, shadow_rays;
 } Result;
 
+static void offer_quad(const World *world, uint32_t quad, uint32_t instance, Ray ray, Hit *nearest,
+                       float *limit) {
+    Ray inner = instance == NO_INSTANCE ? ray : instance_ray(&world->geometry.instances[instance], ray);
+    QuadCorners corners = quad_corners(&world->geometry, quad);
+    uint32_t crossed = quad_halves_crossed(corners, inner.origin, shear_of(inner.direction));
+    for (uint32_t half = 0; half < 2; half++) {
+        Hit hit =
+            triangle_hit(quad_triangle(corners, half), primitive_id(PRIMITIVE_QUAD, quad) + half, instance);
+        float distance = crossed >> half & 1 ? triangle_plane_distance(hit.triangle, inner) : FAR_AWAY;
+        bool wins_tie =
+            distance == *limit && nearest->primitive != NO_HIT && hit.primitive < nearest->primitive;
+        if ((distance < *limit || wins_tie) &&
+            triangle_is_there(FEATURES_ALL, world, hit.primitive, instance, ray, distance)) {
+            *nearest = hit;
+            *limit = distance;
+        }
+    }
+}
+
+static Hit nearest_triangle(const World *world, Ray ray, Hit nearest, float limit) {
+    const Geometry *geometry = &world->geometry;
+    for (uint32_t quad = 0; quad < geometry->quad_count; quad++) {
+        if (!(geometry->meshes[mesh_of_quad(geometry, quad)].flags & FLAG_INSTANCED)) {
+            offer_quad(world, quad, NO_INSTANCE, ray, &nearest, &limit);
+        }
+    }
+    for (uint32_t instance = 0; instance < geometry->instance_count; instance++) {
+        const TriangleMesh *mesh = &geometry->meshes[geometry->instances[instance].mesh];
+        for (uint32_t i = 0; i < mesh->quad_count; i++) {
+            offer_quad(world, mesh->first_quad + i, instance, ray, &nearest, &limit);
+        }
+    }
+    return nearest;
+}
+
 static Hit nearest_of_all(const DeviceScene *device_scene, Ray ray, bool from_camera, float limit) {
     const World *world = &device_scene->world;
     Hit nearest = bare_hit(NO_HIT);
@@ -50,7 +87,7 @@ static Hit nearest_of_all(const DeviceScene *device_scene, Ray ray, bool from_ca
         nearest = distance < limit ? sphere_hit(convex.sphere, convex.primitive) : nearest;
         limit = lesser(distance, limit);
     }
-    return nearest;
+    return nearest_triangle(world, ray, nearest, limit);
 }
 
 static void follow(const DeviceScene *device_scene, Path path, Result *result) {
@@ -133,6 +170,7 @@ static const char *const SCENES[][2] = {
     {"render: {clamp: 0.05}\nenvironment: {gradient: {top: white, bottom: navy}}", "material: glossy"},
     {"floor: solid", "material: glass"},
     {"floor: none", "material: {type: glossy, opacity: 0.5}"},
+    {"clip: [{normal: [0, -1, 1], distance: 0}]", "material: diffuse"},
 };
 
 static double mean_step(const Result *a, const Result *b) {
@@ -151,29 +189,77 @@ static void assert_same(const Result *a, const Result *b) {
     assert_memory_equal(a->film, b->film, sizeof a->film);
 }
 
-/* This file is compiled for the baseline, so AVX2 rounds otherwise; and see-through spheres hash their rays.
+/* This file is compiled for the baseline, so AVX2 rounds otherwise; and see-through objects hash their rays.
  */
-TEST(waves_and_packets_give_what_single_paths_do) {
+static void assert_traces_plainly(const DeviceScene *device_scene) {
+    Result plain = trace_plainly(device_scene);
+    Result baseline = trace_with(INSTRUCTIONS_BASELINE, ORBRAY_SPHERE_CACHE_AUTO, device_scene);
+    Result best = trace_with(cpu_instruction_set(), ORBRAY_SPHERE_CACHE_AUTO, device_scene);
+    Result without_beams = trace_with(cpu_instruction_set(), ORBRAY_SPHERE_CACHE_OFF, device_scene);
+    assert_same(&plain, &baseline);
+    assert_same(&best, &without_beams);
+    assert_near(mean_step(&plain, &best), 0, device_scene->world.features & FEATURE_OPACITY ? 0.05 : 0.001);
+}
+
+/* Each of the scenes, with that geometry in place of its own unless it is NULL. */
+static void assert_all_trace_plainly(const Geometry *geometry) {
     orbray_renderer *renderer = renderer_on("cpu", 1, ORBRAY_SPHERE_CACHE_AUTO);
     for (size_t i = 0; i < COUNT_OF(SCENES); i++) {
         orbray_error error;
         orbray_scene *scene = cloud_with(SCENES[i][0], SCENES[i][1]);
         assert_ok(!orbray_renderer_load(renderer, scene, &error), &error);
-        const DeviceScene *device_scene = renderer->prepared->device_scenes;
-        Result plain = trace_plainly(device_scene);
-        Result baseline = trace_with(INSTRUCTIONS_BASELINE, ORBRAY_SPHERE_CACHE_AUTO, device_scene);
-        Result best = trace_with(cpu_instruction_set(), ORBRAY_SPHERE_CACHE_AUTO, device_scene);
-        Result without_beams = trace_with(cpu_instruction_set(), ORBRAY_SPHERE_CACHE_OFF, device_scene);
-        assert_same(&plain, &baseline);
-        assert_same(&best, &without_beams);
-        assert_near(mean_step(&plain, &best), 0,
-                    device_scene->world.features & FEATURE_OPACITY ? 0.05 : 0.001);
+        DeviceScene device_scene = *renderer->prepared->device_scenes;
+        if (geometry) {
+            device_scene.world.geometry = *geometry;
+            device_scene.world.features |= geometry_features(geometry);
+        }
+        assert_traces_plainly(&device_scene);
         orbray_scene_destroy(scene);
     }
     orbray_renderer_destroy(renderer);
 }
 
+TEST(waves_and_packets_give_what_single_paths_do) {
+    assert_all_trace_plainly(NULL);
+}
+
+/* Its normals point away from the origin, and its tints vary from vertex to vertex. */
+static void add_smooth_ball(Geometry *geometry, uint32_t flags) {
+    begin_mesh(geometry, flags | FLAG_SMOOTH | FLAG_VERTEX_PAINTS);
+    add_ball(geometry, splat(0.0f), vec3(2.0f, 1.5f, 1.0f), 2);
+    for (uint32_t i = 0; i < geometry->vertex_count; i++) {
+        geometry->vertex_normals[i] = direction_pack(geometry->vertices[i]);
+        geometry->vertex_paints[i] = (Paint){{0x3c00, 0x3a00, (uint16_t)(0x3400 + i % 5 * 0x200)}, 0};
+    }
+}
+
+/* The second mesh repeats the first in another colour, so that ties show. */
+TEST(so_do_they_among_solids_meshes_and_instances) {
+    enum { ROOM = 200 };
+    for (int with_all = 0; with_all < 2; with_all++) {
+        Geometry geometry = geometry_with_room(ROOM);
+        geometry.vertex_normals = calloc(ROOM, 4 * sizeof *geometry.vertex_normals);
+        geometry.vertex_paints = calloc(ROOM, 4 * sizeof *geometry.vertex_paints);
+        uint64_t seed = 0;
+        for (int copy = 0; copy < 2; copy++) {
+            seed = 5;
+            begin_mesh(&geometry, 0);
+            add_soup(&geometry, 15, 4, 3, 2, &seed);
+            add_soup(&geometry, 5, 3, 9, 0.2, &seed);
+        }
+        add_smooth_ball(&geometry, with_all ? FLAG_INSTANCED : 0);
+        if (with_all) {
+            add_instances(&geometry, 4, splat(0.0f), 4, &seed);
+            add_spheres_and_solids(&geometry, 30, 4, &seed);
+            geometry.solids[0].flags = FLAG_LINE | FLAG_UNCUT;
+        }
+        assert_all_trace_plainly(&geometry);
+        geometry_free(&geometry);
+    }
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(waves_and_packets_give_what_single_paths_do)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(waves_and_packets_give_what_single_paths_do),
+                                       cmocka_unit_test(so_do_they_among_solids_meshes_and_instances)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

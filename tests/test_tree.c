@@ -1,11 +1,10 @@
 /* Each back end's tree against testing every sphere in double precision. */
 #include "base/memory.h"
 #include "cpu/binary_tree.h"
-#include "cpu/cpu.h"
 #include "kernel/sphere.h"
-#include "render/devices.h"
 #include "represent/space.h"
 #include "support/render.h"
+#include "support/shapes.h"
 
 #ifdef ORBRAY_WITH_CUDA
 #include "gpu_tree.h"
@@ -21,23 +20,6 @@ typedef enum Shape {
     SHAPE_OUTLIERS,
     SHAPE_COUNT
 } Shape;
-
-static Backend *backend_on(const char *device) {
-    orbray_error error;
-    orbray_renderer_options options = {.device = device, .threads = 2};
-    Backend *backend = strcmp(device, "baseline") == 0 ? cpu_create(2, INSTRUCTIONS_BASELINE, &error)
-                                                       : device_open(&options, &error);
-    assert_ok(backend != NULL, &error);
-    return backend;
-}
-
-static Vec3 random_point(uint64_t *seed, double reach) {
-    Triple point;
-    for (int axis = 0; axis < 3; axis++) {
-        point.at[axis] = uniform(seed, -reach, reach);
-    }
-    return narrow(point);
-}
 
 static Sphere *random_spheres(Shape shape, size_t count, uint64_t *seed) {
     orbray_error error;
