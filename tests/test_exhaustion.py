@@ -33,7 +33,8 @@ INPUTS = {
 }
 READ = (
     "csv_spreadsheet.csv extxyz_column_order.extxyz gro_touching_fields.gro lammps_water.data mmcif_models_quotes.cif "
-    "npy_fortran_order.npy pdb_end_frames.pdb ply_binary_crlf.ply xtc_waters.xtc"
+    "npy_fortran_order.npy pdb_end_frames.pdb ply_binary_crlf.ply xtc_waters.xtc "
+    "gltf_instances.gltf obj_two_materials.obj ply_colored_faces.ply stl_two_solids.stl"
 )
 COMMANDS = [
     f"a.dump {TINY} --color-by heat --tripod --caption {{step}} --text-size 0.5 -o old.png --save-scene saved.yaml",

@@ -95,6 +95,56 @@ TEST(finds_one_bad_float_among_many) {
                     "y of particle 700");
 }
 
+#define SQUARE "0 0 0\n1 0 0\n1 1 0\n0 1 0\n"
+#define FACES(count) "element face " count "\nproperty list uchar int vertex_indices\nend_header\n"
+#define THREE_POINTS ONE_TWO_THREE ONE_TWO_THREE ONE_TWO_THREE
+#define CORNERS(a, b, c) a "\0\0\0" b "\0\0\0" c "\0\0\0"
+
+static const char *fault_of(const Reading *read) {
+    static char text[2048];
+    orbray_error error;
+    assert_false(mesh_check(&read->particles.mesh, &error));
+    assert_int_equal(read->particles.mesh.face_count, 0);
+    return orbray_error_format(&error, text, sizeof text);
+}
+
+TEST(reads_faces_and_stays_points) {
+    const Reading *read = read_text(TEXT("4") FACES("2") SQUARE "4 0 1 2 3\n2 0 1\n", 0);
+    assert_int_equal(read->particles.kind, PARTICLES_POINTS);
+    assert_string_equal(faces_text(read), "0-1-2 0-2-3");
+    read =
+        read_path(BINARY_FILE(LITTLE("3") FACES("3") THREE_POINTS "\3" CORNERS("\0", "\1", "\2") "\4" CORNERS(
+                      "\1", "\2", "\0") "\1\0\0\0\3" CORNERS("\2", "\1", "\0")),
+                  0);
+    assert_string_equal(faces_text(read), "0-1-2 1-2-0 1-0-1 2-1-0");
+    read =
+        read_text(TEXT("4") "element tristrips 1\nproperty list int int vertex_indices\nend_header\n" SQUARE
+                            "8 0 1 3 2 -1 2 1 0\n",
+                  0);
+    assert_string_equal(faces_text(read), "0-1-3 3-1-2 2-1-0");
+}
+
+TEST(reads_colored_concave_faces_before_their_vertices) {
+    const Reading *read = read_path("tests/data/ply_colored_faces.ply", 0);
+    assert_string_equal(faces_text(read), "1-2-3 1-3-0 0-1-4");
+    assert_memory_equal(read->particles.mesh.face_colors, ((float[]){1, 0, 0, 1, 0, 0, 0, 0, 1}),
+                        sizeof(float[9]));
+}
+
+TEST(keeps_the_points_of_a_file_whose_faces_are_bad) {
+    const Reading *read = read_text(TEXT("4") FACES("3") SQUARE "3 0 1 2\n3 0 1 4\n3 0 1 2\n", 0);
+    assert_column(read, "x", "0 1 1 0");
+    assert_contains(fault_of(read), ":15: face 2 has the vertex index 4, but there are 4");
+    assert_contains(fault_of(read_text(TEXT("4") FACES("1") SQUARE "3 0 1\n", 0)), ":14: expected a number");
+    assert_contains(fault_of(read_text(TEXT("4") FACES("1") SQUARE "3 0 1 2 3\n", 0)),
+                    ":14: face 1 has more");
+    read = read_path(BINARY_FILE(LITTLE("3") FACES("2") THREE_POINTS
+                                 "\3" CORNERS("\0", "\3", "\2") "\3" CORNERS("\2", "\1", "\0")),
+                     0);
+    assert_column(read, "z", "3 3 3");
+    assert_contains(fault_of(read), "face 1 has the vertex index 3");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reads_text_in_any_order),
@@ -105,6 +155,9 @@ int main(void) {
         cmocka_unit_test(refuses_bad_text),
         cmocka_unit_test(refuses_bad_binary),
         cmocka_unit_test(finds_one_bad_float_among_many),
+        cmocka_unit_test(reads_faces_and_stays_points),
+        cmocka_unit_test(reads_colored_concave_faces_before_their_vertices),
+        cmocka_unit_test(keeps_the_points_of_a_file_whose_faces_are_bad),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <zlib.h>
 
+#include "base/memory.h"
 #include "expression/expression.h"
 #include "formats/describe.h"
 #include "formats/source.h"
@@ -33,6 +34,32 @@ static void check_particles(const Particles *particles) {
     }
 }
 
+/* The promises of mesh.h. */
+static void check_mesh(const Mesh *mesh, size_t row_count) {
+    MeshPart part = {0, (uint32_t)mesh->face_count, 0, (uint32_t)row_count};
+    if (mesh->part_count > 0) {
+        part = (MeshPart){0, mesh->parts[0].first_face, 0, mesh->parts[0].first_row};
+    }
+    for (size_t i = 0, next = 0; i < mesh->face_count; i++) {
+        while (i == part.first_face + part.face_count) {
+            require(next < mesh->part_count);
+            part = mesh->parts[next++];
+        }
+        for (int k = 0; k < 3; k++) {
+            const uint32_t row = mesh->faces[i].rows[k];
+            require(row < row_count && row - part.first_row < part.row_count);
+            require(!mesh->face_colors || (mesh->face_colors[i][k] >= 0 && mesh->face_colors[i][k] <= 1));
+        }
+        require(!mesh->face_materials || mesh->face_materials[i] < mesh->material_count);
+    }
+    for (size_t i = 0; i < mesh->material_count; i++) {
+        require(mesh->materials[i].opacity >= 0 && mesh->materials[i].opacity <= 1);
+    }
+    for (size_t i = 0; i < mesh->instance_count; i++) {
+        require(mesh->instances[i].part < mesh->part_count);
+    }
+}
+
 static bool read_frame(Source *source, size_t frame) {
     orbray_error error = {0};
     Particles particles = {0};
@@ -41,6 +68,7 @@ static bool read_frame(Source *source, size_t frame) {
         Text text = {0};
         Text json = {0};
         check_particles(&particles);
+        check_mesh(&particles.mesh, particles.count);
         explained(describe(&(Description){source_format(source), 1, &particles, 1}, &text, &json, &error),
                   &error);
         text_free(&text);
@@ -90,8 +118,35 @@ static bool has_few_brackets(Span input) {
     return count <= 2;
 }
 
+/* OBJ and glTF name other files. A path that leaves the folder has two dots, starts with a slash, or is
+ * escaped. */
+static bool could_name_outside(Span input) {
+    static const char *const signs[] = {"..", "\"/", "\\", "%2"};
+    const size_t length = span_length(input);
+    const bool is_gltf = memmem(input.begin, length, "uri", 3);
+    bool found = false;
+    for (const char *at = input.begin; at < input.end && !found; at++) {
+        const Span rest = {at, input.end};
+        if (span_starts(rest, "mtllib")) {
+            const size_t size = (size_t)(line_end(rest) - at);
+            found = memchr(at, '/', size) || memchr(at, '\\', size);
+        }
+    }
+    for (size_t i = 0; is_gltf && !found && i < COUNT_OF(signs); i++) {
+        found = memmem(input.begin, length, signs[i], strlen(signs[i]));
+    }
+    return found;
+}
+
 /* The length chooses among the ways to read, so that the input stays a plain file of its format. */
 void fuzz_data(Span input, const char *format) {
+    if (could_name_outside(input)) {
+        return;
+    }
+    if (format && strcmp(format, "obj") == 0) {
+        scratch_write("obj_two_materials.mtl",
+                      input); /* a seed names it, so each input is its own MTL file too */
+    }
     size_t way = span_length(input) % 8;
     char *path = strdup(way == 0 ? write_compressed(input) : scratch_write("input", input));
     require(path);

@@ -81,3 +81,13 @@ const char *bonds_text(const Reading *reading) {
     }
     return joined + 1;
 }
+
+const char *faces_text(const Reading *reading) {
+    size_t length = 0;
+    joined[0] = joined[1] = '\0';
+    for (size_t i = 0; i < reading->particles.mesh.face_count && length < sizeof joined; i++) {
+        const uint32_t *rows = reading->particles.mesh.faces[i].rows;
+        length += snprintf(joined + length, sizeof joined - length, " %u-%u-%u", rows[0], rows[1], rows[2]);
+    }
+    return joined + 1;
+}

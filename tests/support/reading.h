@@ -31,4 +31,7 @@ const char *column_text(const Reading *reading, const char *name);
 /* The bonds as "0-1 1-2". */
 const char *bonds_text(const Reading *reading);
 
+/* The faces as "0-1-2 0-2-3". */
+const char *faces_text(const Reading *reading);
+
 #endif

@@ -2,7 +2,6 @@
  */
 #include "formats/meshes/gltf.h"
 
-#include <errno.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
@@ -46,30 +45,6 @@ static bool fail_version(Reader *reader, orbray_error *error) {
                        "the file is not glTF 2; convert glTF 1 with `gltf-pipeline -i OLD.gltf -o NEW.glb`");
 }
 
-static bool parse_json(Gltf *gltf, Span text, orbray_error *error) {
-    json_error_t fault = {0};
-    while (text.begin < text.end && text.end[-1] == '\0') {
-        text.end--;
-    }
-    errno = 0;
-    gltf->root = json_loadb(text.begin, span_length(text), JSON_DECODE_INT_AS_REAL, &fault);
-    /* Jansson takes some failures to allocate for faults in the text, and passes over others. */
-    if (errno == ENOMEM) {
-        return fail_memory(error);
-    }
-    if (gltf->root) {
-        return true;
-    }
-    if (json_error_code(&fault) == json_error_premature_end_of_input) {
-        return fail_truncated(gltf->reader, error, "the file ends inside its JSON");
-    }
-    for (char *at = fault.text; *at; at++) {
-        *at = (char)(*at >= ' ' && *at <= '~' ? *at : '?');
-    }
-    const Place place = {.file = gltf->reader->stream.name, .line = fault.line, .column = fault.column};
-    return fail_at(error, place, "this is not JSON: %s", fault.text);
-}
-
 static bool take_chunk(Reader *reader, const char type[4], Span *chunk, orbray_error *error) {
     const bool is_json = type[0] == 'J';
     const char *bytes;
@@ -95,7 +70,7 @@ static bool read_glb(Gltf *gltf, orbray_error *error) {
         return fail_version(reader, error);
     }
     window->begin += GLB_HEADER_SIZE;
-    return take_chunk(reader, "JSON", &json, error) && parse_json(gltf, json, error) &&
+    return take_chunk(reader, "JSON", &json, error) && gltf_parse(gltf, json, error) &&
            stream_fill(&reader->stream, 1, error) &&
            (span_length(*window) == 0 || take_chunk(reader, "BIN", &gltf->binary_chunk, error));
 }
@@ -117,7 +92,7 @@ static bool read_document(Gltf *gltf, orbray_error *error) {
         if (stream->ended) {
             const Span text = stream->window;
             stream->window.begin = text.end;
-            return parse_json(gltf, text, error);
+            return gltf_parse(gltf, text, error);
         }
         if (!stream_fill(stream, held < LONGEST_JSON / 2 ? 2 * held + 1 : LONGEST_JSON + 1, error)) {
             return false;
@@ -126,7 +101,7 @@ static bool read_document(Gltf *gltf, orbray_error *error) {
 }
 
 static Span extension_at(const Gltf *gltf, const char *list, size_t index) {
-    const char *name = json_string_value(gltf_item(gltf, list, index).json);
+    const char *name = cJSON_GetStringValue(gltf_item(gltf, list, index).json);
     return span_of(name ? name : "");
 }
 
@@ -138,7 +113,7 @@ static bool changes_only_look(Span extension) {
 }
 
 static bool check_support(Gltf *gltf, orbray_error *error) {
-    const char *version = json_string_value(json_object_get(json_object_get(gltf->root, "asset"), "version"));
+    const char *version = gltf_string(gltf_member(gltf_root(gltf), "asset"), "version");
     if (!version || version[0] != '2') {
         return fail_version(gltf->reader, error);
     }
@@ -212,7 +187,7 @@ static bool read_gltf(Reader *reader, Particles *particles, orbray_error *error)
               (!particles || read_scene(&gltf, particles, error));
     gltf_free_buffers(&gltf);
     free(gltf.placements);
-    json_decref(gltf.root);
+    gltf_free_document(&gltf);
     return ok;
 }
 

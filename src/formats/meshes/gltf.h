@@ -1,4 +1,4 @@
-/* What the parts of the glTF reader share. The format is Khronos's glTF 2.0, and Jansson parses its JSON.
+/* What the parts of the glTF reader share. The format is Khronos's glTF 2.0, and cJSON parses its JSON.
  *
  *   gltf.c            the container, and what the reader refuses or leaves out
  *   gltf_nodes.c      the tree of nodes, as a list of placed meshes
@@ -9,14 +9,14 @@
 #ifndef ORBRAY_FORMATS_MESHES_GLTF_H
 #define ORBRAY_FORMATS_MESHES_GLTF_H
 
-#include <jansson.h>
+#include <cjson/cJSON.h>
 
 #include "formats/parsing/binary.h"
 
 /* An entry of one of the document's lists, or an object inside it. A message gives its place as `nodes[3]`.
  */
 typedef struct GltfItem {
-    const json_t *json;
+    const cJSON *json;
     const char *file;
     const char *list;
     size_t index;
@@ -37,9 +37,18 @@ typedef struct GltfAccessor {
     GltfArray sparse_indices, sparse_values; /* the elements that replace dense ones, in rising order */
 } GltfAccessor;
 
+/* One of the document's lists. cJSON links its entries in a chain, and this finds them by index. */
+typedef struct GltfList {
+    const cJSON **entries;
+    size_t count;
+} GltfList;
+
+enum { GLTF_LISTS = 13 };
+
 typedef struct Gltf {
     Reader *reader;
-    json_t *root;
+    cJSON *root;
+    GltfList lists[GLTF_LISTS];
     Span binary_chunk; /* of a GLB file, in the stream's window */
     Labels uris;       /* of the buffers that have been loaded */
     Span *contents;    /* by URI, and owned */
@@ -62,6 +71,15 @@ typedef struct Gltf {
     fail_at(error, (Place){.file = (item).file}, "%s[%zu]: " format, (item).list,                            \
             (item).index __VA_OPT__(, ) __VA_ARGS__)
 
+/* Fills `root` and `lists`. `text` lies in the stream's window, and is not needed afterwards. */
+bool gltf_parse(Gltf *gltf, Span text, orbray_error *error);
+
+void gltf_free_document(Gltf *gltf);
+
+/* The document itself, for its members that are not lists. */
+GltfItem gltf_root(const Gltf *gltf);
+
+/* `list` is the key of a list that gltf_json.c names. */
 size_t gltf_count(const Gltf *gltf, const char *list);
 
 /* `index` is below the list's count. */
@@ -69,6 +87,9 @@ GltfItem gltf_item(const Gltf *gltf, const char *list, size_t index);
 
 /* The value under `key`, with the same place. Its `json` is NULL if there is none. */
 GltfItem gltf_member(GltfItem item, const char *key);
+
+/* NULL unless there is a string under `key`. */
+const char *gltf_string(GltfItem item, const char *key);
 
 /* A whole number that is not negative. `*value` stays as it is if there is none. */
 bool gltf_size(GltfItem item, const char *key, size_t *value, orbray_error *error);

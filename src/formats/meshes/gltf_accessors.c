@@ -106,7 +106,7 @@ static bool load_uri(Gltf *gltf, GltfItem buffer, const char *uri, Span *content
 
 static bool open_buffer(Gltf *gltf, size_t index, orbray_error *error) {
     const GltfItem buffer = gltf_item(gltf, "buffers", index);
-    const char *uri = json_string_value(gltf_member(buffer, "uri").json);
+    const char *uri = gltf_string(buffer, "uri");
     Span content = gltf->binary_chunk;
     if (!uri && (index > 0 || !content.begin)) {
         return fail_item(error, buffer,
@@ -212,7 +212,7 @@ static bool open_sparse(Gltf *gltf, GltfItem sparse, GltfAccessor *accessor, orb
 
 static bool open_accessor(Gltf *gltf, GltfItem item, GltfAccessor *accessor, orbray_error *error) {
     static const char *const types[] = {"SCALAR", "VEC2", "VEC3", "VEC4"};
-    const char *type = json_string_value(gltf_member(item, "type").json);
+    const char *type = gltf_string(item, "type");
     for (size_t i = 0; type && i < COUNT_OF(types); i++) {
         accessor->width = strcmp(type, types[i]) == 0 ? i + 1 : accessor->width;
     }
@@ -220,7 +220,7 @@ static bool open_accessor(Gltf *gltf, GltfItem item, GltfAccessor *accessor, orb
         return fail_item(error, item, "its type must be SCALAR, VEC2, VEC3 or VEC4");
     }
     accessor->item = item;
-    accessor->is_normalized = json_is_true(gltf_member(item, "normalized").json);
+    accessor->is_normalized = cJSON_IsTrue(gltf_member(item, "normalized").json);
     GltfArray *dense = &accessor->dense;
     const GltfItem sparse = gltf_member(item, "sparse");
     return read_scalar(item, &dense->scalar, error) && gltf_size(item, "count", &dense->count, error) &&

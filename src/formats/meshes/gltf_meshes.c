@@ -11,7 +11,6 @@
 enum { MODE_TRIANGLES = 4, MODE_STRIP, MODE_FAN };
 
 typedef struct Primitive {
-    GltfItem item;
     size_t mode, triangle_count;
     size_t material;                                            /* the document's, or GLTF_ABSENT */
     const GltfAccessor *indices, *positions, *normals, *colors; /* each may be NULL */
@@ -40,7 +39,7 @@ typedef struct Builder {
 } Builder;
 
 static bool has_alpha_mode(GltfItem material, const char *mode) {
-    const char *given = json_string_value(gltf_member(material, "alphaMode").json);
+    const char *given = gltf_string(material, "alphaMode");
     return given && strcmp(given, mode) == 0;
 }
 
@@ -99,15 +98,9 @@ static bool read_materials(Builder *builder, orbray_error *error) {
     return ok;
 }
 
-static size_t count_primitives(const Gltf *gltf, size_t mesh) {
-    return json_array_size(gltf_member(gltf_item(gltf, "meshes", mesh), "primitives").json);
-}
-
-static bool open_primitive(Gltf *gltf, size_t mesh, size_t index, Primitive *primitive, orbray_error *error) {
-    GltfItem item = gltf_member(gltf_item(gltf, "meshes", mesh), "primitives");
-    item.json = json_array_get(item.json, index);
+static bool open_primitive(Gltf *gltf, GltfItem item, Primitive *primitive, orbray_error *error) {
     const GltfItem attributes = gltf_member(item, "attributes");
-    *primitive = (Primitive){.item = item, .mode = MODE_TRIANGLES};
+    *primitive = (Primitive){.mode = MODE_TRIANGLES};
     if (!gltf_size(item, "mode", &primitive->mode, error) ||
         !gltf_index(gltf, gltf_member(item, "material"), "materials", &primitive->material, error) ||
         !gltf_accessor(gltf, item, "indices", 1, 1, &primitive->indices, error) ||
@@ -120,14 +113,14 @@ static bool open_primitive(Gltf *gltf, size_t mesh, size_t index, Primitive *pri
         return fail_item(error, item, "%zu is not a mode of glTF", primitive->mode);
     }
     gltf->has_lines = gltf->has_lines || primitive->mode < MODE_TRIANGLES;
-    gltf->has_morphs = gltf->has_morphs || json_array_size(gltf_member(item, "targets").json) > 0;
+    gltf->has_morphs = gltf->has_morphs || cJSON_GetArrayItem(gltf_member(item, "targets").json, 0);
     if (!primitive->positions || primitive->mode < MODE_TRIANGLES) {
         return true;
     }
     const size_t vertices = primitive->positions->dense.count;
     if ((primitive->normals && primitive->normals->dense.count < vertices) ||
         (primitive->colors && primitive->colors->dense.count < vertices)) {
-        return fail_item(error, item, "primitive %zu has fewer normals or colours than positions", index);
+        return fail_item(error, item, "a primitive has fewer normals or colours than positions");
     }
     const size_t corners = primitive->indices ? primitive->indices->dense.count : vertices;
     primitive->triangle_count = primitive->mode == MODE_TRIANGLES ? corners / 3
@@ -239,24 +232,28 @@ static bool add_primitive(Builder *builder, const Primitive *primitive, const Af
 }
 
 static bool add_mesh(Builder *builder, size_t mesh, const Affine *placement, orbray_error *error) {
-    bool ok = true;
-    for (size_t i = 0; ok && i < count_primitives(builder->gltf, mesh); i++) {
+    const GltfItem list = gltf_member(gltf_item(builder->gltf, "meshes", mesh), "primitives");
+    GltfItem item = list;
+    cJSON_ArrayForEach (item.json, list.json) {
         Primitive primitive;
-        ok = open_primitive(builder->gltf, mesh, i, &primitive, error) &&
-             add_primitive(builder, &primitive, placement, error);
+        if (!open_primitive(builder->gltf, item, &primitive, error) ||
+            !add_primitive(builder, &primitive, placement, error)) {
+            return false;
+        }
     }
-    return ok;
+    return true;
 }
 
 static bool count_mesh(Builder *builder, size_t mesh, orbray_error *error) {
-    const GltfItem item = gltf_item(builder->gltf, "meshes", mesh);
-    if (!json_is_array(gltf_member(item, "primitives").json)) {
+    const GltfItem list = gltf_member(gltf_item(builder->gltf, "meshes", mesh), "primitives");
+    GltfItem item = list;
+    if (!cJSON_IsArray(list.json)) {
         return fail_item(error, item, "it has no list of primitives");
     }
     builder->uses[mesh].is_counted = true;
-    for (size_t i = 0; i < count_primitives(builder->gltf, mesh); i++) {
+    cJSON_ArrayForEach (item.json, list.json) {
         Primitive primitive;
-        if (!open_primitive(builder->gltf, mesh, i, &primitive, error)) {
+        if (!open_primitive(builder->gltf, item, &primitive, error)) {
             return false;
         }
         builder->uses[mesh].triangle_count += primitive.triangle_count;

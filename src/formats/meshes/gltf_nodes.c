@@ -16,7 +16,7 @@ typedef struct SceneNode {
     bool is_child;
     Affine transform;
     size_t mesh; /* or GLTF_ABSENT */
-    const json_t *children;
+    const cJSON *children;
     size_t copies; /* of its mesh: 0, 1, or as many as EXT_mesh_gpu_instancing gives */
     const GltfAccessor
         *instances[3]; /* that extension's translations, rotations and scales; each may be NULL */
@@ -95,9 +95,9 @@ static bool check_totals(const SceneNode *node, GltfItem item, orbray_error *err
            fail_item(error, item, "it expands to more nodes than the limit of %zu", MAX_VISITS);
 }
 
-/* Reads the children of `parent`, which `item` describes, and all below them. `depth` is theirs, from 1. */
 static bool read_children(Tree *tree, GltfItem item, SceneNode *parent, size_t depth, orbray_error *error);
 
+/* Reads a node and all below it. A root's `depth` is 1. */
 static bool read_node(Tree *tree, size_t index, size_t depth, orbray_error *error) {
     const GltfItem item = gltf_item(tree->gltf, "nodes", index);
     SceneNode *node = &tree->nodes[index];
@@ -124,23 +124,25 @@ static bool read_node(Tree *tree, size_t index, size_t depth, orbray_error *erro
     return ok;
 }
 
+/* `item` is the parent, for messages. */
+static bool add_totals(SceneNode *parent, const SceneNode *child, GltfItem item, orbray_error *error) {
+    parent->visits += child->visits;
+    parent->placements += child->placements;
+    parent->depth = child->depth < parent->depth ? parent->depth : child->depth + 1;
+    return check_totals(parent, item, error);
+}
+
 static bool read_children(Tree *tree, GltfItem item, SceneNode *parent, size_t depth, orbray_error *error) {
-    if (parent->children && !json_is_array(parent->children)) {
+    if (parent->children && !cJSON_IsArray(parent->children)) {
         return fail_item(error, item, "the nodes below it must be a list");
     }
-    for (size_t i = 0, index; i < json_array_size(parent->children); i++) {
-        item.json = json_array_get(parent->children, i);
-        if (!gltf_index(tree->gltf, item, "nodes", &index, error) || !read_node(tree, index, depth, error)) {
+    cJSON_ArrayForEach (item.json, parent->children) {
+        size_t index;
+        if (!gltf_index(tree->gltf, item, "nodes", &index, error) || !read_node(tree, index, depth, error) ||
+            !add_totals(parent, &tree->nodes[index], item, error)) {
             return false;
         }
-        SceneNode *child = &tree->nodes[index];
-        child->is_child = true;
-        parent->visits += child->visits;
-        parent->placements += child->placements;
-        parent->depth = child->depth < parent->depth ? parent->depth : child->depth + 1;
-        if (!check_totals(parent, item, error)) {
-            return false;
-        }
+        tree->nodes[index].is_child = true;
     }
     return true;
 }
@@ -176,56 +178,54 @@ static bool place_node(Tree *tree, const SceneNode *node, const Affine *above, o
     for (size_t copy = 0; ok && copy < node->copies; copy++) {
         ok = place_copy(tree, node, copy, &world, error);
     }
-    for (size_t i = 0; ok && node->placements > node->copies && i < json_array_size(node->children); i++) {
-        ok = place_node(tree, &tree->nodes[(size_t)json_number_value(json_array_get(node->children, i))],
-                        &world, error);
+    const cJSON *child;
+    cJSON_ArrayForEach (child, node->children) {
+        ok = ok && place_node(tree, &tree->nodes[(size_t)child->valuedouble], &world, error);
     }
     return ok;
 }
 
 /* A file with no scene is a library of parts. It shows each node that has no parent. */
-static bool list_roots(Tree *tree, json_t **roots, orbray_error *error) {
-    const size_t count = gltf_count(tree->gltf, "nodes");
-    *roots = json_array();
-    bool ok = *roots || fail_memory(error);
+static bool place_roots(Tree *tree, orbray_error *error) {
+    Gltf *gltf = tree->gltf;
+    const size_t count = gltf_count(gltf, "nodes");
+    const Affine identity = affine_identity();
+    SceneNode all = {0};
+    bool ok = true;
     for (size_t i = 0; ok && i < count; i++) {
         ok = read_node(tree, i, 1, error);
     }
     for (size_t i = 0; ok && i < count; i++) {
-        ok = tree->nodes[i].is_child || json_array_append_new(*roots, json_real((double)i)) == 0 ||
-             fail_memory(error);
+        ok = tree->nodes[i].is_child || add_totals(&all, &tree->nodes[i], gltf_item(gltf, "nodes", i), error);
+    }
+    ok = ok && array_resize(&gltf->placements, all.placements, sizeof(MeshInstance), error);
+    for (size_t i = 0; ok && i < count; i++) {
+        ok = tree->nodes[i].is_child || place_node(tree, &tree->nodes[i], &identity, error);
     }
     return ok;
 }
 
-static bool place_scene(Tree *tree, json_t **roots, orbray_error *error) {
+static bool place_scene(Tree *tree, orbray_error *error) {
     Gltf *gltf = tree->gltf;
-    const json_t *given = json_object_get(gltf->root, "scene");
-    const double chosen = !given || json_is_number(given) ? json_number_value(given) : -1;
+    const cJSON *given = gltf_member(gltf_root(gltf), "scene").json;
+    const double chosen = given ? cJSON_GetNumberValue(given) : 0;
     const size_t count = gltf_count(gltf, "scenes");
-    if (count > 0 && !(chosen >= 0 && chosen < (double)count)) {
+    if (!(chosen >= 0 && chosen < (double)count)) {
         return fail_binary(gltf->reader, error, "scene must be an index into scenes, whose length is %zu",
                            count);
     }
-    if (count == 0 && !list_roots(tree, roots, error)) {
-        return false;
-    }
-    const GltfItem item = gltf_item(gltf, "scenes", count > 0 ? (size_t)chosen : 0);
+    const GltfItem item = gltf_item(gltf, "scenes", (size_t)chosen);
     const Affine identity = affine_identity();
-    SceneNode scene = {.transform = identity,
-                       .children = count > 0 ? gltf_member(item, "nodes").json : *roots};
-    if (!read_children(tree, item, &scene, 1, error)) {
-        return false;
-    }
-    gltf->placements = array_new(scene.placements, sizeof(MeshInstance), error);
-    return gltf->placements && place_node(tree, &scene, &identity, error);
+    SceneNode scene = {.transform = identity, .children = gltf_member(item, "nodes").json};
+    return read_children(tree, item, &scene, 1, error) &&
+           array_resize(&gltf->placements, scene.placements, sizeof(MeshInstance), error) &&
+           place_node(tree, &scene, &identity, error);
 }
 
 bool gltf_place_meshes(Gltf *gltf, orbray_error *error) {
     Tree tree = {gltf, array_zeroed(gltf_count(gltf, "nodes"), sizeof(SceneNode), error)};
-    json_t *roots = NULL;
-    bool ok = tree.nodes && place_scene(&tree, &roots, error);
-    json_decref(roots);
+    bool ok = tree.nodes &&
+              (gltf_count(gltf, "scenes") > 0 ? place_scene(&tree, error) : place_roots(&tree, error));
     free(tree.nodes);
     return ok;
 }
