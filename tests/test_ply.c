@@ -124,6 +124,12 @@ TEST(reads_faces_and_stays_points) {
     assert_string_equal(faces_text(read), "0-1-3 3-1-2 2-1-0");
 }
 
+TEST(passes_over_faces_where_points_are_wanted) {
+    const char *path = "tests/data/ply_colored_faces.ply";
+    const Particles *particles = &read_with(path, (SourceOptions){.wants_points = true}, 0)->particles;
+    assert_true(particles->count == 5 && particles->has_faces && particles->mesh.face_count == 0);
+}
+
 TEST(reads_colored_concave_faces_before_their_vertices) {
     const Reading *read = read_path("tests/data/ply_colored_faces.ply", 0);
     assert_string_equal(faces_text(read), "1-2-3 1-3-0 0-1-4");
@@ -156,6 +162,7 @@ int main(void) {
         cmocka_unit_test(refuses_bad_binary),
         cmocka_unit_test(finds_one_bad_float_among_many),
         cmocka_unit_test(reads_faces_and_stays_points),
+        cmocka_unit_test(passes_over_faces_where_points_are_wanted),
         cmocka_unit_test(reads_colored_concave_faces_before_their_vertices),
         cmocka_unit_test(keeps_the_points_of_a_file_whose_faces_are_bad),
     };

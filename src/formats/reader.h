@@ -22,6 +22,7 @@ typedef struct Reader {
     int threads;
     const char *columns;  /* the user's names, for table_name; may be NULL */
     const char *assembly; /* the assembly to build, for a format that `has_assemblies`; may be NULL */
+    bool skips_faces;     /* a format of points passes over any faces */
     Notices notices;      /* silent once a frame has been delivered, so that a choice is announced once */
     void *state;          /* the format's own: `state_size` bytes, zeroed */
     size_t frame;         /* from 0. A frame is first visited after all before it, and then in any order. */

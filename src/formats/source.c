@@ -99,6 +99,8 @@ static bool open_file(Source *source, const char *path, Notices notices, orbray_
     if (!stream_open(&reader->stream, path, error)) {
         return false;
     }
+    /* A pipe cannot be read again if its faces are wanted later. */
+    reader->skips_faces = options->wants_points && decoder_can_rewind(reader->stream.decoder);
     const Format *format = source->format =
         registry_choose(options->format, options->columns, &reader->stream, error);
     if (!format) {

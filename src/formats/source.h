@@ -14,6 +14,7 @@ typedef struct SourceOptions {
     int threads; /* at least 1 */
     Notices notices;
     const char *assembly; /* the name of the biological assembly to build, or NULL */
+    bool wants_points;    /* the faces of a file of points may be passed over */
 } SourceOptions;
 
 Source *source_open(const char *path, const SourceOptions *options, orbray_error *error);

@@ -74,7 +74,8 @@ typedef struct Particles {
     bool is_y_up;      /* the format says so, as glTF does */
     Bond *bonds;
     size_t bond_count;
-    Mesh mesh; /* it has no faces unless the file does */
+    bool has_faces; /* a file of points also declares faces, which `mesh` has if they were wanted */
+    Mesh mesh;      /* it has no faces unless the file does */
 } Particles;
 
 /* Appends a column of `particles->count` uninitialised values. The pointer lasts until the next append. */

@@ -12,8 +12,8 @@ static Text identity_of(char *const *paths, size_t count, const SourceOptions *o
     struct stat status = {0};
     Text identity = {0};
     if (stat(paths[0], &status) == 0 && S_ISREG(status.st_mode)) {
-        text_append(&identity, "%lld %lld.%ld", (long long)status.st_size, (long long)status.st_mtim.tv_sec,
-                    status.st_mtim.tv_nsec);
+        text_append(&identity, "%lld %lld.%ld %d", (long long)status.st_size,
+                    (long long)status.st_mtim.tv_sec, status.st_mtim.tv_nsec, options->wants_points);
     }
     for (size_t i = 0; i < count + COUNT_OF(strings); i++) {
         const char *part = i < count ? paths[i] : strings[i - count];

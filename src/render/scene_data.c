@@ -87,8 +87,8 @@ static const LayerSettings *layer_of(const SceneData *data, size_t cache) {
 /* In a grid, a layer has a file for each panel, or one for them all. */
 static bool open_layer(SceneData *data, size_t index, int threads, Notices notices, orbray_error *error) {
     const LayerSettings *layer = layer_of(data, index);
-    SourceOptions options = {layer->format, layer->columns, layer->topology,
-                             threads,       notices,        layer->assembly};
+    SourceOptions options = {layer->format, layer->columns,  layer->topology,           threads,
+                             notices,       layer->assembly, layer->style != STYLE_MESH};
     bool is_grid = data->panel_count > 1;
     Series files = {0};
     bool ok = list_files(&files, layer, is_grid, error) &&

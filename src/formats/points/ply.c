@@ -73,7 +73,8 @@ static bool parse_element(PlyHeader *header, Span rest, Place place, orbray_erro
 
 static PlyRole role_of(const PlyElement *element, Span name, bool is_list) {
     if (is_list) {
-        return !element->has_faces && span_among(name, "vertex_indices vertex_index") ? PLY_INDICES : PLY_OTHER;
+        return !element->has_faces && span_among(name, "vertex_indices vertex_index") ? PLY_INDICES
+                                                                                      : PLY_OTHER;
     }
     return span_among(name, "red diffuse_red r")       ? PLY_RED
            : span_among(name, "green diffuse_green g") ? PLY_GREEN
@@ -262,11 +263,14 @@ static bool check_end(Reader *reader, const PlyHeader *header, orbray_error *err
 static bool read_element(Reader *reader, const PlyElement *element, Particles *particles, FaceList *faces,
                          orbray_error *error) {
     const PlyHeader *header = reader->state;
-    if (particles && element->has_faces) {
-        return ply_faces_read(reader, header, element, faces, error);
-    }
-    if (particles && element->is_surface && element->count > 0) {
-        error_set_at(error, (Place){.file = reader->stream.name}, "the faces have no list called vertex_indices");
+    if (particles && element->has_faces && element->count > 0) {
+        particles->has_faces = true;
+        if (!reader->skips_faces) {
+            return ply_faces_read(reader, header, element, faces, error);
+        }
+    } else if (particles && element->is_surface && element->count > 0) {
+        error_set_at(error, (Place){.file = reader->stream.name},
+                     "the faces have no list called vertex_indices");
         if (!mesh_keep_fault(&particles->mesh, error)) {
             return false;
         }
