@@ -97,7 +97,7 @@ orbray_status orbray_data_describe(orbray_data *data, orbray_report_style style,
 
 /* ---- Scenes ---- */
 
-/* What to draw and how: layers of spheres, a camera, light, and the settings of the picture. */
+/* What to draw and how: layers of spheres and meshes, a camera, light, and the settings of the picture. */
 typedef struct orbray_scene orbray_scene;
 
 /* An empty scene with every setting at its default. */
@@ -136,7 +136,7 @@ typedef enum orbray_type {
     ORBRAY_INT32 = 3
 } orbray_type;
 
-/* One value for each sphere, in the caller's memory. */
+/* One value for each sphere, vertex or triangle, in the caller's memory. */
 typedef struct orbray_column {
     const char *name;
     const void *values;
@@ -148,6 +148,14 @@ typedef struct orbray_column {
  * are "red", "green" and "blue": sRGB as ORBRAY_UINT8, otherwise linear. Settings can name the others. */
 orbray_status orbray_scene_add_spheres(orbray_scene *scene, size_t count, const orbray_column *columns,
                                        size_t column_count, orbray_error *error);
+
+/* Appends a layer that is drawn as a mesh, copying the columns. Those of the vertices are as for spheres, and
+ * "nx", "ny" and "nz" are their normals. The triangles need the columns "v0", "v1" and "v2": the indices of their
+ * vertices, from 0 and anticlockwise as seen from outside. They too can have "red", "green" and "blue". */
+orbray_status orbray_scene_add_mesh(orbray_scene *scene, size_t vertex_count, const orbray_column *vertex_columns,
+                                    size_t vertex_column_count, size_t triangle_count,
+                                    const orbray_column *triangle_columns, size_t triangle_column_count,
+                                    orbray_error *error);
 
 /* One row of the table of settings. */
 typedef struct orbray_setting {
@@ -225,7 +233,8 @@ typedef struct orbray_stats {
     uint64_t shadow_rays;
     uint64_t device_bytes;
     double load_ms, upload_ms, build_ms, trace_ms;
-    bool reused_tree; /* the spheres were those of the load before */
+    bool reused_tree;   /* the shapes were those of the load before */
+    uint64_t triangles; /* with instances expanded */
 } orbray_stats;
 
 /* Fills `stats`, whose size the caller passes. */
@@ -384,9 +393,9 @@ orbray_status orbray_renderer_scene(const orbray_renderer *renderer, orbray_scen
 typedef struct orbray_pick {
     size_t size;
     bool found;
-    double center[3]; /* of what lies there */
+    double center[3]; /* of the sphere or bond that lies there, or the very point on a mesh */
     double distance;  /* to its surface, along the camera's axis */
-    char text[2048];  /* its particle's columns, a line each */
+    char text[2048];  /* the columns of its particle or of the nearest vertex, a line each */
 } orbray_pick;
 
 /* What lies at a point of the picture, in pixels from its top left. The caller passes the size of `pick`. */

@@ -44,11 +44,11 @@ static void print_json(const Tally *tally, const orbray_event *event) {
            event->job, event->frame);
     if (stats) {
         printf(", \"device\": \"%s\", \"width\": %" PRIu32 ", \"height\": %" PRIu32 ", \"spp\": %" PRIu32
-               ", \"spheres\": %" PRIu64 ", \"rays\": %" PRIu64 ", \"shadow_rays\": %" PRIu64
+               ", \"spheres\": %" PRIu64 ", \"triangles\": %" PRIu64 ", \"rays\": %" PRIu64 ", \"shadow_rays\": %" PRIu64
                ", \"load_ms\": %.3f, \"upload_ms\": %.3f"
                ", \"build_ms\": %.3f, \"trace_ms\": %.3f, \"write_ms\": %.3f"
                ", \"total_ms\": %.3f, \"device_bytes\": %" PRIu64 ", \"reused_tree\": %s",
-               stats->device, stats->width, stats->height, stats->samples, stats->spheres, stats->rays,
+               stats->device, stats->width, stats->height, stats->samples, stats->spheres, stats->triangles, stats->rays,
                stats->shadow_rays, stats->load_ms, stats->upload_ms, stats->build_ms, stats->trace_ms,
                event->write_ms, clock_ms() - tally->started, stats->device_bytes,
                stats->reused_tree ? "true" : "false");

@@ -2,9 +2,13 @@
 #include <stdatomic.h>
 #include <string.h>
 
+#include "base/color.h"
 #include "base/memory.h"
 #include "base/threads.h"
 #include "render/scene.h"
+
+static const char *const AXES[] = {"x", "y", "z"};
+static const char *const CORNERS[] = {"v0", "v1", "v2"};
 
 typedef struct Copying {
     const orbray_column *given;
@@ -70,12 +74,33 @@ static bool copy_column(Particles *particles, const orbray_column *given, orbray
     return true;
 }
 
-static bool check_centers(const Particles *particles, orbray_error *error) {
-    for (const char *const *name = (const char *const[]){"x", "y", "z", NULL}; *name; name++) {
-        if (!particles_find(particles, *name)) {
-            return fail(error, ORBRAY_ERROR_ARGUMENT, "the spheres lack a column '%s'", *name);
-        }
+/* Copies `column_count` columns into a table whose count is set. `required` are three names that it must have. */
+static bool copy_table(Particles *table, const char *things, size_t most, const orbray_column *columns,
+                       size_t column_count, const char *const required[3], orbray_error *error) {
+    bool ok = table->count <= most ||
+              fail(error, ORBRAY_ERROR_ARGUMENT, "a scene can have at most %zu %s", most, things);
+    for (size_t i = 0; ok && i < column_count; i++) {
+        ok = copy_column(table, &columns[i], error);
     }
+    for (int i = 0; ok && i < 3; i++) {
+        ok = particles_find(table, required[i]) ||
+             fail(error, ORBRAY_ERROR_ARGUMENT, "the %s lack a column '%s'", things, required[i]);
+    }
+    const Column *red = particles_find(table, "red");
+    table->color_coding = red && red->type == COLUMN_U8 ? COLOR_SRGB_8BIT : COLOR_LINEAR;
+    return ok;
+}
+
+/* The scene takes the particles over if it succeeds. */
+static bool append_layer(orbray_scene *scene, Particles *particles, orbray_error *error) {
+    Settings *settings = &scene->settings;
+    if (!array_reserve(&scene->arrays, &scene->array_capacity, scene->array_count + 1, sizeof *particles, error) ||
+        !settings_set(settings, "layers.+", "{}", error)) {
+        return false;
+    }
+    scene->arrays[scene->array_count++] = *particles;
+    settings->layers.items[settings->layers.count - 1].given_arrays = scene->array_count;
+    *particles = (Particles){0};
     return true;
 }
 
@@ -83,23 +108,72 @@ orbray_status orbray_scene_add_spheres(orbray_scene *scene, size_t count, const 
                                        size_t column_count, orbray_error *error) {
     orbray_error failure;
     Particles particles = {.count = count};
-    Settings *settings = &scene->settings;
-    bool ok = count <= MAX_PARTICLES ||
-              fail(&failure, ORBRAY_ERROR_ARGUMENT, "a scene can have at most %zu spheres", MAX_PARTICLES);
-    for (size_t i = 0; ok && i < column_count; i++) {
-        ok = copy_column(&particles, &columns[i], &failure);
+    bool ok = copy_table(&particles, "spheres", MAX_PARTICLES, columns, column_count, AXES, &failure) &&
+              append_layer(scene, &particles, &failure);
+    particles_free(&particles);
+    return error_return(ok, &failure, error);
+}
+
+static bool take_faces(Particles *vertices, const Particles *triangles, orbray_error *error) {
+    Mesh *mesh = &vertices->mesh;
+    if (!(mesh->faces = array_new(triangles->count, sizeof(Face), error))) {
+        return false;
     }
-    ok = ok && check_centers(&particles, &failure) &&
-         array_reserve(&scene->arrays, &scene->array_capacity, scene->array_count + 1, sizeof particles,
-                       &failure) &&
-         settings_set(settings, "layers.+", "{}", &failure);
-    if (ok) {
-        const Column *red = particles_find(&particles, "red");
-        particles.color_coding = red && red->type == COLUMN_U8 ? COLOR_SRGB_8BIT : COLOR_LINEAR;
-        scene->arrays[scene->array_count++] = particles;
-        settings->layers.items[settings->layers.count - 1].given_arrays = scene->array_count;
-    } else {
-        particles_free(&particles);
+    mesh->face_count = triangles->count;
+    for (int corner = 0; corner < 3; corner++) {
+        const Column *column = particles_find(triangles, CORNERS[corner]);
+        for (size_t i = 0; i < triangles->count; i++) {
+            double index = column_value(column, i);
+            if (!(index >= 0 && index < (double)vertices->count && index == (double)(uint32_t)index)) {
+                return fail(error, ORBRAY_ERROR_INPUT, "%s[%zu] is %.10g, and the %zu vertices count from 0",
+                            column->name, i, index, vertices->count);
+            }
+            mesh->faces[i].rows[corner] = (uint32_t)index;
+        }
     }
+    return true;
+}
+
+static bool take_face_colors(Mesh *mesh, const Particles *triangles, orbray_error *error) {
+    static const char *const names[] = {"red", "green", "blue"};
+    if (triangles->column_count == COUNT_OF(CORNERS)) {
+        return true;
+    }
+    if (!(mesh->face_colors = array_new(triangles->count, sizeof *mesh->face_colors, error))) {
+        return false;
+    }
+    for (int channel = 0; channel < 3; channel++) {
+        const Column *column = particles_find(triangles, names[channel]);
+        if (!column || triangles->column_count > COUNT_OF(CORNERS) + COUNT_OF(names)) {
+            return fail(error, ORBRAY_ERROR_ARGUMENT,
+                        "beside v0, v1 and v2, triangles take red, green and blue together, and no other column");
+        }
+        for (size_t i = 0; i < triangles->count; i++) {
+            double value = column_value(column, i);
+            value = column->type == COLUMN_U8 ? srgb_decode(value / 255) : value;
+            if (!(value >= 0 && value <= 1)) {
+                return fail(error, ORBRAY_ERROR_INPUT, "the triangles' %s[%zu] is %g, and must be from 0 to 1",
+                            column->name, i, value);
+            }
+            mesh->face_colors[i][channel] = (float)value;
+        }
+    }
+    return true;
+}
+
+orbray_status orbray_scene_add_mesh(orbray_scene *scene, size_t vertex_count, const orbray_column *vertex_columns,
+                                    size_t vertex_column_count, size_t triangle_count,
+                                    const orbray_column *triangle_columns, size_t triangle_column_count,
+                                    orbray_error *error) {
+    orbray_error failure;
+    Particles vertices = {.count = vertex_count, .kind = PARTICLES_MESH};
+    Particles triangles = {.count = triangle_count};
+    bool ok = copy_table(&vertices, "vertices", MAX_PARTICLES, vertex_columns, vertex_column_count, AXES, &failure) &&
+              copy_table(&triangles, "triangles", MAX_TRIANGLES, triangle_columns, triangle_column_count, CORNERS,
+                         &failure) &&
+              take_faces(&vertices, &triangles, &failure) && take_face_colors(&vertices.mesh, &triangles, &failure) &&
+              append_layer(scene, &vertices, &failure);
+    particles_free(&vertices);
+    particles_free(&triangles);
     return error_return(ok, &failure, error);
 }

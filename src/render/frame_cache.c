@@ -5,6 +5,8 @@
 
 #include "base/memory.h"
 #include "structure/interpolation.h"
+#include "structure/layer.h"
+#include "structure/mesh_editing.h"
 
 /* A text that changes when the files would have to be read again. */
 static Text identity_of(char *const *paths, size_t count, const SourceOptions *options) {
@@ -106,13 +108,17 @@ bool frame_cache_hold(FrameCache *cache, const int *frames, size_t count, bool m
     return true;
 }
 
-const Particles *frame_cache_interpolate(FrameCache *cache, const int frames[2], double share, int threads,
+const Particles *frame_cache_interpolate(FrameCache *cache, const int frames[2], double share, int style, int threads,
                                          orbray_error *error) {
     const Particles *ends[2] = {&frame_cache_find(cache, frames[0])->particles,
                                 &frame_cache_find(cache, frames[1])->particles};
     particles_free(&cache->blend);
     if (ends[0] == ends[1]) {
         return ends[0];
+    }
+    bool needs_faces = is_drawn_as_mesh(style, ends[0]) || ends[0]->mesh.part_count || ends[1]->mesh.part_count;
+    if (needs_faces && (ends[0]->count != ends[1]->count || !meshes_match(&ends[0]->mesh, &ends[1]->mesh))) {
+        return ends[share >= 0.5];
     }
     if (!cache->matching.partners[0] || memcmp(cache->matched, frames, sizeof cache->matched) != 0) {
         matching_free(&cache->matching);

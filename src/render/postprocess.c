@@ -104,7 +104,7 @@ static void warn_if_blank(const orbray_image *image, Notices notices) {
             return;
         }
     }
-    notify(notices, "the picture is blank: the camera sees no sphere");
+    notify(notices, "the picture is blank: the camera sees nothing");
 }
 
 static bool develop(orbray_renderer *renderer, orbray_image *image, orbray_error *error) {

@@ -61,6 +61,29 @@ static Vec3 hit_center(const World *world, Hit hit, Ray ray) {
     return convex.solid ? convex.solid->capsule.center : convex.sphere.center;
 }
 
+/* For a triangle, that is the row of the vertex nearest to the point. */
+static uint32_t hit_row(const Geometry *geometry, Hit hit, Ray ray) {
+    if (!primitive_is(PRIMITIVE_QUAD, hit.primitive) || !geometry->vertex_rows) {
+        return geometry_row(geometry, hit.primitive);
+    }
+    const Instance *instance = hit.instance == NO_INSTANCE ? NULL : &geometry->instances[hit.instance];
+    Vec3 weights = triangle_weights(hit.triangle, instance ? instance_ray(instance, ray) : ray);
+    Quad at = triangle_vertices(geometry, hit.primitive);
+    const Vec3 *vertices = geometry->vertices;
+    Vec3 point = from_frame((Frame){vertices[at.corners[0]], vertices[at.corners[1]], vertices[at.corners[2]]}, weights);
+    uint32_t row = NO_ROW;
+    float least = INFINITY;
+    for (int k = 0; k < 3; k++) {
+        Vec3 offset = sub(vertices[at.corners[k]], point);
+        offset = instance ? from_frame(instance_axes(instance), offset) : offset;
+        if (dot(offset, offset) < least) {
+            least = dot(offset, offset);
+            row = geometry->vertex_rows[at.corners[k]];
+        }
+    }
+    return row;
+}
+
 static bool pick_in_panel(orbray_renderer *renderer, size_t panel, float x, float y, orbray_pick *pick,
                           orbray_error *error) {
     const DeviceScene *device_scene = &renderer->prepared->device_scenes[panel];
@@ -71,7 +94,7 @@ static bool pick_in_panel(orbray_renderer *renderer, size_t panel, float x, floa
     if (!backend->functions->cast(backend, &ray, 1, &hit, error)) {
         return false;
     }
-    uint32_t row = geometry_row(&device_scene->world.geometry, hit.primitive);
+    uint32_t row = hit_row(&device_scene->world.geometry, hit, ray);
     pick->found = row != NO_ROW;
     if (pick->found) {
         Text text = {0};

@@ -186,7 +186,8 @@ void orbray_renderer_stats(const orbray_renderer *renderer, orbray_stats *stats,
         const Panel *panel = &renderer->panels[i];
         full.samples = panel->progress.samples > full.samples ? panel->progress.samples : full.samples;
         full.finished = full.finished && (panel_is_finished(panel) || ms_left(renderer) <= 0);
-        full.spheres += prepared->device_scenes[i].sphere_count;
+        full.spheres += prepared->device_scenes[i].counts.spheres;
+        full.triangles += prepared->device_scenes[i].counts.triangles;
         full.rays += panel->backend->rays;
         full.shadow_rays += panel->backend->shadow_rays;
         full.device_bytes += panel->backend->bytes;

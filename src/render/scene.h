@@ -8,7 +8,7 @@
 struct orbray_scene {
     Settings settings;
     char *path;        /* of the scene file; the settings point to it for error messages */
-    Particles *arrays; /* from orbray_scene_add_spheres() */
+    Particles *arrays; /* from orbray_scene_add_spheres() and orbray_scene_add_mesh() */
     size_t array_count, array_capacity;
 };
 

@@ -6,8 +6,10 @@
 #include "base/memory.h"
 #include "base/threads.h"
 #include "represent/instances.h"
-#include "represent/paint.h"
+#include "represent/mesh_paint.h"
+#include "represent/normals.h"
 #include "represent/quads.h"
+#include "represent/winding.h"
 
 /* One layer on its way into the geometry. */
 typedef struct Meshing {
@@ -17,9 +19,11 @@ typedef struct Meshing {
     Space *part_spaces; /* by part */
     Triangles triangles;
     Quads quads;
-    size_t *quad_ends;   /* of what is drawn in place, and then of each part */
-    Paint *point_paints; /* NULL unless the points have colours */
-    TriangleMesh like;   /* the paint and flags of all its meshes */
+    size_t *quad_ends;   /* by run */
+    MeshPaints paints;
+    uint32_t flags;     /* of all its meshes */
+    uint64_t triangle_count; /* with instances expanded */
+    atomic_bool lacks_normals;
     atomic_size_t lost;  /* points that are out of reach */
 } Meshing;
 
@@ -69,11 +73,93 @@ static bool make_triangles(Meshing *meshing, orbray_error *error) {
     return triangles_set_faces(triangles, mesh->faces, mesh->face_count, error);
 }
 
+/* The faces and rows that are drawn in place are run 0, and each part is a further run. */
+static MeshPart run_of(const Meshing *meshing, size_t run) {
+    const Mesh *mesh = meshing->mesh;
+    return run ? mesh->parts[run - 1]
+               : (MeshPart){0, (uint32_t)mesh_faces_in_place(mesh), 0,
+                            (uint32_t)mesh_rows_in_place(mesh, meshing->layer->count)};
+}
+
+/* Some files give each face its own vertices, or split them wherever their normals differ. A surface whose
+ * faces do share them has about half as many vertices as faces. */
+static bool weld_points(Meshing *meshing, bool is_split, orbray_error *error) {
+    Triangles *triangles = &meshing->triangles;
+    if (!is_split && 4 * triangles->point_count < 3 * triangles->face_count) {
+        return true;
+    }
+    uint32_t *kept = array_new(triangles->point_count, sizeof *kept, error);
+    bool ok = kept != NULL;
+    for (size_t i = 0; ok && i <= meshing->mesh->part_count; i++) {
+        MeshPart run = run_of(meshing, i);
+        ok = triangles_find_twins(triangles, meshing->paints.of_row, run.first_row,
+                                  (size_t)run.first_row + run.row_count, kept, error);
+    }
+    for (size_t i = 0; ok && i < 3 * triangles->face_count; i++) {
+        uint32_t *row = &triangles->faces[i / 3].rows[i % 3];
+        *row = *row == NO_ROW ? NO_ROW : kept[*row];
+    }
+    free(kept);
+    return ok;
+}
+
+static void copy_normals(void *context, size_t begin, size_t end) {
+    Meshing *meshing = context;
+    const Layer *layer = meshing->layer;
+    const Column *columns[3];
+    layer_find_normals(layer, columns);
+    size_t in_place = mesh_rows_in_place(meshing->mesh, layer->count);
+    bool lacks = false;
+    for (size_t row = begin; row < end; row++) {
+        Triple normal = columns_triple(columns, row);
+        normal = row < in_place ? affine_vector(&layer->placement, triple_scale(normal, 1 / layer->scale)) : normal;
+        meshing->triangles.normals[row] = normal_pack(normal);
+        lacks = lacks || meshing->triangles.normals[row] == NO_NORMAL;
+    }
+    if (lacks) {
+        meshing->lacks_normals = true;
+    }
+}
+
+static bool turn_outward(Meshing *meshing, orbray_error *error) {
+    bool ok = true;
+    for (size_t i = 0; ok && i <= meshing->mesh->part_count; i++) {
+        MeshPart run = run_of(meshing, i);
+        ok = winding_make_outward(&meshing->triangles, run.first_face, (size_t)run.first_face + run.face_count, error);
+    }
+    return ok;
+}
+
+/* Left unset, `smooth` takes the file's normals, and makes those that it lacks with creases. True makes all
+ * anew with none, and false makes none. */
+static bool make_normals(Meshing *meshing, orbray_error *error) {
+    const LayerSettings *settings = meshing->layer->settings;
+    Triangles *triangles = &meshing->triangles;
+    const Column *columns[3];
+    bool in_file = layer_find_normals(meshing->layer, columns);
+    bool uses_file = in_file && settings->smooth == UNSET;
+    meshing->lacks_normals = settings->smooth != false && !uses_file;
+    if (settings->smooth != false &&
+        !(triangles->normals = array_zeroed(triangles->point_count, sizeof(uint32_t), error))) {
+        return false;
+    }
+    if (uses_file) {
+        parallel_for(triangles->threads, triangles->point_count, 1 << 16, copy_normals, meshing);
+    }
+    bool is_glass = settings->material.type == MATERIAL_GLASS;
+    if (!is_glass && !meshing->lacks_normals) {
+        return true;
+    }
+    return (uses_file || weld_points(meshing, in_file, error)) &&
+           (is_glass ? turn_outward(meshing, error) : winding_make_consistent(triangles, error)) &&
+           (!meshing->lacks_normals || normals_complete(triangles, settings->smooth != true, error));
+}
+
 static bool make_quads(Meshing *meshing, orbray_error *error) {
     const Mesh *mesh = meshing->mesh;
     meshing->quad_ends = array_new(mesh->part_count + 1, sizeof(size_t), error);
     for (size_t i = 0; meshing->quad_ends && i <= mesh->part_count; i++) {
-        meshing->quad_ends[i] = i < mesh->part_count ? mesh->parts[i].first_face : mesh->face_count;
+        meshing->quad_ends[i] = (size_t)run_of(meshing, i).first_face + run_of(meshing, i).face_count;
     }
     return meshing->quad_ends &&
            quads_make(&meshing->quads, &meshing->triangles, meshing->quad_ends, mesh->part_count + 1, error);
@@ -101,18 +187,24 @@ static bool move_items(void *into, size_t count, void *from, size_t added, size_
     return true;
 }
 
-static bool add_instances(const Meshing *meshing, const uint32_t *mesh_of_part, Geometry *geometry,
-                          orbray_error *error) {
+/* What a run has become. */
+typedef struct Built {
+    uint32_t mesh; /* its index in the geometry */
+    uint32_t triangle_count;
+} Built;
+
+static bool add_instances(Meshing *meshing, const Built *parts, Geometry *geometry, orbray_error *error) {
     const Mesh *mesh = meshing->mesh;
     Instance *instances = array_new(mesh->instance_count, sizeof *instances, error);
     uint32_t count = 0;
     for (size_t i = 0; instances && i < mesh->instance_count; i++) {
-        const MeshInstance *given = &mesh->instances[i];
-        Affine placement = affine_compose(&meshing->layer->placement, &given->placement);
-        instances[count].mesh = mesh_of_part[given->part];
-        count += mesh_of_part[given->part] != NO_ROW &&
-                 instance_place(&instances[count], &placement, &meshing->part_spaces[given->part],
-                                meshing->from->space);
+        uint32_t part = mesh->instances[i].part;
+        Affine placement = affine_compose(&meshing->layer->placement, &mesh->instances[i].placement);
+        if (parts[part].triangle_count &&
+            instance_place(&instances[count], &placement, &meshing->part_spaces[part], meshing->from->space)) {
+            instances[count++].mesh = parts[part].mesh;
+            meshing->triangle_count += parts[part].triangle_count;
+        }
     }
     bool ok = instances && (count == 0 || move_items(&geometry->instances, geometry->instance_count,
                                                      &instances, count, sizeof(Instance), error));
@@ -121,26 +213,46 @@ static bool add_instances(const Meshing *meshing, const uint32_t *mesh_of_part, 
     return ok;
 }
 
-/* One mesh for what is drawn in place, and one for each part. Those with no quads are left out. */
-static bool add_meshes(const Meshing *meshing, Geometry *geometry, orbray_error *error) {
+/* Each run that has quads becomes a mesh. */
+static bool add_meshes(Meshing *meshing, Geometry *geometry, orbray_error *error) {
     size_t runs = meshing->mesh->part_count + 1;
     TriangleMesh *meshes = array_new(runs, sizeof *meshes, error);
-    uint32_t *mesh_of_run = meshes ? array_new(runs, sizeof *mesh_of_run, error) : NULL;
+    Built *built = meshes ? array_zeroed(runs, sizeof *built, error) : NULL;
     uint32_t count = 0;
-    for (size_t i = 0; mesh_of_run && i < runs; i++) {
+    for (size_t i = 0; built && i < runs; i++) {
         size_t first = i ? meshing->quad_ends[i - 1] : 0;
-        meshes[count] = meshing->like;
-        meshes[count].first_quad = geometry->quad_count + (uint32_t)first;
-        meshes[count].quad_count = (uint32_t)(meshing->quad_ends[i] - first);
-        meshes[count].flags |= i ? FLAG_INSTANCED : 0;
-        mesh_of_run[i] = meshes[count].quad_count ? geometry->mesh_count + count++ : NO_ROW;
+        for (const Quad *quad = meshing->quads.items + first; quad < meshing->quads.items + meshing->quad_ends[i];
+             quad++) {
+            built[i].triangle_count += 1 + (quad->corners[2] != quad->corners[3]);
+        }
+        if (built[i].triangle_count) {
+            built[i].mesh = geometry->mesh_count + count;
+            meshes[count++] = (TriangleMesh){.paint = meshing->paints.whole,
+                                             .first_quad = geometry->quad_count + (uint32_t)first,
+                                             .quad_count = (uint32_t)(meshing->quad_ends[i] - first),
+                                             .flags = meshing->flags | (i ? FLAG_INSTANCED : 0)};
+        }
     }
-    bool ok = mesh_of_run && add_instances(meshing, mesh_of_run + 1, geometry, error) &&
+    meshing->triangle_count = built ? built->triangle_count : 0;
+    bool ok = built && add_instances(meshing, built + 1, geometry, error) &&
               move_items(&geometry->meshes, geometry->mesh_count, &meshes, count, sizeof *meshes, error);
     geometry->mesh_count += ok ? count : 0;
     free(meshes);
-    free(mesh_of_run);
+    free(built);
     return ok;
+}
+
+static bool paint_copies(Meshing *meshing, orbray_error *error) {
+    const Triangles *triangles = &meshing->triangles;
+    size_t capacity = meshing->layer->count;
+    Paint **paints = &meshing->paints.of_row;
+    if (*paints && !array_reserve(paints, &capacity, triangles->point_count, sizeof(Paint), error)) {
+        return false;
+    }
+    for (size_t i = meshing->layer->count; *paints && i < triangles->point_count; i++) {
+        (*paints)[i] = (*paints)[triangles_original(triangles, i)];
+    }
+    return true;
 }
 
 static bool add_points(Meshing *meshing, Geometry *geometry, orbray_error *error) {
@@ -152,11 +264,11 @@ static bool add_points(Meshing *meshing, Geometry *geometry, orbray_error *error
     for (size_t i = 0; rows && i < added; i++) {
         rows[i] = (uint32_t)(layer->rows_before + layer_source_row(layer, triangles_original(triangles, i)));
     }
-    bool ok = (rows || !meshing->from->wants_rows) &&
+    bool ok = (rows || !meshing->from->wants_rows) && paint_copies(meshing, error) &&
               move_items(&geometry->vertex_rows, before, &rows, added, sizeof *rows, error) &&
               move_items(&geometry->vertices, before, &triangles->points, added, sizeof(Vec3), error) &&
               move_items(&geometry->vertex_normals, before, &triangles->normals, added, sizeof *rows, error) &&
-              move_items(&geometry->vertex_paints, before, &meshing->point_paints, added, sizeof(Paint), error);
+              move_items(&geometry->vertex_paints, before, &meshing->paints.of_row, added, sizeof(Paint), error);
     geometry->vertex_count += ok ? (uint32_t)added : 0;
     free(rows);
     return ok;
@@ -173,8 +285,8 @@ static bool add_to_geometry(Meshing *meshing, Geometry *geometry, orbray_error *
     for (size_t i = 0; geometry->vertex_count && i < 4 * quads->count; i++) {
         quads->items[i / 4].corners[i % 4] += geometry->vertex_count;
     }
-    meshing->like.flags = (meshing->triangles.normals ? FLAG_SMOOTH : 0) |
-                          (meshing->point_paints ? FLAG_VERTEX_PAINTS : 0) |
+    meshing->flags = (meshing->triangles.normals ? FLAG_SMOOTH : 0) |
+                          (meshing->paints.of_row ? FLAG_VERTEX_PAINTS : 0) |
                           (quads->paints ? FLAG_QUAD_PAINTS : 0);
     bool ok =
         add_meshes(meshing, geometry, error) && add_points(meshing, geometry, error) &&
@@ -186,22 +298,20 @@ static bool add_to_geometry(Meshing *meshing, Geometry *geometry, orbray_error *
 }
 
 bool meshes_add_layer(const Representation *from, size_t index, Geometry *geometry, Materials *materials,
-                      orbray_error *error) {
+                      uint64_t *triangles, orbray_error *error) {
     const Layer *layer = &from->layers->items[index];
     Meshing meshing = {
         .from = from, .layer = layer, .mesh = &layer->particles->mesh, .triangles = {.threads = from->threads}};
-    uint32_t material = 0;
-    Triple color = is_set(layer->settings->color.x) ? layer->settings->color : triple(0.6, 0.6, 0.6);
-    bool ok = make_triangles(&meshing, error) &&
-              materials_find(materials, &layer->settings->material, MATERIAL_GLOSSY, color, &material, error);
-    meshing.like.paint = paint_plain(material);
-    ok = ok && make_quads(&meshing, error) &&
+    bool ok = mesh_paints_make(&meshing.paints, layer, &from->scales[index], materials, from->threads, error);
+    meshing.triangles.face_paints = meshing.paints.of_face;
+    ok = ok && make_triangles(&meshing, error) && make_normals(&meshing, error) && make_quads(&meshing, error) &&
          (meshing.quads.count == 0 || add_to_geometry(&meshing, geometry, error));
+    *triangles += meshing.triangle_count;
     triangles_free(&meshing.triangles);
     free(meshing.part_spaces);
     free(meshing.quads.items);
     free(meshing.quads.paints);
     free(meshing.quad_ends);
-    free(meshing.point_paints);
+    free(meshing.paints.of_row);
     return ok;
 }

@@ -1,6 +1,5 @@
 #include "represent/paint.h"
 
-#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
@@ -133,14 +132,10 @@ static void tint_rows(void *context, size_t begin, size_t end) {
     for (size_t row = begin; row < end; row++) {
         Triple color = painting->tinted ? coloring_at(&painting->coloring, row) : WHITE;
         if (!color_suits(color, type_at(painting, row))) {
-            size_t first = painting->first_refused;
-            while (row < first && !atomic_compare_exchange_weak(&painting->first_refused, &first, row)) {
-            }
+            keep_least(&painting->first_refused, row);
             return;
         }
-        for (int channel = 0; channel < 3; channel++) {
-            painting->paints[row].tint[channel] = half_bits(color.at[channel]);
-        }
+        painting->paints[row] = paint_tinted(painting->paints[row].material, color);
     }
 }
 
@@ -189,6 +184,10 @@ bool paint_layers(Geometry *geometry, const Layers *layers, const ColorScale *sc
     return ok;
 }
 
+Paint paint_tinted(uint32_t material, Triple tint) {
+    return (Paint){{half_bits(tint.x), half_bits(tint.y), half_bits(tint.z)}, (uint16_t)material};
+}
+
 Paint paint_plain(uint32_t material) {
-    return (Paint){{half_bits(1), half_bits(1), half_bits(1)}, (uint16_t)material};
+    return paint_tinted(material, WHITE);
 }

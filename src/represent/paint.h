@@ -2,6 +2,8 @@
 #ifndef ORBRAY_REPRESENT_PAINT_H
 #define ORBRAY_REPRESENT_PAINT_H
 
+#include <stdatomic.h>
+
 #include "represent/color_scale.h"
 #include "represent/materials.h"
 
@@ -9,7 +11,17 @@
 bool paint_layers(Geometry *geometry, const Layers *layers, const ColorScale *scales, Materials *materials,
                   int threads, orbray_error *error);
 
+/* The material's colour times `tint`. */
+Paint paint_tinted(uint32_t material, Triple tint);
+
 /* The material's own colour. */
 Paint paint_plain(uint32_t material);
+
+/* Lets several threads find the first row whose colour is refused. */
+static inline void keep_least(atomic_size_t *least, size_t row) {
+    size_t seen = *least;
+    while (row < seen && !atomic_compare_exchange_weak(least, &seen, row)) {
+    }
+}
 
 #endif

@@ -98,16 +98,16 @@ static void drop_solids_outside(World *world) {
     geometry->solid_count = kept;
 }
 
-bool represent(const Representation *from, World *world, Materials *materials, size_t *spheres_left,
+bool represent(const Representation *from, World *world, Materials *materials, Counts *counts,
                orbray_error *error) {
     Geometry *geometry = &world->geometry;
     if (!make_cuts(world, from->settings, from->space, error) ||
-        !add_spheres(from, world, materials, spheres_left, error) ||
+        !add_spheres(from, world, materials, &counts->spheres, error) ||
         !add_rods(from, geometry, materials, error)) {
         return false;
     }
     for (size_t i = 0; i < from->layers->count; i++) {
-        if (layer_is_mesh(&from->layers->items[i]) && !meshes_add_layer(from, i, geometry, materials, error)) {
+        if (layer_is_mesh(&from->layers->items[i]) && !meshes_add_layer(from, i, geometry, materials, &counts->triangles, error)) {
             return false;
         }
     }

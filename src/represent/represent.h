@@ -18,9 +18,13 @@ typedef struct Representation {
     Notices notices;
 } Representation;
 
-/* Fills the world's geometry and cuts, and adds to the features and the materials what those need. Gives the
- * number of spheres that the cuts leave. The caller frees the world's arrays, even after a failure. */
-bool represent(const Representation *from, World *world, Materials *materials, size_t *spheres_left,
+typedef struct Counts {
+    size_t spheres;     /* that the cuts leave */
+    uint64_t triangles; /* that have an area, with instances expanded */
+} Counts;
+
+/* Fills the world's geometry and cuts, and adds to the features and the materials what those need. The caller frees the world's arrays, even after a failure. */
+bool represent(const Representation *from, World *world, Materials *materials, Counts *counts,
                orbray_error *error);
 
 #endif

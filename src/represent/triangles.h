@@ -33,10 +33,10 @@ typedef struct Triangles {
     uint32_t *originals; /* by copy */
     size_t copy_count;
 
-    /* From triangles_link. A corner is three times its face's index, plus its place in the face. */
-    Neighbors *neighbors;   /* by face */
-    uint32_t *corners;      /* sorted by point, without those of dropped faces */
-    uint32_t *corner_start; /* where each point's corners begin, and last where they all end */
+    /* From triangles_link: */
+    Neighbors *neighbors;     /* by face */
+    uint32_t *incident;       /* the faces at each point, one point after another. Copies are not listed */
+    uint32_t *incident_start; /* where each point's faces begin, and last where they all end */
 } Triangles;
 
 static inline bool face_is_dropped(Face face) {
@@ -63,6 +63,13 @@ static inline Triple face_cross(const Vec3 *points, Face face) {
                         triple_sub(widen(points[face.rows[2]]), first));
 }
 
+/* Whether the neighbour across that edge, which must exist, runs along it the other way. */
+static inline bool edge_is_consistent(const Triangles *triangles, size_t face, int edge) {
+    const uint32_t *rows = triangles->faces[face].rows;
+    Face other = triangles->faces[triangles->neighbors[face].across[edge]];
+    return other.rows[previous_corner(face_corner(other, rows[edge]))] == rows[next_corner(edge)];
+}
+
 /* The point that `point` is a copy of, or else itself. */
 static inline size_t triangles_original(const Triangles *triangles, size_t point) {
     size_t first_copy = triangles->point_count - triangles->copy_count;
@@ -73,7 +80,12 @@ static inline size_t triangles_original(const Triangles *triangles, size_t point
  * Such points then move to the origin. */
 bool triangles_set_faces(Triangles *triangles, const Face *faces, size_t count, orbray_error *error);
 
-/* Finds the faces' neighbours and the points' corners, unless that is done already. */
+/* Where several points from `first` to `end` are alike, each is mapped in `kept` to the first of them. Points are
+ * alike if they have the same place, and the same paint in `paints`, which may be NULL. */
+bool triangles_find_twins(const Triangles *triangles, const Paint *paints, size_t first, size_t end,
+                          uint32_t *kept, orbray_error *error);
+
+/* Finds the faces' neighbours and the faces at each point, unless that is done already. */
 bool triangles_link(Triangles *triangles, orbray_error *error);
 
 void triangles_free(Triangles *triangles);

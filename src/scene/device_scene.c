@@ -5,7 +5,6 @@
 #include "backend/geometry_arrays.h"
 #include "base/memory.h"
 #include "kernel/random.h"
-#include "represent/represent.h"
 #include "scene/lamp_tree.h"
 #include "scene/look.h"
 #include "scene/surroundings.h"
@@ -13,6 +12,9 @@
 /* How far ambient occlusion looks, as a share of the subject's size and at least in radii. */
 #define OCCLUSION_SHARE 0.15
 #define OCCLUSION_RADII 8.0
+
+/* The floor lies this share of the subject's size below a mesh, which may have a level face at its bottom. */
+#define FLOOR_GAP 1e-4
 
 bool background_is_dark(const Settings *settings) {
     const EnvironmentSettings *sky = &settings->environment;
@@ -48,6 +50,9 @@ static void measure_subject(Styling *styling) {
     Triple middle;
     if (styling->settings->floor != FLOOR_NONE) {
         subject_extents(&styling->subject, &down, 1, &styling->floor_depth);
+        if (styling->subject.has_meshes) {
+            styling->floor_depth += FLOOR_GAP * triple_largest(subject_size(&styling->subject, &middle));
+        }
     }
     if (styling->settings->shading == SHADING_AO) {
         styling->occlusion_reach =
@@ -80,7 +85,7 @@ static bool check_clipping(const DeviceScene *device_scenes, const Styling *styl
     bool has_meshes = false;
     for (size_t i = 0; i < styling->panel_count; i++) {
         before += styling->panels[i].sphere_count;
-        after += device_scenes[i].sphere_count + device_scenes[i].landmarks.on_meshes;
+        after += device_scenes[i].counts.spheres + device_scenes[i].landmarks.on_meshes;
         has_meshes = has_meshes || device_scenes[i].world.geometry.quad_count;
     }
     if (after == 0 && has_meshes && device_scenes->world.cut_count) {
@@ -134,7 +139,7 @@ static bool add_geometry(DeviceScene *device_scene, const Styling *styling, cons
                            .wants_rows = styling->numbers_items || settings->render.passes & PASS_INDEX,
                            .threads = styling->threads,
                            .notices = styling->notices};
-    return represent(&from, &device_scene->world, materials, &device_scene->sphere_count, error) &&
+    return represent(&from, &device_scene->world, materials, &device_scene->counts, error) &&
            (styling->is_following || landmarks_find(&device_scene->landmarks, &device_scene->world, error));
 }
 

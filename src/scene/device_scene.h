@@ -6,6 +6,7 @@
 #define ORBRAY_SCENE_DEVICE_SCENE_H
 
 #include "kernel/film.h"
+#include "represent/represent.h"
 #include "scene/framing.h"
 #include "scene/styling.h"
 
@@ -13,7 +14,7 @@
 typedef struct DeviceScene {
     World world;
     Landmarks landmarks;   /* empty where the camera is not fitted, as in a movie's later pictures */
-    size_t sphere_count;   /* that the cuts leave */
+    Counts counts;
     uint64_t shape_digest; /* of what the trees are built from */
     bool is_borrowed;      /* it owns only its suns */
 } DeviceScene;

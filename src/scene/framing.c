@@ -161,7 +161,7 @@ bool framing_fit(Camera *fitted, CameraSettings *completed, bool refit, const Se
         size_t strays = back_away(&fitting);
         if (strays) {
             notify(notices, "the camera is not fitted to %zu %s far from the rest", strays,
-                   strays > 1 ? "spheres" : "sphere");
+                   subject->has_meshes ? (strays > 1 ? "points" : "point") : (strays > 1 ? "spheres" : "sphere"));
         }
     } else if (!is_set(camera->look_at.x)) {
         subject_size(subject, &middle);
@@ -186,7 +186,7 @@ bool framing_fit(Camera *fitted, CameraSettings *completed, bool refit, const Se
     double aperture = 0.5 * or_else(camera->aperture, 0) / space->unit;
     double focus = aperture > 0 ? fmin(camera->focus / space->unit, SPACE_REACH) : 1;
     if (!(triple_length(position) + span + aperture + aperture / focus < SPACE_REACH)) {
-        return fail_at(error, camera->place, "the camera reaches more than %g radii from the spheres",
+        return fail_at(error, camera->place, "the camera reaches more than %g radii from the scene",
                        SPACE_REACH);
     }
     camera->up = axes.up;

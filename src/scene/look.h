@@ -11,18 +11,21 @@
 
 enum { MOST_IN_LEGEND = 60 };
 
-/* Selection, style, radius, colour column and cell: from all the particles, so that selecting changes none.
- */
+/* Chooses the selection, style, radius, colours and cell. It looks at all the particles, so that selecting
+ * some of them changes none of those. */
 bool look_choose_for_data(Layer *layer, Notices notices, orbray_error *error);
 
-/* Bond radius and coat, once radii and colours are bound. */
+/* The part of that for a layer that is drawn as a mesh. */
+bool look_choose_for_mesh(Layer *layer, orbray_error *error);
+
+/* Chooses the bond radius and the strength of the coat, once radii and colours are bound. */
 bool look_choose_for_selection(Layer *layer, const ColorScale *scale, bool is_lit, orbray_error *error);
 
-/* Size, sampling, light, background, floor and annotations. */
+/* Chooses the size, sampling, light, background, floor and annotations. */
 bool look_choose_for_scene(Settings *settings, const Layers *layers, const ColorScale *scales,
                            orbray_error *error);
 
-/* Up, the view and the field of view. */
+/* Chooses the up direction, the view and the field of view. */
 void look_choose_view(Settings *settings, const Layers *layers, const Subject *subject);
 
 /* Whether a colour bar or legend explains that scale. */

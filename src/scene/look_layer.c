@@ -18,20 +18,6 @@ enum {
 #define LEAST_CELL_FILL 0.25
 #define LEAST_ATOM_SPACING 0.5 /* angstrom; H2 has 0.74 */
 
-static bool has(const Layer *layer, const char *column) {
-    return particles_find(layer->particles, column) != NULL;
-}
-
-static bool varies(const Layer *layer, const char *name) {
-    const Column *column = particles_find(layer->particles, name);
-    for (size_t row = 1; column && row < layer->count; row++) {
-        if (fabs(column_value(column, row) - column_value(column, 0)) > 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
 /* The rows whose label in that column passes the test. */
 static size_t count_rows(const Layer *layer, const char *name, bool (*test)(const char *label)) {
     const Column *column = layer_labels(layer, name);
@@ -90,7 +76,7 @@ static double radius_from_spacing(const Layer *layer, double spacing) {
 
 static bool needs_radius(const Layer *layer) {
     return !layer->settings->radius.column && !is_set(layer->settings->radius.number) &&
-           !has(layer, "radius");
+           !layer_has(layer, "radius");
 }
 
 static bool choose_radius(Layer *layer, bool are_atoms, bool is_metal, double spacing, orbray_error *error) {
@@ -120,15 +106,15 @@ static bool choose_color(Layer *layer, orbray_error *error) {
     if (settings->color_by || is_set(settings->color.x)) {
         return true;
     }
-    if (has(layer, "red") && has(layer, "green") && has(layer, "blue")) {
+    if (layer_has(layer, "red") && layer_has(layer, "green") && layer_has(layer, "blue")) {
         return choose_text(&settings->color_by, "rgb", error);
     }
     if (is_biomolecule && settings->style == STYLE_SPACEFILL) {
-        const char *by = !varies(layer, "chain") && varies(layer, "segment") ? "segment" : "chain";
-        return has(layer, by) ? choose_text(&settings->color_by, by, error)
+        const char *by = !layer_varies(layer, "chain") && layer_varies(layer, "segment") ? "segment" : "chain";
+        return layer_has(layer, by) ? choose_text(&settings->color_by, by, error)
                               : color_parse("#8cbcec", &settings->color, NULL);
     }
-    if (layer_labels(layer, "element") && (varies(layer, "element") || !varies(layer, "type"))) {
+    if (layer_labels(layer, "element") && (layer_varies(layer, "element") || !layer_varies(layer, "type"))) {
         return choose_text(&settings->color_by, "element", error);
     }
     if (settings->spheres.given) {
@@ -136,8 +122,8 @@ static bool choose_color(Layer *layer, orbray_error *error) {
         return true;
     }
     bool is_simulation = layer->particles->kind == PARTICLES_SIMULATION;
-    const char *by = is_simulation && !varies(layer, "type") && varies(layer, "radius") ? "radius"
-                     : has(layer, "type")                                               ? "type"
+    const char *by = is_simulation && !layer_varies(layer, "type") && layer_varies(layer, "radius") ? "radius"
+                     : layer_has(layer, "type")                                               ? "type"
                                                                                         : "position";
     return choose_text(&settings->color_by, by, error);
 }
@@ -173,7 +159,7 @@ static bool choose_bonds(Layer *layer, orbray_error *error) {
                        "the spacefill style draws no bonds; choose ball-and-stick or sticks");
     }
     if (settings->bonds == UNSET) { /* a PDB file lists only some */
-        bool is_partial = has(layer, "hetero");
+        bool is_partial = layer_has(layer, "hetero");
         settings->bonds = !in_file || is_set(settings->bond_cutoff) ? BONDS_BY_DISTANCE
                           : is_partial                              ? BONDS_BOTH
                                                                     : BONDS_FROM_FILE;
@@ -187,15 +173,8 @@ static bool choose_bonds(Layer *layer, orbray_error *error) {
            fail_at(error, layer_place(layer), "sticks have no radius to scale; give a bond_radius");
 }
 
-bool look_choose_for_data(Layer *layer, Notices notices, orbray_error *error) {
+static bool choose_for_particles(Layer *layer, Notices notices, orbray_error *error) {
     LayerSettings *settings = layer->settings;
-    if (settings->style == UNSET && layer->particles->kind == PARTICLES_MESH) {
-        settings->style = STYLE_MESH;
-    }
-    if (settings->style == STYLE_MESH) {
-        settings->cell = settings->cell == true;
-        return mesh_check(&layer->particles->mesh, error);
-    }
     bool are_atoms = layer_labels(layer, "element") &&
                      (layer->particles->kind == PARTICLES_MOLECULE || style_has_sticks(settings->style));
     double spacing = 0;
@@ -217,9 +196,6 @@ bool look_choose_for_data(Layer *layer, Notices notices, orbray_error *error) {
             settings->bonds != UNSET || is_set(settings->bond_radius) || is_set(settings->bond_cutoff);
         settings->style = is_small || wants_bonds ? STYLE_BALL_AND_STICK : STYLE_SPACEFILL;
     }
-    if (settings->cell == true && !layer->particles->cell.present) {
-        return fail_at(error, layer_place(layer), "the data has no cell to draw");
-    }
     if (settings->cell == UNSET) {
         settings->cell = !is_biomolecule && fills_its_cell(layer);
     }
@@ -240,9 +216,29 @@ bool look_choose_for_data(Layer *layer, Notices notices, orbray_error *error) {
     return settings->types.count == 0 ||
            choose_text(&settings->type_by,
                        by_colors                                      ? by
-                       : !has(layer, "type") && has(layer, "element") ? "element"
+                       : !layer_has(layer, "type") && layer_has(layer, "element") ? "element"
                                                                       : "type",
                        error);
+}
+
+bool look_choose_for_data(Layer *layer, Notices notices, orbray_error *error) {
+    const LayerSettings *settings = layer->settings;
+    bool has_faces = layer->particles->has_faces || layer->particles->mesh.face_count > 0;
+    if (settings->cell == true && !layer->particles->cell.present) {
+        return fail_at(error, layer_place(layer), "the data has no cell to draw");
+    }
+    if (is_drawn_as_mesh(settings->style, layer->particles)) {
+        return look_choose_for_mesh(layer, error);
+    }
+    if (settings->smooth != UNSET) {
+        return fail_at(error, layer_place(layer), "smooth applies to a mesh, and this layer is drawn as spheres%s",
+                       has_faces ? "; add --style mesh" : "");
+    }
+    if (settings->style == UNSET && has_faces) {
+        notify_at(notices, layer_place(layer),
+                  "the vertices are drawn as points; --style mesh draws the file's faces");
+    }
+    return choose_for_particles(layer, notices, error);
 }
 
 static double usual_radius(const Layer *layer) {

@@ -33,11 +33,27 @@ static bool needs_legend(const Layer *layer, const ColorScale *scale, bool is_al
            (layer->settings->color_label || !span_among(span_of(layer->settings->color_by), known));
 }
 
+/* The layer that decides the view and the floor, or NULL. Particles come before meshes, so that adding a wall
+ * does not change how they look. */
+static const Layer *main_layer(const Layers *layers) {
+    for (const Layer *layer = layers->items; layer < layers->items + layers->count; layer++) {
+        if (!layer_is_mesh(layer)) {
+            return layer;
+        }
+    }
+    return layers->count ? layers->items : NULL;
+}
+
+static bool keeps_axis(const Layer *layer, int axis) {
+    return layer->placement.rows[axis].at[axis] > 0.999999 * layer->scale;
+}
+
 static bool is_flat_in_z(const Layer *layer) {
     Triple low;
     Triple size;
     layer_measure(layer, 0, &low, &size);
-    return layer->count > 3 && size.z == 0 && size.x > 0 && size.y > 0 && !layer->settings->spheres.given;
+    return layer->count + layer_is_mesh(layer) > 3 && size.z == 0 && size.x > 0 && size.y > 0 &&
+           !layer->settings->spheres.given && !layer->particles->mesh.instance_count && keeps_axis(layer, 2);
 }
 
 /* A depth camera looks along +z with y down, and all that it sees faces it. */
@@ -49,7 +65,7 @@ static bool is_depth_scan(const Layer *layer) {
         size_t row = sample_index(i, size, layer->count);
         toward += column_value(facing, row) < 0 && layer_center(layer, row).z > 0;
     }
-    return 10 * toward > 9 * size;
+    return 10 * toward > 9 * size && keeps_axis(layer, 1) && keeps_axis(layer, 2);
 }
 
 static bool choose_annotations(Settings *settings, const Layers *layers, const ColorScale *scales,
@@ -58,11 +74,16 @@ static bool choose_annotations(Settings *settings, const Layers *layers, const C
     bool has_values = false;
     bool has_categories = false;
     bool wants_legend = false;
+    const Layer *main = main_layer(layers);
+    size_t particle_layers = 0;
+    for (size_t i = 0; i < layers->count; i++) {
+        particle_layers += !layer_is_mesh(&layers->items[i]);
+    }
     for (size_t i = 0; i < layers->count; i++) {
         has_values = has_values || scales[i].rule == COLOR_BY_VALUE;
         has_categories = has_categories ||
                          (categories_shown(&scales[i]) > 0 && categories_shown(&scales[i]) <= MOST_IN_LEGEND);
-        wants_legend = wants_legend || needs_legend(&layers->items[i], &scales[i], layers->count == 1);
+        wants_legend = wants_legend || needs_legend(&layers->items[i], &scales[i], particle_layers <= 1);
     }
     if (notes->colorbar == true && !has_values) {
         return fail_at(error, notes->place,
@@ -78,7 +99,7 @@ static bool choose_annotations(Settings *settings, const Layers *layers, const C
     notes->scale_bar =
         notes->scale_bar == UNSET ? is_set(notes->scale_length) || notes->unit : notes->scale_bar;
     if (settings->camera.orthographic == UNSET) {
-        bool is_plan = layers->count && is_flat_in_z(layers->items) && !is_set(settings->camera.position.x);
+        bool is_plan = main && is_flat_in_z(main) && !is_set(settings->camera.position.x);
         settings->camera.orthographic =
             !is_set(settings->camera.fov) && (notes->scale_bar || is_plan || is_set(settings->camera.height));
     }
@@ -86,7 +107,7 @@ static bool choose_annotations(Settings *settings, const Layers *layers, const C
         return fail_at(error, notes->place,
                        "a scale bar holds at one depth only in perspective; add --ortho");
     }
-    bool in_angstrom = layers->count && layers->items->in_angstrom;
+    bool in_angstrom = main && main->in_angstrom;
     return !notes->scale_bar || notes->unit || !in_angstrom ||
            settings_set(settings, "annotations.unit", "\xc3\x85", error);
 }
@@ -114,6 +135,13 @@ static void choose_rendering(Settings *settings) {
     }
 }
 
+/* Point clouds and meshes are mostly of things that stand somewhere. */
+static bool stands_on_floor(const Layer *layer) {
+    bool is_cloud = layer->particles->kind == PARTICLES_POINTS && !layer->settings->spheres.given &&
+                    !layer->settings->given_arrays;
+    return (is_cloud || layer_is_mesh(layer)) && !is_flat_in_z(layer) && !is_depth_scan(layer);
+}
+
 bool look_choose_for_scene(Settings *settings, const Layers *layers, const ColorScale *scales,
                            orbray_error *error) {
     EnvironmentSettings *environment = &settings->environment;
@@ -126,12 +154,9 @@ bool look_choose_for_scene(Settings *settings, const Layers *layers, const Color
         settings->background.kind = BACKGROUND_TRANSPARENT;
     }
     if (settings->floor == UNSET) {
-        const Layer *main = layers->items;
-        bool is_cloud = layers->count && main->particles->kind == PARTICLES_POINTS &&
-                        !main->settings->spheres.given && !main->settings->given_arrays &&
-                        !is_flat_in_z(main) && !is_depth_scan(main);
+        const Layer *main = main_layer(layers);
         settings->floor = is_set(settings->floor_color.x) ? FLOOR_SOLID
-                          : is_cloud && settings->planes.count == 0 && settings->shading != SHADING_FLAT
+                          : main && stands_on_floor(main) && settings->planes.count == 0 && settings->shading != SHADING_FLAT
                               ? FLOOR_SHADOW
                               : FLOOR_NONE;
     }
@@ -154,12 +179,15 @@ static void face_principal_axes(Settings *settings, const Subject *subject, doub
 }
 
 void look_choose_view(Settings *settings, const Layers *layers, const Subject *subject) {
-    const Layer *main = layers->count ? layers->items : NULL;
+    const Layer *main = main_layer(layers);
     CameraSettings *camera = &settings->camera;
     bool placed = is_set(camera->position.x);
     bool is_free = main && main->particles->kind == PARTICLES_MOLECULE && !main->settings->cell &&
                    !is_set(settings->up.x) && !is_set(camera->up.x) &&
                    settings->clip.count + settings->slab.count + settings->movie.keyframes.count == 0;
+    if (main && main->particles->is_y_up && keeps_axis(main, 1) && !is_set(settings->up.x) && !is_flat_in_z(main)) {
+        settings->up = triple(0, 1, 0);
+    }
     if (!placed && !is_set(camera->view[0])) {
         bool from_above = main && is_flat_in_z(main) && !is_set(settings->up.x);
         camera->view[0] = from_above ? 0 : 30;
@@ -176,6 +204,6 @@ void look_choose_view(Settings *settings, const Layers *layers, const Subject *s
         settings->up = triple(0, 0, 1);
     }
     if (!camera->orthographic && !is_set(camera->fov)) {
-        camera->fov = placed ? 35 : main && main->particles->kind != PARTICLES_POINTS ? 15 : 25;
+        camera->fov = placed ? 35 : main && main->particles->kind != PARTICLES_POINTS && !layer_is_mesh(main) ? 15 : 25;
     }
 }

@@ -40,7 +40,7 @@ static bool check_types(const Styling *styling, size_t index, orbray_error *erro
 }
 
 static bool edit_layer(Styling *styling, size_t panel, Layer *layer, orbray_error *error) {
-    bool ok = layer_edit(layer, styling->threads, error) &&
+    bool ok = (!layer_is_mesh(layer) || layer_check_faces(layer, error)) && layer_edit(layer, styling->threads, error) &&
               layer_bind_radii(layer, styling->threads, error) &&
               layer_bind_types(layer, styling->threads, error);
     layer->first = styling->panels[panel].sphere_count;
@@ -48,17 +48,21 @@ static bool edit_layer(Styling *styling, size_t panel, Layer *layer, orbray_erro
     return ok;
 }
 
+static bool has_content(const Layer *layer) {
+    return layer->count > 0 && (!layer_is_mesh(layer) || layer->particles->mesh.face_count > 0);
+}
+
 /* The layer in the first panel where it has particles, or else in the first. */
 static Layer *example_of(const Styling *styling, size_t index) {
     for (size_t panel = 0; panel < styling->panel_count; panel++) {
-        if (styling->panels[panel].items[index].count) {
+        if (has_content(&styling->panels[panel].items[index])) {
             return &styling->panels[panel].items[index];
         }
     }
     return &styling->panels->items[index];
 }
 
-/* The example decides what the settings lack, but for the colour range. */
+/* The automatic choices come from one example of the layer. Only the colour scale covers all panels. */
 static bool styling_layer(Styling *styling, size_t index, orbray_error *error) {
     size_t stride = styling->settings->layers.count;
     Layer *first = &styling->panels->items[index];
@@ -74,9 +78,11 @@ static bool styling_layer(Styling *styling, size_t index, orbray_error *error) {
         before += layer->source_count;
     }
     Layer *example = example_of(styling, index);
-    if (before > 0 && example->count == 0) {
-        error_set_at(error, layer_place(first), "select matches none of the %zu particles: %s", before,
-                     first->settings->select);
+    if (before > 0 && !has_content(example)) {
+        error_set_at(error, layer_place(first),
+                     layer_is_mesh(first) ? "select matches no whole triangle among the %zu vertices: %s"
+                                          : "select matches none of the %zu particles: %s",
+                     before, first->settings->select);
         if (stride == 1) {
             return false;
         }
@@ -149,7 +155,7 @@ static bool make_panels(Styling *styling, orbray_error *error) {
     return true;
 }
 
-/* All before any is edited, so that a scene past a limit has taken no memory for replicas. */
+/* All layers are counted before any is edited, so that a scene past a limit takes no memory for replicas. */
 static bool bind_layers(Styling *styling, orbray_error *error) {
     size_t count = styling->settings->layers.count;
     bool ok = true;

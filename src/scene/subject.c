@@ -17,6 +17,7 @@ void subject_add(Subject *subject, const Sphere *spheres, size_t sphere_count, c
     /* A few spheres, some radii apart, are all the subject. */
     double reach = fmax(size ? STRAY_FACTOR * quantile(reaches, size, 0.9) : 0, 200);
     reach = fmax(reach, landmarks->reach);
+    subject->has_meshes = subject->has_meshes || landmarks->on_meshes > 0;
     subject->reach_squared = greater((float)(reach * reach), subject->reach_squared);
     subject->runs[subject->run_count++] = (SphereRun){spheres, spheres + sphere_count};
     subject->runs[subject->run_count++] = (SphereRun){landmarks->items, landmarks->items + landmarks->count};
@@ -134,7 +135,8 @@ static Spread spread_of(const Subject *subject) {
     Triple sum = triple(0, 0, 0);
     double count = 0;
     EACH_SPHERE (sphere, subject) {
-        if (subject_has(subject, *sphere)) {
+        bool is_landmark = (run - subject->runs) % 2;
+        if (!is_landmark && subject_has(subject, *sphere)) {
             Triple center = widen(sphere->center);
             for (int axis = 0; axis < 3; axis++) {
                 spread.rows[axis] = triple_along(spread.rows[axis], center, center.at[axis]);

@@ -20,6 +20,7 @@ typedef struct Subject {
     SphereRun runs[2 * MAX_DEVICE_SCENES]; /* each panel's spheres, then its landmarks */
     size_t run_count;
     int threads;
+    bool has_meshes;
     float reach_squared; /* from the origin; strays lie beyond */
 } Subject;
 
@@ -40,7 +41,7 @@ Triple subject_size(const Subject *subject, Triple *middle);
 /* How far along `axes.forward` its near surface lies, over the middle of what faces that way. */
 double subject_surface(const Subject *subject, Axes axes);
 
-/* The directions in which the centres spread most (right), next most (up) and least (forward). */
+/* The directions in which the spheres' centres spread most (right), next most (up) and least (forward). */
 Axes subject_principal_axes(const Subject *subject);
 
 #endif

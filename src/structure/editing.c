@@ -4,8 +4,10 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/lines.h"
 #include "expression/expression.h"
 #include "model/cell.h"
+#include "structure/mesh_editing.h"
 
 #define MAX_REPLICATED 200000000.0 /* particles: a slip of the finger should not exhaust a node's memory */
 
@@ -29,7 +31,8 @@ static bool gather_column(Particles *into, const Column *from, const uint32_t *r
     return ok;
 }
 
-/* Replaces the layer's particles by those rows of them, with `bonds`. It takes over both arrays. */
+/* Replaces the layer's particles by those rows of them, with `bonds` and no faces. It takes over both arrays.
+ * With `moves`, the coordinates become doubles, which the caller can then change. */
 static bool layer_gather(Layer *layer, uint32_t *rows, size_t count, Bond *bonds, size_t bond_count,
                          bool moves, orbray_error *error) {
     const Particles *from = layer->particles;
@@ -42,10 +45,9 @@ static bool layer_gather(Layer *layer, uint32_t *rows, size_t count, Bond *bonds
     into.bond_count = bond_count;
     bool ok = true;
     for (const Column *column = from->columns; ok && column < from->columns + from->column_count; column++) {
-        ok = gather_column(
-            &into, column, rows,
-            moves && (column == layer->axes[0] || column == layer->axes[1] || column == layer->axes[2]),
-            error);
+        bool is_spatial = column == layer->axes[0] || column == layer->axes[1] || column == layer->axes[2] ||
+                          (from->mesh.part_count && span_among(span_of(column->name), "nx ny nz"));
+        ok = gather_column(&into, column, rows, moves && is_spatial, error);
     }
     for (size_t i = 0; layer->source_rows && i < count; i++) {
         rows[i] = layer->source_rows[rows[i]];
@@ -58,10 +60,14 @@ static bool layer_gather(Layer *layer, uint32_t *rows, size_t count, Bond *bonds
     return ok;
 }
 
-static void move_row(Layer *layer, size_t row, Triple center) {
+static void set_triple(const Column *const columns[3], size_t row, Triple value) {
     for (int axis = 0; axis < 3; axis++) {
-        ((double *)layer->axes[axis]->values)[row] = center.at[axis];
+        ((double *)columns[axis]->values)[row] = value.at[axis];
     }
+}
+
+static void move_row(Layer *layer, size_t row, Triple center) {
+    set_triple(layer->axes, row, center);
 }
 
 static Triple wrapped(const Layer *layer, const Lattice *lattice, size_t row) {
@@ -162,12 +168,74 @@ static bool select_rows(Layer *layer, int threads, orbray_error *error) {
             bonds[bond_count++] = (Bond){{(uint32_t)places[bond->rows[0]], (uint32_t)places[bond->rows[1]]}};
         }
     }
+    Mesh mesh = {0};
+    ok = ok && (!layer_is_mesh(layer) || mesh_select(&mesh, &particles->mesh, places, error));
     column_free(&truth);
     if (!ok) {
         free(rows);
         free(bonds);
+        mesh_free(&mesh);
+        return false;
     }
-    return ok && layer_gather(layer, rows, count, bonds, bond_count, false, error);
+    ok = layer_gather(layer, rows, count, bonds, bond_count, false, error);
+    layer->own.mesh = mesh;
+    return ok;
+}
+
+/* Moves the rows of each instance, which follow each other from `row` on, to where it places them. */
+static void place_instances(Layer *layer, const Mesh *mesh, size_t row) {
+    const Column *normals[3];
+    bool has_normals = layer_find_normals(layer, normals);
+    for (const MeshInstance *at = mesh->instances; at < mesh->instances + mesh->instance_count; at++) {
+        for (size_t end = row + mesh->parts[at->part].row_count; row < end; row++) {
+            move_row(layer, row, affine_point(&at->placement, layer_center(layer, row)));
+            if (has_normals) {
+                set_triple(normals, row, triple_unit(affine_normal(&at->placement, columns_triple(normals, row))));
+            }
+        }
+    }
+}
+
+/* An instance's rows hold its part's coordinates, but an expression or a colour must see those where it stands.
+ * So each instance then gets rows and faces of its own. */
+static bool expand_instances(Layer *layer, orbray_error *error) {
+    const Mesh *mesh = &layer->particles->mesh;
+    size_t in_place = mesh_rows_in_place(mesh, layer->count);
+    size_t count = in_place;
+    for (size_t i = 0; i < mesh->instance_count; i++) {
+        count += mesh->parts[mesh->instances[i].part].row_count;
+    }
+    if (mesh_triangle_count(mesh) > MAX_TRIANGLES || count > MAX_TRIANGLES) {
+        return fail_at(error, layer_place(layer),
+                       "this needs a copy of each instance, which would pass the limit of %zu triangles",
+                       MAX_TRIANGLES);
+    }
+    uint32_t *rows = array_new(count, sizeof *rows, error);
+    if (!rows) {
+        return false;
+    }
+    size_t filled = 0;
+    for (; filled < in_place; filled++) {
+        rows[filled] = (uint32_t)filled;
+    }
+    for (const MeshInstance *at = mesh->instances; at < mesh->instances + mesh->instance_count; at++) {
+        for (uint32_t i = 0; i < mesh->parts[at->part].row_count; i++) {
+            rows[filled++] = mesh->parts[at->part].first_row + i;
+        }
+    }
+    /* This is the layer's first edit, so `mesh` is the file's and outlasts it. */
+    bool ok = layer_gather(layer, rows, count, NULL, 0, true, error) && mesh_expand(&layer->own.mesh, mesh, error);
+    if (ok) {
+        place_instances(layer, mesh, in_place);
+    }
+    return ok;
+}
+
+static bool needs_expanding(const Layer *layer) {
+    const LayerSettings *settings = layer->settings;
+    return layer->particles->mesh.part_count > 0 &&
+           (!layer_is_mesh(layer) || settings->select ||
+            (settings->color_by && strcmp(settings->color_by, "rgb") != 0));
 }
 
 static size_t copies_of(const LayerSettings *settings) {
@@ -191,6 +259,7 @@ bool layer_count_replicas(const Layer *layer, size_t *total, orbray_error *error
 bool layer_edit(Layer *layer, int threads, orbray_error *error) {
     const LayerSettings *settings = layer->settings;
     size_t copies = copies_of(settings);
-    return (!(settings->wrap || copies > 1) || wrap_and_replicate(layer, copies, error)) &&
+    return (!needs_expanding(layer) || expand_instances(layer, error)) &&
+           (!(settings->wrap || copies > 1) || wrap_and_replicate(layer, copies, error)) &&
            (!settings->select || select_rows(layer, threads, error));
 }

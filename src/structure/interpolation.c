@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/threads.h"
 #include "model/cell.h"
+#include "structure/mesh_editing.h"
 
 typedef struct Blending {
     Particles *blend;
@@ -59,7 +60,8 @@ static bool add_numbers(const Blending *blending, const Column *near, const Colu
     if (!column) {
         return false;
     }
-    bool glides = far && (strcmp(near->name, "radius") == 0 || !is_whole(near, blending->near->count) ||
+    bool is_normal = blending->near->mesh.face_count && span_among(span_of(near->name), "nx ny nz");
+    bool glides = far && (strcmp(near->name, "radius") == 0 || is_normal || !is_whole(near, blending->near->count) ||
                           !is_whole(far, blending->far->count));
     parallel_for(threads, blending->blend->count, 1 << 16, blend_values,
                  &(ColumnJob){blending, near, far, glides, column->values});
@@ -176,7 +178,9 @@ bool particles_blend(Particles *blend, const Particles *const frames[2], const M
         ok = labelled ? add_labels(&blending, column, other, error)
                       : add_numbers(&blending, column, other, threads, error);
     }
-    ok = ok && add_presence(&blending, error);
+    ok = ok && add_presence(&blending, error) &&
+         (!meshes_match(&near->mesh, &far->mesh) ||
+          mesh_blend(&blend->mesh, &near->mesh, &far->mesh, blending.weight, error));
     if (ok) {
         move_all(&blending, threads);
     }

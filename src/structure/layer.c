@@ -73,6 +73,33 @@ const Column *layer_numbers(const Layer *layer, const char *purpose, const char 
     return column;
 }
 
+bool layer_varies(const Layer *layer, const char *name) {
+    const Column *column = particles_find(layer->particles, name);
+    for (size_t row = 1; column && row < layer->count; row++) {
+        if (fabs(column_value(column, row) - column_value(column, 0)) > 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool layer_find_normals(const Layer *layer, const Column *normals[3]) {
+    static const char *const names[] = {"nx", "ny", "nz"};
+    bool found = true;
+    for (int axis = 0; axis < 3; axis++) {
+        normals[axis] = particles_find(layer->particles, names[axis]);
+        found = found && normals[axis] && normals[axis]->type != COLUMN_LABEL;
+    }
+    return found;
+}
+
+bool layer_check_faces(const Layer *layer, orbray_error *error) {
+    return mesh_check(&layer->particles->mesh, error) &&
+           (layer->particles->mesh.face_count > 0 || layer->count == 0 ||
+            fail_at(error, layer_place(layer),
+                    "the mesh style needs faces, and the data has none; --style spacefill draws its points"));
+}
+
 const Column *layer_labels(const Layer *layer, const char *name) {
     const Column *column = particles_find(layer->particles, name);
     return column && column->type == COLUMN_LABEL ? column : NULL;

@@ -11,23 +11,23 @@ typedef struct Derived {
     Column own;
 } Derived;
 
-/* Starts zeroed, and must not move. */
+/* It starts zeroed. It must not be moved, because its parts point to each other. */
 typedef struct Layer {
     LayerSettings *settings;
     const Particles *particles;
-    Particles own;         /* inline or edited ones */
-    uint32_t *source_rows; /* each row's in the data; NULL where they are the same */
+    Particles own;         /* the particles, if they are inline spheres or have been edited */
+    uint32_t *source_rows; /* each row's number in the file; NULL if editing changed none */
     size_t source_count;
     size_t rows_before; /* the rows of the data are numbered on from layer to layer, for picking */
     Affine placement;   /* from its own coordinates, which all columns and settings use, to the scene's */
     double scale;       /* of that placement */
     const Column *axes[3];
-    const Column *presence; /* between two frames */
+    const Column *presence; /* between two frames, the share of each radius that shows; or NULL */
     bool in_angstrom;
     size_t count;
     size_t first;            /* the index of its first sphere in the scene */
-    Derived radii;           /* without a column, there is one radius */
-    double *radius_of_label; /* where that column is the element */
+    Derived radii;           /* it has no column if all radii are the same */
+    double *radius_of_label; /* by element, for the radii vdw and covalent */
     Derived types;           /* labels */
     const TypeSettings **type_of_label;
     Derived colors; /* what color_by names: labels for categories, else numbers */
@@ -51,12 +51,25 @@ bool layer_derive(const Layer *layer, const char *key, const char *text, int thr
 /* Turns a derived column of numbers into labels. */
 bool layer_categorise(const Layer *layer, const char *key, Derived *derived, orbray_error *error);
 
-/* Once the layer's radius and type_by are set. */
+/* These two need the settings radius and type_by to be chosen. */
 bool layer_bind_radii(Layer *layer, int threads, orbray_error *error);
 bool layer_bind_types(Layer *layer, int threads, orbray_error *error);
 
 /* The column of numbers that `purpose` needs, or NULL with an error. */
 const Column *layer_numbers(const Layer *layer, const char *purpose, const char *name, orbray_error *error);
+
+static inline bool layer_has(const Layer *layer, const char *column) {
+    return particles_find(layer->particles, column) != NULL;
+}
+
+/* Whether it has that column, with more than one value in it. */
+bool layer_varies(const Layer *layer, const char *name);
+
+/* Whether it has numbers in all of the columns nx, ny and nz. */
+bool layer_find_normals(const Layer *layer, const Column *normals[3]);
+
+/* Fails unless the particles have faces to draw. A frame with no rows at all is merely empty. */
+bool layer_check_faces(const Layer *layer, orbray_error *error);
 
 /* The column of that name if it holds labels, or NULL. */
 const Column *layer_labels(const Layer *layer, const char *name);
@@ -78,6 +91,12 @@ static inline Triple layer_position(const Layer *layer, size_t row) {
     return affine_point(&layer->placement, layer_center(layer, row));
 }
 
+/* Whether a layer with that style, which may be unset, draws those particles as a mesh. */
+static inline bool is_drawn_as_mesh(int style, const Particles *particles) {
+    return style == STYLE_MESH || (style == UNSET && particles->kind == PARTICLES_MESH);
+}
+
+/* Once its style is chosen. */
 static inline bool layer_is_mesh(const Layer *layer) {
     return layer->settings->style == STYLE_MESH;
 }

@@ -1,0 +1,160 @@
+#include "represent/mesh_paint.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#include "base/color.h"
+#include "base/memory.h"
+#include "base/threads.h"
+#include "represent/coloring.h"
+#include "represent/paint.h"
+
+static const Triple WHITE = {.at = {1, 1, 1}};
+static const FaceMaterial NO_MATERIAL = {.color = {.at = {NAN, NAN, NAN}}, .opacity = 1, .roughness = NAN};
+
+/* A material of the file, as it is drawn. */
+typedef struct Finish {
+    uint32_t material; /* which is white */
+    Triple color;
+} Finish;
+
+typedef struct MeshPainting {
+    const Layer *layer;
+    const Mesh *mesh;
+    MeshPaints *paints;
+    bool shows_file_colors, colors_rows, colors_faces;
+    Finish *finishes; /* by material of the file */
+    Coloring coloring;
+    MaterialType type;           /* the layer's own */
+    atomic_size_t first_refused; /* row */
+} MeshPainting;
+
+static bool has_row_colors(const Layer *layer) {
+    return layer_has(layer, "red") && layer_has(layer, "green") && layer_has(layer, "blue");
+}
+
+bool mesh_has_colors(const Layer *layer) {
+    const Mesh *mesh = &layer->particles->mesh;
+    bool found = mesh->face_colors || has_row_colors(layer);
+    for (size_t i = 0; !found && i < mesh->material_count; i++) {
+        found = is_set(mesh->materials[i].color.x) || triple_largest(mesh->materials[i].emission) > 0;
+    }
+    return found;
+}
+
+/* A file may colour both its vertices and its faces, but one of them is then mostly a constant filler. */
+static void choose_sources(MeshPainting *painting, ColorRule rule) {
+    const Layer *layer = painting->layer;
+    painting->shows_file_colors = rule == COLOR_BY_RGB && mesh_has_colors(layer);
+    painting->colors_faces = painting->shows_file_colors && painting->mesh->face_colors &&
+                             !(has_row_colors(layer) && (layer_varies(layer, "red") ||
+                                                         layer_varies(layer, "green") || layer_varies(layer, "blue")));
+    painting->colors_rows =
+        painting->shows_file_colors ? has_row_colors(layer) && !painting->colors_faces : rule != COLOR_ONE;
+}
+
+/* A surface cannot both reflect and emit here, so the stronger of the two decides which it does. */
+static MaterialSettings settings_over_file(const MeshPainting *painting, const FaceMaterial *given,
+                                           Triple *color) {
+    const LayerSettings *layer = painting->layer->settings;
+    MaterialSettings settings = layer->material;
+    double emission = triple_largest(given->emission);
+    bool emits = emission > 0 && emission >= 0.5 * or_else(triple_largest(given->color), 0);
+    bool has_own = painting->shows_file_colors && is_set(given->color.x);
+    *color = has_own ? given->color : is_set(layer->color.x) ? layer->color : WHITE;
+    if (!has_own && !is_set(layer->color.x) && !painting->colors_rows && !painting->colors_faces) {
+        color_parse(MESH_COLOR, color, NULL);
+    }
+    settings.opacity = or_else(settings.opacity, given->opacity);
+    if (settings.type == UNSET && emits) {
+        settings = (MaterialSettings){settings.place, MATERIAL_EMISSIVE, NAN, NAN, fmin(emission, 1e6), settings.opacity};
+    } else if (settings.type == UNSET) {
+        settings.type = given->is_metal ? MATERIAL_METAL : MATERIAL_GLOSSY;
+        settings.roughness = or_else(settings.roughness, given->roughness);
+    }
+    if (emits && painting->shows_file_colors && settings.type == MATERIAL_EMISSIVE) {
+        *color = triple_scale(given->emission, 1 / emission);
+    }
+    return settings;
+}
+
+static Triple times(Triple a, Triple b) {
+    return triple(a.x * b.x, a.y * b.y, a.z * b.z);
+}
+
+static void paint_faces(void *context, size_t begin, size_t end) {
+    const MeshPainting *painting = context;
+    const Mesh *mesh = painting->mesh;
+    for (size_t i = begin; i < end; i++) {
+        Finish finish = painting->finishes[mesh->face_materials ? mesh->face_materials[i] : 0];
+        if (painting->colors_faces) {
+            const float *own = mesh->face_colors[i];
+            finish.color = times(finish.color, triple((double)own[0], (double)own[1], (double)own[2]));
+        }
+        painting->paints->of_face[i] = paint_tinted(finish.material, finish.color);
+    }
+}
+
+/* Where all faces look alike, the colour goes into the material, at full precision. */
+static bool make_face_paints(MeshPainting *painting, Materials *materials, int threads, orbray_error *error) {
+    const Mesh *mesh = painting->mesh;
+    size_t count = mesh->material_count ? mesh->material_count : 1;
+    bool are_alike = count == 1 && !painting->colors_faces;
+    bool ok = (painting->finishes = array_new(count, sizeof(Finish), error)) != NULL;
+    for (size_t i = 0; ok && i < count; i++) {
+        Finish *finish = &painting->finishes[i];
+        MaterialSettings settings =
+            settings_over_file(painting, mesh->material_count ? &mesh->materials[i] : &NO_MATERIAL, &finish->color);
+        ok = check_color(finish->color, (MaterialType)settings.type, layer_place(painting->layer), error) &&
+             materials_find(materials, &settings, MATERIAL_GLOSSY, are_alike ? finish->color : WHITE,
+                            &finish->material, error);
+    }
+    if (!ok) {
+        return false;
+    }
+    painting->paints->whole = paint_plain(painting->finishes->material);
+    if (!are_alike && (painting->paints->of_face = array_new(mesh->face_count, sizeof(Paint), error))) {
+        parallel_for(threads, mesh->face_count, 1 << 16, paint_faces, painting);
+    }
+    return are_alike || painting->paints->of_face;
+}
+
+static void paint_rows(void *context, size_t begin, size_t end) {
+    MeshPainting *painting = context;
+    for (size_t row = begin; row < end; row++) {
+        Triple color = coloring_at(&painting->coloring, row);
+        if (!color_suits(color, painting->type)) {
+            keep_least(&painting->first_refused, row);
+            return;
+        }
+        painting->paints->of_row[row] = paint_tinted(0, color);
+    }
+}
+
+static bool make_row_paints(MeshPainting *painting, const ColorScale *scale, int threads, orbray_error *error) {
+    const Layer *layer = painting->layer;
+    bool ok = coloring_bind(&painting->coloring, layer, scale, error) &&
+              (painting->paints->of_row = array_new(layer->count, sizeof(Paint), error));
+    if (ok) {
+        parallel_for(threads, layer->count, 1 << 16, paint_rows, painting);
+    }
+    ok = ok && (painting->first_refused == SIZE_MAX ||
+                check_color(coloring_at(&painting->coloring, painting->first_refused), painting->type,
+                            layer_place(layer), error));
+    coloring_free(&painting->coloring);
+    return ok;
+}
+
+bool mesh_paints_make(MeshPaints *paints, const Layer *layer, const ColorScale *scale, Materials *materials,
+                      int threads, orbray_error *error) {
+    MeshPainting painting = {.layer = layer,
+                             .mesh = &layer->particles->mesh,
+                             .paints = paints,
+                             .type = material_type_or(&layer->settings->material, MATERIAL_GLOSSY),
+                             .first_refused = SIZE_MAX};
+    choose_sources(&painting, scale->rule);
+    bool ok = make_face_paints(&painting, materials, threads, error) &&
+              (!painting.colors_rows || layer->count == 0 || make_row_paints(&painting, scale, threads, error));
+    free(painting.finishes);
+    return ok;
+}
