@@ -169,8 +169,8 @@ static const char *refusal_of_chain(int depth, int width, const char *last) {
 }
 
 TEST(refuses_trees_past_the_limits) {
-    assert_contains(refusal_of_chain(60, 2, "{\"mesh\": 0}"), "instances than the limit of 10000000");
-    assert_contains(refusal_of_chain(60, 2, "{}"), "nodes than the limit of 40000000");
+    assert_contains(refusal_of_chain(600, 2, "{\"mesh\": 0}"), "instances than the limit of 10000000");
+    assert_contains(refusal_of_chain(600, 2, "{}"), "nodes than the limit of 40000000");
     assert_contains(refusal_of_chain(1001, 1, "{}"), "deeper than the limit of 1000");
 }
 

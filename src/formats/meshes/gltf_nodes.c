@@ -180,7 +180,8 @@ static bool place_node(Tree *tree, const SceneNode *node, const Affine *above, o
     }
     const cJSON *child;
     cJSON_ArrayForEach (child, node->children) {
-        ok = ok && place_node(tree, &tree->nodes[(size_t)child->valuedouble], &world, error);
+        const SceneNode *below = &tree->nodes[(size_t)child->valuedouble];
+        ok = ok && (below->placements == 0 || place_node(tree, below, &world, error));
     }
     return ok;
 }

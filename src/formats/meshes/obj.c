@@ -54,10 +54,10 @@ static Match detect(Span head) {
         if (is_continued || !span_word(&line, &keyword) || *keyword.begin == '#') {
             continue;
         }
-        if (span_is(keyword, "v") && take_number(&line, &value)) {
+        if (span_among(keyword, "v vn vt") && take_number(&line, &value)) {
             vertices++;
             capitals += *keyword.begin == 'V';
-        } else if (span_among(keyword, "f l p vn mtllib usemtl " PASSED_OVER)) {
+        } else if (span_among(keyword, "f l p mtllib usemtl " PASSED_OVER)) {
             others++;
         } else {
             unknown++;
