@@ -56,6 +56,12 @@ KERNEL void walk_take(Walk *walk, float distance, uint32_t primitive, uint32_t s
     walk->nearest_instance = walk->instance;
 }
 
+/* For a solid that no cut or opacity affects. The compiler can run it in vectors. */
+KERNEL float whole_solid_distance(Capsule capsule, Ray ray) {
+    Solid solid = {.capsule = capsule};
+    return convex_distance(FEATURE_SOLIDS, NULL, convex_solid(&solid, 0), ray, true);
+}
+
 KERNEL float solid_distance(const World *world, uint32_t primitive, Ray ray, bool from_camera) {
     const Solid *solid = &world->geometry.solids[primitive_index(primitive)];
     uint32_t features = world->features;

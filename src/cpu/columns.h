@@ -59,23 +59,9 @@ KERNEL void hits_clear(Hits *hits, uint32_t begin, uint32_t count) {
         ints_store((uint32_t *)&hits->distances[i], (Ints)lanes_splat(FAR_AWAY));
         ints_store(&hits->slots[i], ints_splat(NO_HIT));
         ints_store(&hits->primitives[i], ints_splat(0));
+        ints_store(&hits->instances[i], ints_splat(NO_INSTANCE));
         ints_store(&hits->next_trees[i], ints_splat(TREE_SPHERES));
     }
-}
-
-KERNEL Hit hits_get(uint32_t features, const Hits *hits, size_t i, const Trees *trees, const World *world) {
-    uint32_t primitive = features & FEATURES_BOX_TREE ? hits->primitives[i] : 0;
-    if (primitive_is_sphere(primitive)) {
-        return hits->slots[i] == NO_HIT ? bare_hit(NO_HIT)
-                                        : sphere_at(&trees->of[TREE_SPHERES], hits->slots[i]);
-    }
-    if (primitive_is(PRIMITIVE_SOLID, primitive)) {
-        return bare_hit(primitive);
-    }
-    uint32_t instance = hits->instances[i];
-    const WideTree *tree = instance == NO_INSTANCE ? &trees->of[TREE_QUADS]
-                                                   : &trees->meshes[world->geometry.instances[instance].mesh];
-    return triangle_hit(triangle_at(tree, hits->slots[i]), primitive, instance);
 }
 
 KERNEL Vec3 vec3s_get(const Vec3s *all, size_t i) {

@@ -41,9 +41,13 @@ KERNEL uint32_t take_lane(uint32_t *lanes) {
     return lane;
 }
 
+KERNEL uint32_t fewer(uint32_t a, uint32_t b) {
+    return a < b ? a : b;
+}
+
 /* The set of the first `count` lanes, or of all. */
 KERNEL uint32_t first_lanes(uint32_t count) {
-    return (1U << (count < WIDTH ? count : WIDTH)) - 1;
+    return (1U << fewer(count, WIDTH)) - 1;
 }
 
 #ifdef __AVX2__
@@ -73,6 +77,10 @@ KERNEL WideVec3 wide_splat(Vec3 v) {
 
 KERNEL Vec3 wide_lane(const WideVec3 *v, size_t lane) {
     return vec3(v->x[lane], v->y[lane], v->z[lane]);
+}
+
+KERNEL WideVec3 wide_swap_pairs(WideVec3 v) {
+    return (WideVec3){lanes_swap_pairs(v.x), lanes_swap_pairs(v.y), lanes_swap_pairs(v.z)};
 }
 
 KERNEL WideVec3 wide_sub(WideVec3 a, WideVec3 b) {

@@ -70,6 +70,22 @@ typedef struct WideShear {
     WideVec3 x, y;
 } WideShear;
 
+KERNEL WideVec3 wide_choose(Ints truths, WideVec3 yes, WideVec3 no) {
+    return (WideVec3){lanes_choose(truths, yes.x, no.x), lanes_choose(truths, yes.y, no.y),
+                      lanes_choose(truths, yes.z, no.z)};
+}
+
+/* As shear_of(). */
+KERNEL WideShear wide_shear(WideVec3 direction) {
+    Lanes zero = lanes_splat(0.0f);
+    WideVec3 size = {lanes_absolute(direction.x), lanes_absolute(direction.y), lanes_absolute(direction.z)};
+    Ints along_x = lanes_at_most(lanes_max(size.y, size.z), size.x);
+    Ints along_z = ~along_x & lanes_at_most(size.y, size.z);
+    WideVec3 around_y = {-direction.z, zero, direction.x};
+    return (WideShear){wide_choose(along_x, around_y, (WideVec3){zero, direction.z, -direction.y}),
+                       wide_choose(along_z, around_y, (WideVec3){direction.y, -direction.x, zero})};
+}
+
 /* As shear_project(). */
 KERNEL WideVec2 wide_project(WideShear shear, WideVec3 origin, WideVec3 point) {
     WideVec3 from_origin = wide_sub(point, origin);
@@ -119,7 +135,7 @@ KERNEL WideVec3 wide_interleave(WideVec3 even, WideVec3 odd) {
 /* The corners are put back in the order of quad_triangle(), since rounding depends on it. */
 KERNEL Lanes leaf_triangle_distances(const QuadLeaf *leaf, Ray ray, Ints crossed) {
     WideVec3 first = leaf->corners[0];
-    WideVec3 third = {lanes_swap_pairs(first.x), lanes_swap_pairs(first.y), lanes_swap_pairs(first.z)};
+    WideVec3 third = wide_swap_pairs(first);
     return wide_plane_distance(wide_interleave(first, third), wide_interleave(leaf->corners[1], first),
                                wide_interleave(third, leaf->corners[1]), wide_splat(ray.origin),
                                wide_splat(ray.direction), crossed);

@@ -1,7 +1,8 @@
-/* Shading eight hits at a time, for the commonest kind: a whole sphere of the scene's first material, diffuse
- * or glossy, under a smooth sky and at most one sun. The kernel's path_scatter() does the work. It is given a
- * copy of the world in which those facts are constants, which leaves it no loops to keep it from vectors.
- * After a change to the kernel, gcc's -fopt-info-vec should still name the loop here four times. */
+/* Shading eight hits at a time, for the commonest kind, which is called plain: a surface of the scene's first
+ * material, diffuse or glossy, under a smooth sky and at most one sun. The kernel's path_scatter() does the
+ * work. It is given a copy of the world in which those facts are constants, which leaves it no loops to keep
+ * it from vectors. After a change to the kernel, gcc's -fopt-info-vec should still name that loop four times.
+ */
 #ifndef ORBRAY_CPU_PLAIN_H
 #define ORBRAY_CPU_PLAIN_H
 
@@ -9,40 +10,92 @@
 
 typedef struct PlainHits {
     Paths paths;
-    Vec3s center, color;
+    Vec3s color;
+    Vec3s point, normal, shading_normal;
+    float slack[ROWS];
+    uint32_t from_inside[ROWS];
+    Vec3s center; /* of a whole sphere, until its contact has been found */
     float radius[ROWS];
     uint32_t goes_on[ROWS]; /* -1 or 0 */
     uint32_t count;
 } PlainHits;
 
 KERNEL bool has_plain_hits(const World *world) {
-    return !(world->features & (FEATURE_LAMPS | FEATURE_SKY_MAP | FEATURE_CUTS | FEATURE_UNLIT)) &&
-           world->sun_count <= 1 && world->material_count > 0 &&
+    return !(world->features & (FEATURE_LAMPS | FEATURE_SKY_MAP | FEATURE_UNLIT)) && world->sun_count <= 1 &&
+           world->material_count > 0 &&
            (world->materials->type == MATERIAL_DIFFUSE || world->materials->type == MATERIAL_GLOSSY);
 }
 
-/* True where path_bounce() would come to path_scatter(), on such a sphere. */
-KERNEL bool hit_is_plain(const World *world, const Path *path, Hit hit) {
+KERNEL const Material *hit_material(const World *world, Hit hit) {
+    if (primitive_is(PRIMITIVE_QUAD, hit.primitive)) {
+        const Geometry *geometry = &world->geometry;
+        uint32_t quad = primitive_index(hit.primitive);
+        return &world->materials[quad_paint(geometry, &geometry->meshes[mesh_of_quad(geometry, quad)], quad)
+                                     .material];
+    }
+    return convex_material(world, convex_of(FEATURES_ALL, world, hit));
+}
+
+KERNEL void plain_put(PlainHits *hits, size_t i, Contact contact, Vec3 shading_normal) {
+    vec3s_put(&hits->point, i, contact.point);
+    vec3s_put(&hits->normal, i, contact.normal);
+    vec3s_put(&hits->shading_normal, i, shading_normal);
+    hits->slack[i] = contact.slack;
+    hits->from_inside[i] = contact.from_inside;
+}
+
+/* These two fill a row and return true where path_bounce() would come to path_scatter() with the first
+ * material. For a whole sphere, plain_touch_spheres() is left to find the contact. */
+KERNEL bool plain_take_sphere(const World *world, Ray ray, bool from_camera, Hit hit, PlainHits *hits,
+                              size_t i) {
     if (world->plane_count > 0) {
-        float distance = sphere_distance(hit.sphere, path->ray);
-        if (planes_nearest(world, path->ray, path_bounces(path) == 0, &distance)) {
+        float distance = sphere_distance(hit.sphere, ray);
+        if (planes_nearest(world, ray, from_camera, &distance)) {
             return false;
         }
     }
-    return path_bounces(path) < world->max_bounces &&
-           sphere_material(world, hit.primitive) == world->materials;
+    vec3s_put(&hits->center, i, hit.sphere.center);
+    vec3s_put(&hits->color, i, sphere_color(world, hit.primitive));
+    hits->radius[i] = hit.sphere.radius;
+    return sphere_material(world, hit.primitive) == world->materials;
+}
+
+KERNEL bool plain_take_other(const World *world, Ray ray, bool from_camera, Hit hit, PlainHits *hits,
+                             size_t i) {
+    Interaction met;
+    if ((world->material_count > 1 && hit_material(world, hit) != world->materials) ||
+        !find_interaction(FEATURES_ALL, world, ray, from_camera, hit, &met) || met.plane) {
+        return false;
+    }
+    plain_put(hits, i, met.contact, met.surface.normal);
+    vec3s_put(&hits->color, i, met.surface.color);
+    return true;
+}
+
+KERNEL void plain_touch_sphere(PlainHits *hits, size_t i) {
+    Ray ray = rays_get(&hits->paths.rays, i);
+    Sphere sphere = {vec3s_get(&hits->center, i), hits->radius[i]};
+    Contact contact = sphere_contact(sphere, ray, sphere_contains(sphere, ray.origin));
+    plain_put(hits, i, contact, contact.from_inside ? negate(contact.normal) : contact.normal);
+}
+
+/* For all rows so far. */
+static void plain_touch_spheres(PlainHits *hits) {
+    uint32_t count = hits->count;
+    EACH_ROW (i, count) {
+        plain_touch_sphere(hits, i);
+    }
 }
 
 KERNEL void plain_scatter_row(uint32_t features, const World *world, float coverage, PlainHits *hits,
                               Bounces *bounces, size_t i) {
     Path path = paths_get(&hits->paths, i);
-    Sphere sphere = {vec3s_get(&hits->center, i), hits->radius[i]};
-    Contact contact = sphere_contact(sphere, path.ray, sphere_contains(sphere, path.ray.origin));
-    Surface surface = {world->materials, vec3s_get(&hits->color, i),
-                       contact.from_inside ? negate(contact.normal) : contact.normal,
+    Contact contact = {vec3s_get(&hits->point, i), vec3s_get(&hits->normal, i), 0.0f, hits->slack[i],
+                       hits->from_inside[i]};
+    Surface surface = {world->materials, vec3s_get(&hits->color, i), vec3s_get(&hits->shading_normal, i),
                        negate(path.ray.direction), contact.from_inside};
     Bounce bounce = {.coverage = path_bounces(&path) == 0 ? coverage : 0.0f};
-    path_scatter(features | FEATURE_CLAMP, world, &path, contact, &surface, &bounce);
+    path_scatter(features | FEATURE_CLAMP | FEATURE_TRIANGLES, world, &path, contact, &surface, &bounce);
     paths_put(&hits->paths, i, &path);
     bounces_put(bounces, i, &bounce, path.pixel);
     hits->goes_on[i] = -(uint32_t)bounce.goes_on;

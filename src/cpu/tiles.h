@@ -1,17 +1,14 @@
-/* From a tile of pixels to packets of new paths. */
+/* From a thread's tiles of pixels to packets of new paths. As for wave.h, a Finder must be defined first. */
 #ifndef ORBRAY_CPU_TILES_H
 #define ORBRAY_CPU_TILES_H
 
-#include "cpu/packet.h"
+#include "cpu/beam.h"
 #include "cpu/wave.h"
-
-enum { LONGEST_REST = 31 /* packets */ };
 
 /* One thread's own. */
 typedef struct Worker {
-    Stream stream;
+    Finder finder;
     Wave wave;
-    uint32_t rest, next_rest; /* packets whose rays go straight to the stream */
 } Worker;
 
 /* A rectangle of pixels within the picture. */
@@ -23,10 +20,6 @@ typedef struct Samples {
     uint32_t x[PACKET], y[PACKET], number[PACKET];
     uint32_t count;
 } Samples;
-
-KERNEL uint32_t fewer(uint32_t a, uint32_t b) {
-    return a < b ? a : b;
-}
 
 KERNEL Block block_at(const Camera *camera, uint32_t x, uint32_t y, uint32_t columns, uint32_t rows) {
     return (Block){x, y, fewer(columns, camera->width - x), fewer(rows, camera->height - y)};
@@ -78,28 +71,16 @@ static void start_paths(Wave *wave, const Samples *samples) {
     }
 }
 
-/* After a packet has given up, its neighbours likely would too, so they are tried ever more rarely. */
-static void try_packet(Worker *worker, const Beam *beam, uint32_t count) {
-    Wave *wave = &worker->wave;
-    const TraceJob *job = wave->job;
-    if (!job->uses_beams || !job->trees->of[TREE_SPHERES].nodes || worker->rest > 0) {
-        worker->rest -= worker->rest > 0;
-        return;
-    }
-    Query query = query_in(job->trees, TREE_SPHERES, job->world);
-    bool traced =
-        packet_trace(&query, &job->world->camera, beam, &wave->paths.rays, wave->count, count, &wave->hits);
-    worker->rest = traced ? 0 : worker->next_rest;
-    worker->next_rest = traced ? 0 : fewer(2 * worker->next_rest + 1, LONGEST_REST);
-}
-
 static void add_packet(Worker *worker, const Samples *samples, const Beam *beam) {
     Wave *wave = &worker->wave;
     start_paths(wave, samples);
     hits_clear(&wave->hits, wave->count, samples->count);
-    try_packet(worker, beam, samples->count);
+    if (wave->job->uses_beams) {
+        finder_trace_packet(&worker->finder, beam, &wave->paths.rays, wave->count, samples->count,
+                            &wave->hits);
+    }
     for (wave->count += samples->count; wave->count >= WAVE;) {
-        wave_advance(wave, &worker->stream);
+        wave_advance(wave, &worker->finder);
     }
 }
 
@@ -127,7 +108,7 @@ static void trace_block(Worker *worker, Block block, Samples *samples) {
     }
 }
 
-/* Adds what all samples would, where the camera sees no sphere and all misses look alike. */
+/* Adds what all samples would, where the camera sees no primitive and all misses look alike. */
 static void fill_empty_tile(Wave *wave, Block tile) {
     const TraceJob *job = wave->job;
     const World *world = job->world;
@@ -148,7 +129,7 @@ static void trace_tile(Worker *worker, Block tile) {
     const TraceJob *job = worker->wave.job;
     const Camera *camera = &job->world->camera;
     Beam beam = block_beam(camera, tile);
-    if (job->uses_beams && misses_look_alike(job->world) && beam_is_empty(job->trees, job->world, &beam)) {
+    if (job->uses_beams && misses_look_alike(job->world) && beam_is_empty(job->trees, camera, &beam)) {
         fill_empty_tile(&worker->wave, tile);
         return;
     }
@@ -166,6 +147,43 @@ static void trace_tile(Worker *worker, Block tile) {
             trace_block(worker, block_at(camera, x, y, columns, rows), &samples);
         }
     }
+}
+
+static Worker *worker_start(const TraceJob *job, size_t thread) {
+    Worker *worker = (Worker *)job->workers + thread;
+    finder_start(&worker->finder, job->trees, job->world);
+    memset(&worker->wave, 0, sizeof worker->wave);
+    worker->wave.job = job;
+    return worker;
+}
+
+static void trace_run(Worker *worker, size_t first, size_t count) {
+    const TraceJob *job = worker->wave.job;
+    const Camera *camera = &job->world->camera;
+    for (size_t tile = first; tile < first + count && tile < job->tile_count; tile++) {
+        uint32_t x = (uint32_t)(tile % tiles_along(camera->width)) * CPU_TILE;
+        uint32_t y = (uint32_t)(tile / tiles_along(camera->width)) * CPU_TILE;
+        if (!job->stopped[patch_at(camera, x, y)]) {
+            trace_tile(worker, block_at(camera, x, y, CPU_TILE, CPU_TILE));
+        }
+    }
+}
+
+/* A tile's paths all stay with the thread that took it, so no two threads add to one pixel. */
+static void trace_tiles(void *context, size_t thread, size_t end) {
+    (void)end;
+    TraceJob *job = context;
+    Worker *worker = worker_start(job, thread);
+    size_t run = job->sample_count < 16 ? 4 : 1; /* so that threads seldom meet at the counter */
+    for (size_t first; !__atomic_load_n(job->interrupted, __ATOMIC_RELAXED) &&
+                       (first = atomic_fetch_add(&job->next_tile, run)) < job->tile_count;) {
+        trace_run(worker, first, run);
+    }
+    while (worker->wave.count > 0) {
+        wave_advance(&worker->wave, &worker->finder);
+    }
+    job->rays += worker->wave.rays;
+    job->shadow_rays += worker->wave.shadow_rays;
 }
 
 #endif

@@ -74,6 +74,14 @@ static Link write_solids(const void *context, const BinaryTree *binary, const Bi
     return link;
 }
 
+static bool all_are_lines(const Solid *solids, size_t count) {
+    size_t lines = 0;
+    while (lines < count && (solids[lines].flags & FLAG_LINE)) {
+        lines++;
+    }
+    return lines == count;
+}
+
 /* ---- Quads ---- */
 
 typedef struct SliceCount {
@@ -183,7 +191,7 @@ static bool build_meshes(Trees *trees, Boxes boxes, int threads, orbray_error *e
 }
 
 bool trees_build(Trees *trees, const Geometry *geometry, int threads, orbray_error *error) {
-    *trees = (Trees){0};
+    *trees = (Trees){.solids_are_lines = all_are_lines(geometry->solids, geometry->solid_count)};
     Boxes boxes = {.geometry = geometry, .trees = trees};
     choose_most_slices(&boxes, threads);
     const ItemSource sources[TREE_KINDS] = {

@@ -41,7 +41,13 @@ typedef struct Trees {
     WideTree of[TREE_KINDS];
     WideTree *meshes; /* by mesh, and empty unless it is instanced; NULL without instances */
     uint32_t mesh_count;
+    bool solids_are_lines; /* such as the edges of a cell, which only the camera sees */
 } Trees;
+
+/* Whether such a ray can hit anything in that tree. */
+static inline bool trees_show(const Trees *trees, TreeKind kind, bool from_camera) {
+    return trees->of[kind].nodes && (from_camera || kind != TREE_SOLIDS || !trees->solids_are_lines);
+}
 
 bool trees_build(Trees *trees, const Geometry *geometry, int threads, orbray_error *error);
 

@@ -134,7 +134,7 @@ KERNEL Hit sphere_at(const WideTree *tree, uint32_t slot) {
 static __attribute__((noinline)) float shaped_distance(const World *world, Hit item, Ray ray,
                                                        bool from_camera) {
     float distance =
-        convex_distance(FEATURES_ALL, world, convex_sphere(item.sphere, item.primitive), ray, from_camera);
+        convex_distance(FEATURES_ALL, world, convex_of(FEATURES_ALL, world, item), ray, from_camera);
     return distance < FAR_AWAY ? distance : INFINITY;
 }
 
