@@ -122,7 +122,7 @@ static bool check_support(Gltf *gltf, orbray_error *error) {
         if (span_among(name, COMPRESSIONS)) {
             return fail_binary(
                 gltf->reader, error,
-                "%s compression (%s) is not read; unpack the file with `gltf-transform copy IN.glb "
+                "%s compression (%s) is not read; unpack the file with `gltf-transform cp IN.glb "
                 "OUT.glb`, or export it again without compression",
                 strstr(name.begin, "draco") ? "Draco" : "meshopt", name.begin);
         }

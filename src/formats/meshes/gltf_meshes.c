@@ -65,6 +65,10 @@ static bool read_material(GltfItem item, FaceMaterial *material, orbray_error *e
         material->color.at[i] = unit_clamp(color[i]);
         material->emission.at[i] = unit_clamp(emission[i]) * strength;
     }
+    /* The specification's default is white, which would hardly show on a white page. */
+    if (!gltf_member(pbr, "baseColorFactor").json && !gltf_member(glossy, "diffuseFactor").json) {
+        material->color = face_material_default().color;
+    }
     if (pbr.json && !gltf_member(pbr, "metallicRoughnessTexture").json) {
         material->roughness = unit_clamp(roughness);
         material->is_metal = metal > 0.5;

@@ -157,8 +157,9 @@ static bool row_with_normal(Obj *obj, size_t vertex, uint32_t normal, uint32_t *
                (count - obj->row_normal_count) * sizeof(uint32_t));
         obj->row_normal_count = count;
     }
-    if (vertex <= count && (obj->row_normals[vertex - 1] == 0 || obj->row_normals[vertex - 1] == normal)) {
-        obj->row_normals[vertex - 1] = normal;
+    uint32_t *own = obj->row_normals && vertex <= count ? &obj->row_normals[vertex - 1] : NULL;
+    if (own && (*own == 0 || *own == normal)) {
+        *own = normal;
         return true;
     }
     bool ok = weld_point(&obj->copies, triple((double)vertex, normal, 0), row, error);
