@@ -6,11 +6,12 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "box_gather.h"
 #include "kernels.h"
-#include "tree_build.h"
 
-/* Roughly, for each sphere, with the scratch of the build. */
-enum { MOST_TREE_BYTES = 72 };
+/* Roughly the GPU's memory for each byte of a geometry's shapes: with the tree, its scratch and the paints.
+ */
+enum { BYTES_A_SHAPE_BYTE = 5 };
 
 /* Past this, tracing takes so long beside an upload that a second back end gains nothing. */
 #define MOST_ALTERNATING_BYTES 2e9
@@ -24,10 +25,8 @@ typedef enum BufferName {
     BUFFER_STOPPED,
     BUFFER_NOISE,
     BUFFER_TALLY,
-    BUFFER_CAPSULES,
     BUFFER_CUTS,
     BUFFER_MATERIALS,
-    BUFFER_PAINTS,
     BUFFER_PLANES,
     BUFFER_SUNS,
     BUFFER_SKY_TEXELS,
@@ -56,22 +55,23 @@ static bool select_device(const Gpu *gpu, orbray_error *error) {
     return cuda_ok(cudaSetDevice(gpu->device), "open the GPU", error);
 }
 
-/* A third share is left for what is not counted here. */
-static bool can_alternate(const Backend *backend, size_t spheres, size_t pixels) {
-    double bytes = (double)(spheres * (MOST_TREE_BYTES + sizeof(Paint)) +
+/* Each of the two back ends may take a third of the free memory. The last third is left for what this
+ * estimate misses, such as the sky, the passes and the driver's own needs. */
+static bool can_alternate(const Backend *backend, size_t shape_bytes, size_t pixels) {
+    double bytes = (double)(shape_bytes * BYTES_A_SHAPE_BYTE +
                             pixels * (sizeof(FilmPixel) + sizeof(Rgba) + sizeof(float)));
     return bytes <= fmin(MOST_ALTERNATING_BYTES, (double)((const Gpu *)backend)->spare_bytes / 3);
 }
 
-static bool send_spheres(Backend *backend, const Sphere *spheres, size_t count, orbray_error *error) {
+static bool send_geometry(Backend *backend, const Geometry *geometry, orbray_error *error) {
     Gpu *gpu = (Gpu *)backend;
-    return select_device(gpu, error) && gpu_tree_send(&gpu->tree, spheres, count, &gpu->channel, error);
+    return select_device(gpu, error) && gpu_tree_send(&gpu->tree, geometry, &gpu->channel, error);
 }
 
-static bool set_spheres(Backend *backend, const Sphere *spheres, size_t count, orbray_error *error) {
+static bool set_geometry(Backend *backend, const Geometry *geometry, orbray_error *error) {
     Gpu *gpu = (Gpu *)backend;
-    bool ok = select_device(gpu, error) && gpu_tree_build(&gpu->tree, spheres, count, &gpu->channel, error);
-    gpu->work.tree = (Tree){gpu->tree.nodes.data, gpu->tree.spheres.data, gpu->tree.indices.data};
+    bool ok = select_device(gpu, error) && gpu_tree_build(&gpu->tree, geometry, &gpu->channel, error);
+    gpu->work.tree = gpu->tree.tree;
     return ok;
 }
 
@@ -90,12 +90,9 @@ static bool move_to_device(Gpu *gpu, BufferName name, void *field, size_t bytes,
 static bool move_world_to_device(Gpu *gpu, World *world, orbray_error *error) {
     Sky *sky = &world->sky;
     size_t rows = sky->height;
-    size_t spheres = world->item_count;
+    size_t spheres = world->geometry.sphere_count;
     return move_to_device(gpu, BUFFER_MATERIALS, &world->materials, world->material_count * sizeof(Material),
                           error) &&
-           move_to_device(gpu, BUFFER_PAINTS, &world->paints, spheres * sizeof(Paint), error) &&
-           move_to_device(gpu, BUFFER_CAPSULES, &world->capsules,
-                          (spheres - world->first_capsule) * sizeof(Capsule), error) &&
            move_to_device(gpu, BUFFER_CUTS, &world->cuts, world->cut_count * sizeof(Cut), error) &&
            move_to_device(gpu, BUFFER_PLANES, &world->planes, world->plane_count * sizeof(Plane), error) &&
            move_to_device(gpu, BUFFER_SKY_TEXELS, &sky->texels, rows * sky->width * sizeof(Vec3), error) &&
@@ -143,8 +140,11 @@ static bool set_view(Backend *backend, const World *world, bool keeps_film, orbr
 static bool set_world(Backend *backend, const World *world, orbray_error *error) {
     Gpu *gpu = (Gpu *)backend;
     gpu->work.world = *world;
-    return select_device(gpu, error) && trace_plan(&gpu->plan, world, gpu->device, error) &&
-           move_world_to_device(gpu, &gpu->work.world, error);
+    bool ok = select_device(gpu, error) && trace_plan(&gpu->plan, world, gpu->device, error) &&
+              gpu_tree_send_looks(&gpu->tree, &world->geometry, &gpu->channel, error) &&
+              move_world_to_device(gpu, &gpu->work.world, error);
+    gpu->work.world.geometry = gpu_tree_geometry(&gpu->tree, &world->geometry);
+    return ok;
 }
 
 /* Launches until one ends without running out of time. */
@@ -283,15 +283,15 @@ static bool show(Backend *backend, const Display *display, bool on_device, orbra
            channel_wait(&gpu->channel, error);
 }
 
-static bool cast(Backend *backend, const Ray *rays, size_t count, uint32_t *indices, orbray_error *error) {
+static bool cast(Backend *backend, const Ray *rays, size_t count, Hit *hits, orbray_error *error) {
     Gpu *gpu = (Gpu *)backend;
     DeviceBuffer in = {0};
     DeviceBuffer out = {0};
     bool ok = select_device(gpu, error) &&
               buffer_upload(&in, rays, count * sizeof *rays, &gpu->channel, error) &&
-              buffer_reserve(&out, count * sizeof *indices, error) &&
+              buffer_reserve(&out, count * sizeof *hits, error) &&
               cast_launch(&gpu->work, in.data, count, out.data, gpu->channel.stream, error) &&
-              buffer_download(&out, indices, count * sizeof *indices, &gpu->channel, error);
+              buffer_download(&out, hits, count * sizeof *hits, &gpu->channel, error);
     buffer_free(&in);
     buffer_free(&out);
     return ok;
@@ -312,8 +312,8 @@ static void destroy(Backend *backend) {
 
 Backend *gpu_create(int device, orbray_sphere_cache cache, orbray_error *error) {
     static const BackendFunctions functions = {
-        set_spheres, set_world, set_view, trace,   check_noise,   copy_film,    resolve, show,
-        guides,      outline,   cast,     destroy, can_alternate, send_spheres, settle};
+        set_geometry, set_world, set_view, trace,   check_noise,   copy_film,     resolve, show,
+        guides,       outline,   cast,     destroy, can_alternate, send_geometry, settle};
     int count;
     if (!gpu_count(&count, error)) {
         return NULL;
@@ -333,6 +333,7 @@ Backend *gpu_create(int device, orbray_sphere_cache cache, orbray_error *error) 
     snprintf(gpu->backend.name, sizeof gpu->backend.name, "cuda:%d", device);
     size_t total_bytes;
     if (!select_device(gpu, error) || !channel_open(&gpu->channel, error) || !build_load_kernels(error) ||
+        !gather_load_kernels(error) ||
         !cuda_ok(cudaMemGetInfo(&gpu->spare_bytes, &total_bytes), "measure memory", error)) {
         destroy(&gpu->backend);
         return NULL;

@@ -4,7 +4,8 @@
 
 #include "runtime.h"
 
-/* It is not, with the monitor on another GPU, on WSL2 or on a remote desktop. */
+/* Fails unless this GPU also draws the OpenGL window, since only then can the two share a buffer. That is not
+ * the case when the monitor is on another GPU, on WSL2, or on a remote desktop. */
 static bool is_drawn_by(int device, orbray_error *error) {
     unsigned count = 0;
     int drawing = -1;

@@ -66,11 +66,11 @@ bool show_launch(const TraceWork *work, Display display, const float *ink, cudaS
 bool guides_launch(const TraceWork *work, uint32_t number, Guide *guides, cudaStream_t stream,
                    orbray_error *error);
 
-/* Adds one round to `ink`. `glimpses` is room for the picture and a halo of ceil(width) on every side. */
+/* Adds one round to `ink`. `gbuffer` is room for the picture and a halo of ceil(width) on every side. */
 bool outline_launch(const TraceWork *work, float width, uint32_t round, GBufferSample *gbuffer, float *ink,
                     cudaStream_t stream, orbray_error *error);
 
-bool cast_launch(const TraceWork *work, const Ray *rays, size_t count, uint32_t *indices, cudaStream_t stream,
+bool cast_launch(const TraceWork *work, const Ray *rays, size_t count, Hit *hits, cudaStream_t stream,
                  orbray_error *error);
 
 #ifdef __cplusplus

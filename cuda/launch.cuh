@@ -19,4 +19,10 @@ static bool launch(Shape shape, cudaStream_t stream, orbray_error *error, void (
                    "start a kernel", error);
 }
 
+// The driver loads a kernel when it is first used. This does it ahead of the work that is timed.
+template <typename... Arguments> static bool kernel_load(void (*kernel)(Arguments...), orbray_error *error) {
+    cudaFuncAttributes unused;
+    return cuda_ok(cudaFuncGetAttributes(&unused, (const void *)kernel), "load a kernel", error);
+}
+
 #endif

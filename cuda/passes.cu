@@ -25,8 +25,14 @@ KERNEL Pixel own_pixel(uint32_t width, uint32_t height) {
 }
 
 KERNEL Hit camera_hit(const TraceWork &work, Ray ray) {
-    uint32_t slot = tree_walk({FEATURES_ALL, work.world, work.tree, ray, true}, FAR_AWAY, false).slot;
-    return hit_of(FEATURES_ALL, work.tree, work.world, slot);
+    return hit_of(FEATURES_ALL, work.tree, work.world,
+                  tree_walk({FEATURES_ALL, work.world, work.tree, ray, true}, FAR_AWAY, false).found);
+}
+
+static TraceWork with_least_opacity(const TraceWork *work, float opacity) {
+    TraceWork changed = *work;
+    changed.world.least_opacity = opacity;
+    return changed;
 }
 
 // Lanes sum within warps, and warps through shared memory. One thread then adds the patch to the total.
@@ -105,7 +111,8 @@ static __global__ void add_guides(const __grid_constant__ TraceWork work, uint32
 bool guides_launch(const TraceWork *work, uint32_t number, Guide *guides, cudaStream_t stream,
                    orbray_error *error) {
     const Camera &camera = work->world.camera;
-    return launch_over(camera.width, camera.height, 0, stream, error, add_guides, *work, number, guides);
+    return launch_over(camera.width, camera.height, 0, stream, error, add_guides,
+                       with_least_opacity(work, guide_least_opacity(number)), number, guides);
 }
 
 static __global__ void fill_gbuffer(const __grid_constant__ TraceWork work, uint32_t halo, uint32_t round,
@@ -146,20 +153,21 @@ bool outline_launch(const TraceWork *work, float width, uint32_t round, GBufferS
     uint32_t halo = (uint32_t)ceilf(width);
     size_t side = SIDE + 2 * halo; // 36 KB at the widest, which every GPU has
     return launch_over(camera.width + 2 * halo, camera.height + 2 * halo, 0, stream, error, fill_gbuffer,
-                       *work, halo, round, gbuffer) &&
+                       with_least_opacity(work, outline_least_opacity(round)), halo, round, gbuffer) &&
            launch_over(camera.width, camera.height, side * side * sizeof(GBufferSample), stream, error,
                        add_ink, *work, width, halo, round, (const GBufferSample *)gbuffer, ink);
 }
 
 static __global__ void cast(const __grid_constant__ TraceWork work, const Ray *rays, size_t count,
-                            uint32_t *indices) {
+                            Hit *hits) {
     size_t i = (size_t)blockIdx.x * BLOCK + threadIdx.x;
     if (i < count) {
-        indices[i] = camera_hit(work, rays[i]).index;
+        hits[i] = camera_hit(work, rays[i]);
     }
 }
 
-bool cast_launch(const TraceWork *work, const Ray *rays, size_t count, uint32_t *indices, cudaStream_t stream,
+bool cast_launch(const TraceWork *work, const Ray *rays, size_t count, Hit *hits, cudaStream_t stream,
                  orbray_error *error) {
-    return launch_over(count / SIDE + 1, 1, 0, stream, error, cast, *work, rays, count, indices);
+    return launch_over(count / SIDE + 1, 1, 0, stream, error, cast, with_least_opacity(work, SOLID_ENOUGH),
+                       rays, count, hits);
 }

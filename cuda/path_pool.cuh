@@ -15,9 +15,12 @@
 // enough.
 constexpr uint32_t POOL_SIZE = 2 * WARP;
 
-// A path is three 16-byte words. Lamps and glass add a fourth, and other sampled lights only a float.
+// A path is three 16-byte words. Lamps, glass and instances add a fourth, and other sampled lights only a
+// float.
 __host__ __device__ constexpr uint32_t path_bytes(uint32_t features) {
-    return features & (FEATURE_LAMPS | FEATURE_GLASS) ? 64 : features & FEATURES_SAMPLED_LIGHT ? 52 : 48;
+    return features & (FEATURE_LAMPS | FEATURE_GLASS | FEATURE_INSTANCES) ? 64
+           : features & FEATURES_SAMPLED_LIGHT                            ? 52
+                                                                          : 48;
 }
 
 struct PathPool {
@@ -35,23 +38,24 @@ KERNEL float *pool_densities(const PathPool &pool) {
 }
 
 KERNEL void pool_store(uint32_t features, const PathPool &pool, uint32_t place, const Path &path,
-                       uint32_t slot) {
+                       Found found) {
     pool.words[place] = word_of(path.ray.origin, path.pixel);
     pool.words[POOL_SIZE + place] = word_of(path.ray.direction, path.progress);
-    pool.words[2 * POOL_SIZE + place] = word_of(path.throughput, slot);
+    pool.words[2 * POOL_SIZE + place] = word_of(path.throughput, found.key);
     if (path_bytes(features) == 64) {
         pool.words[3 * POOL_SIZE + place] =
-            word_of(vec3(path.density, __uint_as_float(path.facing), 0.0f), path.crossings);
+            word_of(vec3(path.density, __uint_as_float(path.facing), __uint_as_float(found.instance)),
+                    path.crossings);
     } else if (path_bytes(features) == 52) {
         pool_densities(pool)[place] = path.density;
     }
 }
 
-KERNEL Path pool_load(uint32_t features, const PathPool &pool, uint32_t place, uint32_t &slot) {
+KERNEL Path pool_load(uint32_t features, const PathPool &pool, uint32_t place, Found &found) {
     float4 a = pool.words[place], b = pool.words[POOL_SIZE + place], c = pool.words[2 * POOL_SIZE + place];
     float4 d = path_bytes(features) == 64 ? pool.words[3 * POOL_SIZE + place] : float4{};
     d.x = path_bytes(features) == 52 ? pool_densities(pool)[place] : d.x;
-    slot = __float_as_uint(c.w);
+    found = {__float_as_uint(c.w), __float_as_uint(d.z)};
     return {{{a.x, a.y, a.z}, {b.x, b.y, b.z}},
             {c.x, c.y, c.z},
             __float_as_uint(a.w),
@@ -68,24 +72,24 @@ KERNEL void pool_add_rays(uint32_t features, PathPool &pool, bool adds, const Pa
     }
     __syncwarp();
     if (adds) {
-        pool_store(features, pool, pool.rays + rank_among(adding), path, NO_HIT);
+        pool_store(features, pool, pool.rays + rank_among(adding), path, {NO_HIT, NO_INSTANCE});
     }
     pool.rays += __popc(adding);
     __syncwarp();
 }
 
 // Gives a hit to as many lanes as it can. True in those lanes.
-KERNEL bool pool_take_hits(uint32_t features, PathPool &pool, Path &path, uint32_t &slot) {
+KERNEL bool pool_take_hits(uint32_t features, PathPool &pool, Path &path, Found &found) {
     bool takes = lane_index() < pool.hits;
     if (takes) {
-        path = pool_load(features, pool, POOL_SIZE - pool.hits + lane_index(), slot);
+        path = pool_load(features, pool, POOL_SIZE - pool.hits + lane_index(), found);
     }
     pool.hits -= min(pool.hits, WARP);
     return takes;
 }
 
 // As many as there is room for. True in the lanes whose hit it took.
-KERNEL bool pool_add_hits(uint32_t features, PathPool &pool, bool adds, const Path &path, uint32_t slot) {
+KERNEL bool pool_add_hits(uint32_t features, PathPool &pool, bool adds, const Path &path, Found found) {
     uint32_t adding = lanes_where(adds);
     if (!adding) {
         return false;
@@ -94,7 +98,7 @@ KERNEL bool pool_add_hits(uint32_t features, PathPool &pool, bool adds, const Pa
     adds = adds && rank_among(adding) < room;
     __syncwarp();
     if (adds) {
-        pool_store(features, pool, POOL_SIZE - 1 - pool.hits - rank_among(adding), path, slot);
+        pool_store(features, pool, POOL_SIZE - 1 - pool.hits - rank_among(adding), path, found);
     }
     pool.hits += min(room, __popc(adding));
     __syncwarp();
@@ -107,7 +111,7 @@ KERNEL bool pool_take_rays(uint32_t features, PathPool &pool, bool wants, Path &
         return false;
     }
     uint32_t wanting = lanes_where(wants);
-    uint32_t unused;
+    Found unused;
     wants = wants && rank_among(wanting) < pool.rays;
     if (wants) {
         path = pool_load(features, pool, pool.rays - 1 - rank_among(wanting), unused);

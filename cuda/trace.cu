@@ -74,7 +74,7 @@ KERNEL uint32_t fill_for_tile(uint32_t features, const Launch &launch, const Sph
         if (attempt > was_dense && !is_bounded) {
             break;
         }
-        count = cache_fill(cache, work.tree, work.world.camera,
+        count = cache_fill(features, cache, work.tree, work.world.camera,
                            camera_beam(&work.world.camera, feed.x, feed.y, columns, rows),
                            !is_bounded    ? WHOLE_REACH
                            : attempt == 1 ? scouting.deepest
@@ -97,7 +97,7 @@ KERNEL void feed_fill_cache(uint32_t features, const Launch &launch, const Spher
     }
 }
 
-// Where the beam meets no sphere and all misses look alike, the tile's samples need no tracing.
+// Where the beam meets nothing and all misses look alike, the tile's samples need no tracing.
 KERNEL bool feed_skips_empty_tile(const Launch &launch, const SphereCache &cache, const Feed &feed,
                                   RayCounts &counts) {
     const TraceWork &work = launch.work;
@@ -153,7 +153,7 @@ enum class Holding { NOTHING, HIT, RAY };
 
 // Starts the tile's next 32 samples and finds their first hits, as far as the cache knows them.
 KERNEL Holding feed_camera_hits(uint32_t features, const Launch &launch, const SphereCache &cache, Feed &feed,
-                                Path &path, uint32_t &slot, RayCounts &counts) {
+                                Path &path, Found &found, RayCounts &counts) {
     const TraceWork &work = launch.work;
     const Tiling &tiling = launch.tiling;
     if (feed.next >= tiling.tile_samples) {
@@ -170,10 +170,10 @@ KERNEL Holding feed_camera_hits(uint32_t features, const Launch &launch, const S
     path = path_start(&work.world, x, y, work.first_sample + number - pixel * work.sample_count);
     Query query = {features, work.world, work.tree, path.ray, true};
     if (feed.cached == NOT_CACHED) {
-        slot = tree_walk(query, FAR_AWAY, false).slot;
+        found = tree_walk(query, FAR_AWAY, false).found;
         return Holding::HIT;
     }
-    return cache_nearest(cache, feed.cached, query, slot) ? Holding::HIT : Holding::RAY;
+    return cache_nearest(cache, feed.cached, query, found) ? Holding::HIT : Holding::RAY;
 }
 
 // A shadow ray toward a sun can be walked as a path, with its light for a throughput and this for its
@@ -194,12 +194,12 @@ KERNEL void pool_shadows(uint32_t features, PathPool &pool, uint32_t pixel, Shad
 }
 
 KERNEL void shade(uint32_t features, const TraceWork &work, PathPool &pool, Holding holding, Path &path,
-                  uint32_t slot, RayCounts &counts) {
+                  Found found, RayCounts &counts) {
     Bounce bounce = {};
     bounce.goes_on = holding == Holding::RAY;
     if (holding == Holding::HIT) {
         bounce = path_bounce(features, &work.world, &work.tree, &path,
-                             hit_of(features, work.tree, work.world, slot));
+                             hit_of(features, work.tree, work.world, found));
         counts.rays++;
     }
     pool_add_rays(features, pool, bounce.goes_on, path);
@@ -209,7 +209,7 @@ KERNEL void shade(uint32_t features, const TraceWork &work, PathPool &pool, Hold
     }
     if (bounce.shadow.distance > 0.0f) {
         Query query = {features, work.world, work.tree, bounce.shadow.ray, false};
-        bounce_settle(&bounce, tree_walk(query, bounce.shadow.distance, true).slot != NO_HIT);
+        bounce_settle(&bounce, tree_walk(query, bounce.shadow.distance, true).found.key != NO_HIT);
     }
     film_add(work.film, work.world, path.pixel, bounce.light, bounce.coverage);
     rejoin();
@@ -222,21 +222,50 @@ struct Walker {
     int32_t *stack;
 };
 
+// Shading triangles and solids needs nearly all the registers. Left to itself, the compiler would make room
+// by keeping the walk's state in memory for good, even at every node. So that state is put aside while the
+// warp shades.
+struct ParkedWalk {
+    volatile float origin[3], direction[3], distance;
+    volatile uint32_t key, top; // a local address, so that the stack is still reached by local loads
+    volatile int32_t link;
+};
+
+KERNEL void park(ParkedWalk &parked, const Walker &walker) {
+    Ray ray = walker.path.ray;
+    parked.origin[0] = ray.origin.x, parked.origin[1] = ray.origin.y, parked.origin[2] = ray.origin.z;
+    parked.direction[0] = ray.direction.x, parked.direction[1] = ray.direction.y,
+    parked.direction[2] = ray.direction.z;
+    parked.distance = walker.walk.nearest.distance;
+    parked.key = walker.walk.nearest.found.key;
+    parked.link = walker.walk.link;
+    parked.top = (uint32_t)__cvta_generic_to_local(walker.walk.top);
+}
+
+KERNEL void unpark(const ParkedWalk &parked, Walker &walker) {
+    walker.path.ray = {{parked.origin[0], parked.origin[1], parked.origin[2]},
+                       {parked.direction[0], parked.direction[1], parked.direction[2]}};
+    walker.walk.nearest.distance = parked.distance;
+    walker.walk.nearest.found.key = parked.key;
+    walker.walk.link = parked.link;
+    walker.walk.top = static_cast<int32_t *>(__cvta_local_to_generic(parked.top));
+}
+
 // Lanes whose walk has ended leave their hit, and idle ones take a ray.
-KERNEL void exchange(uint32_t features, PathPool &pool, Walker &walker) {
+KERNEL void exchange(uint32_t features, const Tree &tree, PathPool &pool, Walker &walker) {
     Walk &walk = walker.walk;
-    if (pool_add_hits(features, pool, walk.link == WALK_ENDED, walker.path, walk.nearest.slot)) {
+    if (pool_add_hits(features, pool, walk.link == WALK_ENDED, walker.path, walk.nearest.found)) {
         walk.link = WALK_NONE;
     }
     if (pool_take_rays(features, pool, walk.link == WALK_NONE, walker.path)) {
-        walk = walk_start(walker.stack, FAR_AWAY);
+        walk = walk_start(tree, walker.stack, FAR_AWAY);
     }
 }
 
 // Walks until few lanes are left. In a long walk, refilling costs little beside it, so fewer need have ended.
 // Unless `refills`, all run to their end.
 KERNEL void walk_together(const Query &query, Walk &walk, bool any, bool refills) {
-    Slabs slabs = slabs_kept(query.ray);
+    Slabs slabs = slabs_kept(ray_within(query, walk.instance));
     bool is_large = query.features & LARGE_TREE;
     int fewest = refills ? FEWEST_WALKING : 0;
     int busy = refills ? FEWEST_WALKING * VOTES_A_LANE : INT32_MIN;
@@ -252,8 +281,8 @@ KERNEL void walk_together(const Query &query, Walk &walk, bool any, bool refills
         walking = at_nodes + at_leaves;
         if (at_leaves >= min(is_large ? LARGE_LEAF_LANES : SMALL_LEAF_LANES, at_nodes)) {
             if (at_leaf(walk)) {
-                walk_leaf<LEAF_READ_AHEAD + 1>(query, walk);
-                walk.link = any && walk.nearest.slot != NO_HIT ? WALK_ENDED : walk.link;
+                walk_leaf<LEAF_READ_AHEAD + 1>(query, slabs, walk);
+                walk.link = any && walk.nearest.found.key != NO_HIT ? WALK_ENDED : walk.link;
             }
             walking = __popc(lanes_where(walk.link > WALK_ENDED));
         }
@@ -268,7 +297,7 @@ KERNEL void finish_escape(uint32_t features, const TraceWork &work, const Path &
     bool is_plain =
         !(features & FEATURE_SKY_MAP) && (!(features & FEATURE_PLANES) || work.world.plane_count == 0);
     bool shadow = is_shadow(features, path);
-    bool escapes = walk.nearest.slot == NO_HIT;
+    bool escapes = walk.nearest.found.key == NO_HIT;
     if (walk.link == WALK_ENDED && (shadow || (is_plain && escapes))) {
         if (escapes) {
             film_add_alone(&work.film[path.pixel], work.world,
@@ -309,22 +338,30 @@ static __global__ void __launch_bounds__(most_warps(features) * WARP, 1)
     RayCounts counts = {0, 0};
     int32_t stack[STACK_SIZE];
     stack[0] = WALK_ENDED;
-    Walker walker = {{}, {{}, WALK_NONE, stack}, stack};
+    Walker walker = {{}, {{}, WALK_NONE, stack, NO_INSTANCE}, stack};
     for (;;) {
-        exchange(features, pool, walker);
+        exchange(features, launch.work.tree, pool, walker);
         uint32_t walking = lanes_where(walker.walk.link > WALK_ENDED);
         if (walking != ALL_LANES && (feed.open || pool.hits > 0)) {
+            if (pool.hits < WARP && feed.open && lanes_where(walker.walk.link == WALK_ENDED)) {
+                continue; // the pool was full until its rays were taken
+            }
+            ParkedWalk parked;
+            if constexpr ((features & FEATURES_BOX_TREE) != 0) {
+                park(parked, walker);
+            }
             Path path = {};
-            uint32_t slot = NO_HIT;
+            Found found = {NO_HIT, NO_INSTANCE};
             Holding holding;
             if (pool.hits >= WARP || !feed.open) {
-                holding = pool_take_hits(features, pool, path, slot) ? Holding::HIT : Holding::NOTHING;
-            } else if (lanes_where(walker.walk.link == WALK_ENDED)) {
-                continue; // the pool was full until its rays were taken
+                holding = pool_take_hits(features, pool, path, found) ? Holding::HIT : Holding::NOTHING;
             } else {
-                holding = feed_camera_hits(features, launch, cache, feed, path, slot, counts);
+                holding = feed_camera_hits(features, launch, cache, feed, path, found, counts);
             }
-            shade(features, launch.work, pool, holding, path, slot, counts);
+            shade(features, launch.work, pool, holding, path, found, counts);
+            if constexpr ((features & FEATURES_BOX_TREE) != 0) {
+                unpark(parked, walker);
+            }
         } else if (walking) {
             walk_together({features, launch.work.world, launch.work.tree, walker.path.ray,
                            path_bounces(&walker.path) == 0},
@@ -353,13 +390,18 @@ template <uint32_t features>
 constexpr Variant VARIANT = {features, trace<features>, trace<features | LARGE_TREE>};
 
 bool trace_plan(TracePlan *plan, const World *world, int device, orbray_error *error) {
-    static const Variant variants[] = {VARIANT<FEATURES_MATTE>, VARIANT<FEATURES_FIGURE>,
-                                       VARIANT<FEATURES_DIAGRAM>, VARIANT<FEATURES_ALL>};
+    static const Variant variants[] = {
+        VARIANT<FEATURES_MATTE>,   VARIANT<FEATURES_MATTE | FEATURE_TRIANGLES>,
+        VARIANT<FEATURES_FIGURE>,  VARIANT<FEATURES_FIGURE | FEATURE_SOLIDS | FEATURE_TRIANGLES>,
+        VARIANT<FEATURES_DIAGRAM>, VARIANT<FEATURES_ALL>};
     const Variant *choice = variants;
     while (world->features & ~choice->features) {
         choice++;
     }
-    bool is_large = world->item_count > MOST_IN_SMALL_TREE;
+    const Geometry &geometry = world->geometry;
+    bool is_large =
+        (size_t)geometry.sphere_count + geometry.solid_count + geometry.quad_count + geometry.instance_count >
+        MOST_IN_SMALL_TREE;
     uint32_t features = choice->features | (is_large ? LARGE_TREE : 0);
     plan->kernel = (const void *)(is_large ? choice->for_large : choice->for_small);
     uint32_t limit;

@@ -3,44 +3,26 @@
 #define ORBRAY_CUDA_TRAVERSE_CUH
 
 #include "backend/slabs.h"
-#include "gpu_tree.h"
-#include "kernel/convex.h"
+#include "leaves.cuh"
 
-// Beside a scene's features: its tree has large leaves, and walks through it are long.
-constexpr uint32_t LARGE_TREE = FEATURES_ALL + 1;
-
-// Links below those of any leaf.
+// Links below those of any leaf. The first counts as a leaf, at which the walk comes out of an instance.
+constexpr int32_t INSTANCE_ENDED = INT32_MIN + 2;
 constexpr int32_t WALK_ENDED = INT32_MIN + 1;
 constexpr int32_t WALK_NONE = INT32_MIN;
 
-constexpr int STACK_SIZE = GPU_TREE_DEPTH + 2;
+// It holds a way through the box tree and on through an instance's. Only the part in use is ever touched.
+constexpr int STACK_SIZE = 2 * (GPU_TREE_DEPTH + 3);
 constexpr int FAR_SLACK_ULPS = 16; // for the part of a slab test's error that grows with the ray's length
-
-// In radii. A ray that travels so far before it enters a sphere did not start in it, whatever the rounding.
-constexpr float CLEARLY_OUTSIDE = 0x1p-9f;
-
-struct Nearest {
-    float distance;
-    uint32_t slot; // or NO_HIT
-};
-
-// A ray, and what it can hit. Only `ray` takes registers.
-struct Query {
-    uint32_t features;
-    const World &world;
-    const Tree &tree;
-    Ray ray;
-    bool from_camera;
-};
 
 struct Walk {
     Nearest nearest;
-    int32_t link; // what to visit next
-    int32_t *top; // of the stack of links put off, whose bottom holds WALK_ENDED
+    int32_t link;      // what to visit next
+    int32_t *top;      // of the stack of links put off, whose bottom holds WALK_ENDED
+    uint32_t instance; // that it is inside, or NO_INSTANCE
 };
 
-KERNEL Walk walk_start(int32_t *stack, float limit) {
-    return {{limit, NO_HIT}, 0, stack + 1};
+KERNEL Walk walk_start(const Tree &tree, int32_t *stack, float limit) {
+    return {{limit, {NO_HIT, NO_INSTANCE}}, tree.root, stack + 1, NO_INSTANCE};
 }
 
 KERNEL bool at_node(const Walk &walk) {
@@ -69,28 +51,6 @@ KERNEL OpenNode node_load(const Tree &tree, int32_t link) {
          {{b.x, b.y, b.z},
           {__uint_as_float(__float_as_uint(c.x) << 16), __uint_as_float(__float_as_uint(c.y) << 16), c.w}}},
         {__float_as_int(a.w), __float_as_int(b.w)}};
-}
-
-// With its radius as stored. Intersection only squares it.
-KERNEL Sphere sphere_load(const Tree &tree, uint32_t slot, int after = 0) {
-    float4 words = __ldg(reinterpret_cast<const float4 *>(tree.spheres + slot) + after);
-    return {{words.x, words.y, words.z}, words.w};
-}
-
-KERNEL bool ends_leaf(Sphere stored) {
-    return __float_as_int(stored.radius) < 0;
-}
-
-KERNEL Hit hit_of(uint32_t features, const Tree &tree, const World &world, uint32_t slot) {
-    Hit hit = {{}, slot};
-    if (slot != NO_HIT) {
-        hit.sphere = sphere_load(tree, slot);
-        hit.sphere.radius = fabsf(hit.sphere.radius);
-        // Where spheres all look alike, nothing reads the index.
-        hit.index =
-            world.paints || features & (FEATURE_LAMPS | FEATURES_SHAPED) ? __ldg(tree.indices + slot) : 0;
-    }
-    return hit;
 }
 
 // Toolkits before CUDA 12 lack Hopper's three-way comparisons.
@@ -145,74 +105,56 @@ KERNEL void walk_node(const Tree &tree, const Slabs &slabs, Walk &walk) {
     }
 }
 
-// Of two spheres at one distance, the one that comes first in the scene wins.
-KERNEL void nearest_offer(const Query &query, Nearest &nearest, Sphere sphere, uint32_t slot, bool exists) {
-    const Tree &tree = query.tree;
-    Chord chord = sphere_chord_ahead(sphere, query.ray);
-    if (!(exists & (chord.half_squared > 0.0f))) {
+// Goes into the tree of an instance's mesh, or comes out of it, and turns the ray to match.
+KERNEL void walk_instance(const Query &query, Slabs &slabs, Walk &walk) {
+    if (walk.link == INSTANCE_ENDED) {
+        walk.instance = NO_INSTANCE;
+        walk.link = *--walk.top;
+    } else {
+        walk.instance = ~walk.link - query.tree.first_instance;
+        uint32_t place = FIRST_MESH_PLACE + query.world.geometry.instances[walk.instance].mesh;
+        walk.link = query.tree.nodes[place / 2].children[place % 2].link;
+        *walk.top++ = INSTANCE_ENDED;
+    }
+    slabs = slabs_kept(ray_within(query, walk.instance));
+}
+
+template <int at_once> KERNEL void walk_leaf(const Query &query, Slabs &slabs, Walk &walk) {
+    uint32_t slot = ~walk.link;
+    if ((query.features & FEATURE_INSTANCES) && slot >= query.tree.first_instance) {
+        walk_instance(query, slabs, walk);
         return;
     }
-    uint32_t index = query.features & query.world.features & FEATURES_SHAPED ? __ldg(tree.indices + slot) : 0;
-    float distance = chord.middle - sqrtf(chord.half_squared);
-    if (is_shaped(query.features, &query.world, index)) {
-        distance =
-            shape_distance(query.features, &query.world, {sphere, index}, query.ray, query.from_camera);
-    } else if (distance < CLEARLY_OUTSIDE * fabsf(sphere.radius)) {
-        distance = sphere_distance(sphere, query.ray);
+    // Fetching the next link first hides its wait, but a quad's test has no register to spare for it.
+    bool pops_first = !(query.features & FEATURES_BOX_TREE);
+    if (pops_first) {
+        walk.link = *--walk.top;
     }
-    if (distance < nearest.distance || (distance == nearest.distance && nearest.slot != NO_HIT &&
-                                        tree.indices[slot] < tree.indices[nearest.slot])) {
-        nearest = {distance, slot};
-    }
-}
-
-// Several spheres are loaded at once, since waiting for each in turn is most of a leaf's cost. True if the
-// leaf goes on after them. Tests are joined by & so that no load is put off behind a branch.
-template <int at_once> KERNEL bool leaf_offer(const Query &query, Nearest &nearest, uint32_t slot) {
-    Sphere spheres[at_once];
-    for (int i = 0; i < at_once; i++) {
-        spheres[i] = sphere_load(query.tree, slot, i);
-    }
-    bool goes_on = true;
-#pragma unroll
-    for (int i = 0; i < at_once; i++) {
-        nearest_offer(query, nearest, spheres[i], slot + i, goes_on);
-        goes_on = goes_on & !ends_leaf(spheres[i]);
-    }
-    return goes_on;
-}
-
-// One at a time where each would bring its own copy of the code for shapes.
-template <int at_once> KERNEL void walk_leaf(const Query &query, Walk &walk) {
-    uint32_t slot = ~walk.link;
-    walk.link = *--walk.top;
-    if (query.features & FEATURES_SHAPED) {
-        while (leaf_offer<1>(query, walk.nearest, slot++)) {
-        }
-    } else if (query.features & LARGE_TREE) {
-        while (leaf_offer<at_once>(query, walk.nearest, slot)) {
-            slot += at_once;
-        }
+    if (is_sphere_slot(query.features, query.tree, slot)) {
+        sphere_leaf_offer<at_once>(query, walk.nearest, slot);
     } else {
-        leaf_offer<SMALL_TREE_LEAF>(query, walk.nearest, slot);
+        box_leaf_offer(query, walk.nearest, slot, walk.instance);
+    }
+    if (!pops_first) {
+        walk.link = *--walk.top;
     }
 }
 
 // A whole walk, for rays that go much the same way as their neighbours in the warp. Finds the nearest
-// sphere before `limit` or, if `any`, the first.
+// primitive before `limit` or, if `any`, the first.
 KERNEL Nearest tree_walk(const Query &query, float limit, bool any) {
     int32_t stack[STACK_SIZE];
     stack[0] = WALK_ENDED;
     Slabs slabs = slabs_kept(query.ray);
-    Walk walk = walk_start(stack, limit);
+    Walk walk = walk_start(query.tree, stack, limit);
     do {
         while (at_node(walk)) {
             walk_node(query.tree, slabs, walk);
         }
         if (at_leaf(walk)) {
-            walk_leaf<2>(query, walk);
+            walk_leaf<2>(query, slabs, walk);
         }
-    } while (walk.link != WALK_ENDED && !(any && walk.nearest.slot != NO_HIT));
+    } while (walk.link != WALK_ENDED && !(any && walk.nearest.found.key != NO_HIT));
     return walk.nearest;
 }
 
@@ -222,7 +164,7 @@ KERNEL bool box_around(GpuBox box, Vec3 point) {
 
 KERNEL bool tree_in_glass(const Tree *tree, const World *world, Vec3 point) {
     int32_t stack[STACK_SIZE];
-    stack[0] = 0;
+    stack[0] = tree->root;
     for (int size = 1; size > 0;) {
         int32_t link = stack[--size];
         if (link >= 0) {
@@ -234,11 +176,18 @@ KERNEL bool tree_in_glass(const Tree *tree, const World *world, Vec3 point) {
             }
             continue;
         }
-        Sphere sphere;
         uint32_t slot = ~link;
+        if (slot >= tree->first_solid) {
+            if (slot < tree->first_quad && is_glass_at(world, solid_at(*tree, *world, slot), point)) {
+                return true;
+            }
+            continue;
+        }
+        Sphere sphere;
         do {
             sphere = sphere_load(*tree, slot);
-            if (sphere_contains(sphere, point) && is_glass_at(world, {sphere, tree->indices[slot]}, point)) {
+            if (sphere_contains(sphere, point) &&
+                is_glass_at(world, convex_sphere(sphere, tree->indices[slot]), point)) {
                 return true;
             }
             slot++;

@@ -1,6 +1,6 @@
 // The kernels of the tree's builder.
 #include "launch.cuh"
-#include "tree_split.cuh"
+#include "tree_cluster.cuh"
 
 constexpr uint32_t PIECE_THREADS = 256;
 constexpr uint32_t GATHER_THREADS = 1024;
@@ -13,10 +13,6 @@ KERNEL Team whole_block() {
 
 KERNEL Team whole_warp() {
     return {lane_index(), WARP};
-}
-
-KERNEL uint32_t claim_for_warp(uint32_t *counter, uint32_t count) {
-    return from_first_of(1, lane_index() == 0 ? atomicAdd(counter, count) : 0);
 }
 
 // Warps add up their claims in shared memory, and the block makes one. Returns where this warp's part begins.
@@ -46,11 +42,11 @@ KERNEL void add_span(const TreeBuild &build, SlotSpan span) {
         return;
     }
     LevelCounts &level = build.counts->levels[span.depth];
-    uint32_t pieces = (count + PIECE_SPHERES - 1) / PIECE_SPHERES;
+    uint32_t pieces = (count + PIECE_ITEMS - 1) / PIECE_ITEMS;
     uint32_t index = claim_for_warp(&level.spans, 1);
     uint32_t first = claim_for_warp(&level.pieces, pieces);
     for (uint32_t i = lane_index(); i < pieces; i += WARP) {
-        build.pieces[span.depth % 2][first + i] = {index, span.begin + i * PIECE_SPHERES};
+        build.pieces[span.depth % 2][first + i] = {index, span.begin + i * PIECE_ITEMS};
     }
     LargeSpan &large = build.large[span.depth % 2][index];
     bins_clear(large.bins, whole_warp());
@@ -64,23 +60,30 @@ KERNEL void add_span(const TreeBuild &build, SlotSpan span) {
 
 static __global__ void gather(const __grid_constant__ TreeBuild build, uint32_t count) {
     uint32_t index = blockIdx.x * GATHER_THREADS + threadIdx.x;
-    Sphere sphere = index < count ? build.spheres[0][index] : Sphere{};
+    Sphere sphere = index < count ? items_of<Sphere>(build, 0)[index] : Sphere{};
     uint32_t kept = lanes_where(sphere.radius > 0.0f);
     uint32_t slot = claim_for_block(&build.counts->spheres, __popc(kept)) + rank_among(kept);
     if (sphere.radius > 0.0f) {
-        build.spheres[1][slot] = sphere;
+        items_of<Sphere>(build, 1)[slot] = sphere;
         build.indices[1][slot] = index;
     }
 }
 
-// The root is always a node, so a lone sphere is one of its sides.
-static __global__ void add_root(const __grid_constant__ TreeBuild build) {
-    uint32_t count = build.counts->spheres;
-    if (lane_index() == 0) {
-        build.nodes[0] = {{}, {}, {}, {-FAR_AWAY, -FAR_AWAY}};
+static __global__ void clear_nodes(GpuNode *nodes) {
+    nodes[blockIdx.x] = {{}, {}, {}, {-FAR_AWAY, -FAR_AWAY}};
+}
+
+// A warp to a root. Without groups, the one root is the spheres'.
+static __global__ void add_roots(const __grid_constant__ TreeBuild build, const Group *groups) {
+    SlotSpan span = {0, build.counts->spheres, SPHERE_TREE_PLACE, 0};
+    if (groups) {
+        span = {groups[blockIdx.x].begin, groups[blockIdx.x].end, BOX_TREE_PLACE + blockIdx.x, 0};
     }
-    if (count > 0) {
-        add_span(build, {0, count, count == 1 ? 0 : NO_PARENT, 0});
+    if (blockIdx.x == 0 && lane_index() == 0) {
+        build.counts->nodes = build.first_node;
+    }
+    if (span.begin < span.end) {
+        add_span(build, span);
     }
 }
 
@@ -94,11 +97,12 @@ KERNEL LargeSpan &piece_of_block(const TreeBuild &build, uint32_t depth, Slots &
     LargeSpan &large = build.large[depth % 2][piece.span];
     slots = slots_of(large.span);
     slots.begin = piece.begin;
-    slots.end = min(slots.end, piece.begin + PIECE_SPHERES);
+    slots.end = min(slots.end, piece.begin + PIECE_ITEMS);
     return large;
 }
 
 // Lanes reduce within warps, and warps through shared memory. The block then makes one atomic a side.
+template <typename Item>
 static __global__ void measure_pieces(const __grid_constant__ TreeBuild build, uint32_t depth) {
     __shared__ Extent of_warp[PIECE_THREADS / WARP];
     if (!has_piece(build, depth)) {
@@ -106,7 +110,7 @@ static __global__ void measure_pieces(const __grid_constant__ TreeBuild build, u
     }
     Slots slots;
     LargeSpan &large = piece_of_block(build, depth, slots);
-    Extent extent = measure(build, slots, whole_block());
+    Extent extent = measure<Item>(build, slots, whole_block());
     if (lane_index() == 0) {
         of_warp[threadIdx.x / WARP] = extent;
     }
@@ -120,6 +124,7 @@ static __global__ void measure_pieces(const __grid_constant__ TreeBuild build, u
     }
 }
 
+template <typename Item>
 static __global__ void bin_pieces(const __grid_constant__ TreeBuild build, uint32_t depth) {
     __shared__ Bins bins;
     if (!has_piece(build, depth)) {
@@ -129,7 +134,7 @@ static __global__ void bin_pieces(const __grid_constant__ TreeBuild build, uint3
     LargeSpan &large = piece_of_block(build, depth, slots);
     bins_clear(bins, whole_block());
     __syncthreads();
-    bins_fill(bins, build, slots, large.extent, whole_block());
+    bins_fill<Item>(bins, build, slots, large.extent, whole_block());
     __syncthreads();
     for (uint32_t i = threadIdx.x; i < 7 * ALL_BINS; i += PIECE_THREADS) {
         uint32_t side = i / ALL_BINS, bin = i % ALL_BINS;
@@ -151,7 +156,7 @@ static __global__ void choose_splits(const __grid_constant__ TreeBuild build, ui
     Split split = split_choose(large.bins, large.extent, span);
     uint32_t node = claim_for_warp(&build.counts->nodes, 1);
     if (lane_index() == 0) {
-        attach(build, span, large.extent, (int32_t)node);
+        attach(build, span.place, box_of_sides(large.extent.box), (int32_t)node);
         large.split = split;
         large.cursors[0] = span.begin;
         large.cursors[1] = split.middle;
@@ -161,6 +166,7 @@ static __global__ void choose_splits(const __grid_constant__ TreeBuild build, ui
 }
 
 // The order within a half is left to chance. No picture depends on it.
+template <typename Item>
 static __global__ void scatter_pieces(const __grid_constant__ TreeBuild build, uint32_t depth) {
     if (!has_piece(build, depth)) {
         return;
@@ -170,37 +176,69 @@ static __global__ void scatter_pieces(const __grid_constant__ TreeBuild build, u
     Split split = large.split;
     uint32_t all = 0, rights = 0;
     for (uint32_t slot = slots.begin + threadIdx.x; slot < slots.end; slot += PIECE_THREADS) {
-        rights += goes_right(split, build.spheres[slots.array][slot], slot);
+        rights += goes_right(split, items_of<Item>(build, slots.array)[slot], slot);
         all++;
     }
     uint32_t left = claim_for_block(&large.cursors[0], warp_sum(all - rights));
     uint32_t right = claim_for_block(&large.cursors[1], warp_sum(rights));
-    scatter(build, slots, split, whole_block(), left, right);
+    scatter<Item>(build, slots, split, whole_block(), left, right);
 }
 
-KERNEL void make_leaf(const TreeBuild &build, Slots slots) {
+KERNEL void make_sphere_leaf(const TreeBuild &build, SlotSpan span, const Extent &extent) {
+    Slots slots = slots_of(span);
+    if (lane_index() == 0) {
+        attach(build, span.place, box_of_sides(extent.box), ~(int32_t)span.begin);
+    }
     for (uint32_t slot = slots.begin + lane_index(); slot < slots.end; slot += WARP) {
-        Sphere sphere = build.spheres[slots.array][slot];
+        Sphere sphere = items_of<Sphere>(build, slots.array)[slot];
         sphere.radius = slot + 1 == slots.end ? -sphere.radius : sphere.radius;
-        build.spheres[0][slot] = sphere;
+        items_of<Sphere>(build, 0)[slot] = sphere;
         build.indices[0][slot] = build.indices[slots.array][slot];
     }
 }
 
-// False if the span is better as a leaf.
-KERNEL bool split_small(const TreeBuild &build, Bins &bins, SlotSpan span, const Extent &extent,
-                        Split &split) {
-    uint32_t count = span.end - span.begin;
-    bool is_root = span.place == NO_PARENT;
-    if (count <= build.leaves.always && !is_root) {
-        return false;
-    }
+// A warp's shared memory.
+struct BranchMemory {
+    union {
+        Bins bins;
+        Cluster clusters[WARP];
+    };
+    SlotSpan waiting[GPU_TREE_DEPTH];
+};
+
+template <typename Item>
+KERNEL Split split_small(const TreeBuild &build, Bins &bins, SlotSpan span, const Extent &extent) {
     bins_clear(bins, whole_warp());
     __syncwarp();
-    bins_fill(bins, build, slots_of(span), extent, whole_warp());
+    bins_fill<Item>(bins, build, slots_of(span), extent, whole_warp());
     __syncwarp();
-    split = split_choose(bins, extent, span);
-    return is_root || count > build.leaves.most || NODE_COST + split.cost < tests_for(count);
+    return split_choose(bins, extent, span);
+}
+
+// Either finishes the span and returns true, or gives its extent and how to split it.
+KERNEL bool finish_span(const TreeBuild &build, BranchMemory &memory, SlotSpan span, Extent &extent,
+                        Split &split, Sphere /* the kind of item */) {
+    uint32_t count = span.end - span.begin;
+    extent = measure<Sphere>(build, slots_of(span), whole_warp());
+    if (count > build.leaves.always) {
+        split = split_small<Sphere>(build, memory.bins, span, extent);
+        if (count > build.leaves.most || NODE_COST + split.cost < tests_for(count)) {
+            return false;
+        }
+    }
+    make_sphere_leaf(build, span, extent);
+    return true;
+}
+
+KERNEL bool finish_span(const TreeBuild &build, BranchMemory &memory, SlotSpan span, Extent &extent,
+                        Split &split, BoxItem /* the kind of item */) {
+    if (can_cluster(span)) {
+        cluster_span(build, memory.clusters, span);
+        return true;
+    }
+    extent = measure<BoxItem>(build, slots_of(span), whole_warp());
+    split = split_small<BoxItem>(build, memory.bins, span, extent);
+    return false;
 }
 
 // The nodes that a warp has claimed and not yet used.
@@ -208,76 +246,84 @@ struct NodeSupply {
     uint32_t next, end;
 };
 
-KERNEL void grow_branch(const TreeBuild &build, Bins &bins, SlotSpan *waiting, SlotSpan span,
-                        NodeSupply &supply) {
+template <typename Item>
+KERNEL void grow_branch(const TreeBuild &build, BranchMemory &memory, SlotSpan span, NodeSupply &supply) {
     for (uint32_t top = 0;;) {
-        Extent extent = measure(build, slots_of(span), whole_warp());
+        Extent extent;
         Split split;
-        bool splits = split_small(build, bins, span, extent, split);
-        if (splits && supply.next == supply.end) {
-            supply.next = claim_for_warp(&build.counts->nodes, NODES_A_CLAIM);
-            supply.end = supply.next + NODES_A_CLAIM;
-        }
-        if (lane_index() == 0) {
-            attach(build, span, extent, splits ? (int32_t)supply.next : ~(int32_t)span.begin);
-        }
-        if (splits) {
-            scatter(build, slots_of(span), split, whole_warp(), span.begin, split.middle);
-            if (lane_index() == 0) {
-                waiting[top] = half_of(span, split, supply.next, 1);
-            }
-            top++;
-            span = half_of(span, split, supply.next++, 0);
-        } else {
-            make_leaf(build, slots_of(span));
+        if (finish_span(build, memory, span, extent, split, Item{})) {
             if (top == 0) {
                 return;
             }
-            span = waiting[--top];
+            span = memory.waiting[--top];
+        } else {
+            if (supply.next == supply.end) {
+                supply.next = claim_for_warp(&build.counts->nodes, NODES_A_CLAIM);
+                supply.end = supply.next + NODES_A_CLAIM;
+            }
+            scatter<Item>(build, slots_of(span), split, whole_warp(), span.begin, split.middle);
+            if (lane_index() == 0) {
+                attach(build, span.place, box_of_sides(extent.box), (int32_t)supply.next);
+                memory.waiting[top] = half_of(span, split, supply.next, 1);
+            }
+            top++;
+            span = half_of(span, split, supply.next++, 0);
         }
         __syncwarp();
     }
 }
 
-static __global__ void grow_branches(const __grid_constant__ TreeBuild build) {
-    __shared__ Bins bins[BRANCH_WARPS];
-    __shared__ SlotSpan waiting[BRANCH_WARPS][GPU_TREE_DEPTH];
-    uint32_t warp = threadIdx.x / WARP;
+template <typename Item> static __global__ void grow_branches(const __grid_constant__ TreeBuild build) {
+    __shared__ BranchMemory memory[BRANCH_WARPS];
     NodeSupply supply = {0, 0};
     for (uint32_t i; (i = claim_for_warp(&build.counts->small_taken, 1)) < build.counts->small_spans;) {
-        grow_branch(build, bins[warp], waiting[warp], build.small[i], supply);
+        grow_branch<Item>(build, memory[threadIdx.x / WARP], build.small[i], supply);
         __syncwarp();
     }
 }
 
-bool build_load_kernels(orbray_error *error) {
-    const void *kernels[] = {(const void *)gather,         (const void *)add_root,
-                             (const void *)measure_pieces, (const void *)bin_pieces,
-                             (const void *)choose_splits,  (const void *)scatter_pieces,
-                             (const void *)grow_branches};
-    cudaFuncAttributes unused;
-    bool ok = true;
-    for (const void *kernel : kernels) {
-        ok = ok && cuda_ok(cudaFuncGetAttributes(&unused, kernel), "load a kernel", error);
-    }
-    return ok;
+template <typename Item> static bool load_kernels_of(orbray_error *error) {
+    return kernel_load(measure_pieces<Item>, error) && kernel_load(bin_pieces<Item>, error) &&
+           kernel_load(scatter_pieces<Item>, error) && kernel_load(grow_branches<Item>, error);
 }
 
-bool build_start(const TreeBuild *build, uint32_t count, cudaStream_t stream, orbray_error *error) {
+bool build_load_kernels(orbray_error *error) {
+    return kernel_load(gather, error) && kernel_load(clear_nodes, error) && kernel_load(add_roots, error) &&
+           kernel_load(choose_splits, error) && load_kernels_of<Sphere>(error) &&
+           load_kernels_of<BoxItem>(error);
+}
+
+bool build_clear_nodes(GpuNode *nodes, uint32_t count, cudaStream_t stream, orbray_error *error) {
+    return launch({count, 1, 0}, stream, error, clear_nodes, nodes);
+}
+
+bool build_start_spheres(const TreeBuild *build, uint32_t count, cudaStream_t stream, orbray_error *error) {
     return launch({count / GATHER_THREADS + 1, GATHER_THREADS, 0}, stream, error, gather, *build, count) &&
-           launch({1, WARP, 0}, stream, error, add_root, *build);
+           launch({1, WARP, 0}, stream, error, add_roots, *build, (const Group *)nullptr);
+}
+
+bool build_start_boxes(const TreeBuild *build, const Group *groups, uint32_t count, cudaStream_t stream,
+                       orbray_error *error) {
+    return launch({count, WARP, 0}, stream, error, add_roots, *build, groups);
+}
+
+template <typename Item>
+static bool build_level_of(const TreeBuild *build, uint32_t depth, LevelCounts level, cudaStream_t stream,
+                           orbray_error *error) {
+    Shape pieces = {level.pieces, PIECE_THREADS, 0};
+    return launch(pieces, stream, error, measure_pieces<Item>, *build, depth) &&
+           launch(pieces, stream, error, bin_pieces<Item>, *build, depth) &&
+           launch({level.spans, WARP, 0}, stream, error, choose_splits, *build, depth) &&
+           launch(pieces, stream, error, scatter_pieces<Item>, *build, depth);
 }
 
 bool build_level(const TreeBuild *build, uint32_t depth, LevelCounts level, cudaStream_t stream,
                  orbray_error *error) {
-    Shape pieces = {level.pieces, PIECE_THREADS, 0};
-    return launch(pieces, stream, error, measure_pieces, *build, depth) &&
-           launch(pieces, stream, error, bin_pieces, *build, depth) &&
-           launch({level.spans, WARP, 0}, stream, error, choose_splits, *build, depth) &&
-           launch(pieces, stream, error, scatter_pieces, *build, depth);
+    return (build->is_of_boxes ? build_level_of<BoxItem> : build_level_of<Sphere>)(build, depth, level,
+                                                                                   stream, error);
 }
 
 bool build_branches(const TreeBuild *build, uint32_t warps, cudaStream_t stream, orbray_error *error) {
     return launch({(warps + BRANCH_WARPS - 1) / BRANCH_WARPS, BRANCH_WARPS * WARP, 0}, stream, error,
-                  grow_branches, *build);
+                  build->is_of_boxes ? grow_branches<BoxItem> : grow_branches<Sphere>, *build);
 }

@@ -1,12 +1,14 @@
 /* The tree's builder, as the host sees it.
  *
- * It splits spans of spheres from the top down by the binned surface area heuristic (Wald 2007, "On fast
- * Construction of SAH-based Bounding Volume Hierarchies"). Large spans are split a level at a time, a block
- * to each piece of them. Each small span then grows into a whole branch, on one warp. A split moves its
- * spheres from one of two arrays to the other, and leaves end in the first. */
+ * It splits spans of items, which are spheres or boxes, from the top down by the binned surface area
+ * heuristic (Wald 2007, "On fast Construction of SAH-based Bounding Volume Hierarchies"). Large spans are
+ * split a level at a time, a block to each piece of them. Each small span then grows into a whole branch, on
+ * one warp. A split moves its items from one of two arrays to the other. They start in the second, and leaves
+ * of spheres end in the first. */
 #ifndef ORBRAY_CUDA_TREE_BUILD_H
 #define ORBRAY_CUDA_TREE_BUILD_H
 
+#include "backend/boxes.h"
 #include "gpu_tree.h"
 
 #ifdef __cplusplus
@@ -15,11 +17,10 @@ extern "C" {
 
 enum {
     SMALL_SPAN = 512,
-    PIECE_SPHERES = 2048,
+    PIECE_ITEMS = 2048,
     NODES_A_CLAIM = 8, /* a warp takes so many at once, which keeps a branch's nodes together */
     MOST_BRANCH_WARPS = 4096,
-    SPLIT_AXES =
-        4, /* the radius is one too, which parts a huge sphere from the small ones around its centre */
+    SPLIT_AXES = 4, /* the fourth is the size, which parts a huge item from the small ones around it */
     BINS = 16
 };
 
@@ -27,8 +28,18 @@ enum {
  */
 typedef struct Extent {
     int32_t box[6];
-    int32_t spheres[2 * SPLIT_AXES]; /* of their centres and radii */
+    int32_t items[2 * SPLIT_AXES]; /* of their centres and sizes */
 } Extent;
+
+typedef struct ALIGNED(8) BoxItem {
+    Box box;
+} BoxItem;
+
+/* The boxes of one tree: the box tree, or an instanced mesh's. */
+typedef struct Group {
+    uint32_t begin, end;
+    int32_t box[6]; /* as in an Extent */
+} Group;
 
 typedef struct Bins {
     int32_t boxes[6][SPLIT_AXES * BINS];
@@ -46,7 +57,7 @@ typedef struct Split {
     float origin, bins_per_unit;
     int32_t first_right_bin; /* 0 halves the span by slot */
     uint32_t middle;
-    float cost; /* the spheres that a ray into the span can expect to test */
+    float cost; /* the items that a ray into the span can expect to test */
 } Split;
 
 typedef struct LargeSpan {
@@ -75,15 +86,16 @@ typedef struct BuildCounts {
 } BuildCounts;
 
 typedef struct LeafRule {
-    uint32_t always, most; /* spheres; in between, a leaf is made where it is cheaper */
+    uint32_t always, most; /* spheres in a leaf; in between, a leaf is made where it is cheaper */
 } LeafRule;
 
 /* With device pointers. */
 typedef struct TreeBuild {
-    Sphere *spheres[2];
-    uint32_t *indices[2];
+    bool is_of_boxes;
+    void *items[2];       /* BoxItems or Spheres */
+    uint32_t *indices[2]; /* a box's slot, or a sphere's index in the scene */
     GpuNode *nodes;
-    uint32_t node_capacity;
+    uint32_t first_node, node_capacity;
     LargeSpan *large[2]; /* by the level's parity */
     Piece *pieces[2];
     SlotSpan *small;
@@ -93,8 +105,15 @@ typedef struct TreeBuild {
 
 bool build_load_kernels(orbray_error *error);
 
-/* From the `count` spheres in the first array. */
-bool build_start(const TreeBuild *build, uint32_t count, cudaStream_t stream, orbray_error *error);
+/* Leaves the first `count` nodes without children. */
+bool build_clear_nodes(GpuNode *nodes, uint32_t count, cudaStream_t stream, orbray_error *error);
+
+/* From the `count` spheres in the first array. Those of radius 0 are left out. */
+bool build_start_spheres(const TreeBuild *build, uint32_t count, cudaStream_t stream, orbray_error *error);
+
+/* Group g becomes the child at the place BOX_TREE_PLACE + g. */
+bool build_start_boxes(const TreeBuild *build, const Group *groups, uint32_t count, cudaStream_t stream,
+                       orbray_error *error);
 
 bool build_level(const TreeBuild *build, uint32_t depth, LevelCounts level, cudaStream_t stream,
                  orbray_error *error);

@@ -1,4 +1,4 @@
-// The steps of splitting a span of spheres. A Team is the threads that share one: a block, or a warp.
+// The steps of splitting a span of items. A Team is the threads that share one: a block, or a warp.
 #ifndef ORBRAY_CUDA_TREE_SPLIT_CUH
 #define ORBRAY_CUDA_TREE_SPLIT_CUH
 
@@ -6,12 +6,11 @@
 #include "warp.cuh"
 
 constexpr int32_t NOTHING = INT32_MIN;
-constexpr uint32_t NO_PARENT = UINT32_MAX;
 constexpr uint32_t EXTENT_WORDS = sizeof(Extent) / sizeof(int32_t);
 constexpr uint32_t ALL_BINS = SPLIT_AXES * BINS;
 
-// Radii that differ by less than this share of the span's size are not worth binning.
-constexpr float LEAST_RADIUS_SPREAD = 0.125f;
+// Sizes that differ by less than this share of the span's size are not worth binning.
+constexpr float LEAST_SIZE_SPREAD = 0.125f;
 
 struct Team {
     uint32_t rank, size;
@@ -36,33 +35,54 @@ KERNEL float unordered(int32_t key) {
     return __int_as_float(key ^ (key >> 31 & INT32_MAX));
 }
 
-KERNEL float sphere_coordinate(Sphere sphere, int axis) {
-    return axis == 0   ? sphere.center.x
-           : axis == 1 ? sphere.center.y
-           : axis == 2 ? sphere.center.z
-                       : sphere.radius;
+template <typename Item> KERNEL Item *items_of(const TreeBuild &build, uint32_t array) {
+    return static_cast<Item *>(build.items[array]);
+}
+
+KERNEL float component(Vec3 v, int axis) {
+    return axis == 0 ? v.x : axis == 1 ? v.y : v.z;
+}
+
+// Axes 0 to 2 give the centre, and axis 3 the size.
+KERNEL float item_coordinate(Sphere sphere, int axis) {
+    return axis < 3 ? component(sphere.center, axis) : sphere.radius;
+}
+
+KERNEL float item_coordinate(BoxItem item, int axis) {
+    Box box = item.box;
+    return unfused_product(0.5f, axis < 3 ? component(add(box.low, box.high), axis)
+                                          : largest(sub(box.high, box.low)));
 }
 
 // Sides 0 to 2 are the negated lower ones.
-KERNEL float sphere_side(Sphere sphere, int side) {
-    return side < 3 ? sphere.radius - sphere_coordinate(sphere, side)
-                    : sphere.radius + sphere_coordinate(sphere, side - 3);
+KERNEL float item_side(Sphere sphere, int side) {
+    return side < 3 ? sphere.radius - component(sphere.center, side)
+                    : sphere.radius + component(sphere.center, side - 3);
 }
 
-// Of the spheres that this warp's share of the team sees. The same in all lanes.
-KERNEL Extent measure(const TreeBuild &build, Slots slots, Team team) {
+KERNEL float item_side(BoxItem item, int side) {
+    return side < 3 ? -component(item.box.low, side) : component(item.box.high, side - 3);
+}
+
+KERNEL Box box_of_sides(const int32_t sides[6]) {
+    return {negate(vec3(unordered(sides[0]), unordered(sides[1]), unordered(sides[2]))),
+            vec3(unordered(sides[3]), unordered(sides[4]), unordered(sides[5]))};
+}
+
+// Of the items that this warp's share of the team sees. The same in all lanes.
+template <typename Item> KERNEL Extent measure(const TreeBuild &build, Slots slots, Team team) {
     float most[EXTENT_WORDS];
     for (float &value : most) {
         value = -INFINITY;
     }
     for (uint32_t slot = slots.begin + team.rank; slot < slots.end; slot += team.size) {
-        Sphere sphere = build.spheres[slots.array][slot];
+        Item item = items_of<Item>(build, slots.array)[slot];
         for (int side = 0; side < 6; side++) {
-            most[side] = fmaxf(most[side], sphere_side(sphere, side));
+            most[side] = fmaxf(most[side], item_side(item, side));
         }
         for (int axis = 0; axis < SPLIT_AXES; axis++) {
-            most[6 + axis] = fmaxf(most[6 + axis], -sphere_coordinate(sphere, axis));
-            most[6 + SPLIT_AXES + axis] = fmaxf(most[6 + SPLIT_AXES + axis], sphere_coordinate(sphere, axis));
+            most[6 + axis] = fmaxf(most[6 + axis], -item_coordinate(item, axis));
+            most[6 + SPLIT_AXES + axis] = fmaxf(most[6 + SPLIT_AXES + axis], item_coordinate(item, axis));
         }
     }
     Extent extent;
@@ -70,7 +90,7 @@ KERNEL Extent measure(const TreeBuild &build, Slots slots, Team team) {
         extent.box[side] = warp_max(ordered(most[side]));
     }
     for (int i = 0; i < 2 * SPLIT_AXES; i++) {
-        extent.spheres[i] = warp_max(ordered(most[6 + i]));
+        extent.items[i] = warp_max(ordered(most[6 + i]));
     }
     return extent;
 }
@@ -86,16 +106,16 @@ KERNEL float half_area(const int32_t box[6], float unit) {
     return mad(size.x, size.y, size.z * (size.x + size.y));
 }
 
-// With no bins to a unit where the spheres cannot be told apart along the axis.
+// With no bins to a unit where the items cannot be told apart along the axis.
 KERNEL Split split_along(const Extent &extent, int axis) {
-    float low = -unordered(extent.spheres[axis]);
-    float spread = unordered(extent.spheres[SPLIT_AXES + axis]) - low;
-    float least = axis < 3 ? 1e-30f : LEAST_RADIUS_SPREAD * 0.5f * largest(box_size(extent.box));
+    float low = -unordered(extent.items[axis]);
+    float spread = unordered(extent.items[SPLIT_AXES + axis]) - low;
+    float least = axis < 3 ? 1e-30f : LEAST_SIZE_SPREAD * 0.5f * largest(box_size(extent.box));
     return {axis, low, spread > least ? BINS * 0.9999f / spread : 0.0f, 0, 0, FAR_AWAY};
 }
 
-KERNEL int bin_of(const Split &split, Sphere sphere) {
-    return min((int)((sphere_coordinate(sphere, split.axis) - split.origin) * split.bins_per_unit), BINS - 1);
+template <typename Item> KERNEL int bin_of(const Split &split, Item item) {
+    return min((int)((item_coordinate(item, split.axis) - split.origin) * split.bins_per_unit), BINS - 1);
 }
 
 KERNEL void bins_clear(Bins &bins, Team team) {
@@ -108,19 +128,20 @@ KERNEL void bins_clear(Bins &bins, Team team) {
 }
 
 // `bins` is in shared memory.
+template <typename Item>
 KERNEL void bins_fill(Bins &bins, const TreeBuild &build, Slots slots, const Extent &extent, Team team) {
     Split splits[SPLIT_AXES];
     for (int axis = 0; axis < SPLIT_AXES; axis++) {
         splits[axis] = split_along(extent, axis);
     }
     for (uint32_t slot = slots.begin + team.rank; slot < slots.end; slot += team.size) {
-        Sphere sphere = build.spheres[slots.array][slot];
+        Item item = items_of<Item>(build, slots.array)[slot];
 #pragma unroll
         for (int axis = 0; axis < SPLIT_AXES; axis++) {
             if (splits[axis].bins_per_unit > 0.0f) {
-                int bin = axis * BINS + bin_of(splits[axis], sphere);
+                int bin = axis * BINS + bin_of(splits[axis], item);
                 for (int side = 0; side < 6; side++) {
-                    atomicMax(&bins.boxes[side][bin], ordered(sphere_side(sphere, side)));
+                    atomicMax(&bins.boxes[side][bin], ordered(item_side(item, side)));
                 }
                 atomicAdd(&bins.counts[bin], 1U);
             }
@@ -151,7 +172,7 @@ KERNEL float plane_cost(const Bins &bins, uint32_t bin, uint32_t count, float un
                                                 : FAR_AWAY;
 }
 
-// For a whole warp, a lane to a plane. Near the depth limit, and among equal spheres, halving takes over.
+// For a whole warp, a lane to a plane. Near the depth limit, and among equal items, halving takes over.
 KERNEL Split split_choose(const Bins &bins, const Extent &extent, SlotSpan span) {
     uint32_t count = span.end - span.begin;
     float unit = 1.0f / fmaxf(largest(box_size(extent.box)), 1e-18f);
@@ -183,22 +204,23 @@ KERNEL Split split_choose(const Bins &bins, const Extent &extent, SlotSpan span)
     return split;
 }
 
-KERNEL bool goes_right(const Split &split, Sphere sphere, uint32_t slot) {
-    return split.first_right_bin ? bin_of(split, sphere) >= split.first_right_bin : slot >= split.middle;
+template <typename Item> KERNEL bool goes_right(const Split &split, Item item, uint32_t slot) {
+    return split.first_right_bin ? bin_of(split, item) >= split.first_right_bin : slot >= split.middle;
 }
 
-// Moves each sphere to the other array, at the next slot of its side. The cursors are this warp's own.
+// Moves each item to the other array, at the next slot of its side. The cursors are this warp's own.
+template <typename Item>
 KERNEL void scatter(const TreeBuild &build, Slots slots, const Split &split, Team team, uint32_t left,
                     uint32_t right) {
     for (uint32_t slot = slots.begin + team.rank; slot - lane_index() < slots.end; slot += team.size) {
         bool exists = slot < slots.end;
-        Sphere sphere = exists ? build.spheres[slots.array][slot] : Sphere{};
-        bool is_right = goes_right(split, sphere, slot);
+        Item item = exists ? items_of<Item>(build, slots.array)[slot] : Item{};
+        bool is_right = goes_right(split, item, slot);
         uint32_t lefts = lanes_where(exists && !is_right);
         uint32_t rights = lanes_where(exists && is_right);
         if (exists) {
             uint32_t to = is_right ? right + rank_among(rights) : left + rank_among(lefts);
-            build.spheres[!slots.array][to] = sphere;
+            items_of<Item>(build, !slots.array)[to] = item;
             build.indices[!slots.array][to] = build.indices[slots.array][slot];
         }
         left += __popc(lefts);
@@ -210,16 +232,16 @@ KERNEL uint16_t upper_half_above(float value) {
     return (uint16_t)((__float_as_uint(value) + 0xffff) >> 16);
 }
 
-// Gives a span's parent its box, widened so that rounding in a slab test cannot lose a ray, and its link.
-KERNEL void attach(const TreeBuild &build, SlotSpan span, const Extent &extent, int32_t link) {
-    if (span.place / 2 >= build.node_capacity) {
+// Gives the child at that place its link, and its box, widened so that rounding in a slab test cannot lose a
+// ray.
+KERNEL void attach(const TreeBuild &build, uint32_t place, Box box, int32_t link) {
+    if (place / 2 >= build.node_capacity) {
         return;
     }
-    Vec3 low = negate(vec3(unordered(extent.box[0]), unordered(extent.box[1]), unordered(extent.box[2])));
-    Vec3 high = vec3(unordered(extent.box[3]), unordered(extent.box[4]), unordered(extent.box[5]));
+    Vec3 low = box.low, high = box.high;
     Vec3 half = along(scale(sub(high, low), 0.5f), add(absolute(low), absolute(high)), 0x1p-21f);
-    GpuNode &node = build.nodes[span.place / 2];
-    uint32_t side = span.place % 2;
+    GpuNode &node = build.nodes[place / 2];
+    uint32_t side = place % 2;
     node.children[side] = {scale(add(low, high), 0.5f), link};
     node.half_x[!side] = upper_half_above(half.x);
     node.half_y[!side] = upper_half_above(half.y);

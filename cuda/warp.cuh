@@ -31,6 +31,11 @@ KERNEL uint32_t from_first_of(uint32_t lanes, uint32_t value) {
     return __shfl_sync(ALL_LANES, value, __ffs(lanes) - 1);
 }
 
+// Adds to the counter once, and returns what it held to all lanes.
+KERNEL uint32_t claim_for_warp(uint32_t *counter, uint32_t count) {
+    return from_first_of(1, lane_index() == 0 ? atomicAdd(counter, count) : 0);
+}
+
 KERNEL uint32_t warp_sum(uint32_t value) {
 #if __CUDA_ARCH__ >= 800
     return __reduce_add_sync(ALL_LANES, value);

@@ -209,7 +209,8 @@ static double check_gpu_tree(const Sphere *spheres, size_t count, size_t held) {
     orbray_error error;
     Channel channel = {0};
     TreeBuffers tree = {0};
-    assert_ok(channel_open(&channel, &error) && gpu_tree_build(&tree, spheres, count, &channel, &error),
+    Geometry geometry = {.spheres = (Sphere *)spheres, .sphere_count = (uint32_t)count};
+    assert_ok(channel_open(&channel, &error) && gpu_tree_build(&tree, &geometry, &channel, &error),
               &error);
     assert_true(gpu_tree_bytes(&tree) + count * sizeof(Paint) <= 40 * count);
     Copy copy = {download(&tree.nodes, &channel),
@@ -218,7 +219,7 @@ static double check_gpu_tree(const Sphere *spheres, size_t count, size_t held) {
                  spheres,
                  0,
                  0};
-    assert_true(check_below(&copy, 0, splat(-FAR_AWAY), splat(FAR_AWAY), 0) <= GPU_TREE_DEPTH);
+    assert_true(check_below(&copy, tree.tree.root, splat(-FAR_AWAY), splat(FAR_AWAY), 0) <= GPU_TREE_DEPTH);
     assert_int_equal(copy.held, held);
     free(copy.nodes);
     free(copy.spheres);

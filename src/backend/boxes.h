@@ -76,7 +76,7 @@ KERNEL uint32_t quad_slices(QuadCorners quad, uint32_t most) {
 /* The number of boxes that a tree over so many primitives may have. A builder halves the `most` of
  * quad_slices() until they fit. */
 static inline size_t box_budget(size_t primitives) {
-    return primitives + primitives / 8 + (1 << 20);
+    return primitives + (primitives / 8 > 1 << 20 ? primitives / 8 : 1 << 20);
 }
 
 /* Joins to the box the part of an edge that lies between two planes across `axis`. */

@@ -13,12 +13,13 @@
 
 GeometryArray geometry_array(const Geometry *geometry, int which) {
     const GeometryArray arrays[] = {
-        ARRAY(spheres, sphere_count, ROLE_SHAPE),      ARRAY(sphere_paints, sphere_count, ROLE_LOOK),
-        ARRAY(sphere_rows, sphere_count, ROLE_ROWS),   ARRAY(solids, solid_count, ROLE_SHAPE),
-        ARRAY(vertices, vertex_count, ROLE_SHAPE),     ARRAY(vertex_normals, vertex_count, ROLE_LOOK),
-        ARRAY(vertex_paints, vertex_count, ROLE_LOOK), ARRAY(vertex_rows, vertex_count, ROLE_ROWS),
-        ARRAY(quads, quad_count, ROLE_SHAPE),          ARRAY(quad_paints, quad_count, ROLE_LOOK),
-        ARRAY(meshes, mesh_count, ROLE_SHAPE),         ARRAY(instances, instance_count, ROLE_SHAPE),
+        ARRAY(spheres, sphere_count, ROLE_SHAPE),       ARRAY(sphere_paints, sphere_count, ROLE_LOOK),
+        ARRAY(sphere_rows, sphere_count, ROLE_ROWS),    ARRAY(solids, solid_count, ROLE_SHAPE),
+        ARRAY(solid_rows, solid_count, ROLE_ROWS),      ARRAY(vertices, vertex_count, ROLE_SHAPE),
+        ARRAY(vertex_normals, vertex_count, ROLE_LOOK), ARRAY(vertex_paints, vertex_count, ROLE_LOOK),
+        ARRAY(vertex_rows, vertex_count, ROLE_ROWS),    ARRAY(quads, quad_count, ROLE_SHAPE),
+        ARRAY(quad_paints, quad_count, ROLE_LOOK),      ARRAY(meshes, mesh_count, ROLE_SHAPE),
+        ARRAY(instances, instance_count, ROLE_SHAPE),
     };
     _Static_assert(COUNT_OF(arrays) == GEOMETRY_ARRAYS &&
                        offsetof(Geometry, sphere_count) == GEOMETRY_ARRAYS * sizeof(void *),
@@ -54,7 +55,7 @@ uint32_t geometry_row(const Geometry *geometry, uint32_t primitive) {
         return geometry->sphere_rows ? geometry->sphere_rows[primitive] : NO_ROW;
     }
     if (primitive_is(PRIMITIVE_SOLID, primitive)) {
-        return geometry->solids[primitive_index(primitive)].row;
+        return geometry->solid_rows ? geometry->solid_rows[primitive_index(primitive)] : NO_ROW;
     }
     return primitive_is(PRIMITIVE_QUAD, primitive) && geometry->vertex_rows
                ? geometry->vertex_rows[geometry->quads[primitive_index(primitive)].corners[0]]

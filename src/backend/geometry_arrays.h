@@ -18,9 +18,9 @@ typedef struct GeometryArray {
     ArrayRole role;
 } GeometryArray;
 
-enum { GEOMETRY_ARRAYS = 12 };
+enum { GEOMETRY_ARRAYS = 13 };
 
-/* `which` is below GEOMETRY_ARRAYS. */
+/* `which` is below GEOMETRY_ARRAYS, and counts the pointers of a Geometry in their order. */
 GeometryArray geometry_array(const Geometry *geometry, int which);
 
 /* The bytes of all the arrays of one role. */

@@ -69,8 +69,8 @@ typedef struct ALIGNED(16) Capsule {
 typedef struct Solid {
     Capsule capsule;
     Paint paint;
-    uint32_t row; /* in the user's data, or NO_ROW */
     uint32_t flags;
+    uint32_t unused; /* always 0, so that the digest reads no padding */
 } Solid;
 
 /* Two triangles that share an edge, as indices of vertices: (0, 1, 2) and (0, 2, 3), each anticlockwise as
@@ -104,7 +104,8 @@ typedef struct Geometry {
     Paint *sphere_paints; /* NULL where all spheres are of the first material, untinted */
     uint32_t *sphere_rows;
     Solid *solids;
-    Vec3 *vertices;
+    uint32_t *solid_rows;
+    Vec3 *vertices;           /* not for use on a GPU once its tree is built */
     uint32_t *vertex_normals; /* packed by direction_pack(); NULL unless a mesh has FLAG_SMOOTH */
     Paint *vertex_paints;     /* only their tints count; NULL unless a mesh has FLAG_VERTEX_PAINTS */
     uint32_t *vertex_rows;

@@ -70,7 +70,7 @@ static bool add_spheres(const Representation *from, World *world, Materials *mat
 
 static bool add_rods(const Representation *from, Geometry *geometry, Materials *materials,
                      orbray_error *error) {
-    Rods rods = {geometry, 0, from->space};
+    Rods rods = {.geometry = geometry, .space = from->space};
     const Layer *end = from->layers->items + from->layers->count;
     MaterialSettings diffuse = plain_diffuse();
     bool ok = true;
@@ -92,6 +92,9 @@ static void drop_solids_outside(World *world) {
     for (const Solid *solid = geometry->solids; solid < geometry->solids + geometry->solid_count; solid++) {
         Sphere bound = capsule_bound(solid->capsule);
         if ((solid->flags & FLAG_UNCUT) || cuts_keep(world, (Sphere){bound.center, -bound.radius})) {
+            if (geometry->solid_rows) {
+                geometry->solid_rows[kept] = geometry->solid_rows[solid - geometry->solids];
+            }
             geometry->solids[kept++] = *solid;
         }
     }
@@ -107,7 +110,8 @@ bool represent(const Representation *from, World *world, Materials *materials, C
         return false;
     }
     for (size_t i = 0; i < from->layers->count; i++) {
-        if (layer_is_mesh(&from->layers->items[i]) && !meshes_add_layer(from, i, geometry, materials, &counts->triangles, error)) {
+        if (layer_is_mesh(&from->layers->items[i]) &&
+            !meshes_add_layer(from, i, geometry, materials, &counts->triangles, error)) {
             return false;
         }
     }

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "backend/geometry_arrays.h"
 #include "base/memory.h"
 #include "model/cell.h"
 #include "represent/paint.h"
@@ -13,7 +14,8 @@
 #define CELL_THICKNESS (1 / 900.0) /* a line's radius, over the cell's diagonal */
 
 /* In the tracer's coordinates. `like` gives all but the shape. */
-static bool add_rod(Rods *rods, Triple from, Triple step, double radius, Solid like, orbray_error *error) {
+static bool add_rod(Rods *rods, Triple from, Triple step, double radius, Solid like, uint32_t row,
+                    orbray_error *error) {
     double length = triple_length(step);
     if (!(length > 0 && radius > 0 && triple_length(from) + length + radius < SPACE_REACH)) {
         return true;
@@ -24,13 +26,18 @@ static bool add_rod(Rods *rods, Triple from, Triple step, double radius, Solid l
         return fail(error, ORBRAY_ERROR_INPUT, "a scene can have at most %u half bonds", MOST_OF_A_KIND);
     }
     if (!array_reserve(&geometry->solids, &rods->capacity, geometry->solid_count + pieces, sizeof(Solid),
-                       error)) {
+                       error) ||
+        (geometry->sphere_rows && !array_reserve(&geometry->solid_rows, &rods->row_capacity,
+                                                 geometry->solid_count + pieces, sizeof(uint32_t), error))) {
         return false;
     }
     for (size_t i = 0; i < pieces; i++) {
         like.capsule =
             (Capsule){narrow(triple_along(from, step, ((double)i + 0.5) / (double)pieces)), (float)radius,
                       narrow(triple_scale(step, 1 / length)), (float)(length / 2 / (double)pieces)};
+        if (geometry->solid_rows) {
+            geometry->solid_rows[geometry->solid_count] = row;
+        }
         geometry->solids[geometry->solid_count++] = like;
     }
     return true;
@@ -38,7 +45,6 @@ static bool add_rod(Rods *rods, Triple from, Triple step, double radius, Solid l
 
 static Solid solid_like_sphere(const Geometry *geometry, size_t sphere) {
     return (Solid){.paint = geometry->sphere_paints ? geometry->sphere_paints[sphere] : paint_plain(0),
-                   .row = geometry->sphere_rows ? geometry->sphere_rows[sphere] : NO_ROW,
                    .flags = geometry->sphere_flags};
 }
 
@@ -62,7 +68,8 @@ bool rods_add_bonds(Rods *rods, const Layer *layer, orbray_error *error) {
         for (int end = 0; ok && end < 2; end++) {
             ok = add_rod(rods, space_enter(space, layer_position(layer, rows[end])),
                          triple_scale(step, (0.5 - end) / space->unit), radius,
-                         solid_like_sphere(rods->geometry, layer->first + rows[end]), error);
+                         solid_like_sphere(rods->geometry, layer->first + rows[end]),
+                         geometry_row(rods->geometry, (uint32_t)layer->first + rows[end]), error);
         }
     }
     free(bonds.items);
@@ -71,7 +78,7 @@ bool rods_add_bonds(Rods *rods, const Layer *layer, orbray_error *error) {
 
 bool rods_add_cell(Rods *rods, const Layer *layer, Paint paint, orbray_error *error) {
     const Space *space = rods->space;
-    Solid line = {.paint = paint, .row = NO_ROW, .flags = FLAG_LINE | FLAG_UNCUT};
+    Solid line = {.paint = paint, .flags = FLAG_LINE | FLAG_UNCUT};
     Lattice lattice = lattice_of(&layer->particles->cell);
     double diagonal = hypot(hypot(triple_length(lattice.vectors[0]), triple_length(lattice.vectors[1])),
                             triple_length(lattice.vectors[2]));
@@ -84,7 +91,7 @@ bool rods_add_cell(Rods *rods, const Layer *layer, Paint paint, orbray_error *er
         corner = affine_point(&layer->placement, lattice_shift(&lattice, lattice.origin, corner, 1));
         ok = add_rod(rods, space_enter(space, corner),
                      triple_scale(affine_vector(&layer->placement, lattice.vectors[axis]), 1 / space->unit),
-                     diagonal * layer->scale * CELL_THICKNESS / space->unit, line, error);
+                     diagonal * layer->scale * CELL_THICKNESS / space->unit, line, NO_ROW, error);
     }
     return ok;
 }

@@ -7,8 +7,8 @@
 /* Where solids are added. */
 typedef struct Rods {
     Geometry *geometry;
-    size_t capacity; /* of its solids */
     const Space *space;
+    size_t capacity, row_capacity; /* of its solids and their rows */
 } Rods;
 
 /* Each half takes its paint and its row from its atom's sphere, so those must be in the geometry already. If

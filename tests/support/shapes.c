@@ -90,7 +90,7 @@ void add_spheres_and_solids(Geometry *geometry, int count, double reach, uint64_
         Capsule capsule = {along(center, axis, half_length), radius / 2, axis, half_length};
         geometry->spheres[geometry->sphere_count++] = (Sphere){center, radius};
         geometry->solids[geometry->solid_count++] =
-            (Solid){.capsule = capsule, .paint = paint_for((uint32_t)i), .row = NO_ROW};
+            (Solid){.capsule = capsule, .paint = paint_for((uint32_t)i)};
     }
 }
 
