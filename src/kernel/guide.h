@@ -141,7 +141,8 @@ KERNEL float ink_between(GBufferSample here, GBufferSample there, float line) {
  * two whole numbers takes the larger in that share of the rounds. */
 KERNEL float ink_at(const World *world, const GBufferSample *here, int stride, float width, uint32_t round) {
     const Camera *camera = &world->camera;
-    if (here->primitive >= A_LINE) {
+    if (here->primitive >= A_LINE ||
+        (world->outlines_only_meshes && !primitive_is(PRIMITIVE_QUAD, here->primitive))) {
         return 0.0f;
     }
     float line = width * camera->pixel_size * (camera->orthographic ? 1.0f : here->depth);

@@ -154,6 +154,7 @@ typedef struct World {
     float clamp;    /* on indirect light; FAR_AWAY for none */
     float exposure; /* a factor */
     bool roulette;
+    bool outlines_only_meshes;
     bool sky_is_background; /* otherwise a camera ray that misses leaves its pixel transparent */
 } World;
 

@@ -42,6 +42,7 @@ static void set_rendering(World *world, const Styling *styling) {
     world->sky_is_background = settings->background.kind == BACKGROUND_ENVIRONMENT;
     world->shading = (Shading)settings->shading;
     world->features |= world->shading == SHADING_LIT ? 0 : FEATURE_UNLIT;
+    world->outlines_only_meshes = settings->outline.around == OUTLINE_MESHES;
     world->occlusion_reach = (float)styling->occlusion_reach;
 }
 

@@ -18,6 +18,9 @@ bool look_choose_for_data(Layer *layer, Notices notices, orbray_error *error);
 /* The part of that for a layer that is drawn as a mesh. */
 bool look_choose_for_mesh(Layer *layer, orbray_error *error);
 
+/* Whether a mesh has a flat base at its lowest y, and none to match it at either end of z or at the top. */
+bool mesh_stands_on_y(const Layer *layer);
+
 /* Chooses the bond radius and the strength of the coat, once radii and colours are bound. */
 bool look_choose_for_selection(Layer *layer, const ColorScale *scale, bool is_lit, orbray_error *error);
 

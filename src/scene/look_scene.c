@@ -112,7 +112,16 @@ static bool choose_annotations(Settings *settings, const Layers *layers, const C
            settings_set(settings, "annotations.unit", "\xc3\x85", error);
 }
 
-static void choose_rendering(Settings *settings) {
+/* A see-through wall among particles is an even veil, and only its outline shows its shape. */
+static bool has_faint_wall(const Layers *layers) {
+    bool found = false;
+    for (const Layer *layer = layers->items; layer < layers->items + layers->count; layer++) {
+        found = found || (layer_is_mesh(layer) && layer->settings->material.opacity < 1);
+    }
+    return found && !layer_is_mesh(main_layer(layers));
+}
+
+static void choose_rendering(Settings *settings, const Layers *layers) {
     RenderSettings *render = &settings->render;
     OutlineSettings *outline = &settings->outline;
     bool is_grid = settings->grid[0] != UNSET;
@@ -126,7 +135,11 @@ static void choose_rendering(Settings *settings) {
     }
     if (outline->show == UNSET) {
         outline->show =
-            settings->shading == SHADING_FLAT || is_set(outline->width) || is_set(outline->color.x);
+            settings->shading == SHADING_FLAT || is_set(outline->width) || is_set(outline->color.x) || outline->around != UNSET;
+        if (!outline->show && has_faint_wall(layers)) {
+            outline->show = true;
+            outline->around = OUTLINE_MESHES;
+        }
     }
     if (outline->show && !is_set(outline->width)) {
         double side = fmin((double)render->size[0] / (is_grid ? settings->grid[0] : 1),
@@ -145,7 +158,7 @@ static bool stands_on_floor(const Layer *layer) {
 bool look_choose_for_scene(Settings *settings, const Layers *layers, const ColorScale *scales,
                            orbray_error *error) {
     EnvironmentSettings *environment = &settings->environment;
-    choose_rendering(settings);
+    choose_rendering(settings, layers);
     if (!is_set(environment->color.x)) {
         double level = environment->file || is_set(environment->gradient.top.x) ? 1 : 0.65;
         environment->color = triple(level, level, level);
@@ -185,7 +198,8 @@ void look_choose_view(Settings *settings, const Layers *layers, const Subject *s
     bool is_free = main && main->particles->kind == PARTICLES_MOLECULE && !main->settings->cell &&
                    !is_set(settings->up.x) && !is_set(camera->up.x) &&
                    settings->clip.count + settings->slab.count + settings->movie.keyframes.count == 0;
-    if (main && main->particles->is_y_up && keeps_axis(main, 1) && !is_set(settings->up.x) && !is_flat_in_z(main)) {
+    if (main && !is_set(settings->up.x) && keeps_axis(main, 1) && !is_flat_in_z(main) &&
+        (main->particles->is_y_up || (layer_is_mesh(main) && !placed && mesh_stands_on_y(main)))) {
         settings->up = triple(0, 1, 0);
     }
     if (!placed && !is_set(camera->view[0])) {

@@ -190,11 +190,14 @@ typedef struct SlabSettings {
 
 typedef enum CutStyle { CUT_SOLID, CUT_WHOLE } CutStyle;
 
+typedef enum Outlined { OUTLINE_ALL, OUTLINE_MESHES } Outlined;
+
 typedef struct OutlineSettings {
     Place place;
     int show;
     double width;
     Triple color;
+    int around; /* an Outlined */
 } OutlineSettings;
 
 typedef struct LabelSettings {

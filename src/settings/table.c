@@ -190,9 +190,10 @@ static const Table SLAB = TABLE(GROUP, SLAB_ROWS, SHORTHAND_NUMBERS, "NX,NY,NZ,F
 
 #define GROUP OutlineSettings
 static const Setting OUTLINE_ROWS[] = {
-    {KEY(show), VALUE_BOOLEAN, "true|false", NULL, "draws edges; on with flat shading", .flag = "outline"},
+    {KEY(show), VALUE_BOOLEAN, "true|false", NULL, "draws edges; on with flat shading, and for a see-through wall", .flag = "outline"},
     {KEY(width), VALUE_NUMBER, "PIXELS", NULL, "grows with the picture unless given", "outline-width", .range = {0.25, 16}},
     {KEY(color), VALUE_COLOR, "COLOR", NULL, "nearly black unless given", .flag = "outline-color"},
+    {KEY(around), VALUE_WORD, "all|meshes", NULL, "what gets lines", .flag = "outline-around"},
 };
 static const Table OUTLINE = TABLE(GROUP, OUTLINE_ROWS, SHORTHAND_FIRST_KEY);
 #undef GROUP
@@ -301,7 +302,7 @@ static const Setting SCENE_ROWS[] = {
     {KEY(camera), VALUE_GROUP, NULL, NULL, "Camera", .table = &CAMERA},
     {KEY(up), VALUE_DIRECTION, "AXIS", NULL, "x, -y and so on, or X,Y,Z; z unless given", .flag = "up"},
     {KEY(environment), VALUE_GROUP, NULL, NULL, "Surroundings", .table = &ENVIRONMENT},
-    {KEY(background), VALUE_BACKGROUND, "transparent|environment|COLOR", NULL, "what the camera sees past the spheres",
+    {KEY(background), VALUE_BACKGROUND, "transparent|environment|COLOR", NULL, "what the camera sees past the scene",
      .flag = "background"},
     {KEY(floor), VALUE_WORD, "none|shadow|solid", NULL, "under the lowest sphere; a point cloud gets a shadow", .flag = "floor"},
     {KEY(floor_color), VALUE_COLOR, "COLOR", NULL, "of a solid floor; light grey", .flag = "floor-color"},

@@ -94,9 +94,7 @@ static double current(const LiveScene *scene, double edit, const char *key) {
     return isnan(edit) ? strtod(value, NULL) : edit;
 }
 
-static void next_style(LiveScene *scene) {
-    char style[32] = "";
-    orbray_scene_get(scene->shown, "layers.0.style", style, sizeof style, NULL);
+static void next_style(LiveScene *scene, const char *style) {
     int shown = scene->edits.style                ? scene->edits.style
                 : strcmp(style, "spacefill") == 0 ? 1
                 : strcmp(style, "sticks") == 0    ? 3
@@ -116,13 +114,18 @@ static void switch_clip(Edits *edits, const orbray_view *view) {
 /* Returns false if the key is not one that changes the look. */
 static bool edit_look(LiveScene *scene, const orbray_view *view, unsigned key) {
     Edits *edits = &scene->edits;
+    char style[32] = "";
+    orbray_scene_get(scene->shown, "layers.0.style", style, sizeof style, NULL);
+    if (strcmp(style, "mesh") == 0 && (key == '[' || key == ']' || key == 'b')) {
+        return false; /* a mesh has neither radii nor bonds */
+    }
     if (key == '[' || key == ']') {
         edits->radius_scale =
             current(scene, edits->radius_scale, "layers.0.radius_scale") * (key == ']' ? 1.25 : 0.8);
     } else if (key == '-' || key == '+' || key == '=') {
         edits->exposure = current(scene, edits->exposure, "render.exposure") + (key == '-' ? -0.25 : 0.25);
     } else if (key == 'b') {
-        next_style(scene);
+        next_style(scene, style);
     } else if (key == 'k' || ((key == ',' || key == '.') && !edits->clips)) {
         switch_clip(edits, view);
     } else if (key == ',' || key == '.') {
