@@ -1,4 +1,4 @@
-/* Collapses a binary tree: a wide node opens its largest child until it has eight.
+/* Collapses a binary tree into the wide nodes that openings.h chooses.
  *
  * The top few levels are laid out by one thread. Below them hang boughs, which all threads first count and
  * then, once each has its place, fill in. */
@@ -8,6 +8,7 @@
 
 #include "base/memory.h"
 #include "base/threads.h"
+#include "cpu/openings.h"
 
 enum { BOUGH_DEPTH = 3, MAX_BOUGHS = WIDTH * WIDTH * WIDTH, FEWEST_FOR_THREADS = 1 << 14 /* items */ };
 
@@ -24,39 +25,13 @@ typedef struct Bough {
 typedef struct Collapse {
     WideTree *wide; /* it has no nodes while they are counted */
     const BinaryTree *binary;
+    Opening *openings;
     const LeafFormat *format;
     const void *context; /* for the format */
     size_t node_count;
     Bough boughs[MAX_BOUGHS];
     size_t bough_count;
 } Collapse;
-
-/* Negative for a leaf, which cannot be opened. */
-static float opening_worth(const BinaryNode *node) {
-    float x = node->high[0] - node->low[0];
-    float y = node->high[1] - node->low[1];
-    return node->count ? -1.0f : x * y + (node->high[2] - node->low[2]) * (x + y);
-}
-
-static int gather_children(const BinaryNode *nodes, uint32_t parent, uint32_t children[WIDTH]) {
-    float worths[WIDTH] = {opening_worth(&nodes[parent])};
-    int count = 1;
-    children[0] = parent;
-    for (; count < WIDTH; count++) {
-        int widest = 0;
-        for (int i = 1; i < count; i++) {
-            widest = worths[i] > worths[widest] ? i : widest;
-        }
-        if (nodes[children[widest]].count) {
-            break;
-        }
-        children[widest] = nodes[children[widest]].first;
-        children[count] = children[widest] + 1;
-        worths[widest] = opening_worth(&nodes[children[widest]]);
-        worths[count] = opening_worth(&nodes[children[count]]);
-    }
-    return count;
-}
 
 static Link link_to_node(size_t node) {
     return (Link)(node * (sizeof(WideNode) / LINE_BYTES));
@@ -97,7 +72,7 @@ static Link add_bough(Collapse *collapse, uint32_t root) {
 static Link add_node(Collapse *collapse, uint32_t parent, int depth, Cursor *cursor) {
     const BinaryNode *nodes = collapse->binary->nodes;
     uint32_t children[WIDTH];
-    int count = gather_children(nodes, parent, children);
+    int count = openings_children(collapse->binary, collapse->openings, parent, children);
     size_t place = cursor->nodes++;
     for (int lane = 0; lane < WIDTH; lane++) {
         const BinaryNode *child = lane < count ? &nodes[children[lane]] : NULL;
@@ -165,7 +140,10 @@ bool wide_tree_build(WideTree *tree, ItemSource source, const LeafFormat *format
     bool ok = binary_tree_build(&binary, source, format->costs, threads, error);
     if (ok && binary.item_count > 0) {
         Collapse collapse = {.wide = tree, .binary = &binary, .format = format, .context = source.context};
-        ok = collapse_tree(&collapse, binary.item_count < FEWEST_FOR_THREADS ? 1 : threads, error);
+        threads = binary.item_count < FEWEST_FOR_THREADS ? 1 : threads;
+        collapse.openings = openings_choose(&binary, threads, error);
+        ok = collapse.openings && collapse_tree(&collapse, threads, error);
+        free(collapse.openings);
     }
     if (!ok) {
         wide_tree_free(tree);
