@@ -127,9 +127,8 @@ KERNEL uint32_t beam_next_leaf(Walk *walk, const WideNode *root, TreeKind kind, 
         Lanes found = at_leaf ? beam_leaf_depths(&camera, &beam, kind, leaf_at(root, walk->at))
                               : beam_node_depths(&camera, &beam, &slabs, node_at(root, walk->at));
         Ints met = lanes_at_most(lanes_splat(0.0f), found) & lanes_at_most(found, lanes_splat(walk->limit));
-        walk->distances = (Lanes)((Ints)found | ~met);
         if (!at_leaf) {
-            walk_push(walk, root, false);
+            walk_push(walk, node_at(root, walk->at), met, found);
         } else if (lanes_where(met)) {
             return lanes_where(met);
         }

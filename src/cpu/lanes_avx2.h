@@ -81,28 +81,14 @@ KERNEL uint32_t ints_store_some(uint32_t *to, Ints values, uint32_t lanes) {
     return (uint32_t)__builtin_popcount(lanes);
 }
 
-/* One layer of a sorting network. Of each lane and its partner, the one in `later` gets the smaller. */
-#define SORT_LAYER(keys, partners, later)                                                                    \
-    _mm256_blend_epi32(_mm256_max_epi32(keys, partners), _mm256_min_epi32(keys, partners), later)
-
-/* Batcher's bitonic network, in the form whose shuffles cross the register's halves only once. */
-KERNEL uint32_t ints_store_sorted(uint32_t *keys_to, uint32_t *values_to, Ints keys, Ints values) {
-    enum {
-        NEXT = _MM_SHUFFLE(2, 3, 0, 1),
-        ACROSS = _MM_SHUFFLE(1, 0, 3, 2),
-        MIRROR = _MM_SHUFFLE(0, 1, 2, 3)
-    };
-    __m256i sorted = (__m256i)((keys & -WIDTH) | LANE_NUMBERS);
-    sorted = SORT_LAYER(sorted, _mm256_shuffle_epi32(sorted, NEXT), 0xaa);
-    sorted = SORT_LAYER(sorted, _mm256_shuffle_epi32(sorted, MIRROR), 0xcc);
-    sorted = SORT_LAYER(sorted, _mm256_shuffle_epi32(sorted, NEXT), 0xaa);
-    __m256i reversed = (__m256i)ints_permute((Ints)sorted, WIDTH - 1 - LANE_NUMBERS);
-    sorted = SORT_LAYER(sorted, reversed, 0xf0);
-    sorted = SORT_LAYER(sorted, _mm256_shuffle_epi32(sorted, ACROSS), 0xcc);
-    sorted = SORT_LAYER(sorted, _mm256_shuffle_epi32(sorted, NEXT), 0xaa);
-    ints_store(keys_to, (Ints)sorted);
-    ints_store(values_to, ints_permute(values, (Ints)sorted));
-    return WIDTH - (uint32_t)__builtin_popcount(lanes_where(keys));
+KERNEL uint32_t ints_store_ordered(uint32_t *first_to, uint32_t *second_to, Ints first, Ints second, Ints truths,
+                                   uint32_t order) {
+    Ints sources = (int32_t)order >> 4 * LANE_NUMBERS;
+    uint32_t places = lanes_where(ints_permute(truths, sources));
+    sources = ints_permute(sources, (int32_t)PACKINGS[places] >> 4 * LANE_NUMBERS);
+    ints_store(first_to, ints_permute(first, sources));
+    ints_store(second_to, ints_permute(second, sources));
+    return (uint32_t)__builtin_popcount(places);
 }
 
 /* film_steps() four at a time. A whole number plus 2^52 has that number for its low bits. */

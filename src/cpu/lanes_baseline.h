@@ -84,18 +84,16 @@ KERNEL uint32_t ints_store_some(uint32_t *to, Ints values, uint32_t lanes) {
     return count;
 }
 
-/* The same for pairs, by falling key. A key of -1 is left out; the three lowest bits of others may change. */
-KERNEL uint32_t ints_store_sorted(uint32_t *keys_to, uint32_t *values_to, Ints keys, Ints values) {
+/* The same for the true lanes of two vectors, in an order that has four bits for each lane's number. */
+KERNEL uint32_t ints_store_ordered(uint32_t *first_to, uint32_t *second_to, Ints first, Ints second, Ints truths,
+                                   uint32_t order) {
     uint32_t count = 0;
-    for (uint32_t lanes = lanes_where(keys) ^ first_lanes(WIDTH); lanes;) {
-        uint32_t lane = take_lane(&lanes);
-        uint32_t place = count++;
-        for (; place > 0 && keys_to[place - 1] < (uint32_t)keys[lane]; place--) {
-            keys_to[place] = keys_to[place - 1];
-            values_to[place] = values_to[place - 1];
-        }
-        keys_to[place] = (uint32_t)keys[lane];
-        values_to[place] = (uint32_t)values[lane];
+#pragma GCC unroll 8
+    for (int i = 0; i < WIDTH; i++) {
+        uint32_t lane = order >> 4 * i & (WIDTH - 1);
+        first_to[count] = (uint32_t)first[lane];
+        second_to[count] = (uint32_t)second[lane];
+        count -= (uint32_t)truths[lane];
     }
     return count;
 }

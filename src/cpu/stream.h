@@ -7,7 +7,7 @@
 #include "cpu/columns.h"
 
 /* Enough to hide the wait for memory, and few enough for the first-level cache. */
-enum { WALKS = 48 };
+enum { WALKS = 32 };
 
 typedef enum Step { STEP_NODE, STEP_LEAF, STEP_HIT, STEP_CROSS, STEP_DONE, STEP_COUNT } Step;
 
@@ -127,11 +127,7 @@ KERNEL void stream_take_hits(Stream *stream, const Query *query, TreeKind kind, 
 KERNEL void stream_round(Stream *stream, const Query *query, TreeKind kind, bool any) {
     EACH_WALK (i, stream, STEP_NODE) {
         Walk *walk = queued(stream, STEP_NODE, i);
-        walk_measure_boxes(walk, walk_root(walk, query, kind));
-    }
-    EACH_WALK (i, stream, STEP_NODE) {
-        Walk *walk = queued(stream, STEP_NODE, i);
-        walk_push(walk, walk_root(walk, query, kind), any);
+        walk_open_node(walk, walk_root(walk, query, kind), any);
     }
     stream_advance(stream, query, kind, STEP_NODE, any);
     EACH_WALK (i, stream, STEP_LEAF) {

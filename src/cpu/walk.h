@@ -29,12 +29,12 @@ typedef struct ALIGNED(LINE_BYTES) Walk {
     float limit;            /* the distance of the nearest hit so far */
     uint32_t size;          /* of the stack */
     Link at;
+    uint32_t octant;
     uint32_t nearest; /* the slot of that hit, or NO_HIT if there is none in this tree */
     Ray ray;          /* in the mesh's coordinates, while it is in an instance */
     bool from_camera;
     uint32_t row; /* the caller's */
-    /* What the last step found: the distances to spheres or triangles, or those to boxes with all bits set
-     * for a miss, or which of a box tree's primitives need a closer look. */
+    /* What the last leaf gave: the distances to its primitives, or which of them need a closer look. */
     Lanes distances;
     /* Only for box trees: */
     Shear shear;
@@ -42,7 +42,7 @@ typedef struct ALIGNED(LINE_BYTES) Walk {
     const WideNode *root; /* of the tree that it is in */
     uint32_t instance;    /* that it is in, or NO_INSTANCE */
     Ray outer;            /* in the scene's coordinates */
-    /* The stack: children that wait, the nearest last, and the bits of the distance to each. */
+    /* The stack: children that wait, about the nearest last, and the bits of the distance to each. */
     ALIGNED(LINE_BYTES) Link links[STACK_SIZE];
     uint32_t entries[STACK_SIZE];
 } Walk;
@@ -61,6 +61,7 @@ KERNEL void walk_aim(Walk *walk, Ray ray) {
         walk->offset[axis] = -origin[axis] * inverse;
         walk->entry_side[axis] = (2 * axis + (float_bits(direction[axis]) >> 31)) * sizeof(Lanes);
     }
+    walk->octant = float_bits(direction[0]) >> 31 | float_bits(direction[1]) >> 31 << 1 | float_bits(direction[2]) >> 31 << 2;
     walk->ray = ray;
 }
 
@@ -100,20 +101,26 @@ KERNEL Ints node_entered(const WideNode *node, const Walk *walk, Lanes *entry) {
     return lanes_at_most(*entry, leave * BOX_FAR_SLACK);
 }
 
-KERNEL void walk_measure_boxes(Walk *walk, const WideNode *root) {
-    Lanes entry;
-    Ints entered = node_entered(node_at(root, walk->at), walk, &entry);
-    walk->distances = (Lanes)((Ints)entry | ~entered);
+/* Pushes the children that are `entered`, in the order that the node keeps for the ray's octant. Against
+ * sorting them by distance, that costs a few more visits in a hundred, and makes each far cheaper (Fuetterling
+ * et al. 2017, "Accelerated Single Ray Tracing for Wide Vector Units"). */
+KERNEL void walk_push(Walk *walk, const WideNode *node, Ints entered, Lanes entry) {
+    uint32_t size = walk->size;
+    walk->size = size + ints_store_ordered(&walk->links[size], &walk->entries[size], ints_load(node->children),
+                                           (Ints)entry, entered, node->orders[walk->octant]);
 }
 
-/* Where `any` hit will do, the order of the children is not worth finding. */
-KERNEL void walk_push(Walk *walk, const WideNode *root, bool any) {
-    Ints children = ints_load(node_at(root, walk->at)->children);
-    Ints entries = (Ints)walk->distances;
-    uint32_t size = walk->size;
-    walk->size =
-        size + (any ? ints_store_some(&walk->links[size], children, lanes_where(entries) ^ first_lanes(WIDTH))
-                    : ints_store_sorted(&walk->entries[size], &walk->links[size], entries, children));
+/* Where `any` hit will do, neither the order of the children nor their distances matter. */
+KERNEL void walk_open_node(Walk *walk, const WideNode *root, bool any) {
+    const WideNode *node = node_at(root, walk->at);
+    Lanes entry;
+    Ints entered = node_entered(node, walk, &entry);
+    if (any) {
+        uint32_t size = walk->size;
+        walk->size = size + ints_store_some(&walk->links[size], ints_load(node->children), lanes_where(entered));
+    } else {
+        walk_push(walk, node, entered, entry);
+    }
 }
 
 /* ---- Spheres ---- */
@@ -169,9 +176,9 @@ KERNEL Link walk_pop_unless(Walk *walk, bool stays, Link instead) {
 
 /* ---- Hits ---- */
 
-/* Drops what lies beyond the limit from the stack. Sorting may have raised the lowest bits of an entry. */
+/* Drops what lies beyond the limit from the stack. */
 KERNEL void walk_prune(Walk *walk) {
-    Lanes reach = (Lanes)((Ints)lanes_splat(walk->limit * BOX_FAR_SLACK) | (WIDTH - 1));
+    Lanes reach = lanes_splat(walk->limit * BOX_FAR_SLACK);
     uint32_t size = walk->size;
     uint32_t kept = 0;
     for (uint32_t i = 0; i < size; i += WIDTH) {

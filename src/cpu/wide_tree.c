@@ -62,6 +62,30 @@ static void set_child(WideNode *node, int lane, const BinaryNode *child, Link li
     node->children[lane] = link;
 }
 
+/* Children come in the order of their centres along the octant's diagonal. The opposite octant reverses it. */
+static void set_orders(WideNode *node) {
+    Lanes x = node->sides[0][0] + node->sides[0][1];
+    Lanes y = node->sides[1][0] + node->sides[1][1];
+    Lanes z = node->sides[2][0] + node->sides[2][1];
+    for (int octant = 0; octant < OCTANTS / 2; octant++) {
+        Lanes depths = (octant & 1 ? -x : x) + (octant & 2 ? -y : y) + z;
+        int places[WIDTH] = {0};
+        for (int other = 0; other < WIDTH; other++) {
+            for (int lane = 0; lane < WIDTH; lane++) {
+                places[lane] += (depths[other] > depths[lane]) | ((depths[other] == depths[lane]) & (other < lane));
+            }
+        }
+        uint32_t order = 0;
+        uint32_t reversed = 0;
+        for (uint32_t lane = 0; lane < WIDTH; lane++) {
+            order |= lane << 4 * places[lane];
+            reversed |= lane << 4 * (WIDTH - 1 - places[lane]);
+        }
+        node->orders[octant] = order;
+        node->orders[OCTANTS - 1 - octant] = reversed;
+    }
+}
+
 /* Notes a bough while counting, and leads to it afterwards. */
 static Link add_bough(Collapse *collapse, uint32_t root) {
     Bough *bough = &collapse->boughs[collapse->bough_count++];
@@ -83,6 +107,9 @@ static Link add_node(Collapse *collapse, uint32_t parent, int depth, Cursor *cur
         if (collapse->wide->nodes) {
             set_child(&collapse->wide->nodes[place], lane, child, link);
         }
+    }
+    if (collapse->wide->nodes) {
+        set_orders(&collapse->wide->nodes[place]);
     }
     return link_to_node(place);
 }

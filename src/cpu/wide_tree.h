@@ -6,7 +6,7 @@
 #include "backend/boxes.h"
 #include "cpu/binary_tree.h"
 
-enum { WIDTH = 8, LINE_BYTES = 64 };
+enum { WIDTH = 8, OCTANTS = 8, LINE_BYTES = 64 };
 
 typedef float Lanes __attribute__((vector_size(WIDTH * sizeof(float)), aligned(32)));
 
@@ -19,6 +19,9 @@ enum { LINK_ROOT = 0, LINK_LEAF = 1 };
 typedef struct ALIGNED(LINE_BYTES) WideNode {
     Lanes sides[3][2]; /* by axis, low then high; inside out where there is no child */
     Link children[WIDTH];
+    /* For rays of each octant, the lanes from far to near, four bits to each and the first lowest. An octant has
+     * a bit for each axis along which the ray runs backward. */
+    uint32_t orders[OCTANTS];
 } WideNode;
 
 /* How the items of a binary tree's leaf are stored. */
