@@ -16,6 +16,7 @@ from pathlib import Path
 
 import numpy as np
 from run import REFERENCE, faults
+from workloads import chosen
 
 
 @dataclass
@@ -66,10 +67,10 @@ def compared(peer: float, own: float) -> list[str]:
     return [f"{peer:,.1f}", f"{own:,.1f}", f"{peer / own:.2f}"]
 
 
-def print_comparison(args: argparse.Namespace) -> None:
+def print_comparison(args: argparse.Namespace, names: list[str]) -> None:
     print_head("Workload", "Embree trace", "orbray trace", "Ratio", "Embree build", "orbray build", "Ratio")
     ratios = []
-    for name in args.names:
+    for name in names:
         peer, own = measure(args, name, [("embree", args.threads), ("orbray", args.threads)])
         ratios.append((peer.trace / own.trace, peer.build / own.build))
         print_row(name, *compared(peer.trace, own.trace), *compared(peer.build, own.build))
@@ -77,11 +78,11 @@ def print_comparison(args: argparse.Namespace) -> None:
     print_row("Geometric mean", "", "", trace, "", "", build)
 
 
-def print_scaling(args: argparse.Namespace) -> None:
+def print_scaling(args: argparse.Namespace, names: list[str]) -> None:
     counts = sorted({min(2**power, args.threads) for power in range(args.threads.bit_length() + 1)})
     print("\norbray's speed against one thread, from one run each: tracing, and in brackets building.\n")
     print_head("Threads", *map(str, counts))
-    for name in args.names:
+    for name in names:
         times = [render("orbray", args, name, threads) for threads in counts]
         print_row(name, *(f"{times[0].trace / at.trace:.1f} ({times[0].build / at.build:.1f})" for at in times))
 
@@ -90,17 +91,19 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="the folder that holds orbray and embree")
     parser.add_argument("folder", type=Path, help="what workloads.py wrote")
-    parser.add_argument("names", nargs="*", default=list(REFERENCE))
+    parser.add_argument("names", nargs="*", help="workloads, or the groups spheres and meshes; all by default")
     parser.add_argument("--size", default="960x540", help="a multiple of 16x9")
     parser.add_argument("--spp", type=int, default=16)
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--scaling", action="store_true", help="also run orbray on 1, 2, 4... threads")
     args = parser.parse_intermixed_args()
-    print(f"Times in ms. Size {args.size}, samples {args.spp}, threads {args.threads}, median of {args.runs}.\n")
-    print_comparison(args)
-    if args.scaling:
-        print_scaling(args)
+    print(f"Times in ms. Size {args.size}, samples {args.spp}, threads {args.threads}, median of {args.runs}.")
+    for names in chosen(args.names).values():
+        print()
+        print_comparison(args, names)
+        if args.scaling:
+            print_scaling(args, names)
 
 
 if __name__ == "__main__":

@@ -17,7 +17,9 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-NAMES = list(json.loads(Path(__file__).with_name("reference.json").read_text()))
+from workloads import SPHERES
+
+NAMES = list(SPHERES)
 SCENES = Path(__file__).parent.parent / "scenes"
 PICTURE = ["--size", "1920x1080", "--spp", "64"]
 

@@ -16,7 +16,7 @@
 enum {
     CHUNK_BYTES = 1 << 17,
     MAX_CHUNKS = 1 << 13, /* in a run; each holds a Piece until the run ends */
-    CHUNKS_A_THREAD = 2,  /* fewer do not repay starting it */
+    CHUNKS_A_THREAD = 2,  /* fewer do not repay waking it */
     LEAST_OVERLAP = 1 << 10,
     MASK_BYTES = 64
 };
