@@ -81,8 +81,8 @@ KERNEL uint32_t ints_store_some(uint32_t *to, Ints values, uint32_t lanes) {
     return (uint32_t)__builtin_popcount(lanes);
 }
 
-KERNEL uint32_t ints_store_ordered(uint32_t *first_to, uint32_t *second_to, Ints first, Ints second, Ints truths,
-                                   uint32_t order) {
+KERNEL uint32_t ints_store_ordered(uint32_t *first_to, uint32_t *second_to, Ints first, Ints second,
+                                   Ints truths, uint32_t order) {
     Ints sources = (int32_t)order >> 4 * LANE_NUMBERS;
     uint32_t places = lanes_where(ints_permute(truths, sources));
     sources = ints_permute(sources, (int32_t)PACKINGS[places] >> 4 * LANE_NUMBERS);

@@ -85,8 +85,8 @@ KERNEL uint32_t ints_store_some(uint32_t *to, Ints values, uint32_t lanes) {
 }
 
 /* The same for the true lanes of two vectors, in an order that has four bits for each lane's number. */
-KERNEL uint32_t ints_store_ordered(uint32_t *first_to, uint32_t *second_to, Ints first, Ints second, Ints truths,
-                                   uint32_t order) {
+KERNEL uint32_t ints_store_ordered(uint32_t *first_to, uint32_t *second_to, Ints first, Ints second,
+                                   Ints truths, uint32_t order) {
     uint32_t count = 0;
 #pragma GCC unroll 8
     for (int i = 0; i < WIDTH; i++) {

@@ -111,6 +111,7 @@ static int fill_lanes(const BinaryTree *tree, const Opening *openings, uint32_t 
     return count + fill_lanes(tree, openings, first + 1, lanes - share, children + count);
 }
 
-int openings_children(const BinaryTree *tree, const Opening *openings, uint32_t parent, uint32_t children[WIDTH]) {
+int openings_children(const BinaryTree *tree, const Opening *openings, uint32_t parent,
+                      uint32_t children[WIDTH]) {
     return fill_lanes(tree, openings, parent, WIDTH, children);
 }

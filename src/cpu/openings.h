@@ -1,7 +1,7 @@
-/* Which nodes of a binary tree become wide nodes, and which are opened to fill them. The choice is the best by
- * the surface area heuristic, and is found by dynamic programming (Ylitie, Karras and Laine 2017, "Efficient
- * Incoherent Ray Traversal on GPUs Through Compressed Wide BVHs"). Opening the largest child until a node is
- * full would leave the nodes above the leaves half empty. */
+/* Which nodes of a binary tree become wide nodes, and which are opened to fill them. The choice is the best
+ * by the surface area heuristic, and is found by dynamic programming (Ylitie, Karras and Laine 2017,
+ * "Efficient Incoherent Ray Traversal on GPUs Through Compressed Wide BVHs"). Opening the largest child until
+ * a node is full would leave the nodes above the leaves half empty. */
 #ifndef ORBRAY_CPU_OPENINGS_H
 #define ORBRAY_CPU_OPENINGS_H
 
@@ -15,6 +15,7 @@ typedef uint32_t Opening;
 Opening *openings_choose(const BinaryTree *tree, int threads, orbray_error *error);
 
 /* Lists the binary nodes that are the children of a wide node, and returns their number. */
-int openings_children(const BinaryTree *tree, const Opening *openings, uint32_t parent, uint32_t children[WIDTH]);
+int openings_children(const BinaryTree *tree, const Opening *openings, uint32_t parent,
+                      uint32_t children[WIDTH]);
 
 #endif

@@ -61,7 +61,8 @@ KERNEL void walk_aim(Walk *walk, Ray ray) {
         walk->offset[axis] = -origin[axis] * inverse;
         walk->entry_side[axis] = (2 * axis + (float_bits(direction[axis]) >> 31)) * sizeof(Lanes);
     }
-    walk->octant = float_bits(direction[0]) >> 31 | float_bits(direction[1]) >> 31 << 1 | float_bits(direction[2]) >> 31 << 2;
+    walk->octant = float_bits(direction[0]) >> 31 | float_bits(direction[1]) >> 31 << 1 |
+                   float_bits(direction[2]) >> 31 << 2;
     walk->ray = ray;
 }
 
@@ -102,12 +103,13 @@ KERNEL Ints node_entered(const WideNode *node, const Walk *walk, Lanes *entry) {
 }
 
 /* Pushes the children that are `entered`, in the order that the node keeps for the ray's octant. Against
- * sorting them by distance, that costs a few more visits in a hundred, and makes each far cheaper (Fuetterling
- * et al. 2017, "Accelerated Single Ray Tracing for Wide Vector Units"). */
+ * sorting them by distance, that costs a few more visits in a hundred, and makes each far cheaper
+ * (Fuetterling et al. 2017, "Accelerated Single Ray Tracing for Wide Vector Units"). */
 KERNEL void walk_push(Walk *walk, const WideNode *node, Ints entered, Lanes entry) {
     uint32_t size = walk->size;
-    walk->size = size + ints_store_ordered(&walk->links[size], &walk->entries[size], ints_load(node->children),
-                                           (Ints)entry, entered, node->orders[walk->octant]);
+    walk->size =
+        size + ints_store_ordered(&walk->links[size], &walk->entries[size], ints_load(node->children),
+                                  (Ints)entry, entered, node->orders[walk->octant]);
 }
 
 /* Where `any` hit will do, neither the order of the children nor their distances matter. */
@@ -117,7 +119,8 @@ KERNEL void walk_open_node(Walk *walk, const WideNode *root, bool any) {
     Ints entered = node_entered(node, walk, &entry);
     if (any) {
         uint32_t size = walk->size;
-        walk->size = size + ints_store_some(&walk->links[size], ints_load(node->children), lanes_where(entered));
+        walk->size =
+            size + ints_store_some(&walk->links[size], ints_load(node->children), lanes_where(entered));
     } else {
         walk_push(walk, node, entered, entry);
     }

@@ -62,7 +62,8 @@ static void set_child(WideNode *node, int lane, const BinaryNode *child, Link li
     node->children[lane] = link;
 }
 
-/* Children come in the order of their centres along the octant's diagonal. The opposite octant reverses it. */
+/* Children come in the order of their centres along the octant's diagonal. The opposite octant reverses it.
+ */
 static void set_orders(WideNode *node) {
     Lanes x = node->sides[0][0] + node->sides[0][1];
     Lanes y = node->sides[1][0] + node->sides[1][1];
@@ -72,7 +73,8 @@ static void set_orders(WideNode *node) {
         int places[WIDTH] = {0};
         for (int other = 0; other < WIDTH; other++) {
             for (int lane = 0; lane < WIDTH; lane++) {
-                places[lane] += (depths[other] > depths[lane]) | ((depths[other] == depths[lane]) & (other < lane));
+                places[lane] +=
+                    (depths[other] > depths[lane]) | ((depths[other] == depths[lane]) & (other < lane));
             }
         }
         uint32_t order = 0;

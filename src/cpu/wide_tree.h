@@ -19,8 +19,8 @@ enum { LINK_ROOT = 0, LINK_LEAF = 1 };
 typedef struct ALIGNED(LINE_BYTES) WideNode {
     Lanes sides[3][2]; /* by axis, low then high; inside out where there is no child */
     Link children[WIDTH];
-    /* For rays of each octant, the lanes from far to near, four bits to each and the first lowest. An octant has
-     * a bit for each axis along which the ray runs backward. */
+    /* For rays of each octant, the lanes from far to near, four bits to each and the first lowest. An octant
+     * has a bit for each axis along which the ray runs backward. */
     uint32_t orders[OCTANTS];
 } WideNode;
 
