@@ -108,7 +108,16 @@ def write_ply(path):
     np.savetxt(path, scan(), header=head, comments="")
 
 
+def write_stl(path):
+    """A tetrahedron as large as the dump's lattice."""
+    corners = 4 * np.eye(4, 3)
+    faces = [(0, 1, 2), (3, 1, 0), (3, 2, 1), (3, 0, 2)]
+    records = b"".join(struct.pack("<12x9f2x", *corners[list(face)].flat) for face in faces)
+    path.write_bytes(struct.pack("<80xI", len(faces)) + records)
+
+
 WRITERS = {
+    "stl": write_stl,
     "pdb": write_protein,
     "dump": write_dump,
     "particles": write_dump,

@@ -74,6 +74,7 @@ TEST(reads_materials_and_colors) {
     assert_near(column_value(column_of(read, "green"), 4), 0.21404, 1e-5);
     assert_contains(read->notices, "textures are left out");
     assert_column(read_text("v 0 0 0 255 0 0\nv 1 1 1 0 0 255\n", 0), "red", "1 0");
+    assert_column(read_text("v 0 1 0\nv 0 0 0 255 0 0\nv 1 1 1\n", 0), "blue", "1 0 1");
 }
 
 TEST(finds_material_files) {

@@ -211,3 +211,13 @@ def test_the_window_shows_an_added_layer(orbray, view):
     window = view(orbray.write("a.yaml", AXES), "--add", "more.csv", "--color", "magenta")
     screen = window.settled()
     assert spot(screen, (255, 0, 255))[0] < spot(screen, GREEN)[0] < spot(screen, RED)[0]
+
+
+def test_a_mesh_is_picked_and_has_no_radius_to_change(orbray, view):
+    orbray.write("a.obj", "v -2 0 -2\nv 2 0 -2\nv 2 0 2\nv -2 0 2\nf 1 2 3 4\n")
+    window = view(orbray.write("a.yaml", AXES.split("- spheres")[0] + "- {file: a.obj, color: red}\n"))
+    assert spot(window.settled(), RED)[:2] == pytest.approx((200, 150), abs=1)
+    assert spot(window.after("key", "b", "bracketleft", "minus", "minus", "minus", "minus"), (188, 0, 0))[2] > 60
+    window.do("mousemove", 245, 110, "click", 1)
+    assert "row 2\nx  2\ny  0\nz  2" in window.said("row 2")
+    window.quit()

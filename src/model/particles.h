@@ -70,8 +70,9 @@ typedef struct Particles {
     double step; /* the simulation's step number */
     double time; /* in the file's unit */
     Cell cell;
-    bool is_unwrapped; /* the file says that centres go on through periodic walls */
-    bool is_y_up;      /* the format says so, as glTF does */
+    bool is_unwrapped;  /* the file says that centres go on through periodic walls */
+    bool is_y_up;       /* the format says so, as glTF does */
+    bool is_often_y_up; /* most programs write the format so, as they do OBJ */
     Bond *bonds;
     size_t bond_count;
     bool has_faces; /* a file of points also declares faces, which `mesh` has if they were wanted */

@@ -74,9 +74,13 @@ static bool copy_column(Particles *particles, const orbray_column *given, orbray
     return true;
 }
 
-/* Copies `column_count` columns into a table whose count is set. `required` are three names that it must have. */
+/* Copies `column_count` columns into a table whose count is set. `required` are three names that it must
+ * have. */
 static bool copy_table(Particles *table, const char *things, size_t most, const orbray_column *columns,
                        size_t column_count, const char *const required[3], orbray_error *error) {
+    if (!columns && column_count) {
+        return fail(error, ORBRAY_ERROR_ARGUMENT, "the columns of the %s are NULL", things);
+    }
     bool ok = table->count <= most ||
               fail(error, ORBRAY_ERROR_ARGUMENT, "a scene can have at most %zu %s", most, things);
     for (size_t i = 0; ok && i < column_count; i++) {
@@ -94,7 +98,8 @@ static bool copy_table(Particles *table, const char *things, size_t most, const 
 /* The scene takes the particles over if it succeeds. */
 static bool append_layer(orbray_scene *scene, Particles *particles, orbray_error *error) {
     Settings *settings = &scene->settings;
-    if (!array_reserve(&scene->arrays, &scene->array_capacity, scene->array_count + 1, sizeof *particles, error) ||
+    if (!array_reserve(&scene->arrays, &scene->array_capacity, scene->array_count + 1, sizeof *particles,
+                       error) ||
         !settings_set(settings, "layers.+", "{}", error)) {
         return false;
     }
@@ -145,15 +150,16 @@ static bool take_face_colors(Mesh *mesh, const Particles *triangles, orbray_erro
     for (int channel = 0; channel < 3; channel++) {
         const Column *column = particles_find(triangles, names[channel]);
         if (!column || triangles->column_count > COUNT_OF(CORNERS) + COUNT_OF(names)) {
-            return fail(error, ORBRAY_ERROR_ARGUMENT,
-                        "beside v0, v1 and v2, triangles take red, green and blue together, and no other column");
+            return fail(
+                error, ORBRAY_ERROR_ARGUMENT,
+                "beside v0, v1 and v2, triangles take red, green and blue together, and no other column");
         }
         for (size_t i = 0; i < triangles->count; i++) {
             double value = column_value(column, i);
             value = column->type == COLUMN_U8 ? srgb_decode(value / 255) : value;
             if (!(value >= 0 && value <= 1)) {
-                return fail(error, ORBRAY_ERROR_INPUT, "the triangles' %s[%zu] is %g, and must be from 0 to 1",
-                            column->name, i, value);
+                return fail(error, ORBRAY_ERROR_INPUT,
+                            "the triangles' %s[%zu] is %g, and must be from 0 to 1", column->name, i, value);
             }
             mesh->face_colors[i][channel] = (float)value;
         }
@@ -161,17 +167,19 @@ static bool take_face_colors(Mesh *mesh, const Particles *triangles, orbray_erro
     return true;
 }
 
-orbray_status orbray_scene_add_mesh(orbray_scene *scene, size_t vertex_count, const orbray_column *vertex_columns,
-                                    size_t vertex_column_count, size_t triangle_count,
-                                    const orbray_column *triangle_columns, size_t triangle_column_count,
-                                    orbray_error *error) {
+orbray_status orbray_scene_add_mesh(orbray_scene *scene, size_t vertex_count,
+                                    const orbray_column *vertex_columns, size_t vertex_column_count,
+                                    size_t triangle_count, const orbray_column *triangle_columns,
+                                    size_t triangle_column_count, orbray_error *error) {
     orbray_error failure;
     Particles vertices = {.count = vertex_count, .kind = PARTICLES_MESH};
     Particles triangles = {.count = triangle_count};
-    bool ok = copy_table(&vertices, "vertices", MAX_PARTICLES, vertex_columns, vertex_column_count, AXES, &failure) &&
-              copy_table(&triangles, "triangles", MAX_TRIANGLES, triangle_columns, triangle_column_count, CORNERS,
+    bool ok = copy_table(&vertices, "vertices", MAX_PARTICLES, vertex_columns, vertex_column_count, AXES,
                          &failure) &&
-              take_faces(&vertices, &triangles, &failure) && take_face_colors(&vertices.mesh, &triangles, &failure) &&
+              copy_table(&triangles, "triangles", MAX_TRIANGLES, triangle_columns, triangle_column_count,
+                         CORNERS, &failure) &&
+              take_faces(&vertices, &triangles, &failure) &&
+              take_face_colors(&vertices.mesh, &triangles, &failure) &&
               append_layer(scene, &vertices, &failure);
     particles_free(&vertices);
     particles_free(&triangles);

@@ -215,7 +215,7 @@ static bool scale_categories(ColorScale *scale, Twins twins, orbray_error *error
     return ok;
 }
 
-/* Numbers that name things. */
+/* Whether the numbers are names, as types are, and not amounts. */
 static bool names_things(const LayerSettings *settings) {
     return span_among(span_of(settings->color_by), "type mol molecule copy") && !is_set(settings->range[0]) &&
            settings->log != true;

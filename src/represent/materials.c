@@ -85,7 +85,7 @@ bool materials_find(Materials *materials, const MaterialSettings *settings, Mate
     return true;
 }
 
-/* By sampling facets at the points of a Hammersley set. Metal is taken as white. */
+/* The albedo is found by sampling facets at the points of a Hammersley set. Metal is taken as white. */
 static float one_bounce_albedo(const Material *material, float ratio, float cosine) {
     Vec3 view = vec3(safe_sqrt(1.0f - cosine * cosine), 0.0f, cosine);
     float sum = 0.0f;

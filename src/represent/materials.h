@@ -28,7 +28,7 @@ static inline bool color_suits(Triple color, MaterialType type) {
            color.z <= most;
 }
 
-/* The same, with an error. */
+/* The same test, but a colour that fails it gives an error. */
 bool check_color(Triple color, MaterialType type, Place place, orbray_error *error);
 
 /* The index of that material with that colour, which is added if it is new. */

@@ -10,6 +10,7 @@
 #include "represent/paint.h"
 
 static const Triple WHITE = {.at = {1, 1, 1}};
+static const Triple OFF_WHITE = {.at = {0.7, 0.7, 0.7}};
 static const FaceMaterial NO_MATERIAL = {.color = {.at = {NAN, NAN, NAN}}, .opacity = 1, .roughness = NAN};
 
 /* A material of the file, as it is drawn. */
@@ -46,9 +47,10 @@ bool mesh_has_colors(const Layer *layer) {
 static void choose_sources(MeshPainting *painting, ColorRule rule) {
     const Layer *layer = painting->layer;
     painting->shows_file_colors = rule == COLOR_BY_RGB && mesh_has_colors(layer);
-    painting->colors_faces = painting->shows_file_colors && painting->mesh->face_colors &&
-                             !(has_row_colors(layer) && (layer_varies(layer, "red") ||
-                                                         layer_varies(layer, "green") || layer_varies(layer, "blue")));
+    painting->colors_faces =
+        painting->shows_file_colors && painting->mesh->face_colors &&
+        !(has_row_colors(layer) &&
+          (layer_varies(layer, "red") || layer_varies(layer, "green") || layer_varies(layer, "blue")));
     painting->colors_rows =
         painting->shows_file_colors ? has_row_colors(layer) && !painting->colors_faces : rule != COLOR_ONE;
 }
@@ -62,12 +64,19 @@ static MaterialSettings settings_over_file(const MeshPainting *painting, const F
     bool emits = emission > 0 && emission >= 0.5 * or_else(triple_largest(given->color), 0);
     bool has_own = painting->shows_file_colors && is_set(given->color.x);
     *color = has_own ? given->color : is_set(layer->color.x) ? layer->color : WHITE;
-    if (!has_own && !is_set(layer->color.x) && !painting->colors_rows && !painting->colors_faces) {
+    bool is_tinted = painting->colors_rows || painting->colors_faces;
+    if (!has_own && !is_set(layer->color.x) && !is_tinted) {
         color_parse(MESH_COLOR, color, NULL);
+    }
+    /* Many programs write pure white as their default. It would show no shading, and no edge on white paper.
+     */
+    if (has_own && !is_tinted && settings.type == UNSET && fmin(color->x, fmin(color->y, color->z)) > 0.99) {
+        *color = OFF_WHITE;
     }
     settings.opacity = or_else(settings.opacity, given->opacity);
     if (settings.type == UNSET && emits) {
-        settings = (MaterialSettings){settings.place, MATERIAL_EMISSIVE, NAN, NAN, fmin(emission, 1e6), settings.opacity};
+        settings = (MaterialSettings){settings.place,      MATERIAL_EMISSIVE, NAN, NAN,
+                                      fmin(emission, 1e6), settings.opacity};
     } else if (settings.type == UNSET) {
         settings.type = given->is_metal ? MATERIAL_METAL : MATERIAL_GLOSSY;
         settings.roughness = or_else(settings.roughness, given->roughness);
@@ -103,8 +112,8 @@ static bool make_face_paints(MeshPainting *painting, Materials *materials, int t
     bool ok = (painting->finishes = array_new(count, sizeof(Finish), error)) != NULL;
     for (size_t i = 0; ok && i < count; i++) {
         Finish *finish = &painting->finishes[i];
-        MaterialSettings settings =
-            settings_over_file(painting, mesh->material_count ? &mesh->materials[i] : &NO_MATERIAL, &finish->color);
+        MaterialSettings settings = settings_over_file(
+            painting, mesh->material_count ? &mesh->materials[i] : &NO_MATERIAL, &finish->color);
         ok = check_color(finish->color, (MaterialType)settings.type, layer_place(painting->layer), error) &&
              materials_find(materials, &settings, MATERIAL_GLOSSY, are_alike ? finish->color : WHITE,
                             &finish->material, error);
@@ -131,7 +140,8 @@ static void paint_rows(void *context, size_t begin, size_t end) {
     }
 }
 
-static bool make_row_paints(MeshPainting *painting, const ColorScale *scale, int threads, orbray_error *error) {
+static bool make_row_paints(MeshPainting *painting, const ColorScale *scale, int threads,
+                            orbray_error *error) {
     const Layer *layer = painting->layer;
     bool ok = coloring_bind(&painting->coloring, layer, scale, error) &&
               (painting->paints->of_row = array_new(layer->count, sizeof(Paint), error));
@@ -153,8 +163,9 @@ bool mesh_paints_make(MeshPaints *paints, const Layer *layer, const ColorScale *
                              .type = material_type_or(&layer->settings->material, MATERIAL_GLOSSY),
                              .first_refused = SIZE_MAX};
     choose_sources(&painting, scale->rule);
-    bool ok = make_face_paints(&painting, materials, threads, error) &&
-              (!painting.colors_rows || layer->count == 0 || make_row_paints(&painting, scale, threads, error));
+    bool ok =
+        make_face_paints(&painting, materials, threads, error) &&
+        (!painting.colors_rows || layer->count == 0 || make_row_paints(&painting, scale, threads, error));
     free(painting.finishes);
     return ok;
 }

@@ -40,7 +40,7 @@ static size_t find_piles(const Sphere *spheres, size_t count, Pile *piles) {
     return found;
 }
 
-/* Glass hides only its like, whose surfaces are buried in it. What is see-through hides nothing. */
+/* A glass sphere hides only spheres of the same glass inside it. A see-through sphere hides nothing. */
 static bool hides(const Paint *paints, const Materials *materials, size_t outer, size_t inner) {
     uint32_t own = paints ? paints[outer].material : 0;
     const Material *material = &materials->items[own];

@@ -5,7 +5,9 @@
 #include "base/memory.h"
 #include "scene/check.h"
 
-enum { TURNTABLE_FITS = 24 }; /* 15 degrees apart, between which the subject grows by less than the margin */
+enum {
+    TURNTABLE_FITS = 24
+}; /* views 15 degrees apart; between two, the subject grows by less than the margin */
 
 /* A camera as it is interpolated. It swings around what it looks at, and lengths change by equal factors. */
 typedef struct Pose {

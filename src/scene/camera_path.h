@@ -14,7 +14,7 @@ typedef struct CameraPath {
     bool has_own_up; /* otherwise the camera is level */
 } CameraPath;
 
-/* Once the plan's stages are built. Free it even after a failure. */
+/* Call it once the styling's device scenes are built. The caller frees the path even after a failure. */
 bool camera_path_make(CameraPath *camera_path, const Styling *styling, const Viewport *viewport,
                       orbray_error *error);
 

@@ -202,7 +202,7 @@ static bool check_picture(const Settings *settings, orbray_error *error) {
            fail_at(error, settings->place, "floor_color applies to a solid floor only");
 }
 
-/* A scene file may keep its lights and materials through an unlit draft. */
+/* Unlit shading ignores lights and materials. A scene file may still have them, so that it can be drafted. */
 static bool check_shading(const Settings *settings, orbray_error *error) {
     const EnvironmentSettings *sky = &settings->environment;
     bool uses_light =

@@ -6,7 +6,7 @@
 
 bool settings_check(const Settings *settings, orbray_error *error);
 
-/* The part of that for a camera, such as keyframes compose. */
+/* Checks only a camera, such as one that is put together from keyframes. */
 bool camera_check(const CameraSettings *camera, orbray_error *error);
 
 #endif

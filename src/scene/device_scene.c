@@ -137,7 +137,7 @@ static bool add_geometry(DeviceScene *device_scene, const Styling *styling, cons
                            .scales = styling->scales,
                            .space = &styling->space,
                            .line_color = triple(level, level, level),
-                           .wants_rows = styling->numbers_items || settings->render.passes & PASS_INDEX,
+                           .wants_rows = styling->wants_rows || settings->render.passes & PASS_INDEX,
                            .threads = styling->threads,
                            .notices = styling->notices};
     return represent(&from, &device_scene->world, materials, &device_scene->counts, error) &&
@@ -176,9 +176,13 @@ static void device_scene_free(DeviceScene *device_scene) {
         *device_scene = (DeviceScene){.world.suns = device_scene->world.suns};
     }
     World *world = &device_scene->world;
-    const void *owned[] = {
-        world->materials,       world->planes,          world->suns, world->cuts, world->lamps.nodes,
-        world->lamps.of_sphere, device_scene->landmarks.items};
+    const void *owned[] = {world->materials,
+                           world->planes,
+                           world->suns,
+                           world->cuts,
+                           world->lamps.nodes,
+                           world->lamps.of_sphere,
+                           device_scene->landmarks.items};
     geometry_free(&world->geometry);
     for (size_t i = 0; i < COUNT_OF(owned); i++) {
         free((void *)owned[i]);

@@ -13,7 +13,7 @@
 /* Starts zeroed, and owns the arrays of `world` but for its sky's. */
 typedef struct DeviceScene {
     World world;
-    Landmarks landmarks;   /* empty where the camera is not fitted, as in a movie's later pictures */
+    Landmarks landmarks; /* empty where the camera is not fitted, as in a movie's later pictures */
     Counts counts;
     uint64_t shape_digest; /* of what the trees are built from */
     bool is_borrowed;      /* it owns only its suns */
@@ -32,7 +32,7 @@ bool device_scenes_borrow(DeviceScene *device_scenes, const DeviceScene *from, S
 bool device_scenes_aim(DeviceScene *device_scenes, Styling *styling, CameraSettings camera, bool refit,
                        const Viewport *viewport, orbray_error *error);
 
-/* All MAX_DEVICE_SCENES of them. */
+/* Frees all MAX_DEVICE_SCENES scenes of the array. */
 void device_scenes_free(DeviceScene *device_scenes);
 
 /* Whether lines and text must be light to show. */

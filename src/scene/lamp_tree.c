@@ -60,7 +60,7 @@ static void put_lower_half_first(Lamp *lamps, int64_t count, int axis) {
     }
 }
 
-/* Centred where the light is, which is what a distant point's estimate needs. */
+/* A node is centred where its light is, which gives the best estimate for a distant point. */
 static LampNode join(const LampNode *a, const LampNode *b) {
     float power = a->power + b->power;
     Vec3 center = blend(a->bound.center, b->bound.center, b->power / power);

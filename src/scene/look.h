@@ -18,8 +18,13 @@ bool look_choose_for_data(Layer *layer, Notices notices, orbray_error *error);
 /* The part of that for a layer that is drawn as a mesh. */
 bool look_choose_for_mesh(Layer *layer, orbray_error *error);
 
-/* Whether a mesh has a flat base at its lowest y, and none to match it at either end of z or at the top. */
+/* Whether a mesh has a flat base at its lowest y, and none to match it at its lowest z. A flat top or side
+ * could make that a wall, so the mesh must have neither, unless its format often has y up. */
 bool mesh_stands_on_y(const Layer *layer);
+
+/* An open mesh, such as a room or a scanned face, has a front. If `view` is from behind, this moves it there.
+ */
+void mesh_view_front(const Layer *layer, Triple up, double view[2]);
 
 /* Chooses the bond radius and the strength of the coat, once radii and colours are bound. */
 bool look_choose_for_selection(Layer *layer, const ColorScale *scale, bool is_lit, orbray_error *error);

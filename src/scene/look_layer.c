@@ -110,9 +110,10 @@ static bool choose_color(Layer *layer, orbray_error *error) {
         return choose_text(&settings->color_by, "rgb", error);
     }
     if (is_biomolecule && settings->style == STYLE_SPACEFILL) {
-        const char *by = !layer_varies(layer, "chain") && layer_varies(layer, "segment") ? "segment" : "chain";
+        const char *by =
+            !layer_varies(layer, "chain") && layer_varies(layer, "segment") ? "segment" : "chain";
         return layer_has(layer, by) ? choose_text(&settings->color_by, by, error)
-                              : color_parse("#8cbcec", &settings->color, NULL);
+                                    : color_parse("#8cbcec", &settings->color, NULL);
     }
     if (layer_labels(layer, "element") && (layer_varies(layer, "element") || !layer_varies(layer, "type"))) {
         return choose_text(&settings->color_by, "element", error);
@@ -123,12 +124,13 @@ static bool choose_color(Layer *layer, orbray_error *error) {
     }
     bool is_simulation = layer->particles->kind == PARTICLES_SIMULATION;
     const char *by = is_simulation && !layer_varies(layer, "type") && layer_varies(layer, "radius") ? "radius"
-                     : layer_has(layer, "type")                                               ? "type"
-                                                                                        : "position";
+                     : layer_has(layer, "type")                                                     ? "type"
+                                                : "position";
     return choose_text(&settings->color_by, by, error);
 }
 
-/* A flat direction counts as filled. */
+/* Whether the particles span enough of the cell to draw it. A direction in which they are flat counts as
+ * full. */
 static bool fills_its_cell(const Layer *layer) {
     Lattice lattice = lattice_of(&layer->particles->cell);
     double values[SAMPLE_SIZE];
@@ -215,9 +217,9 @@ static bool choose_for_particles(Layer *layer, Notices notices, orbray_error *er
     bool by_colors = by && (layer_labels(layer, by) || strcmp(by, "type") == 0);
     return settings->types.count == 0 ||
            choose_text(&settings->type_by,
-                       by_colors                                      ? by
+                       by_colors                                                  ? by
                        : !layer_has(layer, "type") && layer_has(layer, "element") ? "element"
-                                                                      : "type",
+                                                                                  : "type",
                        error);
 }
 
@@ -231,7 +233,8 @@ bool look_choose_for_data(Layer *layer, Notices notices, orbray_error *error) {
         return look_choose_for_mesh(layer, error);
     }
     if (settings->smooth != UNSET) {
-        return fail_at(error, layer_place(layer), "smooth applies to a mesh, and this layer is drawn as spheres%s",
+        return fail_at(error, layer_place(layer),
+                       "smooth applies to a mesh, and this layer is drawn as spheres%s",
                        has_faces ? "; add --style mesh" : "");
     }
     if (settings->style == UNSET && has_faces) {

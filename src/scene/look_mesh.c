@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/quantile.h"
 #include "represent/mesh_paint.h"
+#include "scene/framing.h"
 #include "scene/look.h"
 
 /* A see-through mesh needs a deeper shade of MESH_COLOR to show on white paper. */
@@ -13,6 +14,11 @@
 /* A base lies within this share of the mesh's height from its bottom, and has that share of its area. */
 #define BASE_DEPTH 0.05
 #define BASE_AREA 0.04
+
+/* A mesh has a front if, on balance, this share of its area faces one way. */
+#define OPEN_AREA 0.1
+
+enum { MOST_MEASURED = 1 << 17 }; /* faces; many, because a few large ones can hold most of the area */
 
 static bool refuse_particle_settings(const Layer *layer, orbray_error *error) {
     const LayerSettings *settings = layer->settings;
@@ -60,11 +66,17 @@ bool look_choose_for_mesh(Layer *layer, orbray_error *error) {
                                   : color_parse(plain, &settings->color, NULL);
 }
 
-bool mesh_stands_on_y(const Layer *layer) {
+/* Areas from a sample of the faces that are drawn in place, in the file's own axes. */
+typedef struct Areas {
+    double total;
+    double at_ends[3][2]; /* of what lies across each axis, at its low and its high end */
+    Triple facing; /* the sum of the normals, each as long as its face's area; 0 if the mesh is closed */
+} Areas;
+
+static Areas measure_areas(const Layer *layer) {
     const Mesh *mesh = &layer->particles->mesh;
-    size_t count = sample_size(mesh_faces_in_place(mesh), SAMPLE_SIZE);
-    double ends[3][2] = {0}; /* the areas that lie across each axis, at its low and its high end */
-    double total = 0;
+    size_t count = sample_size(mesh_faces_in_place(mesh), MOST_MEASURED);
+    Areas areas = {0};
     Triple low;
     Triple size;
     layer_measure(layer, 0, &low, &size);
@@ -73,13 +85,31 @@ bool mesh_stands_on_y(const Layer *layer) {
         Triple first = layer_center(layer, rows[0]);
         Triple a = triple_sub(layer_center(layer, rows[1]), first);
         Triple b = triple_sub(layer_center(layer, rows[2]), first);
-        Triple normal = triple_cross(a, b);
-        total += triple_length(normal);
-        for (int axis = 1; axis < 3; axis++) {
+        Triple normal = triple_scale(triple_cross(a, b), 0.5);
+        areas.total += triple_length(normal);
+        areas.facing = triple_along(areas.facing, normal, 1);
+        for (int axis = 0; axis < 3; axis++) {
             double height = (first.at[axis] + (a.at[axis] + b.at[axis]) / 3 - low.at[axis]) / size.at[axis];
-            ends[axis][0] += height < BASE_DEPTH ? fabs(normal.at[axis]) : 0;
-            ends[axis][1] += height > 1 - BASE_DEPTH ? fabs(normal.at[axis]) : 0;
+            areas.at_ends[axis][0] += height < BASE_DEPTH ? fabs(normal.at[axis]) : 0;
+            areas.at_ends[axis][1] += height > 1 - BASE_DEPTH ? fabs(normal.at[axis]) : 0;
         }
     }
-    return ends[1][0] > fmax(BASE_AREA * total, 2 * triple_largest(triple(ends[1][1], ends[2][0], ends[2][1])));
+    return areas;
+}
+
+bool mesh_stands_on_y(const Layer *layer) {
+    Areas areas = measure_areas(layer);
+    double tops = layer->particles->is_often_y_up ? 0 : fmax(areas.at_ends[1][1], areas.at_ends[2][1]);
+    return areas.at_ends[1][0] > fmax(BASE_AREA * areas.total, 2 * fmax(areas.at_ends[2][0], tops));
+}
+
+void mesh_view_front(const Layer *layer, Triple up, double view[2]) {
+    Areas areas = measure_areas(layer);
+    Triple picture_up;
+    Triple forward = view_forward((double[]){view[0], 0}, up, &picture_up);
+    if (triple_dot(areas.facing, forward) > OPEN_AREA * areas.total) {
+        view_toward(triple_scale(areas.facing, -1), up, view);
+        view[0] = 90 * round(view[0] / 90) + 15;
+        view[1] = 15;
+    }
 }

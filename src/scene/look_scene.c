@@ -22,7 +22,8 @@ bool look_shows_key(const Settings *settings, const ColorScale *scale) {
                : settings->annotations.legend && count > 0 && count <= MOST_IN_LEGEND;
 }
 
-/* Chains are told apart, not looked up, and chemists know the colours of elements. */
+/* Chains and a molecule's elements get no legend: a chain's colour only sets it apart from the others, and
+ * chemists know the colours of elements. */
 static bool needs_legend(const Layer *layer, const ColorScale *scale, bool is_alone) {
     size_t count = categories_shown(scale);
     const char *known = layer->particles->kind == PARTICLES_MOLECULE && layer->settings->radius.column &&
@@ -99,9 +100,9 @@ static bool choose_annotations(Settings *settings, const Layers *layers, const C
     notes->scale_bar =
         notes->scale_bar == UNSET ? is_set(notes->scale_length) || notes->unit : notes->scale_bar;
     if (settings->camera.orthographic == UNSET) {
-        bool is_plan = main && is_flat_in_z(main) && !is_set(settings->camera.position.x);
-        settings->camera.orthographic =
-            !is_set(settings->camera.fov) && (notes->scale_bar || is_plan || is_set(settings->camera.height));
+        bool from_above = main && is_flat_in_z(main) && !is_set(settings->camera.position.x);
+        settings->camera.orthographic = !is_set(settings->camera.fov) &&
+                                        (notes->scale_bar || from_above || is_set(settings->camera.height));
     }
     if (notes->scale_bar && !settings->camera.orthographic) {
         return fail_at(error, notes->place,
@@ -134,8 +135,8 @@ static void choose_rendering(Settings *settings, const Layers *layers) {
         render->noise = render->denoise ? 0.02 : 0.007;
     }
     if (outline->show == UNSET) {
-        outline->show =
-            settings->shading == SHADING_FLAT || is_set(outline->width) || is_set(outline->color.x) || outline->around != UNSET;
+        outline->show = settings->shading == SHADING_FLAT || is_set(outline->width) ||
+                        is_set(outline->color.x) || outline->around != UNSET;
         if (!outline->show && has_faint_wall(layers)) {
             outline->show = true;
             outline->around = OUTLINE_MESHES;
@@ -169,7 +170,8 @@ bool look_choose_for_scene(Settings *settings, const Layers *layers, const Color
     if (settings->floor == UNSET) {
         const Layer *main = main_layer(layers);
         settings->floor = is_set(settings->floor_color.x) ? FLOOR_SOLID
-                          : main && stands_on_floor(main) && settings->planes.count == 0 && settings->shading != SHADING_FLAT
+                          : main && stands_on_floor(main) && settings->planes.count == 0 &&
+                                  settings->shading != SHADING_FLAT
                               ? FLOOR_SHADOW
                               : FLOOR_NONE;
     }
@@ -180,7 +182,8 @@ bool look_choose_for_scene(Settings *settings, const Layers *layers, const Color
                          error));
 }
 
-/* The longest axis across the picture, and the shortest into it but for a tilt that shows depth. */
+/* Lays the longest axis across the picture and the shortest into it, and then adds a tilt that shows depth.
+ */
 static void face_principal_axes(Settings *settings, const Subject *subject, double tilt) {
     Axes principal = subject_principal_axes(subject);
     for (int axis = 0; axis < 3; axis++) {
@@ -212,12 +215,16 @@ void look_choose_view(Settings *settings, const Layers *layers, const Subject *s
             camera->view[1] = 6;
         } else if (is_free && (layer_is_biomolecule(main) || style_has_sticks(main->settings->style))) {
             face_principal_axes(settings, subject, layer_is_biomolecule(main) ? 0 : 12);
+        } else if (main && layer_is_mesh(main) && !from_above && keeps_axis(main, 0) && keeps_axis(main, 1)) {
+            mesh_view_front(main, is_set(settings->up.x) ? settings->up : triple(0, 0, 1), camera->view);
         }
     }
     if (!is_set(settings->up.x)) {
         settings->up = triple(0, 0, 1);
     }
     if (!camera->orthographic && !is_set(camera->fov)) {
-        camera->fov = placed ? 35 : main && main->particles->kind != PARTICLES_POINTS && !layer_is_mesh(main) ? 15 : 25;
+        camera->fov = placed                                                                      ? 35
+                      : main && main->particles->kind != PARTICLES_POINTS && !layer_is_mesh(main) ? 15
+                                                                                                  : 25;
     }
 }

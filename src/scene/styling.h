@@ -1,14 +1,15 @@
-/* The first half of the way from particles to spheres: every choice that the panels of a picture share.
+/* The first half of the way from particles to a picture's scene: every choice that the panels of a picture
+ * share.
  *
  * Each layer is bound to its columns (layer.c), edited (editing.c), given what its settings lack (look.h) and
- * a colour scale (color_scale.c). stage.h is the second half. */
+ * a colour scale (color_scale.c). device_scene.h is the second half. */
 #ifndef ORBRAY_SCENE_STYLING_H
 #define ORBRAY_SCENE_STYLING_H
 
 #include "represent/color_scale.h"
 #include "scene/subject.h"
 
-/* Starts zeroed, but for the first seven fields. */
+/* The caller sets the first seven fields, and the rest start zeroed. */
 typedef struct Styling {
     Settings *settings; /* which receive each automatic choice */
     size_t panel_count;
@@ -16,20 +17,20 @@ typedef struct Styling {
     int frame;
     int threads;
     Notices notices;
-    bool numbers_items; /* for picking */
+    bool wants_rows; /* each primitive keeps its row of the data, for picking */
     Layers *panels;
     ColorScale *scales; /* by layer */
     Space space;
-    bool is_following; /* the scales belong to another plan */
+    bool is_following; /* the scales belong to another Styling */
     uint32_t picture;  /* chooses the noise, with the seed */
 
-    /* Once the stages are built: */
+    /* These are filled in when the device scenes are built: */
     Subject subject;
     CameraSettings camera;               /* as it was fitted */
     double floor_depth, occlusion_reach; /* in the tracer's unit */
 } Styling;
 
-/* Free the plan even after a failure. */
+/* Makes all the choices. The caller frees the styling even after a failure. */
 bool styling_make(Styling *styling, orbray_error *error);
 
 /* In place of styling_make, for one picture of a movie: it chooses nothing, and takes what `survey` chose. */

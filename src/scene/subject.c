@@ -14,7 +14,7 @@ void subject_add(Subject *subject, const Sphere *spheres, size_t sphere_count, c
         Sphere sphere = spheres[sample_index(i, size, sphere_count)];
         reaches[i] = triple_length(widen(sphere.center)) + (double)sphere.radius;
     }
-    /* A few spheres, some radii apart, are all the subject. */
+    /* Spheres that are only some radii apart are never strays, however few there are. */
     double reach = fmax(size ? STRAY_FACTOR * quantile(reaches, size, 0.9) : 0, 200);
     reach = fmax(reach, landmarks->reach);
     subject->has_meshes = subject->has_meshes || landmarks->on_meshes > 0;

@@ -96,7 +96,7 @@ bool suns_add(World *world, const Settings *settings, orbray_error *error) {
             direction =
                 normalize(from_frame(world->camera.frame, vec3(direction.x, -direction.y, -direction.z)));
         }
-        /* A disc too small for float directions to find is a point. */
+        /* A sun whose disc is too small for directions in float to hit is treated as a point. */
         double opening = light->angle < 0.01 ? 0 : 1 - cos(0.5 * light->angle * RADIANS_PER_DEGREE);
         double mean_cosine = 1 - 0.5 * opening;
         Sun sun = {direction, (float)opening,

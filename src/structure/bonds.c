@@ -14,8 +14,8 @@
 #define BOND_TOLERANCE 0.45
 #define LEAST_BOND 0.4
 
-/* The limits are on the mean over a layer's particles. A look is a distance measured. */
-enum { MOST_BONDS_EACH = 64, MOST_LOOKS_EACH = 4096, PROBES = 256 };
+/* The limits are on the mean number of bonds, and of distances tested, for each of a layer's particles. */
+enum { MOST_BONDS_EACH = 64, MOST_TESTS_EACH = 4096, PROBES = 256 };
 
 typedef struct Search {
     const Layer *layer;
@@ -24,7 +24,7 @@ typedef struct Search {
     double longest;
     uint32_t *buckets, *next; /* rows from 1 */
     int bucket_bits;
-    size_t looks_left, bonds_left;
+    size_t tests_left, bonds_left;
 } Search;
 
 static bool add_bond(Bonds *bonds, Bond bond, orbray_error *error) {
@@ -40,7 +40,7 @@ static double reach_of(const Search *search, size_t row) {
                             : search->longest / 2;
 }
 
-/* Of one of the 27 cells around a point, of which number 13 holds it. Neighbours along x get distinct,
+/* The bucket of one of the 27 cells around a point. Cell 13 holds the point. Neighbours along x get distinct,
  * adjacent buckets. */
 static uint32_t *bucket_around(const Search *search, Triple point, int neighbour) {
     uint64_t cells[3];
@@ -59,7 +59,7 @@ static void chain_row(Search *search, uint32_t row) {
 }
 
 static void allow_for(Search *search, size_t particles) {
-    search->looks_left = MOST_LOOKS_EACH * particles;
+    search->tests_left = MOST_TESTS_EACH * particles;
     search->bonds_left = MOST_BONDS_EACH * particles;
 }
 
@@ -74,11 +74,11 @@ static bool bond_to_chained(Search *search, uint32_t row, Bonds *bonds, orbray_e
             double squared = triple_dot(apart, apart);
             double most = reach_of(search, row) + reach_of(search, other);
             bool bonded = squared > least * least && squared <= most * most;
-            if (!search->looks_left-- || (bonded && !search->bonds_left--)) {
+            if (!search->tests_left-- || (bonded && !search->bonds_left--)) {
                 return fail_at(error, layer_place(search->layer),
                                "far too many particles lie within a bond's length, %g: the limit is %d bonds "
                                "and %d near pairs a particle; give a smaller bond_cutoff",
-                               search->longest, MOST_BONDS_EACH, MOST_LOOKS_EACH);
+                               search->longest, MOST_BONDS_EACH, MOST_TESTS_EACH);
             }
             if (bonded && bonds && !add_bond(bonds, (Bond){{other, row}}, error)) {
                 return false;
@@ -88,8 +88,9 @@ static bool bond_to_chained(Search *search, uint32_t row, Bonds *bonds, orbray_e
     return true;
 }
 
-/* Refuses from a sample what is far past the limits, before time and memory are spent on reaching them. A
- * probe meets its pairs from both ends, and gets twice that allowance since the sample is small. */
+/* Tries a sample of the particles, to refuse data that is far past the limits before time and memory are
+ * spent on it. Each gets four times the allowance: twice because it finds each pair from both ends, and twice
+ * again because the sample is small. */
 static bool probe_crowding(Search *search, orbray_error *error) {
     size_t count = search->layer->count;
     size_t size = sample_size(count, PROBES);

@@ -16,7 +16,7 @@ typedef struct Distinct {
     int slot_bits;
 } Distinct;
 
-/* Both zeros give the same, and so do all NaNs. */
+/* The bits of a number, which are the same for 0 and -0, and for all NaNs. */
 static uint64_t bits_of(double number) {
     uint64_t bits;
     number = isnan(number) ? (double)NAN : number + 0.0;

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/memory.h"
 #include "base/lines.h"
+#include "base/memory.h"
 #include "expression/expression.h"
 #include "model/cell.h"
 #include "structure/mesh_editing.h"
@@ -148,7 +148,7 @@ static bool select_rows(Layer *layer, int threads, orbray_error *error) {
                              threads, &truth, error)) {
         return false;
     }
-    double *places = truth.values; /* each truth becomes its row's new number, or -1 */
+    double *places = truth.values; /* each result of the selection becomes its row's new number, or -1 */
     size_t count = 0;
     for (size_t row = 0; row < layer->count; row++) {
         places[row] = fabs(places[row]) > 0 ? (double)count++ : -1;
@@ -190,14 +190,15 @@ static void place_instances(Layer *layer, const Mesh *mesh, size_t row) {
         for (size_t end = row + mesh->parts[at->part].row_count; row < end; row++) {
             move_row(layer, row, affine_point(&at->placement, layer_center(layer, row)));
             if (has_normals) {
-                set_triple(normals, row, triple_unit(affine_normal(&at->placement, columns_triple(normals, row))));
+                set_triple(normals, row,
+                           triple_unit(affine_normal(&at->placement, columns_triple(normals, row))));
             }
         }
     }
 }
 
-/* An instance's rows hold its part's coordinates, but an expression or a colour must see those where it stands.
- * So each instance then gets rows and faces of its own. */
+/* An instance's rows hold its part's coordinates, but an expression or a colour must see those where it
+ * stands. So each instance then gets rows and faces of its own. */
 static bool expand_instances(Layer *layer, orbray_error *error) {
     const Mesh *mesh = &layer->particles->mesh;
     size_t in_place = mesh_rows_in_place(mesh, layer->count);
@@ -224,7 +225,8 @@ static bool expand_instances(Layer *layer, orbray_error *error) {
         }
     }
     /* This is the layer's first edit, so `mesh` is the file's and outlasts it. */
-    bool ok = layer_gather(layer, rows, count, NULL, 0, true, error) && mesh_expand(&layer->own.mesh, mesh, error);
+    bool ok =
+        layer_gather(layer, rows, count, NULL, 0, true, error) && mesh_expand(&layer->own.mesh, mesh, error);
     if (ok) {
         place_instances(layer, mesh, in_place);
     }

@@ -53,7 +53,7 @@ static void blend_values(void *context, size_t begin, size_t end) {
     }
 }
 
-/* Whole numbers, such as types, name things, and so stay the nearer frame's. */
+/* Whole numbers, such as types, are names and not amounts, so they keep the nearer frame's values. */
 static bool add_numbers(const Blending *blending, const Column *near, const Column *far, int threads,
                         orbray_error *error) {
     Column *column = particles_add(blending->blend, near->name, COLUMN_F64, error);
@@ -61,8 +61,8 @@ static bool add_numbers(const Blending *blending, const Column *near, const Colu
         return false;
     }
     bool is_normal = blending->near->mesh.face_count && span_among(span_of(near->name), "nx ny nz");
-    bool glides = far && (strcmp(near->name, "radius") == 0 || is_normal || !is_whole(near, blending->near->count) ||
-                          !is_whole(far, blending->far->count));
+    bool glides = far && (strcmp(near->name, "radius") == 0 || is_normal ||
+                          !is_whole(near, blending->near->count) || !is_whole(far, blending->far->count));
     parallel_for(threads, blending->blend->count, 1 << 16, blend_values,
                  &(ColumnJob){blending, near, far, glides, column->values});
     return true;

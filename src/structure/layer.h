@@ -96,7 +96,7 @@ static inline bool is_drawn_as_mesh(int style, const Particles *particles) {
     return style == STYLE_MESH || (style == UNSET && particles->kind == PARTICLES_MESH);
 }
 
-/* Once its style is chosen. */
+/* Call it only once the layer's style is chosen. */
 static inline bool layer_is_mesh(const Layer *layer) {
     return layer->settings->style == STYLE_MESH;
 }
@@ -114,7 +114,7 @@ static inline const TypeSettings *layer_type(const Layer *layer, size_t row) {
     return layer->type_of_label ? layer->type_of_label[(size_t)column_value(layer->types.column, row)] : NULL;
 }
 
-/* Before radius_scale and the placement. */
+/* The radius before radius_scale and the placement apply. */
 static inline double layer_base_radius(const Layer *layer, size_t row) {
     double value =
         layer->radii.column ? column_value(layer->radii.column, row) : layer->settings->radius.number;

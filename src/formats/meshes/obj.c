@@ -277,7 +277,9 @@ static void decode_colors(Obj *obj) {
     for (int channel = 0; channel < 3; channel++) {
         float *values = obj->vertices.attributes[VERTEX_COLOR][channel];
         for (size_t row = 0; values && row < obj->vertices.count; row++) {
-            values[row] = (float)srgb_decode(unit_clamp((double)values[row] / white));
+            if (!isnan(values[row])) {
+                values[row] = (float)srgb_decode(unit_clamp((double)values[row] / white));
+            }
         }
     }
 }
@@ -328,6 +330,7 @@ static bool finish(Obj *obj, Particles *particles, orbray_error *error) {
         mesh->material_count = 0;
     }
     particles->kind = mesh->face_count > 0 ? PARTICLES_MESH : PARTICLES_POINTS;
+    particles->is_often_y_up = true;
     if (obj->has_lines) {
         notify_at(obj->reader->notices, (Place){.file = obj->faces.file}, "%s",
                   mesh->face_count > 0 ? "lines and points are left out"

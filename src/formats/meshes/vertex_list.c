@@ -6,7 +6,6 @@
 
 static const char *const attribute_names[VERTEX_ATTRIBUTES][3] = {{"nx", "ny", "nz"},
                                                                   {"red", "green", "blue"}};
-static const float absent_values[VERTEX_ATTRIBUTES] = {NAN, 1};
 
 static bool set_capacity(VertexList *list, size_t capacity, orbray_error *error) {
     for (int axis = 0; axis < 3; axis++) {
@@ -36,7 +35,7 @@ bool vertex_list_add(VertexList *list, Triple point, orbray_error *error) {
         list->axes[axis][list->count] = point.at[axis];
         for (int i = 0; i < VERTEX_ATTRIBUTES; i++) {
             if (list->attributes[i][axis]) {
-                list->attributes[i][axis][list->count] = absent_values[i];
+                list->attributes[i][axis][list->count] = NAN;
             }
         }
     }
@@ -53,7 +52,7 @@ bool vertex_list_set(VertexList *list, VertexAttribute attribute, size_t row, Tr
                 return false;
             }
             for (size_t i = 0; i < list->count; i++) {
-                (*values)[i] = absent_values[attribute];
+                (*values)[i] = NAN;
             }
         }
         (*values)[row] = (float)value.at[axis];
@@ -64,6 +63,12 @@ bool vertex_list_set(VertexList *list, VertexAttribute attribute, size_t row, Tr
 bool vertex_list_finish(VertexList *list, Particles *particles, orbray_error *error) {
     bool ok = set_capacity(list, list->count, error);
     particles->count = list->count;
+    for (int channel = 0; channel < 3; channel++) {
+        float *values = list->attributes[VERTEX_COLOR][channel];
+        for (size_t row = 0; values && row < list->count; row++) {
+            values[row] = isnan(values[row]) ? 1 : values[row];
+        }
+    }
     for (int axis = 0; ok && axis < 3; axis++) {
         Column column = {.type = COLUMN_F64, .values = list->axes[axis]};
         list->axes[axis] = NULL;

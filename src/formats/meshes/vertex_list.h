@@ -14,14 +14,14 @@ typedef struct VertexList {
     float *attributes[VERTEX_ATTRIBUTES][3]; /* NULL until a vertex has that attribute */
 } VertexList;
 
-/* Appends a vertex whose normal is NaN and whose colour is white. */
+/* Appends a vertex whose normal and colour are NaN. */
 bool vertex_list_add(VertexList *list, Triple point, orbray_error *error);
 
 /* A colour is linear, and from 0 to 1. */
 bool vertex_list_set(VertexList *list, VertexAttribute attribute, size_t row, Triple value,
                      orbray_error *error);
 
-/* Moves the vertices into `particles`, as its rows. */
+/* Moves the vertices into `particles`, as its rows. Those with no colour become white. */
 bool vertex_list_finish(VertexList *list, Particles *particles, orbray_error *error);
 
 void vertex_list_free(VertexList *list);
