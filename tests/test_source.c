@@ -1,7 +1,9 @@
 /* What all formats share: compression, pipes, the frame index, threads, detection and the report. */
 #include "support/reading.h"
 
+#include <bzlib.h>
 #include <fcntl.h>
+#include <lzma.h>
 #include <stdio.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -47,6 +49,23 @@ static const char *zstd_file(const Text *text) {
     return path;
 }
 
+/* Two members, less the last `cut` bytes. */
+static const char *bzip2_or_xz_file(const Text *text, bool xz, size_t cut) {
+    size_t size = 0, half = text->length / 2;
+    char *packed = malloc(text->length);
+    for (size_t i = 0; i < 2; i++) {
+        char *part = text->chars + i * half;
+        unsigned length = (unsigned)(i ? text->length - half : half), room = (unsigned)half;
+        assert_true(xz ? lzma_easy_buffer_encode(0, LZMA_CHECK_CRC64, NULL, (uint8_t *)part, length,
+                                                 (uint8_t *)packed, &size, text->length) == LZMA_OK
+                       : BZ2_bzBuffToBuffCompress(packed + size, &room, part, length, 1, 0, 0) == BZ_OK);
+        size += xz ? 0 : room;
+    }
+    const char *path = scratch_file(xz ? "packed-xz" : "packed-bzip2", packed, size - cut);
+    free(packed);
+    return path;
+}
+
 /* The x of the frame's last row, or NaN if it cannot be read. */
 static double last_x(Source *source, size_t frame, orbray_error *error) {
     Particles particles = {0};
@@ -58,9 +77,10 @@ static double last_x(Source *source, size_t frame, orbray_error *error) {
 
 TEST(reads_frames_in_any_order_from_any_container) {
     Text text = trajectory(40, 2000);
-    const char *paths[] = {scratch_text("plain", text.chars), gzip_file(&text), zstd_file(&text)};
+    const char *paths[] = {scratch_text("plain", text.chars), gzip_file(&text), zstd_file(&text),
+ bzip2_or_xz_file(&text, false, 0), bzip2_or_xz_file(&text, true, 0)};
     static const size_t order[] = {30, 2, 39, 0, 31};
-    for (size_t i = 0; i < 3; i++) {
+    for (size_t i = 0; i < sizeof paths / sizeof *paths; i++) {
         orbray_error error;
         Source *source = source_open(paths[i], &(SourceOptions){.threads = 2}, &error);
         assert_ok(source, &error);
@@ -91,6 +111,9 @@ TEST(reads_standard_input_forward) {
 TEST(notices_cut_and_damaged_compression) {
     Text text = trajectory(40, 2000);
     const char *path = gzip_file(&text);
+    for (int xz = 0; xz < 2; xz++) {
+        assert_contains(read_path(bzip2_or_xz_file(&text, xz, 500), 0)->notices, "unfinished last frame");
+    }
     text_free(&text);
     assert_int_equal(truncate(path, 50000), 0);
     const Reading *read = read_path(path, 0);
@@ -99,6 +122,7 @@ TEST(notices_cut_and_damaged_compression) {
     assert_int_equal(truncate(path, 1000), 0);
     assert_contains(refusal_with(path, (SourceOptions){0}), "truncated");
     assert_contains(refusal_of("\x1f\x8b\x08\xff damaged"), "compressed data is damaged");
+    assert_contains(refusal_of("BZh91AY&SX damaged"), "compressed data is damaged");
 }
 
 TEST(gives_one_result_for_any_thread_count) {

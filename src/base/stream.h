@@ -1,4 +1,4 @@
-/* A file or standard input, plain, gzip or zstd, read as bytes or as lines through one window.
+/* A file or standard input, plain or compressed, read as bytes or as lines through one window.
  *
  * Callers read straight from the window, so nothing is copied twice. A span into it lasts until the next
  * call that can fail. Reaching the end of the input is never a failure.

@@ -1,4 +1,4 @@
-/* The bytes of a file or of standard input, with gzip or zstd taken off. Only stream.c uses it. */
+/* The bytes of a file or of standard input, with gzip, zstd, bzip2 or xz taken off. Only stream.c uses it. */
 #ifndef ORBRAY_BASE_STREAM_DECODER_H
 #define ORBRAY_BASE_STREAM_DECODER_H
 

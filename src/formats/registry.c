@@ -31,7 +31,7 @@ static Span extension_of(const char *path) {
     Span name = span_of(path);
     for (const char *dot; (dot = memrchr(name.begin, '.', span_length(name))); name.end = dot) {
         Span extension = {dot + 1, name.end};
-        if (!span_among(extension, "gz zst zstd")) {
+        if (!span_among(extension, "gz zst zstd bz2 xz")) {
             return extension;
         }
     }
