@@ -150,12 +150,13 @@ orbray_status orbray_scene_add_spheres(orbray_scene *scene, size_t count, const 
                                        size_t column_count, orbray_error *error);
 
 /* Appends a layer that is drawn as a mesh, copying the columns. Those of the vertices are as for spheres, and
- * "nx", "ny" and "nz" are their normals. The triangles need the columns "v0", "v1" and "v2": the indices of their
- * vertices, from 0 and anticlockwise as seen from outside. They too can have "red", "green" and "blue". */
-orbray_status orbray_scene_add_mesh(orbray_scene *scene, size_t vertex_count, const orbray_column *vertex_columns,
-                                    size_t vertex_column_count, size_t triangle_count,
-                                    const orbray_column *triangle_columns, size_t triangle_column_count,
-                                    orbray_error *error);
+ * "nx", "ny" and "nz" are their normals. The triangles need the columns "v0", "v1" and "v2": the indices of
+ * their vertices, from 0 and anticlockwise as seen from outside. They too can have "red", "green" and "blue".
+ */
+orbray_status orbray_scene_add_mesh(orbray_scene *scene, size_t vertex_count,
+                                    const orbray_column *vertex_columns, size_t vertex_column_count,
+                                    size_t triangle_count, const orbray_column *triangle_columns,
+                                    size_t triangle_column_count, orbray_error *error);
 
 /* One row of the table of settings. */
 typedef struct orbray_setting {

@@ -124,6 +124,12 @@ def test_cuts_go_through_triangles(orbray, cut):
     assert box(orbray.picture(obj(orbray, *SQUARE), *FRONT, *cuts)) == [-1, 0.5, -0.5, 0]
 
 
+def test_a_selection_keeps_whole_faces_in_the_files_own_coordinates(orbray):
+    picture = orbray.picture(obj(orbray, *CUBE), *FRONT, "--select", "y < 0", "--translate", "0.5,9,0")
+    assert box(picture) == [-0.5, 1.5, -1, 1]
+    assert "radius applies to particles" in orbray.refusal("a.obj", "--radius", 1)
+
+
 def test_outlines_follow_creases_and_not_the_diagonals_of_faces(orbray):
     scene = [obj(orbray, *CUBE), *FRONT, "--rotate", "z,45", "--shading", "flat", "--color", "white"]
     row = orbray.picture(*scene, "--outline-width", 2)[30, :, 0]

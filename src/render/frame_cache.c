@@ -108,15 +108,16 @@ bool frame_cache_hold(FrameCache *cache, const int *frames, size_t count, bool m
     return true;
 }
 
-const Particles *frame_cache_interpolate(FrameCache *cache, const int frames[2], double share, int style, int threads,
-                                         orbray_error *error) {
+const Particles *frame_cache_interpolate(FrameCache *cache, const int frames[2], double share, int style,
+                                         int threads, orbray_error *error) {
     const Particles *ends[2] = {&frame_cache_find(cache, frames[0])->particles,
                                 &frame_cache_find(cache, frames[1])->particles};
     particles_free(&cache->blend);
     if (ends[0] == ends[1]) {
         return ends[0];
     }
-    bool needs_faces = is_drawn_as_mesh(style, ends[0]) || ends[0]->mesh.part_count || ends[1]->mesh.part_count;
+    bool needs_faces =
+        is_drawn_as_mesh(style, ends[0]) || ends[0]->mesh.part_count || ends[1]->mesh.part_count;
     if (needs_faces && (ends[0]->count != ends[1]->count || !meshes_match(&ends[0]->mesh, &ends[1]->mesh))) {
         return ends[share >= 0.5];
     }

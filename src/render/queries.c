@@ -70,7 +70,8 @@ static uint32_t hit_row(const Geometry *geometry, Hit hit, Ray ray) {
     Vec3 weights = triangle_weights(hit.triangle, instance ? instance_ray(instance, ray) : ray);
     Quad at = triangle_vertices(geometry, hit.primitive);
     const Vec3 *vertices = geometry->vertices;
-    Vec3 point = from_frame((Frame){vertices[at.corners[0]], vertices[at.corners[1]], vertices[at.corners[2]]}, weights);
+    Vec3 point = from_frame(
+        (Frame){vertices[at.corners[0]], vertices[at.corners[1]], vertices[at.corners[2]]}, weights);
     uint32_t row = NO_ROW;
     float least = INFINITY;
     for (int k = 0; k < 3; k++) {

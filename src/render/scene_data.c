@@ -179,8 +179,8 @@ bool scene_data_interpolate(SceneData *data, const Moment *moment, int threads, 
         FrameCache *cache = &data->caches[i];
         if (!cache->trajectory) {
             data->particles[i] = borrowed(data, i, data->particles);
-        } else if ((data->particles[i] =
-                        frame_cache_interpolate(cache, moment->frames, moment->share, layer_of(data, i)->style, threads, error))) {
+        } else if ((data->particles[i] = frame_cache_interpolate(cache, moment->frames, moment->share,
+                                                                 layer_of(data, i)->style, threads, error))) {
             blend_clock(cache, moment);
         } else {
             return false;

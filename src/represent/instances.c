@@ -21,7 +21,8 @@ static Triple part_middle(const Layer *layer, const MeshPart *part) {
     Triple middle = triple(0, 0, 0);
     for (int axis = 0; size && axis < 3; axis++) {
         for (size_t i = 0; i < size; i++) {
-            values[i] = column_value(layer->axes[axis], part->first_row + sample_index(i, size, part->row_count));
+            values[i] =
+                column_value(layer->axes[axis], part->first_row + sample_index(i, size, part->row_count));
         }
         middle.at[axis] = quantile(values, size, 0.5);
     }
@@ -33,7 +34,8 @@ void parts_choose_spaces(const Layer *layer, const Space *space, Space *spaces) 
     for (size_t i = 0; i < mesh->part_count; i++) {
         spaces[i] = (Space){part_middle(layer, &mesh->parts[i]), INFINITY};
     }
-    for (const MeshInstance *given = mesh->instances; given < mesh->instances + mesh->instance_count; given++) {
+    for (const MeshInstance *given = mesh->instances; given < mesh->instances + mesh->instance_count;
+         given++) {
         double unit = space->unit / (layer->scale * largest_entry(given->placement.rows));
         spaces[given->part].unit = fmin(spaces[given->part].unit, unit);
     }

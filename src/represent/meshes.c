@@ -19,12 +19,12 @@ typedef struct Meshing {
     Space *part_spaces; /* by part */
     Triangles triangles;
     Quads quads;
-    size_t *quad_ends;   /* by run */
+    size_t *quad_ends; /* by run */
     MeshPaints paints;
-    uint32_t flags;     /* of all its meshes */
+    uint32_t flags;          /* of all its meshes */
     uint64_t triangle_count; /* with instances expanded */
     atomic_bool lacks_normals;
-    atomic_size_t lost;  /* points that are out of reach */
+    atomic_size_t lost; /* points that are out of reach */
 } Meshing;
 
 static Vec3 point_within_reach(Meshing *meshing, Triple point) {
@@ -112,7 +112,8 @@ static void copy_normals(void *context, size_t begin, size_t end) {
     bool lacks = false;
     for (size_t row = begin; row < end; row++) {
         Triple normal = columns_triple(columns, row);
-        normal = row < in_place ? affine_vector(&layer->placement, triple_scale(normal, 1 / layer->scale)) : normal;
+        normal = row < in_place ? affine_vector(&layer->placement, triple_scale(normal, 1 / layer->scale))
+                                : normal;
         meshing->triangles.normals[row] = normal_pack(normal);
         lacks = lacks || meshing->triangles.normals[row] == NO_NORMAL;
     }
@@ -125,7 +126,8 @@ static bool turn_outward(Meshing *meshing, orbray_error *error) {
     bool ok = true;
     for (size_t i = 0; ok && i <= meshing->mesh->part_count; i++) {
         MeshPart run = run_of(meshing, i);
-        ok = winding_make_outward(&meshing->triangles, run.first_face, (size_t)run.first_face + run.face_count, error);
+        ok = winding_make_outward(&meshing->triangles, run.first_face,
+                                  (size_t)run.first_face + run.face_count, error);
     }
     return ok;
 }
@@ -200,8 +202,8 @@ static bool add_instances(Meshing *meshing, const Built *parts, Geometry *geomet
     for (size_t i = 0; instances && i < mesh->instance_count; i++) {
         uint32_t part = mesh->instances[i].part;
         Affine placement = affine_compose(&meshing->layer->placement, &mesh->instances[i].placement);
-        if (parts[part].triangle_count &&
-            instance_place(&instances[count], &placement, &meshing->part_spaces[part], meshing->from->space)) {
+        if (parts[part].triangle_count && instance_place(&instances[count], &placement,
+                                                         &meshing->part_spaces[part], meshing->from->space)) {
             instances[count++].mesh = parts[part].mesh;
             meshing->triangle_count += parts[part].triangle_count;
         }
@@ -221,8 +223,8 @@ static bool add_meshes(Meshing *meshing, Geometry *geometry, orbray_error *error
     uint32_t count = 0;
     for (size_t i = 0; built && i < runs; i++) {
         size_t first = i ? meshing->quad_ends[i - 1] : 0;
-        for (const Quad *quad = meshing->quads.items + first; quad < meshing->quads.items + meshing->quad_ends[i];
-             quad++) {
+        for (const Quad *quad = meshing->quads.items + first;
+             quad < meshing->quads.items + meshing->quad_ends[i]; quad++) {
             built[i].triangle_count += 1 + (quad->corners[2] != quad->corners[3]);
         }
         if (built[i].triangle_count) {
@@ -264,11 +266,12 @@ static bool add_points(Meshing *meshing, Geometry *geometry, orbray_error *error
     for (size_t i = 0; rows && i < added; i++) {
         rows[i] = (uint32_t)(layer->rows_before + layer_source_row(layer, triangles_original(triangles, i)));
     }
-    bool ok = (rows || !meshing->from->wants_rows) && paint_copies(meshing, error) &&
-              move_items(&geometry->vertex_rows, before, &rows, added, sizeof *rows, error) &&
-              move_items(&geometry->vertices, before, &triangles->points, added, sizeof(Vec3), error) &&
-              move_items(&geometry->vertex_normals, before, &triangles->normals, added, sizeof *rows, error) &&
-              move_items(&geometry->vertex_paints, before, &meshing->paints.of_row, added, sizeof(Paint), error);
+    bool ok =
+        (rows || !meshing->from->wants_rows) && paint_copies(meshing, error) &&
+        move_items(&geometry->vertex_rows, before, &rows, added, sizeof *rows, error) &&
+        move_items(&geometry->vertices, before, &triangles->points, added, sizeof(Vec3), error) &&
+        move_items(&geometry->vertex_normals, before, &triangles->normals, added, sizeof *rows, error) &&
+        move_items(&geometry->vertex_paints, before, &meshing->paints.of_row, added, sizeof(Paint), error);
     geometry->vertex_count += ok ? (uint32_t)added : 0;
     free(rows);
     return ok;
@@ -280,19 +283,20 @@ static bool add_to_geometry(Meshing *meshing, Geometry *geometry, orbray_error *
         geometry->vertex_count + meshing->triangles.point_count >= NO_ROW ||
         geometry->instance_count + meshing->mesh->instance_count > MOST_OF_A_KIND) {
         return fail_at(error, layer_place(meshing->layer),
-                       "a scene can have at most %u pairs of triangles, and as many instances", MOST_OF_A_KIND);
+                       "a scene can have at most %u pairs of triangles, and as many instances",
+                       MOST_OF_A_KIND);
     }
     for (size_t i = 0; geometry->vertex_count && i < 4 * quads->count; i++) {
         quads->items[i / 4].corners[i % 4] += geometry->vertex_count;
     }
     meshing->flags = (meshing->triangles.normals ? FLAG_SMOOTH : 0) |
-                          (meshing->paints.of_row ? FLAG_VERTEX_PAINTS : 0) |
-                          (quads->paints ? FLAG_QUAD_PAINTS : 0);
-    bool ok =
-        add_meshes(meshing, geometry, error) && add_points(meshing, geometry, error) &&
-        move_items(&geometry->quads, geometry->quad_count, &quads->items, quads->count, sizeof(Quad), error) &&
-        move_items(&geometry->quad_paints, geometry->quad_count, &quads->paints, quads->count, sizeof(Paint),
-                   error);
+                     (meshing->paints.of_row ? FLAG_VERTEX_PAINTS : 0) |
+                     (quads->paints ? FLAG_QUAD_PAINTS : 0);
+    bool ok = add_meshes(meshing, geometry, error) && add_points(meshing, geometry, error) &&
+              move_items(&geometry->quads, geometry->quad_count, &quads->items, quads->count, sizeof(Quad),
+                         error) &&
+              move_items(&geometry->quad_paints, geometry->quad_count, &quads->paints, quads->count,
+                         sizeof(Paint), error);
     geometry->quad_count += ok ? (uint32_t)quads->count : 0;
     return ok;
 }
@@ -300,11 +304,14 @@ static bool add_to_geometry(Meshing *meshing, Geometry *geometry, orbray_error *
 bool meshes_add_layer(const Representation *from, size_t index, Geometry *geometry, Materials *materials,
                       uint64_t *triangles, orbray_error *error) {
     const Layer *layer = &from->layers->items[index];
-    Meshing meshing = {
-        .from = from, .layer = layer, .mesh = &layer->particles->mesh, .triangles = {.threads = from->threads}};
+    Meshing meshing = {.from = from,
+                       .layer = layer,
+                       .mesh = &layer->particles->mesh,
+                       .triangles = {.threads = from->threads}};
     bool ok = mesh_paints_make(&meshing.paints, layer, &from->scales[index], materials, from->threads, error);
     meshing.triangles.face_paints = meshing.paints.of_face;
-    ok = ok && make_triangles(&meshing, error) && make_normals(&meshing, error) && make_quads(&meshing, error) &&
+    ok = ok && make_triangles(&meshing, error) && make_normals(&meshing, error) &&
+         make_quads(&meshing, error) &&
          (meshing.quads.count == 0 || add_to_geometry(&meshing, geometry, error));
     *triangles += meshing.triangle_count;
     triangles_free(&meshing.triangles);

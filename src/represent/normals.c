@@ -1,6 +1,6 @@
-/* Around each point, the faces between two creases form a fan, and share one normal. It is the mean of theirs,
- * weighted by their angles at the point (Thurmer and Wuthrich, 1998). A face counts for much less if it belongs
- * to a far smaller flat region than another, so a wall stays flat up to the fillet at its edge. */
+/* Around each point, the faces between two creases form a fan, and share one normal. It is the mean of
+ * theirs, weighted by their angles at the point (Thurmer and Wuthrich, 1998). A face counts for much less if
+ * it belongs to a far smaller flat region than another, so a wall stays flat up to the fillet at its edge. */
 #include "represent/normals.h"
 
 #include <float.h>
@@ -24,7 +24,7 @@ typedef struct Facet {
 typedef struct Smoothing {
     Triangles *triangles;
     float least_cosine;
-    Facet *facets;                 /* by face, as are the next two */
+    Facet *facets; /* by face, as are the next two */
     uint8_t *flags;
     uint32_t (*corner_normals)[3]; /* NO_NORMAL until the corner's fan is done */
     bool *is_creased;              /* by point */
@@ -92,7 +92,8 @@ typedef struct Corner {
     int place;
 } Corner;
 
-/* Steps to the next face around the point, or the one before. It fails at a crease, and on coming to `stop`. */
+/* Steps to the next face around the point, or the one before. It fails at a crease, and on coming to `stop`.
+ */
 static bool step_around(const Smoothing *smoothing, Corner *corner, bool is_forward, uint32_t stop) {
     const Triangles *triangles = smoothing->triangles;
     int edge = is_forward ? corner->place : previous_corner(corner->place);
@@ -130,7 +131,8 @@ static bool smooth_fan(const Smoothing *smoothing, Corner any) {
     Corner at = first;
     do {
         float share = lesser(facets[at.face].area / largest_area / FULL_WEIGHT_SHARE, 1.0f);
-        sum = along(sum, facets[at.face].normal, share * share * share * corner_angle(smoothing->triangles, at));
+        sum = along(sum, facets[at.face].normal,
+                    share * share * share * corner_angle(smoothing->triangles, at));
     } while (step_around(smoothing, &at, true, first.face));
 
     uint32_t mean = normal_pack(widen(sum));
@@ -139,7 +141,8 @@ static bool smooth_fan(const Smoothing *smoothing, Corner any) {
     at = first;
     do {
         bool leans = mean == NO_NORMAL || dot(facets[at.face].normal, sum) < least;
-        smoothing->corner_normals[at.face][at.place] = leans ? normal_pack(widen(facets[at.face].normal)) : mean;
+        smoothing->corner_normals[at.face][at.place] =
+            leans ? normal_pack(widen(facets[at.face].normal)) : mean;
         any_leans = any_leans || leans;
     } while (step_around(smoothing, &at, true, first.face));
     return any_leans;
@@ -153,10 +156,12 @@ static void smooth_points(void *context, size_t begin, size_t end) {
         uint32_t *normal = &triangles->normals[point];
         uint32_t stop = *normal == NO_NORMAL ? triangles->incident_start[point + 1] : 0;
         for (uint32_t i = triangles->incident_start[point]; i < stop; i++) {
-            Corner corner = {triangles->incident[i], face_corner(triangles->faces[triangles->incident[i]], point)};
+            Corner corner = {triangles->incident[i],
+                             face_corner(triangles->faces[triangles->incident[i]], point)};
             if (smoothing->corner_normals[corner.face][corner.place] == NO_NORMAL) {
                 smoothing->is_creased[point] = smooth_fan(smoothing, corner) || *normal != NO_NORMAL;
-                *normal = *normal != NO_NORMAL ? *normal : smoothing->corner_normals[corner.face][corner.place];
+                *normal =
+                    *normal != NO_NORMAL ? *normal : smoothing->corner_normals[corner.face][corner.place];
             }
         }
     }
@@ -215,7 +220,8 @@ bool normals_complete(Triangles *triangles, bool keeps_creases, orbray_error *er
     size_t count = triangles->face_count;
     Smoothing smoothing = {.triangles = triangles, .least_cosine = keeps_creases ? CREASE_COSINE : -2.0f};
     uint32_t *region = NULL;
-    bool ok = triangles_link(triangles, error) && (smoothing.facets = array_new(count, sizeof(Facet), error)) &&
+    bool ok = triangles_link(triangles, error) &&
+              (smoothing.facets = array_new(count, sizeof(Facet), error)) &&
               (smoothing.flags = array_new(count, 1, error)) &&
               (smoothing.corner_normals = array_zeroed(count, sizeof *smoothing.corner_normals, error)) &&
               (smoothing.is_creased = array_zeroed(triangles->point_count, sizeof(bool), error)) &&

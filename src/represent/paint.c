@@ -178,8 +178,8 @@ bool paint_layers(Geometry *geometry, const Layers *layers, const ColorScale *sc
     bool ok = paints != NULL;
     geometry->sphere_paints = paints;
     for (size_t i = 0; ok && i < layers->count; i++) {
-        ok = layer_is_mesh(&layers->items[i]) || paint_layer(&layers->items[i], &scales[i], materials, paints + layers->items[i].first, threads,
-                         error);
+        ok = layer_is_mesh(&layers->items[i]) || paint_layer(&layers->items[i], &scales[i], materials,
+                                                             paints + layers->items[i].first, threads, error);
     }
     return ok;
 }

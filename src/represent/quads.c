@@ -44,9 +44,10 @@ static bool join(Face face, Face other, Quad *quad) {
 
 /* Half the surface area of the box around the points. */
 static float box_area(Vec3 a, Vec3 b, Vec3 c, Vec3 d) {
-    Vec3 size = vec3(greater(greater(a.x, b.x), greater(c.x, d.x)) - lesser(lesser(a.x, b.x), lesser(c.x, d.x)),
-                     greater(greater(a.y, b.y), greater(c.y, d.y)) - lesser(lesser(a.y, b.y), lesser(c.y, d.y)),
-                     greater(greater(a.z, b.z), greater(c.z, d.z)) - lesser(lesser(a.z, b.z), lesser(c.z, d.z)));
+    Vec3 size =
+        vec3(greater(greater(a.x, b.x), greater(c.x, d.x)) - lesser(lesser(a.x, b.x), lesser(c.x, d.x)),
+             greater(greater(a.y, b.y), greater(c.y, d.y)) - lesser(lesser(a.y, b.y), lesser(c.y, d.y)),
+             greater(greater(a.z, b.z), greater(c.z, d.z)) - lesser(lesser(a.z, b.z), lesser(c.z, d.z)));
     return size.x * size.y + size.y * size.z + size.z * size.x;
 }
 
@@ -161,7 +162,8 @@ static bool pair_faces(Pairing *pairing, Triangles *triangles, orbray_error *err
     if (pairing->loners * TOLERATED_LONERS <= count) {
         return true;
     }
-    if (!triangles_link(triangles, error) || !(pairing->proposals = array_new(count, sizeof(uint32_t), error))) {
+    if (!triangles_link(triangles, error) ||
+        !(pairing->proposals = array_new(count, sizeof(uint32_t), error))) {
         return false;
     }
     for (int round = 0; round < ROUNDS; round++) {

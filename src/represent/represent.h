@@ -23,7 +23,8 @@ typedef struct Counts {
     uint64_t triangles; /* that have an area, with instances expanded */
 } Counts;
 
-/* Fills the world's geometry and cuts, and adds to the features and the materials what those need. The caller frees the world's arrays, even after a failure. */
+/* Fills the world's geometry and cuts, and adds to the features and the materials what those need. The caller
+ * frees the world's arrays, even after a failure. */
 bool represent(const Representation *from, World *world, Materials *materials, Counts *counts,
                orbray_error *error);
 

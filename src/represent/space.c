@@ -28,8 +28,9 @@ static Triple place_on_mesh(const Layer *layer, size_t index) {
     }
     const MeshInstance *instance = &mesh->instances[index / 3 - mesh_faces_in_place(mesh)];
     const MeshPart *part = &mesh->parts[instance->part];
-    Triple corner = part->row_count ? layer_center(layer, part->first_row + index % 3 * (part->row_count - 1) / 2)
-                                    : triple(0, 0, 0);
+    Triple corner = part->row_count
+                        ? layer_center(layer, part->first_row + index % 3 * (part->row_count - 1) / 2)
+                        : triple(0, 0, 0);
     return affine_point(&layer->placement, affine_point(&instance->placement, corner));
 }
 

@@ -1,8 +1,8 @@
 /* A surface of triangles on its way into a Geometry, in the tracer's coordinates.
  *
  * A style fills in the points and the faces. Then degenerate faces are dropped, the rest are wound alike
- * (winding.h), the points get normals (normals.h), and the faces are paired into quads (quads.h). A face keeps
- * its index through all of that, and so do the points. */
+ * (winding.h), the points get normals (normals.h), and the faces are paired into quads (quads.h). A face
+ * keeps its index through all of that, and so do the points. */
 #ifndef ORBRAY_REPRESENT_TRIANGLES_H
 #define ORBRAY_REPRESENT_TRIANGLES_H
 
@@ -76,12 +76,12 @@ static inline size_t triangles_original(const Triangles *triangles, size_t point
     return point < first_copy ? point : triangles->originals[point - first_copy];
 }
 
-/* Copies in the faces, once the points are there. A face is dropped if it has no area, or a point that is NaN.
- * Such points then move to the origin. */
+/* Copies in the faces, once the points are there. A face is dropped if it has no area, or a point that is
+ * NaN. Such points then move to the origin. */
 bool triangles_set_faces(Triangles *triangles, const Face *faces, size_t count, orbray_error *error);
 
-/* Where several points from `first` to `end` are alike, each is mapped in `kept` to the first of them. Points are
- * alike if they have the same place, and the same paint in `paints`, which may be NULL. */
+/* Where several points from `first` to `end` are alike, each is mapped in `kept` to the first of them. Points
+ * are alike if they have the same place, and the same paint in `paints`, which may be NULL. */
 bool triangles_find_twins(const Triangles *triangles, const Paint *paints, size_t first, size_t end,
                           uint32_t *kept, orbray_error *error);
 

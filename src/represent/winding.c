@@ -29,7 +29,8 @@ static void turn_over(Triangles *triangles, size_t index) {
     Face face = triangles->faces[index];
     Neighbors neighbors = triangles->neighbors[index];
     triangles->faces[index] = (Face){{face.rows[0], face.rows[2], face.rows[1]}};
-    triangles->neighbors[index] = (Neighbors){{neighbors.across[2], neighbors.across[1], neighbors.across[0]}};
+    triangles->neighbors[index] =
+        (Neighbors){{neighbors.across[2], neighbors.across[1], neighbors.across[0]}};
 }
 
 static void turn_piece_over(const Flood *flood, Piece *piece) {
@@ -119,7 +120,8 @@ bool winding_make_consistent(Triangles *triangles, orbray_error *error) {
 }
 
 static Piece empty_piece(void) {
-    return (Piece){.low = triple(INFINITY, INFINITY, INFINITY), .high = triple(-INFINITY, -INFINITY, -INFINITY)};
+    return (Piece){.low = triple(INFINITY, INFINITY, INFINITY),
+                   .high = triple(-INFINITY, -INFINITY, -INFINITY)};
 }
 
 static void enclose(Piece *piece, Triple low, Triple high) {

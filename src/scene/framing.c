@@ -161,7 +161,8 @@ bool framing_fit(Camera *fitted, CameraSettings *completed, bool refit, const Se
         size_t strays = back_away(&fitting);
         if (strays) {
             notify(notices, "the camera is not fitted to %zu %s far from the rest", strays,
-                   subject->has_meshes ? (strays > 1 ? "points" : "point") : (strays > 1 ? "spheres" : "sphere"));
+                   subject->has_meshes ? (strays > 1 ? "points" : "point")
+                                       : (strays > 1 ? "spheres" : "sphere"));
         }
     } else if (!is_set(camera->look_at.x)) {
         subject_size(subject, &middle);

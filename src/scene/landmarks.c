@@ -119,7 +119,8 @@ static bool add_mesh(const Finding *finding, const TriangleMesh *mesh) {
         size_t corner = sample_index(i, size, 4 * (size_t)mesh->quad_count);
         distances[i] = triple_length(widen(geometry->vertices[quads[corner / 4].corners[corner % 4]]));
     }
-    finding->landmarks->reach = fmax(finding->landmarks->reach, STRAY_FACTOR * quantile(distances, size, 0.75));
+    finding->landmarks->reach =
+        fmax(finding->landmarks->reach, STRAY_FACTOR * quantile(distances, size, 0.75));
     bool ok = true;
     for (const Quad *quad = quads; ok && quad < quads + mesh->quad_count; quad++) {
         Vec3 at[4];
@@ -163,8 +164,8 @@ static void reach_instances(Landmarks *landmarks, size_t first) {
     double distances[SAMPLE_SIZE];
     size_t size = sample_size(landmarks->count - first, SAMPLE_SIZE);
     for (size_t i = 0; i < size; i++) {
-        distances[i] =
-            triple_length(widen(landmarks->items[first + sample_index(i, size, landmarks->count - first)].center));
+        distances[i] = triple_length(
+            widen(landmarks->items[first + sample_index(i, size, landmarks->count - first)].center));
     }
     landmarks->reach = fmax(landmarks->reach, size ? STRAY_FACTOR * quantile(distances, size, 0.75) : 0);
 }
@@ -182,7 +183,8 @@ bool landmarks_find(Landmarks *landmarks, const World *world, orbray_error *erro
         reach_instances(landmarks, first);
     }
     landmarks->on_meshes = landmarks->count;
-    for (const Solid *solid = geometry->solids; ok && solid < geometry->solids + geometry->solid_count; solid++) {
+    for (const Solid *solid = geometry->solids; ok && solid < geometry->solids + geometry->solid_count;
+         solid++) {
         if (solid->flags & FLAG_LINE) {
             ok = add_landmark(&finding, capsule_bound(solid->capsule));
             landmarks->reach = fmax(landmarks->reach, 1.01 * triple_length(widen(solid->capsule.center)));

@@ -1,5 +1,5 @@
-/* Spheres that stand for the rest of a geometry when it is framed: the pieces of cells' edges, and the corners
- * of triangles as the cuts leave them. Bonds need none, since they lie among their atoms. */
+/* Spheres that stand for the rest of a geometry when it is framed: the pieces of cells' edges, and the
+ * corners of triangles as the cuts leave them. Bonds need none, since they lie among their atoms. */
 #ifndef ORBRAY_SCENE_LANDMARKS_H
 #define ORBRAY_SCENE_LANDMARKS_H
 
@@ -10,7 +10,7 @@ typedef struct Landmarks {
     Sphere *items;
     size_t count, capacity;
     size_t on_meshes; /* how many of them; 0 if the cuts leave no triangle */
-    double reach;     /* from the origin. Those beyond it are strays, such as a vertex with a mistyped number */
+    double reach; /* from the origin. Those beyond it are strays, such as a vertex with a mistyped number */
 } Landmarks;
 
 bool landmarks_find(Landmarks *landmarks, const World *world, orbray_error *error);

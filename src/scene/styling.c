@@ -40,7 +40,8 @@ static bool check_types(const Styling *styling, size_t index, orbray_error *erro
 }
 
 static bool edit_layer(Styling *styling, size_t panel, Layer *layer, orbray_error *error) {
-    bool ok = (!layer_is_mesh(layer) || layer_check_faces(layer, error)) && layer_edit(layer, styling->threads, error) &&
+    bool ok = (!layer_is_mesh(layer) || layer_check_faces(layer, error)) &&
+              layer_edit(layer, styling->threads, error) &&
               layer_bind_radii(layer, styling->threads, error) &&
               layer_bind_types(layer, styling->threads, error);
     layer->first = styling->panels[panel].sphere_count;

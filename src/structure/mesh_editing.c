@@ -34,9 +34,10 @@ bool mesh_select(Mesh *into, const Mesh *from, const double *places, orbray_erro
     for (size_t i = 0; ok && i < from->face_count; i++) {
         const uint32_t *rows = from->faces[i].rows;
         if (places[rows[0]] >= 0 && places[rows[1]] >= 0 && places[rows[2]] >= 0) {
-            append_face(into,
-                        (Face){{(uint32_t)places[rows[0]], (uint32_t)places[rows[1]], (uint32_t)places[rows[2]]}},
-                        from, i);
+            append_face(
+                into,
+                (Face){{(uint32_t)places[rows[0]], (uint32_t)places[rows[1]], (uint32_t)places[rows[2]]}},
+                from, i);
         }
     }
     return ok;
@@ -55,7 +56,8 @@ bool mesh_expand(Mesh *into, const Mesh *from, orbray_error *error) {
         for (size_t i = part->first_face; i < (size_t)part->first_face + part->face_count; i++) {
             Face face;
             for (int corner = 0; corner < 3; corner++) {
-                face.rows[mirrors ? 2 - corner : corner] = from->faces[i].rows[corner] - part->first_row + first_row;
+                face.rows[mirrors ? 2 - corner : corner] =
+                    from->faces[i].rows[corner] - part->first_row + first_row;
             }
             append_face(into, face, from, i);
         }
@@ -68,7 +70,8 @@ bool meshes_match(const Mesh *first, const Mesh *second) {
     bool match = first->face_count > 0 && first->face_count == second->face_count &&
                  first->part_count == second->part_count && first->instance_count == second->instance_count &&
                  memcmp(first->faces, second->faces, first->face_count * sizeof(Face)) == 0 &&
-                 (!first->part_count || memcmp(first->parts, second->parts, first->part_count * sizeof(MeshPart)) == 0);
+                 (!first->part_count ||
+                  memcmp(first->parts, second->parts, first->part_count * sizeof(MeshPart)) == 0);
     for (size_t i = 0; match && i < first->instance_count; i++) {
         match = first->instances[i].part == second->instances[i].part;
     }

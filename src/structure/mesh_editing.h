@@ -1,4 +1,5 @@
-/* New meshes from old ones. Each function fills a zeroed mesh, which the caller frees even after a failure. */
+/* New meshes from old ones. Each function fills a zeroed mesh, which the caller frees even after a failure.
+ */
 #ifndef ORBRAY_STRUCTURE_MESH_EDITING_H
 #define ORBRAY_STRUCTURE_MESH_EDITING_H
 
