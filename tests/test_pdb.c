@@ -109,13 +109,15 @@ TEST(infers_elements_from_names) {
         {"1HB2", "ALA", "H"}, {"NE2", "HIS", "N"},  {"NA", "HEM", "N"},   {"NA+", "NA+", "Na"},
         {"FE", "HEM", "Fe"},  {"SE", "MSE", "Se"},  {"SOD", "SOD", "Na"}, {"CLA", "CLA", "Cl"},
         {"CL1", "LIG", "Cl"}, {"Co1", "LIG", "Co"}, {"O5'", "DA", "O"},   {"OW", "SOL", "O"},
-        {"MW", "SOL", "X"},   {"F12", "LIG", "F"},  {"", "", "X"}};
+        {"MW", "SOL", "X"},   {"F12", "LIG", "F"}, {"CO", "B12", "Co"}, {"NI", "F43", "Ni"}, {"CU1", "CUA", "Cu"},
+        {"ZND", "ZNM", "Zn"}, {"MN1", "LYS", "X"}, {"MN1", "OEC", "Mn"}, {"OM", "TIP4", "X"}, {"NA", "SOD", "Na"},
+        {"NA", "CLA", "N"}, {"CL", "ALAD", "C"}, {"W", "W", "W"},  {"", "", "X"}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         assert_string_equal(atom_element_of_name(span_of(cases[i][0]), span_of(cases[i][1]), false)->symbol,
                             cases[i][2]);
     }
     const Reading *read =
-        read_text(ATOM("HETATM    1  CO  B12 A   1 ", "1") ATOM("HETATM    2 CO   B12 A   1 ", "1")
+        read_text(ATOM("HETATM    1  CO  LIG A   1 ", "1") ATOM("HETATM    2 CO   LIG A   1 ", "1")
                       ATOM("HETATM    3 HG11 B12 A   1 ", "1"),
                   0);
     assert_column(read, "element", "C Co H");

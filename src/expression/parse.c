@@ -262,7 +262,7 @@ static bool parse_name(Parser *parser) {
         if (strcasecmp(name, RESIDUE_KIND_NAMES[kind]) == 0) {
             Step *step = emit_label_test(parser, residues);
             for (size_t i = 0; step && i < residues->label_count; i++) {
-                step->labels[i] = residue_kind(residues->labels[i]) == kind;
+                step->labels[i] = residue_kind(span_of(residues->labels[i])) == kind;
             }
             return step != NULL;
         }

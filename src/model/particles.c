@@ -46,6 +46,11 @@ const Column *particles_find(const Particles *particles, const char *name) {
     return NULL;
 }
 
+const Column *particles_labels(const Particles *particles, const char *name) {
+    const Column *column = particles_find(particles, name);
+    return column && column->type == COLUMN_LABEL ? column : NULL;
+}
+
 void particles_free(Particles *particles) {
     for (size_t i = 0; i < particles->column_count; i++) {
         column_free(&particles->columns[i]);

@@ -88,6 +88,9 @@ Column *particles_adopt(Particles *particles, const char *name, Column column, o
 /* The column of that name, or NULL. */
 const Column *particles_find(const Particles *particles, const char *name);
 
+/* The column of that name if it holds labels, or NULL. */
+const Column *particles_labels(const Particles *particles, const char *name);
+
 void particles_free(Particles *particles);
 
 void column_free(Column *column);
@@ -106,6 +109,15 @@ static inline double column_value(const Column *column, size_t row) {
     default:
         return ((const uint32_t *)column->values)[row];
     }
+}
+
+/* These two are for a column of labels. */
+static inline uint32_t column_label_index(const Column *column, size_t row) {
+    return ((const uint32_t *)column->values)[row];
+}
+
+static inline const char *column_label(const Column *column, size_t row) {
+    return column->labels[column_label_index(column, row)];
 }
 
 static inline Triple columns_triple(const Column *const columns[3], size_t row) {

@@ -22,10 +22,10 @@ static bool bind_ligands(Coloring *coloring, orbray_error *error) {
     coloring->of_element = array_new(elements->label_count, sizeof(Triple), error);
     bool has_polymer = false;
     for (size_t i = 0; i < residues->label_count; i++) {
-        has_polymer = has_polymer || residue_is_polymer(residues->labels[i]);
+        has_polymer = has_polymer || kind_is_polymer(residue_kind(span_of(residues->labels[i])));
     }
     for (size_t i = 0; coloring->is_ligand && i < residues->label_count; i++) {
-        coloring->is_ligand[i] = has_polymer && !residue_is_polymer(residues->labels[i]);
+        coloring->is_ligand[i] = has_polymer && !kind_is_polymer(residue_kind(span_of(residues->labels[i])));
     }
     for (size_t i = 0; coloring->of_element && i < elements->label_count; i++) {
         coloring->of_element[i] = element_color(elements->labels[i]);

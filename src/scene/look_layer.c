@@ -34,7 +34,11 @@ static size_t count_rows(const Layer *layer, const char *name, bool (*test)(cons
 }
 
 static bool is_water(const char *residue) {
-    return residue_kind(residue) == RESIDUE_WATER;
+    return residue_kind(span_of(residue)) == RESIDUE_WATER;
+}
+
+static bool residue_is_polymer(const char *residue) {
+    return kind_is_polymer(residue_kind(span_of(residue)));
 }
 
 static bool is_covalent(const char *symbol) {

@@ -101,8 +101,7 @@ bool layer_check_faces(const Layer *layer, orbray_error *error) {
 }
 
 const Column *layer_labels(const Layer *layer, const char *name) {
-    const Column *column = particles_find(layer->particles, name);
-    return column && column->type == COLUMN_LABEL ? column : NULL;
+    return particles_labels(layer->particles, name);
 }
 
 bool layer_derive(const Layer *layer, const char *key, const char *text, int threads, Derived *derived,

@@ -3,12 +3,11 @@
  * them as calcium, mercury and neon. */
 #include "formats/parsing/atoms.h"
 
+#include <strings.h>
+
 #include "base/labels.h"
 #include "base/memory.h"
-
-/* CHARMM's names for ions, each its own residue. */
-static const char *const ions[][2] = {{"SOD", "Na"}, {"POT", "K"},  {"CLA", "Cl"}, {"CAL", "Ca"},
-                                      {"LIT", "Li"}, {"RUB", "Rb"}, {"CES", "Cs"}, {"BAR", "Ba"}};
+#include "model/residues.h"
 
 const double atom_weights[WEIGHED_ELEMENTS] = {
     0,       1.008,   4.003,  6.94,    9.012,  10.81,   12.011,  14.007,  15.999,  18.998,  20.18,   22.99,
@@ -42,32 +41,67 @@ static Span letters_of(Span name) {
     return letters;
 }
 
-static const Element *element_of_ion(Span letters) {
-    for (size_t i = 0; i < COUNT_OF(ions); i++) {
-        if (span_is(letters, ions[i][0])) {
-            return element_find(ions[i][1]);
-        }
+/* An ion is named as its residue is, or in any of the ways that its residue could be. */
+static const Element *element_of_ion(Span letters, Span residue, ResidueKind kind) {
+    const Element *named = residue_ion(letters);
+    const Element *own = kind == RESIDUE_ION ? residue_ion(residue) : NULL;
+    Span residue_letters = letters_of(residue);
+    bool is_alike = span_length(letters) == span_length(residue_letters) &&
+                    strncasecmp(letters.begin, residue_letters.begin, span_length(letters)) == 0;
+    if (is_alike || span_is(residue, "ION")) {
+        return named ? named : atom_element_of_symbol(letters);
     }
-    return atom_element_of_symbol(letters);
+    /* CLA is chlorophyll as well as chloride, so the atom's name must agree. */
+    return own && (named == own || span_starts(letters, own->symbol)) ? own : NULL;
+}
+
+/* The residues of the table have no metals, so a name that looks like one is a virtual site's. */
+static const Element *element_in_known_residue(Span letters, ResidueKind kind) {
+    Span first = {letters.begin, letters.begin + 1};
+    if (span_among(letters, "SE BR")) {
+        return atom_element_of_symbol(letters);
+    }
+    bool is_atom = (span_among(first, "H C N O P S F") || span_among(letters, "D I")) &&
+                   !(kind == RESIDUE_WATER && span_is(letters, "OM"));
+    return is_atom ? atom_element_of_symbol(first) : element_by_number(0);
+}
+
+/* Atoms come a residue at a time, so each thread remembers the last. */
+static ResidueKind kind_of(Span residue) {
+    static _Thread_local char last[8];
+    static _Thread_local ResidueKind kind = RESIDUE_OTHER;
+    if (span_length(residue) == 0 || span_length(residue) >= sizeof last) {
+        return RESIDUE_OTHER;
+    }
+    if (!span_is(residue, last)) {
+        memcpy(last, residue.begin, span_length(residue));
+        last[span_length(residue)] = 0;
+        kind = residue_kind(residue);
+    }
+    return kind;
 }
 
 const Element *atom_element_of_name(Span name, Span residue, bool two_letters) {
     Span letters = letters_of(name);
     size_t length = span_length(letters);
-    char own[5] = "";
-    if (length == 0 || length >= sizeof own) {
+    if (length == 0 || length > 4) {
         return element_by_number(0);
     }
-    memcpy(own, letters.begin, length);
-    const Element *element =
-        span_is(letters_of(residue), own) || span_is(residue, "ION") ? element_of_ion(letters) : NULL;
+    ResidueKind kind = kind_of(residue);
+    if (kind != RESIDUE_OTHER && kind != RESIDUE_ION && kind != RESIDUE_MARKER && !span_is(residue, "W") &&
+        !(two_letters && span_is(letters, "CL"))) {
+        return element_in_known_residue(letters, kind);
+    }
+    const char *own = letters.begin;
+    const Element *element = element_of_ion(letters, residue, kind);
     Span first = {letters.begin, letters.begin + 1};
     bool organic = span_among(first, "H C N O P S");
     if (!element && length >= 2) {
         Span pair = {letters.begin, letters.begin + 2};
         bool capitalised = own[0] == to_upper(own[0]) && own[1] != to_upper(own[1]);
         if (two_letters || span_among(pair, "CL BR") ||
-            (length == 2 && (capitalised || !organic || span_among(pair, "SE SI")))) {
+            (length == 2 && (capitalised || !organic || span_among(pair, "SE SI") ||
+                             span_among(pair, residue_metals(residue))))) {
             element = atom_element_of_symbol(pair);
         }
     }
