@@ -113,6 +113,7 @@ $(BUILD)/embree: $(call objects,bench/embree.c) $(LIBRARY)
 
 $(BUILD)/obj/tests/%.o: LOCAL_FLAGS := -Itests
 $(call objects,src/viewer/screen.c): $(wildcard shaders/*)
+$(call objects,src/formats/sky_file.c): assets/studio.hdr
 # stb declares functions that its own options leave undefined.
 $(call objects,src/formats/sky_file.c src/image/png_encoder.c src/image/font.c): LOCAL_FLAGS := -Wno-unused-function
 # Vectors are passed to inlined functions only, so the note on their calling convention does not apply.

@@ -10,6 +10,7 @@
 #include "batch/output_name.h"
 #include "batch/resume.h"
 #include "batch/stages.h"
+#include "render/idle_settings.h"
 #include "render/record.h"
 
 typedef struct Reader {
@@ -275,6 +276,9 @@ static bool read_job(Reader *reader) {
         job_scene(reader->pipeline->batch, reader->job, &run->own_scene, &reader->error);
     if (!scene || (reader->job->output && !check_output_is_writable(reader))) {
         return false;
+    }
+    if (reader->job->output && !is_movie_file(reader->job->output)) {
+        idle_settings_announce_no_movie(&scene->settings, (Notices){run_notice, run});
     }
     run->is_animated = is_animated(&scene->settings, reader->job->output);
     return run->is_animated ? read_movie(reader, scene)

@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+#include "settings/settings.h"
+
 #define STB_IMAGE_STATIC
 #define STBI_ONLY_HDR
 #define STBI_NO_STDIO
@@ -60,8 +62,19 @@ static bool check_size(FILE *file, const char *path, orbray_error *error) {
                    height);
 }
 
+__asm__(".pushsection .rodata\n.hidden studio_sky, studio_sky_end\n"
+        "studio_sky: .incbin \"assets/studio.hdr\"\nstudio_sky_end:\n.popsection");
+extern const char studio_sky[] __attribute__((visibility("hidden")));
+extern const char studio_sky_end[] __attribute__((visibility("hidden")));
+
+static FILE *open_sky(const char *path) {
+    return strcmp(path, STUDIO_SKY) == 0
+               ? fmemopen((void *)studio_sky, (uintptr_t)studio_sky_end - (uintptr_t)studio_sky, "rb")
+               : fopen(path, "rbe");
+}
+
 bool sky_file_read(const char *path, SkyImage *image, orbray_error *error) {
-    Input input = {fopen(path, "rbe"), false};
+    Input input = {open_sky(path), false};
     if (!input.file) {
         return fail_system(error, path, "cannot open");
     }

@@ -45,6 +45,10 @@ void figure_place_panel(const Figure *figure, size_t panel, int *left, int *top)
     *top = figure->columns ? figure->area.top + (int)panel / figure->columns * figure->panel_height : 0;
 }
 
+bool figure_has_text(const Figure *figure) {
+    return figure->key_count || figure->caption || figure->labels[0] || figure->has_tripod || figure->has_scale_bar;
+}
+
 static void draw_centered(const Figure *figure, const char *text, Point at, double size, double room,
                           Canvas *canvas) {
     canvas_text(canvas, text, at, 0.5, false, font_size_to_fit(text, size, 0.96 * room), figure->ink);

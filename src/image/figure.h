@@ -51,6 +51,8 @@ bool figure_lay_out(Figure *figure, orbray_error *error);
 /* Gives the top left corner of a panel, in pixels. */
 void figure_place_panel(const Figure *figure, size_t panel, int *left, int *top);
 
+bool figure_has_text(const Figure *figure);
+
 bool figure_draw(const Figure *figure, orbray_image *image, orbray_error *error);
 
 #endif

@@ -162,8 +162,7 @@ orbray_status orbray_renderer_annotations(const orbray_renderer *renderer, orbra
     const Figure *figure = &renderer->prepared->figure;
     bool ok = require_scene(renderer, &failure);
     *image = NULL;
-    if (ok && (figure->columns || figure->key_count || figure->caption || figure->has_tripod ||
-               figure->has_scale_bar)) {
+    if (ok && (figure->columns || figure_has_text(figure))) {
         *image = image_create((uint32_t)figure->width, (uint32_t)figure->height, renderer->options.threads,
                               &failure);
         if (*image) {

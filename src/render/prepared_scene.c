@@ -5,6 +5,7 @@
 #include "base/digest.h"
 #include "formats/sky_file.h"
 #include "render/annotations.h"
+#include "render/idle_settings.h"
 #include "render/record.h"
 #include "scene/check.h"
 
@@ -67,10 +68,11 @@ bool prepared_make(PreparedScene *prepared, SceneData *data, size_t frame_count,
     bool ok = styling_make(&prepared->styling, error) && annotations_prepare(prepared, data, error) &&
               build_device_scenes(prepared, &prepared->sky_map, error) &&
               annotations_measure(prepared, false, error);
-    styling_unbind(&prepared->styling);
     if (ok) {
         announce_choices(prepared, data->scene, prepared->styling.notices);
+        idle_settings_announce(prepared, &data->scene->settings);
     }
+    styling_unbind(&prepared->styling);
     return ok;
 }
 

@@ -28,7 +28,9 @@ static bool list_files(Series *files, const LayerSettings *layer, bool expands, 
 }
 
 bool inputs_list(Series *inputs, const Settings *settings, orbray_error *error) {
-    const char *others[] = {settings->place.file, settings->environment.file};
+    const char *sky = settings->environment.file;
+    const char *others[] = {settings->place.file, sky && strcmp(sky, STUDIO_SKY) != 0 ? sky : NULL,
+                            settings->annotations.font};
     bool ok = true;
     for (size_t index = 0; ok && index < settings->layers.count; index++) {
         const LayerSettings *layer = &settings->layers.items[index];

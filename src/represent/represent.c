@@ -74,8 +74,10 @@ static bool add_rods(const Representation *from, Geometry *geometry, Materials *
     const Layer *end = from->layers->items + from->layers->count;
     MaterialSettings diffuse = plain_diffuse();
     bool ok = true;
-    for (const Layer *layer = from->layers->items; ok && layer < end; layer++) {
+    for (Layer *layer = from->layers->items; ok && layer < end; layer++) {
+        uint32_t before = geometry->solid_count;
         ok = !style_has_sticks(layer->settings->style) || rods_add_bonds(&rods, layer, error);
+        layer->shows_bonds = geometry->solid_count > before;
     }
     for (const Layer *layer = from->layers->items; ok && layer < end; layer++) {
         uint32_t line;

@@ -182,24 +182,13 @@ static bool check_cuts(const Settings *settings, orbray_error *error) {
 
 static bool check_picture(const Settings *settings, orbray_error *error) {
     const RenderSettings *render = &settings->render;
-    const OutlineSettings *outline = &settings->outline;
     const AnnotationSettings *notes = &settings->annotations;
     if (render->spp != UNSET && (is_set(render->noise) || is_set(render->time_limit))) {
         return fail_at(error, render->place,
                        "spp is taken exactly, so noise and time_limit cannot apply; 'auto' clears it");
     }
-    if (outline->show == false && (is_set(outline->width) || is_set(outline->color.x))) {
-        return fail_at(error, outline->place, "the outline is off, so its width and color cannot apply");
-    }
-    if (notes->scale_bar == false && (is_set(notes->scale_length) || notes->unit)) {
-        return fail_at(error, notes->place, "the scale bar is off, so scale_length and unit cannot apply");
-    }
-    if (notes->labels.given && settings->grid[0] == UNSET) {
-        return fail_at(error, notes->place,
-                       "labels are for the panels of a grid; for one picture give a caption");
-    }
-    return !is_set(settings->floor_color.x) || settings->floor == UNSET || settings->floor == FLOOR_SOLID ||
-           fail_at(error, settings->place, "floor_color applies to a solid floor only");
+    return !notes->labels.given || settings->grid[0] != UNSET ||
+           fail_at(error, notes->place, "labels are for the panels of a grid; for one picture give a caption");
 }
 
 /* Unlit shading ignores lights and materials. A scene file may still have them, so that it can be drafted. */

@@ -236,7 +236,7 @@ bool look_choose_for_data(Layer *layer, Notices notices, orbray_error *error) {
     if (is_drawn_as_mesh(settings->style, layer->particles)) {
         return look_choose_for_mesh(layer, error);
     }
-    if (settings->smooth != UNSET) {
+    if (settings->smooth == true) {
         return fail_at(error, layer_place(layer),
                        "smooth applies to a mesh, and this layer is drawn as spheres%s",
                        has_faces ? "; add --style mesh" : "");

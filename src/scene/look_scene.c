@@ -4,6 +4,7 @@
 #include "base/rounding.h"
 #include "scene/framing.h"
 #include "scene/look.h"
+#include "settings/table.h"
 
 enum { MOST_IN_DEFAULT_LEGEND = 24 };
 
@@ -98,7 +99,7 @@ static bool choose_annotations(Settings *settings, const Layers *layers, const C
     notes->colorbar = notes->colorbar == UNSET ? has_values : notes->colorbar;
     notes->legend = notes->legend == UNSET ? wants_legend : notes->legend;
     notes->scale_bar =
-        notes->scale_bar == UNSET ? is_set(notes->scale_length) || notes->unit : notes->scale_bar;
+        notes->scale_bar == UNSET ? group_asks_for(&ANNOTATIONS_TABLE, notes, NEED_SCALE_BAR) : notes->scale_bar;
     if (settings->camera.orthographic == UNSET) {
         bool from_above = main && is_flat_in_z(main) && !is_set(settings->camera.position.x);
         settings->camera.orthographic = !is_set(settings->camera.fov) &&
@@ -135,8 +136,7 @@ static void choose_rendering(Settings *settings, const Layers *layers) {
         render->noise = render->denoise ? 0.02 : 0.007;
     }
     if (outline->show == UNSET) {
-        outline->show = settings->shading == SHADING_FLAT || is_set(outline->width) ||
-                        is_set(outline->color.x) || outline->around != UNSET;
+        outline->show = settings->shading == SHADING_FLAT || group_asks_for(&OUTLINE_TABLE, outline, NEED_OUTLINE);
         if (!outline->show && has_faint_wall(layers)) {
             outline->show = true;
             outline->around = OUTLINE_MESHES;
@@ -169,7 +169,7 @@ bool look_choose_for_scene(Settings *settings, const Layers *layers, const Color
     }
     if (settings->floor == UNSET) {
         const Layer *main = main_layer(layers);
-        settings->floor = is_set(settings->floor_color.x) ? FLOOR_SOLID
+        settings->floor = group_asks_for(&SCENE_TABLE, settings, NEED_SOLID_FLOOR) ? FLOOR_SOLID
                           : main && stands_on_floor(main) && settings->planes.count == 0 &&
                                   settings->shading != SHADING_FLAT
                               ? FLOOR_SHADOW

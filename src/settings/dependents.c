@@ -34,16 +34,29 @@ void dependents_release(Settings *settings, LayerSettings *layer, Causes before)
     for (size_t i = 0; i < COUNT_OF(DEPENDENTS); i++) {
         const Dependent *dependent = &DEPENDENTS[i];
         uint64_t was = before.of[dependent->cause];
-        if (was && was != now.of[dependent->cause] && !(settings->kept >> i & 1)) {
-            const Setting *row = row_named(dependent->table, dependent->key);
+        if (!was || was == now.of[dependent->cause]) {
+            continue;
+        }
+        const Setting *row = row_named(dependent->table, dependent->key);
+        if (!dependents_is_kept(settings, row)) {
             void *group = dependent->table == &LAYER_TABLE ? (void *)layer : &settings->annotations;
             setting_clear(row, setting_field(row, group));
         }
     }
 }
 
+bool dependents_is_kept(const Settings *settings, const Setting *row) {
+    for (size_t i = 0; i < settings->kept.count; i++) {
+        if (settings->kept.rows[i] == row) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void dependents_keep(Settings *settings, const Setting *row) {
-    for (size_t i = 0; i < COUNT_OF(DEPENDENTS); i++) {
-        settings->kept |= (unsigned)(row == row_named(DEPENDENTS[i].table, DEPENDENTS[i].key)) << i;
+    KeptRows *kept = &settings->kept;
+    if (!dependents_is_kept(settings, row) && kept->count < COUNT_OF(kept->rows)) {
+        kept->rows[kept->count++] = row;
     }
 }

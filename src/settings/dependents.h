@@ -21,4 +21,6 @@ void dependents_release(Settings *settings, LayerSettings *layer, Causes before)
 /* Notes that a key has set that row, so that dependents_release leaves it alone. */
 void dependents_keep(Settings *settings, const Setting *row);
 
+bool dependents_is_kept(const Settings *settings, const Setting *row);
+
 #endif

@@ -40,7 +40,7 @@ static bool set_row(const Reading *reading, const Table *table, const Setting *r
     if (table == &LAYER_TABLE) {
         dependents_release(reading->settings, group, before);
     }
-    return true;
+    return needs_follow(reading->settings, table, row, group, reading->error);
 }
 
 /* Sets the key `path` in one item of a list or, where `path` is NULL, the item itself. */

@@ -74,6 +74,15 @@ static bool read_row(const Reading *reading, const Setting *row, const Node *nod
     return read_setting(reading, row, node, setting_field(row, group));
 }
 
+/* Call it once a row of a group has been read. It does nothing in a scene file. */
+static bool note_key(const Reading *reading, const Table *table, const Setting *row, void *group) {
+    if (reading->file && !reading->given) {
+        return true;
+    }
+    dependents_keep(reading->settings, row);
+    return needs_follow(reading->settings, table, row, group, reading->error);
+}
+
 /* A scalar as the list of its parts. Free the list's `text` and `items`. */
 static bool split_scalar(const Reading *reading, const Node *scalar, const char *separator, Node *list) {
     *list = (Node){
@@ -147,7 +156,7 @@ static bool read_shorthand(const Reading *reading, const Table *table, const cha
     if (table->shorthand == SHORTHAND_FIRST_KEY) {
         Setting first = table->rows[0];
         first.key = name;
-        return read_row(reading, &first, node, group);
+        return read_row(reading, &first, node, group) && note_key(reading, table, table->rows, group);
     }
     if (node->kind == NODE_LIST) {
         return read_numbers(reading, table, name, node, group);
@@ -184,11 +193,8 @@ static bool read_group(const Reading *reading, const Table *table, const char *n
         if (key + 1 != merged) {
             const Setting *row =
                 row_required(table, key->text, node_place(key, reading->file), reading->error);
-            if (!row || !read_row(reading, row, key + 1, group)) {
+            if (!row || !read_row(reading, row, key + 1, group) || !note_key(reading, table, row, group)) {
                 return false;
-            }
-            if (!kept_place(reading, node).file) {
-                dependents_keep(reading->settings, row);
             }
         }
     }

@@ -116,6 +116,9 @@ typedef struct GradientSettings {
     Triple top, horizon, bottom;
 } GradientSettings;
 
+/* As an environment's `file`, this is the sky that the library holds. */
+#define STUDIO_SKY "studio"
+
 typedef struct EnvironmentSettings {
     Place place;
     Triple color;
@@ -209,7 +212,7 @@ typedef struct AnnotationSettings {
     Place place;
     int colorbar, legend, tripod, scale_bar;
     double scale_length;
-    char *unit, *caption;
+    char *unit, *caption, *font;
     LIST_OF(LabelSettings) labels;
     Triple text_color;
     double text_size;
@@ -231,9 +234,15 @@ typedef struct MovieSettings {
     LIST_OF(KeyframeSettings) keyframes;
 } MovieSettings;
 
+/* The rows of the table that flags or keys have set, as opposed to the scene file. See dependents.h. */
+typedef struct KeptRows {
+    const void *rows[256]; /* more than the table has */
+    size_t count;
+} KeptRows;
+
 typedef struct Settings {
     Place place;
-    unsigned kept; /* a bit for each row in dependents.c that a flag has set; not a setting */
+    KeptRows kept; /* not a setting */
     int version;
     double frame;
     char *frames; /* a slice */

@@ -19,14 +19,15 @@
 #define ZOOM .range = {1e-3, 1e6}
 #define STRENGTH .range = {0, 1e9}
 #define DATA .is_data = true
+#define NEEDS(part) .needs = NEED_##part /* see needs.h */
 
 // clang-format off
 #define GROUP MaterialSettings
 static const Setting MATERIAL_ROWS[] = {
-    {KEY(type), VALUE_WORD, "diffuse|glossy|metal|glass|emissive", NULL, "glossy for spheres, diffuse for planes", .flag = NULL},
+    {KEY(type), VALUE_WORD, "diffuse|glossy|metal|glass|emissive", NULL, "glossy for spheres, diffuse for planes", .flag = NULL, NEEDS(LIGHT)},
     {KEY(roughness), VALUE_NUMBER, "R", NULL, "0 is a mirror, 1 is matte: 0.45 for glossy, 0.15 for metal, 0 for glass",
-     "roughness", .range = {0, 1}},
-    {KEY(ior), VALUE_NUMBER, "N", NULL, "index of refraction: 1.5 for glass, 1.4 for a glossy coat", "ior", .range = {0.1, 10}},
+     "roughness", .range = {0, 1}, NEEDS(LIGHT)},
+    {KEY(ior), VALUE_NUMBER, "N", NULL, "index of refraction: 1.5 for glass, 1.4 for a glossy coat", "ior", .range = {0.1, 10}, NEEDS(LIGHT)},
     {KEY(strength), VALUE_NUMBER, "S", NULL, "multiplies an emissive colour", STRENGTH},
     {KEY(opacity), VALUE_NUMBER, "A", NULL, "below 1, each sphere lets the rest of the light through", "opacity", .range = {0, 1}},
 };
@@ -77,10 +78,10 @@ static const Setting LAYER_ROWS[] = {
     {KEY(cell), VALUE_BOOLEAN, "true|false", NULL, "draws the simulation cell", .flag = "cell"},
     {KEY(style), VALUE_WORD, "spacefill|ball-and-stick|sticks|mesh", NULL, "small molecules are ball-and-stick", .flag = "style"},
     {KEY(smooth), VALUE_BOOLEAN, "true|false", NULL, "shades a mesh as a curved surface, not as flat facets", .flag = "smooth"},
-    {KEY(bonds), VALUE_WORD, "file|distance|both", NULL, "where bonds come from", .flag = "bonds"},
-    {KEY(bond_radius), VALUE_NUMBER, "R", NULL, "of the sticks", "bond-radius", POSITIVE_LENGTH},
+    {KEY(bonds), VALUE_WORD, "file|distance|both", NULL, "where bonds come from", .flag = "bonds", NEEDS(BONDS)},
+    {KEY(bond_radius), VALUE_NUMBER, "R", NULL, "of the sticks", "bond-radius", POSITIVE_LENGTH, NEEDS(BONDS)},
     {KEY(bond_cutoff), VALUE_NUMBER, "LENGTH", NULL, "the longest bond, in place of covalent distances", "bond-cutoff",
-     POSITIVE_LENGTH},
+     POSITIVE_LENGTH, NEEDS(BONDS)},
     {KEY(radius), VALUE_AMOUNT, "R|COLUMN", NULL, "also vdw, covalent or an expression; else from the data", "radius", ANY_LENGTH},
     {KEY(radius_scale), VALUE_NUMBER, "F", NULL, "multiplies every radius", "radius-scale", .range = {0, 1e12}},
     {KEY(color), VALUE_COLOR, "COLOR", NULL, "one colour for all: a name, #rrggbb or linear R,G,B", "color",
@@ -89,7 +90,7 @@ static const Setting LAYER_ROWS[] = {
     {KEY(colormap), VALUE_TEXT, "NAME", NULL, "viridis, coolwarm, okabe-ito and more, or colours: navy,white,red", .flag = "colormap"},
     {KEY(range), VALUE_RANGE, "LO:HI", NULL, "the values at the colour map's ends", "range", ANY_COORDINATE},
     {KEY(log), VALUE_BOOLEAN, "true|false", NULL, "a logarithmic colour scale", .flag = "log"},
-    {KEY(color_label), VALUE_PROSE, "TEXT", NULL, "of the colour bar or legend", .flag = "color-label"},
+    {KEY(color_label), VALUE_PROSE, "TEXT", NULL, "of the colour bar or legend", .flag = "color-label", NEEDS(KEY)},
     {KEY(types), VALUE_LIST, "NAME:KEY=VALUE...", NULL, "one type's look: 2:color=red:radius=0.7:material=glass", "type",
      .range = {0, 10000}, .table = &TYPE, .appends = true},
     {KEY(type_by), VALUE_TEXT, "COLUMN", NULL, "the column that those names are from", .flag = "type-by"},
@@ -108,21 +109,21 @@ static const Setting CAMERA_ROWS[] = {
     {KEY(position), VALUE_POINT, "X,Y,Z", NULL, "in place of a view; else as near as shows everything", "position", .replaces = "view"},
     {KEY(look_at), VALUE_POINT, "X,Y,Z", NULL, "the middle of the picture", .flag = "look-at"},
     {KEY(up), VALUE_DIRECTION, "AXIS", NULL, "up in the picture, where that is not the scene's up", .flag = NULL},
-    {KEY(fov), VALUE_NUMBER, "DEGREES", NULL, "vertical field of view", "fov", FIELD_OF_VIEW},
+    {KEY(fov), VALUE_NUMBER, "DEGREES", NULL, "vertical field of view", "fov", FIELD_OF_VIEW, NEEDS(PERSPECTIVE)},
     {KEY(orthographic), VALUE_BOOLEAN, "true|false", NULL, "no perspective", "ortho", .replaces = "fov"},
-    {KEY(height), VALUE_NUMBER, "LENGTH", NULL, "what an orthographic picture spans from top to bottom", POSITIVE_LENGTH},
+    {KEY(height), VALUE_NUMBER, "LENGTH", NULL, "what an orthographic picture spans from top to bottom", POSITIVE_LENGTH, NEEDS(ORTHOGRAPHIC)},
     {KEY(zoom), VALUE_NUMBER, "F", "1", "magnifies the picture", "zoom", ZOOM},
     {KEY(dof), VALUE_NUMBER, "PERCENT", NULL, "depth of field: the blur at the subject's far side; 1.5 alone", "dof",
      .range = {0, 50}, .bare = "1.5", .replaces = "aperture"},
     {KEY(aperture), VALUE_NUMBER, "LENGTH", NULL, "the lens's diameter, in place of dof", "aperture", ANY_LENGTH, .replaces = "dof"},
     {KEY(focus), VALUE_NUMBER, "LENGTH", NULL, "the distance that is sharp: look_at, or the subject's surface", "focus", POSITIVE_LENGTH},
 };
-static const Table CAMERA = TABLE(GROUP, CAMERA_ROWS, SHORTHAND_NONE);
+const Table CAMERA_TABLE = TABLE(GROUP, CAMERA_ROWS, SHORTHAND_NONE);
 #undef GROUP
 
 #define GROUP GradientSettings
 static const Setting GRADIENT_ROWS[] = {
-    {KEY(top), VALUE_COLOR, "COLOR", NULL, "straight up", .flag = NULL},
+    {KEY(top), VALUE_COLOR, "COLOR", NULL, "straight up", .flag = NULL, NEEDS(SKY)},
     {KEY(horizon), VALUE_COLOR, "COLOR", NULL, "level; halfway between top and bottom", .flag = NULL},
     {KEY(bottom), VALUE_COLOR, "COLOR", NULL, "straight down; as the horizon", .flag = NULL},
 };
@@ -131,11 +132,12 @@ static const Table GRADIENT = TABLE(GROUP, GRADIENT_ROWS, SHORTHAND_NONE);
 
 #define GROUP EnvironmentSettings
 static const Setting ENVIRONMENT_ROWS[] = {
-    {KEY(color), VALUE_COLOR, "COLOR", NULL, "an even sky, 0.65 unless given; it tints a gradient or a map", .flag = NULL},
+    {KEY(color), VALUE_COLOR, "COLOR", NULL, "an even sky, 0.65 unless given; it tints a gradient or a map", .flag = NULL, NEEDS(SKY)},
     {KEY(gradient), VALUE_GROUP, "GRADIENT", NULL, "a sky that changes with height", .table = &GRADIENT},
-    {KEY(file), VALUE_PATH, "FILE", NULL, "an equirectangular .hdr sky", .flag = "sky"},
-    {KEY(strength), VALUE_NUMBER, "S", "1", "multiplies the sky's light", "sky-strength", STRENGTH},
-    {KEY(rotation), VALUE_NUMBER, "DEGREES", "0", "turns a map anticlockwise about up", .range = {-360, 360}},
+    {KEY(file), VALUE_PATH, "FILE|studio", NULL, "an equirectangular .hdr sky, or the built-in one", "sky",
+     .replaces = "gradient", .built_in = STUDIO_SKY, NEEDS(SKY)},
+    {KEY(strength), VALUE_NUMBER, "S", "1", "multiplies the sky's light", "sky-strength", STRENGTH, NEEDS(SKY)},
+    {KEY(rotation), VALUE_NUMBER, "DEGREES", "0", "turns a map anticlockwise about up", .range = {-360, 360}, NEEDS(SKY)},
 };
 static const Table ENVIRONMENT = TABLE(GROUP, ENVIRONMENT_ROWS, SHORTHAND_NONE);
 #undef GROUP
@@ -191,11 +193,11 @@ static const Table SLAB = TABLE(GROUP, SLAB_ROWS, SHORTHAND_NUMBERS, "NX,NY,NZ,F
 #define GROUP OutlineSettings
 static const Setting OUTLINE_ROWS[] = {
     {KEY(show), VALUE_BOOLEAN, "true|false", NULL, "draws edges; on with flat shading, and for a see-through wall", .flag = "outline"},
-    {KEY(width), VALUE_NUMBER, "PIXELS", NULL, "grows with the picture unless given", "outline-width", .range = {0.25, 16}},
-    {KEY(color), VALUE_COLOR, "COLOR", NULL, "nearly black unless given", .flag = "outline-color"},
-    {KEY(around), VALUE_WORD, "all|meshes", NULL, "what gets lines", .flag = "outline-around"},
+    {KEY(width), VALUE_NUMBER, "PIXELS", NULL, "grows with the picture unless given", "outline-width", .range = {0.25, 16}, NEEDS(OUTLINE)},
+    {KEY(color), VALUE_COLOR, "COLOR", NULL, "nearly black unless given", .flag = "outline-color", NEEDS(OUTLINE)},
+    {KEY(around), VALUE_WORD, "all|meshes", NULL, "what gets lines", .flag = "outline-around", NEEDS(OUTLINE)},
 };
-static const Table OUTLINE = TABLE(GROUP, OUTLINE_ROWS, SHORTHAND_FIRST_KEY);
+const Table OUTLINE_TABLE = TABLE(GROUP, OUTLINE_ROWS, SHORTHAND_FIRST_KEY);
 #undef GROUP
 
 #define GROUP LabelSettings
@@ -209,14 +211,15 @@ static const Table LABEL = TABLE(GROUP, LABEL_ROWS, SHORTHAND_FIRST_KEY);
 static const Setting ANNOTATION_ROWS[] = {
     {KEY(colorbar), VALUE_BOOLEAN, "true|false", NULL, "on where numbers give the colours", .flag = "colorbar"},
     {KEY(legend), VALUE_BOOLEAN, "true|false", NULL, "on for categories, but not for chains or a molecule's elements", .flag = "legend"},
-    {KEY(scale_bar), VALUE_BOOLEAN, "true|false", NULL, "it makes the camera orthographic", .flag = "scale-bar"},
-    {KEY(scale_length), VALUE_NUMBER, "LENGTH", NULL, "of the scale bar", "scale-length", POSITIVE_LENGTH},
-    {KEY(unit), VALUE_PROSE, "TEXT", NULL, "after the scale bar's number; angstrom for molecules", .flag = "unit"},
+    {KEY(scale_bar), VALUE_BOOLEAN, "true|false", NULL, "it makes the camera orthographic", .flag = "scale-bar", NEEDS(ORTHOGRAPHIC)},
+    {KEY(scale_length), VALUE_NUMBER, "LENGTH", NULL, "of the scale bar", "scale-length", POSITIVE_LENGTH, NEEDS(SCALE_BAR)},
+    {KEY(unit), VALUE_PROSE, "TEXT", NULL, "after the scale bar's number; angstrom for molecules", .flag = "unit", NEEDS(SCALE_BAR)},
     {KEY(tripod), VALUE_BOOLEAN, "true|false", "false", "shows the x, y and z axes", .flag = "tripod"},
     {KEY(caption), VALUE_PROSE, "TEXT", NULL, "with {time}, {step} and {frame} filled in", .flag = "caption"},
     {KEY(labels), VALUE_LIST, "A,B,...", NULL, "of a grid's panels; the files' names", "labels", .range = {0, 64}, .table = &LABEL},
-    {KEY(text_color), VALUE_COLOR, "COLOR", NULL, "dark or light, against the background", .flag = "text-color"},
-    {KEY(text_size), VALUE_NUMBER, "F", "1", "multiplies the size of all of these", "text-size", .range = {0.1, 10}},
+    {KEY(text_color), VALUE_COLOR, "COLOR", NULL, "dark or light, against the background", .flag = "text-color", NEEDS(TEXT)},
+    {KEY(font), VALUE_PATH, "FILE", NULL, "a .ttf or .otf file; DejaVu Sans has what it lacks", "font", NEEDS(TEXT)},
+    {KEY(text_size), VALUE_NUMBER, "F", "1", "multiplies the size of all of these", "text-size", .range = {0.1, 10}, NEEDS(TEXT)},
 };
 const Table ANNOTATIONS_TABLE = TABLE(GROUP, ANNOTATION_ROWS, SHORTHAND_NONE);
 #undef GROUP
@@ -234,10 +237,10 @@ static const Setting RENDER_ROWS[] = {
     {KEY(passes), VALUE_WORDS, "depth|normal|albedo|index", "none", "any of these, with commas: EXR channels or NPY files", .flag = "passes"},
     {KEY(dpi), VALUE_NUMBER, "N", NULL, "the print resolution, recorded in a PNG", "dpi", .range = {1, 1e5}},
     {KEY(seed), VALUE_INTEGER, "N", "0", "chooses the noise", "seed", .range = {0, INT32_MAX}},
-    {KEY(max_bounces), VALUE_INTEGER, "N", "12", "a path has one ray more", "max-bounces", .range = {0, 4000}},
+    {KEY(max_bounces), VALUE_INTEGER, "N", "12", "a path has one ray more", "max-bounces", .range = {0, 4000}, NEEDS(LIGHT)},
     {KEY(roulette), VALUE_BOOLEAN, "true|false", "true", "ends dim paths early, without bias", .flag = NULL},
     {KEY(clamp), VALUE_LIMIT, "RADIANCE|false", "false", "caps indirect light: fewer sparkles, at the cost of bias",
-     "clamp", .range = {DBL_MIN, 1e20}},
+     "clamp", .range = {DBL_MIN, 1e20}, NEEDS(LIGHT)},
     {KEY(filter), VALUE_WORD, "box|tent|gaussian", "gaussian", "the pixel filter", .flag = "filter"},
     {KEY(exposure), VALUE_NUMBER, "STOPS", "0", "each stop doubles the light", "exposure", .range = {-60, 60}},
 };
@@ -275,7 +278,7 @@ static const Setting MOVIE_ROWS[] = {
     {KEY(motion_blur), VALUE_NUMBER, "SHARE", NULL, "of the time to the next picture; 0.5 alone", "motion-blur",
      .range = {0, 1}, .bare = "0.5"},
     {KEY(blur_steps), VALUE_INTEGER, "N", NULL, "the moments that make up the blur; 16", "blur-steps", .range = {2, 1024}},
-    {KEY(fps), VALUE_NUMBER, "N", NULL, "pictures a second; 30", "fps", .range = {0.01, 1000}},
+    {KEY(fps), VALUE_NUMBER, "N", NULL, "pictures a second; 30", "fps", .range = {0.01, 1000}, NEEDS(MOVIE_FILE)},
     {KEY(keyframes), VALUE_LIST, "[KEYFRAME...]", NULL, "of the camera and of clip planes", .range = {0, 1e5}, .table = &KEYFRAME},
 };
 static const Table MOVIE = TABLE(GROUP, MOVIE_ROWS, SHORTHAND_NONE);
@@ -296,16 +299,16 @@ static const Setting SCENE_ROWS[] = {
      .table = &SLAB, .appends = true},
     {KEY(cut), VALUE_WORD, "solid|whole", NULL, "solid cut faces, or whole spheres by their centres", .flag = "cut"},
     {KEY(shading), VALUE_WORD, "lit|ao|flat", "lit", "path traced, ambient occlusion, or plain colour", .flag = "shading"},
-    {KEY(outline), VALUE_GROUP, "true|false", NULL, "outlines", .table = &OUTLINE},
+    {KEY(outline), VALUE_GROUP, "true|false", NULL, "outlines", .table = &OUTLINE_TABLE},
     {KEY(grid), VALUE_SIZE, "COLUMNSxROWS", NULL, "a panel for each input, with one camera and colour range", "grid", .range = {1, 64}},
     {KEY(annotations), VALUE_GROUP, NULL, NULL, "Annotations", .table = &ANNOTATIONS_TABLE},
-    {KEY(camera), VALUE_GROUP, NULL, NULL, "Camera", .table = &CAMERA},
+    {KEY(camera), VALUE_GROUP, NULL, NULL, "Camera", .table = &CAMERA_TABLE},
     {KEY(up), VALUE_DIRECTION, "AXIS", NULL, "x, -y and so on, or X,Y,Z; z unless given", .flag = "up"},
     {KEY(environment), VALUE_GROUP, NULL, NULL, "Surroundings", .table = &ENVIRONMENT},
     {KEY(background), VALUE_BACKGROUND, "transparent|environment|COLOR", NULL, "what the camera sees past the scene",
      .flag = "background"},
     {KEY(floor), VALUE_WORD, "none|shadow|solid", NULL, "under the lowest sphere; a point cloud gets a shadow", .flag = "floor"},
-    {KEY(floor_color), VALUE_COLOR, "COLOR", NULL, "of a solid floor; light grey", .flag = "floor-color"},
+    {KEY(floor_color), VALUE_COLOR, "COLOR", NULL, "of a solid floor; light grey", .flag = "floor-color", NEEDS(SOLID_FLOOR)},
     {KEY(movie), VALUE_GROUP, NULL, NULL, "Movies", .table = &MOVIE},
     {KEY(lights), VALUE_LIST, NULL, NULL, "Suns", .range = {0, 256}, .table = &LIGHT},
     {KEY(planes), VALUE_LIST, NULL, NULL, "Planes", .range = {0, 256}, .table = &PLANE},

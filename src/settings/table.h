@@ -2,6 +2,7 @@
 #ifndef ORBRAY_SETTINGS_TABLE_H
 #define ORBRAY_SETTINGS_TABLE_H
 
+#include "settings/needs.h"
 #include "settings/settings.h"
 
 typedef enum ValueType {
@@ -54,6 +55,8 @@ typedef struct Setting {
     const char *replaces; /* the keys in its group that its flag clears, separated by blanks */
     bool appends;         /* a list's flag adds one item */
     bool is_data;         /* it names, reads, edits or places a layer's data, so `show` copies it */
+    Need needs;           /* the part of the picture that it belongs to */
+    const char *built_in; /* a word that a path takes for something built in, unless a file has that name */
 } Setting;
 
 /* How a group may be written in place of a mapping. */
@@ -73,7 +76,7 @@ struct Table {
     size_t required;  /* how many keys a list of numbers must cover */
 };
 
-extern const Table SCENE_TABLE, LAYER_TABLE, ANNOTATIONS_TABLE;
+extern const Table SCENE_TABLE, LAYER_TABLE, ANNOTATIONS_TABLE, CAMERA_TABLE, OUTLINE_TABLE;
 
 /* NULL if the table has no such key. */
 const Setting *row_named(const Table *table, const char *key);

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 #include "base/color.h"
 #include "base/memory.h"
@@ -156,6 +157,20 @@ static bool read_words(const Value *value, int *set) {
     return true;
 }
 
+/* The word for something built in stays as it is. A file of that name comes first, and gets a folder before
+ * it so that the two can be told apart. */
+static void append_path(Text *text, const Value *value, const char *name) {
+    struct stat status;
+    path_append_relative(text, value->file, name);
+    if (value->setting->built_in && strcmp(name, value->setting->built_in) == 0 && !text->failed) {
+        bool is_file = stat(text->chars, &status) == 0 && !S_ISDIR(status.st_mode);
+        if (!is_file || !strchr(text->chars, '/')) {
+            text_free(text);
+            text_append(text, "%s%s", is_file ? "./" : "", name);
+        }
+    }
+}
+
 /* A list of words reads as if they stood between commas. */
 static bool read_text(const Value *value, char **text) {
     const Node *node = value->node;
@@ -168,7 +183,11 @@ static bool read_text(const Value *value, char **text) {
             return refuse_as(value, "text", NULL);
         }
         text_append(&joined, "%s", i ? "," : "");
-        path_append_relative(&joined, value->setting->type == VALUE_PATH ? value->file : NULL, part->text);
+        if (value->setting->type == VALUE_PATH) {
+            append_path(&joined, value, part->text);
+        } else {
+            text_append(&joined, "%s", part->text);
+        }
     }
     *text = joined.chars;
     return text_check(&joined, value->error);

@@ -24,6 +24,7 @@ typedef struct Layer {
     const Column *axes[3];
     const Column *presence; /* between two frames, the share of each radius that shows; or NULL */
     bool in_angstrom;
+    bool shows_bonds; /* known once its geometry is made */
     size_t count;
     size_t first;            /* the index of its first sphere in the scene */
     Derived radii;           /* it has no column if all radii are the same */
