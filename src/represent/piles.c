@@ -3,8 +3,15 @@
 #include <stdlib.h>
 
 #include "base/quantile.h"
+#include "base/rounding.h"
+#include "kernel/sphere.h"
 
-enum { LEAST_PILE = 1000 };
+enum {
+    LEAST_PILE = 1000,
+    CROWD_SAMPLE = 256,
+    LEAST_CROWD = 2500,   /* centres in a sphere; a protein has about 2, and a dense scan some tens */
+    LEAST_CROWD_PAIRS = 20 /* in the sample, for the estimate to be trusted */
+};
 
 typedef struct Pile {
     Vec3 center; /* first, for by_center */
@@ -71,5 +78,29 @@ void piles_thin(Geometry *geometry, const Materials *materials, Notices notices)
     }
     if (hidden) {
         notify(notices, "%zu spheres share their centre with one that hides them", hidden);
+    }
+}
+
+void piles_warn(const Geometry *geometry, double unit, Notices notices) {
+    Sphere sample[CROWD_SAMPLE];
+    double radii[CROWD_SAMPLE];
+    size_t count = geometry->sphere_count;
+    size_t size = 0;
+    size_t pairs = 0;
+    for (size_t i = 0; count >= LEAST_CROWD && i < CROWD_SAMPLE; i++) {
+        Sphere sphere = geometry->spheres[sample_index(i, CROWD_SAMPLE, count)];
+        for (size_t other = 0; sphere.radius > 0.0f && other < size; other++) {
+            pairs += sphere_contains(sphere, sample[other].center) && sphere_contains(sample[other], sphere.center);
+        }
+        sample[size] = sphere;
+        radii[size] = (double)sphere.radius;
+        size += sphere.radius > 0.0f;
+    }
+    double crowd = size > 1 ? 2.0 * (double)pairs / (double)(size - 1) * (double)count / CROWD_SAMPLE : 0;
+    if (pairs >= LEAST_CROWD_PAIRS && crowd >= LEAST_CROWD) {
+        notify(notices,
+               "a sphere of radius %.3g holds the centres of about %.0f others, so tracing will be slow; if the "
+               "radius is in another unit than the positions, give --radius or --radius-scale",
+               quantile(radii, size, 0.5) * unit, round_short(crowd));
     }
 }

@@ -118,6 +118,7 @@ bool represent(const Representation *from, World *world, Materials *materials, C
         }
     }
     piles_thin(geometry, materials, from->notices);
+    piles_warn(geometry, from->space->unit, from->notices);
     /* Meshes are cut even where spheres are kept whole. */
     world->cut_count = (geometry->sphere_flags & FLAG_UNCUT) && !geometry->quad_count ? 0 : world->cut_count;
     if (world->cut_count && geometry->solid_count) {

@@ -8,6 +8,9 @@
 /* A mesh has no radius, so this share of its size stands for one. */
 #define MESH_RADIUS 0.01
 
+/* In radii. So far from the origin, a float is still exact to a two-thousandth of a radius. */
+#define FAR_FROM_ORIGIN 4096.0
+
 /* The centres and radii that the space is chosen from. */
 typedef struct Sample {
     double centers[3][SAMPLE_SIZE];
@@ -75,7 +78,59 @@ static size_t take_sample(Sample *sample, const Layers *layers) {
     return size;
 }
 
-Space space_choose(const Layers *layers) {
+/* How far a point lies beyond the clip planes and slabs. It is 0 for a point that they keep. */
+static double depth_cut_away(const Settings *settings, Triple point) {
+    double depth = 0;
+    for (size_t i = 0; i < settings->clip.count; i++) {
+        const ClipSettings *clip = &settings->clip.items[i];
+        depth = fmax(depth, (triple_dot(clip->normal, point) - clip->distance) / triple_length(clip->normal));
+    }
+    for (size_t i = 0; i < settings->slab.count; i++) {
+        const SlabSettings *slab = &settings->slab.items[i];
+        double height = triple_dot(slab->normal, point);
+        depth = fmax(depth, fmax(height - slab->to, slab->from - height) / triple_length(slab->normal));
+    }
+    return depth;
+}
+
+/* The point that the user's camera looks at from close by, or else `middle`. A camera that stands farther from
+ * its target than that is from the middle sees too much at once for the difference to show. */
+static Triple camera_target(const Settings *settings, Triple middle) {
+    const CameraSettings *camera = &settings->camera;
+    if (!is_set(camera->look_at.x) && settings->movie.keyframes.count > 0) {
+        camera = &settings->movie.keyframes.items->camera;
+    }
+    bool stands_back = is_set(camera->position.x) && !is_set(camera->height) &&
+                       triple_length(triple_sub(camera->position, camera->look_at)) >
+                           triple_length(triple_sub(middle, camera->look_at));
+    return is_set(camera->look_at.x) && !stands_back ? camera->look_at : middle;
+}
+
+/* The centre that is nearest to what the picture shows, if that is far from the middle of the data. */
+static Triple origin_for_subject(const Layers *layers, const Settings *settings, Space space) {
+    double far = FAR_FROM_ORIGIN * space.unit;
+    Triple target = camera_target(settings, space.origin);
+    Triple nearest = space.origin;
+    double least = INFINITY;
+    if (triple_length(triple_sub(target, space.origin)) < far && depth_cut_away(settings, target) < far) {
+        return space.origin;
+    }
+    for (const Layer *layer = layers->items; layer < layers->items + layers->count; layer++) {
+        for (size_t i = 0, count = count_places(layer); i < count; i++) {
+            Triple place = layer_is_mesh(layer) ? place_on_mesh(layer, i) : layer_position(layer, i);
+            double distance = triple_length(triple_sub(place, target));
+            if (distance < least && depth_cut_away(settings, place) < far) {
+                least = distance;
+                nearest = place;
+            }
+        }
+    }
+    bool is_nearer = least < triple_length(triple_sub(target, space.origin)) / 2 ||
+                     depth_cut_away(settings, space.origin) >= far;
+    return is_nearer ? nearest : space.origin;
+}
+
+Space space_choose(const Layers *layers, const Settings *settings) {
     Sample sample;
     sample.radius_count = 0;
     size_t size = take_sample(&sample, layers);
@@ -86,6 +141,7 @@ Space space_choose(const Layers *layers) {
         double upper = sample.centers[axis][size / 2];
         space.origin.at[axis] = fabs(lower) < fabs(upper) ? lower : upper;
     }
+    space.origin = origin_for_subject(layers, settings, space);
     return space;
 }
 

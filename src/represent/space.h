@@ -1,6 +1,7 @@
 /* The move from the user's coordinates, in double, to the tracer's, in float. The origin is the median centre
  * and the unit the median radius, so that neither the user's unit, nor a distant origin, nor a stray particle
- * costs any precision. The corners of triangles count as centres. */
+ * costs any precision. The corners of triangles count as centres. Where the camera or the cuts single out a
+ * subject far from the rest, the origin goes to that subject. */
 #ifndef ORBRAY_REPRESENT_SPACE_H
 #define ORBRAY_REPRESENT_SPACE_H
 
@@ -31,7 +32,7 @@ static inline Triple space_leave(const Space *space, Triple point) {
     return triple_along(space->origin, point, space->unit);
 }
 
-Space space_choose(const Layers *layers);
+Space space_choose(const Layers *layers, const Settings *settings);
 
 /* Fills all the scene's spheres. One that is out of reach gets a radius of 0, with a notice. */
 void space_place(const Space *space, const Layers *layers, Sphere *spheres, int threads, Notices notices);

@@ -4,6 +4,7 @@
 
 #include "backend/geometry_arrays.h"
 #include "base/memory.h"
+#include "kernel/convex.h"
 #include "kernel/random.h"
 #include "scene/lamp_tree.h"
 #include "scene/look.h"
@@ -61,6 +62,32 @@ static void measure_subject(Styling *styling) {
     }
 }
 
+static bool holds_a_lamp(const World *world, Sphere room) {
+    const Lamps *lamps = &world->lamps;
+    bool found = false;
+    for (size_t i = 0; lamps->count && !found && i < 2 * (size_t)lamps->count - 1; i++) {
+        Sphere reach = {room.center, room.radius + lamps->nodes[i].bound.radius};
+        found = sphere_contains(reach, lamps->nodes[i].bound.center);
+    }
+    return found;
+}
+
+/* Whether the camera is inside a sphere that lets no light in, and that has no lamp in it. */
+static bool camera_is_shut_in(const World *world) {
+    const Camera *camera = &world->camera;
+    float half_film = camera->orthographic ? 0.5f * camera->pixel_size * (float)camera->height : 0.0f;
+    for (uint32_t i = 0; i < world->geometry.sphere_count; i++) {
+        Sphere sphere = world->geometry.spheres[i];
+        if (sphere.radius > half_film && sphere_contains(sphere, camera->position)) {
+            const Material *material = sphere_material(world, i);
+            if (material->type != MATERIAL_GLASS && material->opacity == 1.0f && !holds_a_lamp(world, sphere)) {
+                return cuts_keep(world, (Sphere){camera->position, 0.0f});
+            }
+        }
+    }
+    return false;
+}
+
 static bool surround(DeviceScene *device_scene, const Styling *styling, const Sky *sky_map,
                      Materials *materials, orbray_error *error) {
     World *world = &device_scene->world;
@@ -77,6 +104,9 @@ static bool surround(DeviceScene *device_scene, const Styling *styling, const Sk
     set_rendering(world, styling);
     bool ok = lamp_tree_build(world, error);
     lights_share_samples(world);
+    if (ok && !styling->is_following && is_set(styling->settings->camera.position.x) && camera_is_shut_in(world)) {
+        notify(styling->notices, "the camera is inside a sphere, which hides the scene; give another position");
+    }
     return ok;
 }
 

@@ -187,7 +187,7 @@ bool styling_make(Styling *styling, orbray_error *error) {
             return false;
         }
     }
-    styling->space = space_choose(styling_example(styling));
+    styling->space = space_choose(styling_example(styling), styling->settings);
     return share_ranges(styling, false, error) && share_ranges(styling, true, error) &&
            look_choose_for_scene(styling->settings, styling_example(styling), styling->scales, error);
 }
