@@ -45,10 +45,11 @@ LIBS = $(CUDA_LIBS) $(SYSTEM_LIBS)
 SOURCES := $(filter-out src/cli/% src/viewer/%,$(wildcard src/*/*.c src/*/*/*.c src/*/*.cpp src/*/*/*.cpp))
 
 ifneq ($(NVCC),)
-CUDA_HOME ?= $(abspath $(dir $(realpath $(NVCC)))..)
+# NVIDIA, conda-forge and Debian each lay the toolkit out differently, so nvcc is asked where its files are.
+CUDA_PATHS := $(subst ",,$(shell $(NVCC) --dryrun -c -x cu /dev/null 2>&1 | sed -nE 's/^.. (INCLUDES|LIBRARIES)=//p'))
 SOURCES += $(wildcard cuda/*.c cuda/*.cu)
-INCLUDES += -DORBRAY_WITH_CUDA -Icuda $(addprefix -isystem ,$(filter-out /usr/include,$(CUDA_HOME)/include))
-CUDA_LIBS := -L$(CUDA_HOME)/lib64 -lcudart_static
+INCLUDES += -DORBRAY_WITH_CUDA -Icuda $(patsubst -I%,-isystem %,$(filter -I%,$(CUDA_PATHS)))
+CUDA_LIBS := $(filter-out %/stubs,$(filter -L%,$(CUDA_PATHS))) -lcudart_static
 ifeq ($(CUDA_ARCHS),all)
 override CUDA_ARCHS := $(shell $(NVCC) --list-gpu-code | sed -n 's/^sm_\([0-9]*\)$$/\1/p' | sort -n | awk '$$1 >= 75')
 endif
