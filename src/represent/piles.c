@@ -9,7 +9,7 @@
 enum {
     LEAST_PILE = 1000,
     CROWD_SAMPLE = 256,
-    LEAST_CROWD = 2500,   /* centres in a sphere; a protein has about 2, and a dense scan some tens */
+    LEAST_CROWD = 2500,    /* centres in a sphere; a protein has about 2, and a dense scan some tens */
     LEAST_CROWD_PAIRS = 20 /* in the sample, for the estimate to be trusted */
 };
 
@@ -90,7 +90,8 @@ void piles_warn(const Geometry *geometry, double unit, Notices notices) {
     for (size_t i = 0; count >= LEAST_CROWD && i < CROWD_SAMPLE; i++) {
         Sphere sphere = geometry->spheres[sample_index(i, CROWD_SAMPLE, count)];
         for (size_t other = 0; sphere.radius > 0.0f && other < size; other++) {
-            pairs += sphere_contains(sphere, sample[other].center) && sphere_contains(sample[other], sphere.center);
+            pairs += sphere_contains(sphere, sample[other].center) &&
+                     sphere_contains(sample[other], sphere.center);
         }
         sample[size] = sphere;
         radii[size] = (double)sphere.radius;
@@ -98,9 +99,10 @@ void piles_warn(const Geometry *geometry, double unit, Notices notices) {
     }
     double crowd = size > 1 ? 2.0 * (double)pairs / (double)(size - 1) * (double)count / CROWD_SAMPLE : 0;
     if (pairs >= LEAST_CROWD_PAIRS && crowd >= LEAST_CROWD) {
-        notify(notices,
-               "a sphere of radius %.3g holds the centres of about %.0f others, so tracing will be slow; if the "
-               "radius is in another unit than the positions, give --radius or --radius-scale",
-               quantile(radii, size, 0.5) * unit, round_short(crowd));
+        notify(
+            notices,
+            "a sphere of radius %.3g holds the centres of about %.0f others, so tracing will be slow; if the "
+            "radius is in another unit than the positions, give --radius or --radius-scale",
+            quantile(radii, size, 0.5) * unit, round_short(crowd));
     }
 }

@@ -93,8 +93,8 @@ static double depth_cut_away(const Settings *settings, Triple point) {
     return depth;
 }
 
-/* The point that the user's camera looks at from close by, or else `middle`. A camera that stands farther from
- * its target than that is from the middle sees too much at once for the difference to show. */
+/* The point that the user's camera looks at from close by, or else `middle`. A camera that stands farther
+ * from its target than that is from the middle sees too much at once for the difference to show. */
 static Triple camera_target(const Settings *settings, Triple middle) {
     const CameraSettings *camera = &settings->camera;
     if (!is_set(camera->look_at.x) && settings->movie.keyframes.count > 0) {

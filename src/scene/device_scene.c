@@ -80,7 +80,8 @@ static bool camera_is_shut_in(const World *world) {
         Sphere sphere = world->geometry.spheres[i];
         if (sphere.radius > half_film && sphere_contains(sphere, camera->position)) {
             const Material *material = sphere_material(world, i);
-            if (material->type != MATERIAL_GLASS && material->opacity == 1.0f && !holds_a_lamp(world, sphere)) {
+            if (material->type != MATERIAL_GLASS && material->opacity == 1.0f &&
+                !holds_a_lamp(world, sphere)) {
                 return cuts_keep(world, (Sphere){camera->position, 0.0f});
             }
         }
@@ -104,8 +105,10 @@ static bool surround(DeviceScene *device_scene, const Styling *styling, const Sk
     set_rendering(world, styling);
     bool ok = lamp_tree_build(world, error);
     lights_share_samples(world);
-    if (ok && !styling->is_following && is_set(styling->settings->camera.position.x) && camera_is_shut_in(world)) {
-        notify(styling->notices, "the camera is inside a sphere, which hides the scene; give another position");
+    if (ok && !styling->is_following && is_set(styling->settings->camera.position.x) &&
+        camera_is_shut_in(world)) {
+        notify(styling->notices,
+               "the camera is inside a sphere, which hides the scene; give another position");
     }
     return ok;
 }
