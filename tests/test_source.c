@@ -78,7 +78,7 @@ static double last_x(Source *source, size_t frame, orbray_error *error) {
 TEST(reads_frames_in_any_order_from_any_container) {
     Text text = trajectory(40, 2000);
     const char *paths[] = {scratch_text("plain", text.chars), gzip_file(&text), zstd_file(&text),
- bzip2_or_xz_file(&text, false, 0), bzip2_or_xz_file(&text, true, 0)};
+                           bzip2_or_xz_file(&text, false, 0), bzip2_or_xz_file(&text, true, 0)};
     static const size_t order[] = {30, 2, 39, 0, 31};
     for (size_t i = 0; i < sizeof paths / sizeof *paths; i++) {
         orbray_error error;
@@ -230,6 +230,28 @@ TEST(describes_a_file) {
     assert_int_equal(orbray_data_open("tests/data/absent", NULL, &data, NULL), ORBRAY_ERROR_IO);
 }
 
+TEST(names_a_format_that_is_not_read) {
+    static const char *const cases[][3] = {
+        {"a", "702\n\n\n  1  0  0  0  0  0  0  0  0  0999 V2000\n 0.0 0.0 0.0 C 0 0\n", "SDF or MOL"},
+        {"a", "# note\n@<TRIPOS>MOLECULE\nx\n 1 0 0\n", "obabel in.mol2"},
+        {"a", "Mg\n1.0\n3 0 0\n0 3 0\n0 0 3\nMg\n1\nDirect\n0 0 0\n", "VASP"},
+        {"a", "t\nt\n1 0.0 0.0 0.0\n2 1.0 0.0 0.0\n2 0.0 1.0 0.0\n2 0.0 0.0 1.0\n8 0.0 0.0 0.0 0.0\n",
+         "cube"},
+        {"a.xyz", "2 gas\n1 H 0.0 0.0 0.0 1 2\n2 H 0.7 0.0 0.0 1 1\n", "Tinker"},
+        {"a.xyz", "<?xml version=\"1.0\"?>\n<VTKFile type=\"PolyData\">\n1 2 3\n", "VTK XML"},
+        {"a.pdb", "\x89HDF\r\n\x1a\n", "HDF5"},
+        {"a.npz", "PK\3\4", "NPZ"},
+        {"a.dat", "PK\3\4", "ZIP"},
+        {"a.RST7.gz", "title\n2\n1.0 2.0 3.0 4.0 5.0 6.0\n", "AMBER"},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        assert_contains(refusal_with(scratch_text(cases[i][0], cases[i][1]), (SourceOptions){0}),
+                        cases[i][2]);
+    }
+    assert_column(read_path(scratch_text("really-xyz.sdf", FRAME("1")), 0), "x", "1 0");
+    assert_column(read_path(scratch_text("points.cube", "1 2 3\n4 5 6\n"), 0), "x", "1 4");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reads_frames_in_any_order_from_any_container),
@@ -243,6 +265,7 @@ int main(void) {
         cmocka_unit_test(limits_the_length_of_a_line),
         cmocka_unit_test(takes_names_from_a_topology),
         cmocka_unit_test(describes_a_file),
+        cmocka_unit_test(names_a_format_that_is_not_read),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

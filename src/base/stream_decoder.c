@@ -24,7 +24,8 @@ typedef struct Codec {
     /* Gets ready for a member. False if memory runs out. */
     bool (*begin)(Decoder *decoder);
 
-    /* Moves bytes from `input` to `output`, and sets `in_member`. Returns NULL, or what is wrong with them. */
+    /* Moves bytes from `input` to `output`, and sets `in_member`. Returns NULL, or what is wrong with them.
+     */
     const char *(*step)(Decoder *decoder, ZSTD_outBuffer *output);
 } Codec;
 

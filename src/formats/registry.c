@@ -1,6 +1,8 @@
 /* The list of formats, and the choice among them. The content decides, because dumps have any extension.
  * Among equal matches the extension decides, and then the order here. */
+#include "base/number.h"
 #include "base/text.h"
+#include "formats/foreign.h"
 #include "formats/reader.h"
 
 #define FORMATS(ROW)                                                                                         \
@@ -26,8 +28,7 @@
 FORMATS(DECLARE)
 static const Format *const formats[] = {FORMATS(ADDRESS) NULL};
 
-/* Without the dot, and looking past that of a compressor. */
-static Span extension_of(const char *path) {
+Span registry_extension(const char *path) {
     Span name = span_of(path);
     for (const char *dot; (dot = memrchr(name.begin, '.', span_length(name))); name.end = dot) {
         Span extension = {dot + 1, name.end};
@@ -65,6 +66,32 @@ static const Format *find_named(const char *name, orbray_error *error) {
     return by_extension;
 }
 
+static bool starts_with_point(Span head) {
+    Span line, word;
+    double value;
+    int numbers = 0;
+    for (span_line(&head, &line); span_word(&line, &word) && number_parse(word.begin, word.end, &value);) {
+        numbers++;
+    }
+    return numbers >= 3;
+}
+
+/* The format, of those that are not read, that has a better claim than the best reader's `match`. */
+static const Foreign *find_foreign(const Stream *stream, Match match, bool has_columns) {
+    /* Almost any text could be rows, which is how a user who names the columns means it to be read. */
+    if (match == MATCH_CERTAIN || (has_columns && match != MATCH_NO)) {
+        return NULL;
+    }
+    const Foreign *marked = foreign_by_signature(stream->window);
+    const Foreign *named = foreign_by_extension(registry_extension(stream->name));
+    if (marked) {
+        /* Many formats are ZIP archives, and only the extension tells which. */
+        return named && span_among(span_of("zip"), marked->extensions) ? named : marked;
+    }
+    return match == MATCH_NO || (match == MATCH_POSSIBLE && !starts_with_point(stream->window)) ? named
+                                                                                                : NULL;
+}
+
 const Format *registry_choose(const char *name, bool has_columns, Stream *stream, orbray_error *error) {
     if (name) {
         return find_named(name, error);
@@ -74,19 +101,27 @@ const Format *registry_choose(const char *name, bool has_columns, Stream *stream
     }
     const Format *best = NULL;
     const char *hint = NULL;
+    Match best_match = MATCH_NO;
     int best_score = 0;
     for (const Format *const *format = formats; *format; format++) {
-        bool named = span_among(extension_of(stream->name), (*format)->extensions);
+        bool named = span_among(registry_extension(stream->name), (*format)->extensions);
         Match match = (*format)->detect(stream->window);
         int score = 2 * (int)match + named;
         score = has_columns && (*format)->yields_to_columns ? 1 : score;
         if (match != MATCH_NO && score > best_score) {
             best = *format;
+            best_match = match;
             best_score = score;
         }
         hint = named && !hint ? (*format)->signature : hint;
     }
     Place place = {.file = stream->name, .line = 1};
+    const Foreign *foreign = find_foreign(stream, best_match, has_columns);
+    if (foreign && span_length(stream->window) > 0) {
+        error_set_at(error, (Place){.file = stream->name}, "this is %s, which is not read; %s", foreign->name,
+                     foreign->advice);
+        return NULL;
+    }
     if (!best && decoder_was_cut(stream->decoder) && stream->ended) {
         error_set_at(error, place, "truncated: the compressed data stops before its format shows");
     } else if (span_length(stream->window) == 0) {
