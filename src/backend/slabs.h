@@ -9,9 +9,11 @@ typedef struct Slabs {
     Vec3 offset;
 } Slabs;
 
+#define LEAST_DIVISOR 1e-18f
+
 /* Finite even for 0, so that no infinities meet and make a NaN. */
 KERNEL float finite_inverse(float value) {
-    return 1.0f / copysignf(greater(fabsf(value), 1e-18f), value);
+    return 1.0f / copysignf(greater(fabsf(value), LEAST_DIVISOR), value);
 }
 
 KERNEL Slabs slabs_of(Ray ray) {

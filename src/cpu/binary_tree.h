@@ -1,6 +1,7 @@
-/* A binary bounding volume hierarchy over items, which are spheres or boxes. It is the first step toward each
- * of the CPU's trees: wide_tree.h collapses it into the form that rays walk, and then it is freed. The tree
- * depends on the items alone, not on the thread count. */
+/* A binary bounding volume hierarchy, split by the surface area heuristic. Its items are spheres, or the
+ * boxes of solids, quads and instances. No ray walks it: it is the first step in building each of the CPU's
+ * trees, and is freed once wide_tree.h has collapsed it into nodes of eight children. The tree depends on the
+ * items alone, not on the thread count. */
 #ifndef ORBRAY_CPU_BINARY_TREE_H
 #define ORBRAY_CPU_BINARY_TREE_H
 

@@ -11,7 +11,7 @@
 
 enum {
     PACKET = 64, /* camera rays that start together */
-    WAVE = 256,  /* paths that advance together, once a packet has brought them to this many */
+    WAVE = 512,  /* paths that advance together, once a packet has brought them to this many */
     ROWS = WAVE + PACKET + 2 * WIDTH
 };
 

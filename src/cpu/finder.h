@@ -75,6 +75,16 @@ STREAM_FUNCTION(any_instance, TREE_INSTANCES, true)
 
 typedef void StreamFunction(Finder *finder, const Probes *probes);
 
+/* Lists those of the first `count` rows that have not been through that tree, and returns their number. */
+KERNEL uint32_t rows_yet_to_walk(uint32_t *rows, const Hits *hits, uint32_t count, TreeKind kind) {
+    uint32_t listed = 0;
+    for (uint32_t i = 0; i < count; i += WIDTH) {
+        uint32_t lanes = lanes_where(ints_load(&hits->next_trees[i]) <= (int32_t)kind);
+        listed += ints_store_some(&rows[listed], LANE_NUMBERS + (int32_t)i, lanes & first_lanes(count - i));
+    }
+    return listed;
+}
+
 /* Copies the rows whose paths have not bounced, and returns their number. */
 KERNEL uint32_t rows_from_camera(uint32_t *to, const Probes *probes) {
     uint32_t count = 0;
@@ -94,10 +104,13 @@ static void finder_closest_hits(Finder *finder, const Rays *rays, const uint32_t
     uint32_t camera_rows[ROWS];
     Probes probes = {.rays = rays, .progress = progress, .rows = rows, .hits = hits};
     for (TreeKind kind = 0; kind < TREE_KINDS; kind++) {
-        probes.count += rows_list(&rows[probes.count], hits->next_trees, count, true, kind);
+        if (!finder->trees->of[kind].nodes) {
+            continue;
+        }
+        probes.count = rows_yet_to_walk(rows, hits, count, kind);
         if (trees_show(finder->trees, kind, false)) {
             trace[kind](finder, &probes);
-        } else if (trees_show(finder->trees, kind, true)) {
+        } else {
             Probes some = probes;
             some.rows = camera_rows;
             some.count = rows_from_camera(camera_rows, &probes);

@@ -46,11 +46,12 @@ KERNEL void plain_put(PlainHits *hits, size_t i, Contact contact, Vec3 shading_n
 
 /* These two fill a row and return true where path_bounce() would come to path_scatter() with the first
  * material. For a whole sphere, plain_touch_spheres() is left to find the contact. */
-KERNEL bool plain_take_sphere(const World *world, Ray ray, bool from_camera, Hit hit, PlainHits *hits,
+KERNEL bool plain_take_sphere(const World *world, const Paths *paths, size_t row, Hit hit, PlainHits *hits,
                               size_t i) {
     if (world->plane_count > 0) {
-        float distance = sphere_distance(hit.sphere, ray);
-        if (planes_nearest(world, ray, from_camera, &distance)) {
+        Path path = paths_get(paths, row);
+        float distance = sphere_distance(hit.sphere, path.ray);
+        if (planes_nearest(world, path.ray, path_bounces(&path) == 0, &distance)) {
             return false;
         }
     }
@@ -60,11 +61,12 @@ KERNEL bool plain_take_sphere(const World *world, Ray ray, bool from_camera, Hit
     return sphere_material(world, hit.primitive) == world->materials;
 }
 
-KERNEL bool plain_take_other(const World *world, Ray ray, bool from_camera, Hit hit, PlainHits *hits,
+KERNEL bool plain_take_other(const World *world, const Paths *paths, size_t row, Hit hit, PlainHits *hits,
                              size_t i) {
-    Interaction met;
+    Path path = paths_get(paths, row);
+    Interaction met = {0};
     if ((world->material_count > 1 && hit_material(world, hit) != world->materials) ||
-        !find_interaction(FEATURES_ALL, world, ray, from_camera, hit, &met) || met.plane) {
+        !find_interaction(FEATURES_ALL, world, path.ray, path_bounces(&path) == 0, hit, &met) || met.plane) {
         return false;
     }
     plain_put(hits, i, met.contact, met.surface.normal);

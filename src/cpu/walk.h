@@ -8,6 +8,7 @@
 #include "kernel/convex.h"
 
 typedef Trees Tree;
+typedef uint32_t Uint4 __attribute__((vector_size(16)));
 
 /* Enough for an instance's tree below the tree of instances, with room to store a whole vector on top. */
 enum { STACK_SIZE = 2 * (WIDTH - 1) * MAX_TREE_DEPTH + 3 * WIDTH };
@@ -24,12 +25,12 @@ typedef struct Query {
 } Query;
 
 typedef struct ALIGNED(LINE_BYTES) Walk {
-    float inverse[3], offset[3];
+    Float4 inverse, offset; /* by axis */
     uint32_t entry_side[3]; /* in bytes from the start of a node */
-    float limit;            /* the distance of the nearest hit so far */
-    uint32_t size;          /* of the stack */
-    Link at;
     uint32_t octant;
+    float limit;   /* the distance of the nearest hit so far */
+    uint32_t size; /* of the stack */
+    Link at;
     uint32_t nearest; /* the slot of that hit, or NO_HIT if there is none in this tree */
     Ray ray;          /* in the mesh's coordinates, while it is in an instance */
     bool from_camera;
@@ -45,24 +46,29 @@ typedef struct ALIGNED(LINE_BYTES) Walk {
     /* The stack: children that wait, about the nearest last, and the bits of the distance to each. */
     ALIGNED(LINE_BYTES) Link links[STACK_SIZE];
     uint32_t entries[STACK_SIZE];
+    char padding[LINE_BYTES];
 } Walk;
+
+_Static_assert(offsetof(Walk, shear) == 2 * (size_t)LINE_BYTES,
+               "a third cache line slows walks among spheres");
+_Static_assert(sizeof(Walk) / LINE_BYTES % 2 == 1,
+               "only an odd stride spreads walks over all sets of the cache");
 
 KERNEL Query query_in(const Trees *trees, TreeKind kind, const World *world) {
     return (Query){trees->of[kind], trees->meshes, world, world->features & FEATURES_SHAPED};
 }
 
+/* As slabs_of(), with the three axes in one vector. */
 KERNEL void walk_aim(Walk *walk, Ray ray) {
-    const float origin[3] = {ray.origin.x, ray.origin.y, ray.origin.z};
-    const float direction[3] = {ray.direction.x, ray.direction.y, ray.direction.z};
-#pragma GCC unroll 3
-    for (uint32_t axis = 0; axis < 3; axis++) {
-        float inverse = finite_inverse(direction[axis]);
-        walk->inverse[axis] = inverse;
-        walk->offset[axis] = -origin[axis] * inverse;
-        walk->entry_side[axis] = (2 * axis + (float_bits(direction[axis]) >> 31)) * sizeof(Lanes);
-    }
-    walk->octant = float_bits(direction[0]) >> 31 | float_bits(direction[1]) >> 31 << 1 |
-                   float_bits(direction[2]) >> 31 << 2;
+    Float4 origin = {ray.origin.x, ray.origin.y, ray.origin.z, 0.0f};
+    Uint4 direction = (Uint4)(Float4){ray.direction.x, ray.direction.y, ray.direction.z, 0.0f};
+    Uint4 is_tiny = (Uint4)((Float4)(direction & INT32_MAX) < LEAST_DIVISOR);
+    Uint4 backward = direction >> 31;
+    walk->inverse = 1.0f / (Float4)((direction & ~(is_tiny >> 1)) | (is_tiny & float_bits(LEAST_DIVISOR)));
+    walk->offset = -origin * walk->inverse;
+    Uint4 sides = (backward + (Uint4){0, 2, 4}) * (uint32_t)sizeof(Lanes);
+    memcpy(walk->entry_side, &sides, sizeof walk->entry_side);
+    walk->octant = backward[0] + 2 * backward[1] + 4 * backward[2];
     walk->ray = ray;
 }
 

@@ -39,11 +39,9 @@ KERNEL void wave_take_class(Wave *wave, const Finder *finder, bool spheres, uint
     }
     size_t end = plain->count;
     for (const uint32_t *row = wave->rows; row < wave->rows + count; row++) {
-        Path path = paths_get(&wave->paths, *row);
-        bool from_camera = path_bounces(&path) == 0;
         Hit hit = finder_hit(spheres ? FEATURES_MATTE : FEATURES_ALL, finder, &wave->hits, *row);
-        if (spheres ? plain_take_sphere(world, path.ray, from_camera, hit, plain, end)
-                    : plain_take_other(world, path.ray, from_camera, hit, plain, end)) {
+        if (spheres ? plain_take_sphere(world, &wave->paths, *row, hit, plain, end)
+                    : plain_take_other(world, &wave->paths, *row, hit, plain, end)) {
             marks[*row] = taken[*row] = ~0U;
             end++;
         }
