@@ -6,6 +6,7 @@
 # NVCC=            builds without CUDA          CUDA_ARCHS="80 90"   chooses the GPUs to compile for, or "all"
 # WERROR=1         makes warnings errors        BUILD=dir            builds elsewhere
 # FONT=file        the TrueType font to embed
+# EMBREE=dir       where Embree 4 is for build/embree; micromamba installs it if it is not there
 
 # What is handed to others runs on any GPU, and is built apart so that neither build replaces the other.
 ifneq ($(filter dist deb bundle,$(MAKECMDGOALS)),)
@@ -18,6 +19,8 @@ PYTHON ?= /usr/bin/python3
 CFLAGS ?= -O2 -g
 FONT ?= /usr/share/fonts/truetype/dejavu/DejaVuSans.ttf
 CUDA_ARCHS ?= 75 80 86 90
+EMBREE ?= $(BUILD)/embree-package
+EMBREE_FLAGS := -idirafter $(EMBREE)/include
 .DEFAULT_GOAL := all
 
 # `deps` can install the compiler and nvcc, so the goals after it get a make of their own.
@@ -88,7 +91,7 @@ clean:
 	rm -rf $(BUILD)
 
 tidy-flags:
-	@echo $(INCLUDES) -Itests
+	@echo $(INCLUDES) -Itests $(EMBREE_FLAGS)
 
 $(LIBRARY): $(call objects,$(SOURCES))
 	@rm -f $@
@@ -107,10 +110,17 @@ $(BUILD)/scale: $(call objects,bench/scale.c) $(LIBRARY)
 	@echo "LINK $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
 
-# The peer that bench/cpu.py measures against. It needs libembree-dev and x86-64.
+# The peer that bench/cpu.py measures against. It needs x86-64.
 $(BUILD)/embree: $(call objects,bench/embree.c) $(LIBRARY)
 	@echo "LINK $@"
-	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -lembree3 -o $@
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) $(EMBREE)/lib/libembree4.so -Wl,-rpath,$(abspath $(EMBREE))/lib -o $@
+
+# Debian 12 has only Embree 3, so this takes Embree 4 from conda-forge.
+.PHONY: embree-package
+embree-package: $(EMBREE)/include/embree4
+$(EMBREE)/include/embree4:
+	micromamba create -q -y -p $(abspath $(EMBREE)) --override-channels -c conda-forge embree=4.4.1
+$(call objects,bench/embree.c): | embree-package
 
 $(BUILD)/obj/tests/%.o: LOCAL_FLAGS := -Itests
 $(call objects,src/viewer/screen.c): $(wildcard shaders/*)
@@ -124,6 +134,7 @@ CPU_FLAGS := -Wno-psabi -Wno-pass-failed -fopenmp-simd -fno-trapping-math
 $(BUILD)/obj/src/cpu/%.o: LOCAL_FLAGS := $(CPU_FLAGS)
 $(call objects,src/cpu/tracer_avx2.c bench/embree.c): LOCAL_FLAGS := $(CPU_FLAGS) \
 	$(if $(filter x86_64%,$(shell $(CC) -dumpmachine)),-mavx2 -mfma -mbmi -mtune=skylake)
+$(call objects,bench/embree.c): LOCAL_FLAGS += $(EMBREE_FLAGS)
 
 $(BUILD)/obj/%.c.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)

@@ -18,6 +18,9 @@ import numpy as np
 from run import REFERENCE, faults
 from workloads import chosen
 
+# Embree runs with each quality of build, and its better trace and better build count.
+EMBREE = {"Embree (medium)": "medium", "Embree (high)": "high"}
+
 
 @dataclass
 class Times:
@@ -27,12 +30,23 @@ class Times:
 
 def command_for(program: str, args: argparse.Namespace, name: str, threads: int, output: Path) -> list[str]:
     scene = args.folder / f"{name}.yaml"
-    if program == "embree":
-        words = [scene, output, args.size, args.spp, threads]
+    if program in EMBREE:
+        words = [args.build.resolve() / "embree", scene, output, args.size, args.spp, threads, EMBREE[program]]
     else:
-        words = [scene, "-o", output, "--size", args.size, "--spp", args.spp, "--threads", threads]
+        words = [
+            args.build.resolve() / "orbray",
+            scene,
+            "-o",
+            output,
+            "--size",
+            args.size,
+            "--spp",
+            args.spp,
+            "--threads",
+            threads,
+        ]
         words += ["--device", "cpu", "--json"]
-    return [str(word) for word in [args.build.resolve() / program, *words]]
+    return [str(word) for word in words]
 
 
 def render(program: str, args: argparse.Namespace, name: str, threads: int) -> Times:
@@ -48,9 +62,9 @@ def medians(runs: tuple[Times, ...]) -> Times:
     return Times(statistics.median(run.trace for run in runs), statistics.median(run.build for run in runs))
 
 
-def measure(args: argparse.Namespace, name: str, contenders: list[tuple[str, int]]) -> list[Times]:
-    """The median times of each program and thread count."""
-    rounds = [[render(program, args, name, threads) for program, threads in contenders] for _ in range(args.runs)]
+def measure(args: argparse.Namespace, name: str, programs: list[str]) -> list[Times]:
+    """The median times of each program."""
+    rounds = [[render(program, args, name, args.threads) for program in programs] for _ in range(args.runs)]
     return [medians(runs) for runs in zip(*rounds, strict=True)]
 
 
@@ -71,7 +85,8 @@ def print_comparison(args: argparse.Namespace, names: list[str]) -> None:
     print_head("Workload", "Embree trace", "orbray trace", "Ratio", "Embree build", "orbray build", "Ratio")
     ratios = []
     for name in names:
-        peer, own = measure(args, name, [("embree", args.threads), ("orbray", args.threads)])
+        own, *peers = measure(args, name, ["orbray", *EMBREE])
+        peer = Times(min(times.trace for times in peers), min(times.build for times in peers))
         ratios.append((peer.trace / own.trace, peer.build / own.build))
         print_row(name, *compared(peer.trace, own.trace), *compared(peer.build, own.build))
     trace, build = (f"{statistics.geometric_mean(column):.2f}" for column in zip(*ratios, strict=True))

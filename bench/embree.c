@@ -1,171 +1,233 @@
-/* The CPU back end's peer: the same renderer and integrator, with Embree's tree and native spheres.
+/* The CPU back end's peer: the same tracer, with Embree 4 to find what the rays hit.
  *
- *     embree SCENE OUT WxH SPP THREADS
+ *     embree SCENE OUT WxH SPP THREADS medium|high
  *
- * It takes over `set_spheres` and `trace` in a CPU back end, so reading, batches of samples, the film and the
- * clocks are the very ones that orbray uses. It renders diffuse spheres under an even sky and no more. */
-#include <embree3/rtcore.h>
+ * It stands in for cpu/finder.h, so the reading, the waves, the shading in vectors, the skipping of empty
+ * tiles, the film and the clocks are the very ones that orbray uses. It takes whole, opaque spheres and
+ * meshes. The last argument is the quality of Embree's build. docs/performance-cpu.md gives the reason for
+ * each setting. */
+#include <embree4/rtcore.h>
 #include <pmmintrin.h>
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/memory.h"
+#include "cpu/beam.h"
 #include "cpu/state.h"
 #include "render/renderer.h"
 
-typedef struct Tree {
-    RTCDevice device;
-    RTCScene scene;
-    const Sphere *spheres;
-} Tree;
-
-static bool tree_in_glass(const Tree *tree, const World *world, Vec3 point) {
-    (void)tree, (void)world, (void)point;
-    return false;
-}
-
-#include "kernel/path.h"
-
-/* Paths advance a wave at a time, which is faster than following each to its end. */
-enum { TILE = 8, WAVE = 256 };
+enum { GEOMETRY_SPHERES, GEOMETRY_QUADS };
 
 /* A back end has no room for a caller's own state. */
-static Tree embree;
+static struct {
+    RTCDevice device;
+    RTCScene scene;
+    BackendFunctions own; /* orbray's */
+    enum RTCBuildQuality quality;
+} embree;
 
-/* Low and high quality build and trace points in the same times as the default. */
-static bool build_tree(Backend *backend, const Sphere *spheres, size_t count, orbray_error *error) {
-    (void)backend;
+/* ---- Building ---- */
+
+static void attach(RTCGeometry part, unsigned id) {
+    rtcCommitGeometry(part);
+    rtcAttachGeometryByID(embree.scene, part, id);
+    rtcReleaseGeometry(part);
+}
+
+static void add_spheres(const Geometry *geometry) {
     RTCGeometry points = rtcNewGeometry(embree.device, RTC_GEOMETRY_TYPE_SPHERE_POINT);
-    rtcSetSharedGeometryBuffer(points, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT4, spheres, 0,
-                               sizeof *spheres, count);
-    rtcCommitGeometry(points);
-    embree.spheres = spheres;
+    rtcSetSharedGeometryBuffer(points, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT4, geometry->spheres, 0,
+                               sizeof(Sphere), geometry->sphere_count);
+    attach(points, GEOMETRY_SPHERES);
+}
+
+/* Embree splits a quad along its other diagonal, so the corners move on by one. The vertices are copied
+ * because it reads past the last. */
+static void add_quads(const Geometry *geometry) {
+    RTCGeometry mesh = rtcNewGeometry(embree.device, RTC_GEOMETRY_TYPE_QUAD);
+    Vec3 *vertices = rtcSetNewGeometryBuffer(mesh, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, sizeof(Vec3),
+                                             geometry->vertex_count);
+    Quad *quads = rtcSetNewGeometryBuffer(mesh, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT4, sizeof(Quad),
+                                          geometry->quad_count);
+    if (vertices && quads) {
+        memcpy(vertices, geometry->vertices, geometry->vertex_count * sizeof *vertices);
+        for (uint32_t i = 0; i < geometry->quad_count; i++) {
+            const uint32_t *corners = geometry->quads[i].corners;
+            quads[i] = (Quad){{corners[1], corners[2], corners[3], corners[0]}};
+        }
+    }
+    attach(mesh, GEOMETRY_QUADS);
+}
+
+static bool build_scene(Backend *backend, const Geometry *geometry, orbray_error *error) {
+    (void)backend;
     embree.scene = rtcNewScene(embree.device);
-    rtcSetSceneBuildQuality(embree.scene, RTC_BUILD_QUALITY_MEDIUM);
-    rtcAttachGeometry(embree.scene, points);
-    rtcReleaseGeometry(points);
+    rtcSetSceneBuildQuality(embree.scene, embree.quality);
+    if (geometry->sphere_count > 0) {
+        add_spheres(geometry);
+    }
+    if (geometry->quad_count > 0) {
+        add_quads(geometry);
+    }
     rtcCommitScene(embree.scene);
     enum RTCError status = rtcGetDeviceError(embree.device);
     return status == RTC_ERROR_NONE || fail(error, ORBRAY_ERROR_DEVICE, "Embree gave error %d", status);
 }
 
-typedef struct Job {
-    const World *world;
-    FilmPixel *film;
-    uint32_t first_sample, sample_count;
-    atomic_uint_fast64_t rays;
-} Job;
-
-static uint32_t tiles_in(uint32_t pixels) {
-    return (pixels + TILE - 1) / TILE;
-}
-
-static void find_hits(const Path *paths, uint32_t count, bool from_camera, struct RTCRayHit *hits) {
-    for (uint32_t i = 0; i < count; i++) {
-        Vec3 from = paths[i].ray.origin;
-        Vec3 toward = paths[i].ray.direction;
-        hits[i].ray = (struct RTCRay){from.x,   from.y, from.z,   0.0f, toward.x, toward.y,
-                                      toward.z, 0.0f,   INFINITY, ~0U,  0,        0};
-        hits[i].hit.geomID = RTC_INVALID_GEOMETRY_ID;
+/* orbray's trees tell which tiles are empty. They are built here, where no clock of the peer's counts it. */
+static bool set_world(Backend *backend, const World *world, orbray_error *error) {
+    if (world->features & (FEATURES_SHAPED | FEATURE_SOLIDS | FEATURE_INSTANCES)) {
+        return fail(error, ORBRAY_ERROR_INPUT, "the peer takes only whole, opaque spheres and meshes");
     }
-    struct RTCIntersectContext context;
-    rtcInitIntersectContext(&context);
-    context.flags = from_camera ? RTC_INTERSECT_CONTEXT_FLAG_COHERENT : RTC_INTERSECT_CONTEXT_FLAG_INCOHERENT;
-    rtcIntersect1M(embree.scene, &context, hits, count, sizeof *hits);
+    return embree.own.set_geometry(backend, &world->geometry, error) &&
+           embree.own.set_world(backend, world, error);
 }
 
-/* Returns how many paths go on, which it moves to the front. */
-static uint32_t shade(const Job *job, Path *paths, uint32_t count, const struct RTCRayHit *hits) {
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        Hit hit = {.index = NO_HIT};
-        if (hits[i].hit.geomID != RTC_INVALID_GEOMETRY_ID) {
-            hit = (Hit){embree.spheres[hits[i].hit.primID], hits[i].hit.primID};
-        }
-        Path path = paths[i];
-        Bounce bounce = path_bounce(FEATURES_MATTE, job->world, &embree, &path, hit);
-        unsigned long long *sums = job->film[path.pixel].sums;
-        sums[0] += (long long)film_steps(bounce.light.x, job->world->exposure);
-        sums[1] += (long long)film_steps(bounce.light.y, job->world->exposure);
-        sums[2] += (long long)film_steps(bounce.light.z, job->world->exposure);
-        sums[3] += (long long)film_steps(bounce.coverage, 1.0f);
-        paths[kept] = path;
-        kept += bounce.goes_on;
-    }
-    return kept;
-}
+/* ---- In place of cpu/finder.h ---- */
 
-/* Takes camera paths to their ends, and returns the number of rays. */
-static uint64_t trace_wave(const Job *job, Path *paths, uint32_t count) {
-    struct RTCRayHit hits[WAVE];
-    uint64_t rays = 0;
-    while (count > 0) {
-        find_hits(paths, count, rays == 0, hits);
-        rays += count;
-        count = shade(job, paths, count, hits);
-    }
-    return rays;
-}
+typedef struct Finder {
+    const Geometry *geometry;
+} Finder;
 
-static uint64_t trace_tile(const Job *job, uint32_t left, uint32_t top) {
-    const Camera *camera = &job->world->camera;
-    Path paths[WAVE];
-    uint32_t count = 0;
-    uint64_t rays = 0;
-    for (uint32_t y = top; y < top + TILE && y < camera->height; y++) {
-        for (uint32_t x = left; x < left + TILE && x < camera->width; x++) {
-            for (uint32_t sample = 0; sample < job->sample_count; sample++) {
-                paths[count++] = path_start(job->world, x, y, job->first_sample + sample);
-                if (count == WAVE) {
-                    rays += trace_wave(job, paths, count);
-                    count = 0;
-                }
-            }
-        }
-    }
-    return rays + trace_wave(job, paths, count);
-}
-
-static void trace_tiles(void *context, size_t begin, size_t end) {
-    Job *job = context;
+static void finder_start(Finder *finder, const Trees *trees, const World *world) {
+    (void)trees;
+    finder->geometry = &world->geometry;
     /* As Embree's manual asks. */
     _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON);
     _MM_SET_DENORMALS_ZERO_MODE(_MM_DENORMALS_ZERO_ON);
-    uint32_t columns = tiles_in(job->world->camera.width);
-    uint64_t rays = 0;
-    for (uint32_t tile = (uint32_t)begin; tile < end; tile++) {
-        rays += trace_tile(job, tile % columns * TILE, tile / columns * TILE);
-    }
-    job->rays += rays;
 }
 
-static bool trace(Backend *backend, uint32_t first, uint32_t count, orbray_error *error) {
-    Cpu *cpu = (Cpu *)backend;
-    if (cpu->world.features != FEATURES_MATTE) {
-        return fail(error, ORBRAY_ERROR_INPUT, "the peer renders only diffuse spheres under an even sky");
+/* A hit's slot is Embree's number for its primitive. What shading will read of it is fetched ahead. */
+KERNEL void note_hit(const Finder *finder, Hits *hits, uint32_t row, const struct RTCHit8 *found,
+                     uint32_t lane) {
+    uint32_t part = found->geomID[lane];
+    uint32_t index = found->primID[lane];
+    hits->next_trees[row] = TREE_KINDS;
+    if (part == GEOMETRY_SPHERES) {
+        hits->slots[row] = index;
+        __builtin_prefetch(&finder->geometry->spheres[index]);
+    } else if (part == GEOMETRY_QUADS) {
+        hits->slots[row] = index;
+        hits->primitives[row] =
+            primitive_id(PRIMITIVE_QUAD, index) + (found->u[lane] + found->v[lane] > 1.0f);
+        __builtin_prefetch(&finder->geometry->quads[index]);
     }
-    Job job = {&cpu->world, cpu->film, first, count, 0};
-    size_t tiles = (size_t)tiles_in(cpu->world.camera.width) * tiles_in(cpu->world.camera.height);
-    parallel_for(cpu->threads, tiles, count < 8 ? 4 : 1, trace_tiles, &job);
-    backend->rays += job.rays;
-    return true;
 }
+
+/* Lanes past the count repeat the first ray, and are not valid. */
+KERNEL void load_packet(struct RTCRay8 *packet, int *valid, const Rays *rays, const uint32_t *rows,
+                        uint32_t count) {
+    for (uint32_t i = 0; i < WIDTH; i++) {
+        Ray ray = rays_get(rays, rows[i < count ? i : 0]);
+        valid[i] = -(i < count);
+        packet->org_x[i] = ray.origin.x;
+        packet->org_y[i] = ray.origin.y;
+        packet->org_z[i] = ray.origin.z;
+        packet->dir_x[i] = ray.direction.x;
+        packet->dir_y[i] = ray.direction.y;
+        packet->dir_z[i] = ray.direction.z;
+        packet->tnear[i] = packet->time[i] = 0.0f;
+        packet->tfar[i] = INFINITY;
+        packet->mask[i] = ~0U;
+        packet->flags[i] = 0;
+    }
+}
+
+static void intersect_rows(const Finder *finder, const Rays *rays, const uint32_t *rows, uint32_t count,
+                           Hits *hits, enum RTCRayQueryFlags flags) {
+    struct RTCIntersectArguments arguments;
+    rtcInitIntersectArguments(&arguments);
+    arguments.flags = flags;
+    for (uint32_t first = 0; first < count; first += WIDTH) {
+        ALIGNED(32) int valid[WIDTH];
+        struct RTCRayHit8 packet;
+        load_packet(&packet.ray, valid, rays, rows + first, count - first);
+        ints_store(packet.hit.geomID, ints_splat(RTC_INVALID_GEOMETRY_ID));
+        rtcIntersect8(valid, embree.scene, &packet, &arguments);
+        for (uint32_t i = 0; i < WIDTH && first + i < count; i++) {
+            note_hit(finder, hits, rows[first + i], &packet.hit, i);
+        }
+    }
+}
+
+static void finder_trace_packet(Finder *finder, const Beam *beam, const Rays *rays, uint32_t begin,
+                                uint32_t count, Hits *hits) {
+    (void)beam;
+    uint32_t rows[PACKET] = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        rows[i] = begin + i;
+    }
+    intersect_rows(finder, rays, rows, count, hits, RTC_RAY_QUERY_FLAG_COHERENT);
+}
+
+static void finder_closest_hits(Finder *finder, const Rays *rays, const uint32_t *progress, uint32_t count,
+                                Hits *hits) {
+    (void)progress;
+    uint32_t rows[ROWS] = {0};
+    uint32_t untraced = rows_list(rows, hits->next_trees, count, false, TREE_KINDS);
+    intersect_rows(finder, rays, rows, untraced, hits, RTC_RAY_QUERY_FLAG_INCOHERENT);
+    const Geometry *geometry = finder->geometry;
+    uint32_t triangles = rows_list(rows, hits->primitives, count, false, 0);
+    for (uint32_t i = 0; i < triangles; i++) {
+        for (int corner = 0; corner < 4; corner++) {
+            __builtin_prefetch(&geometry->vertices[geometry->quads[hits->slots[rows[i]]].corners[corner]]);
+        }
+    }
+}
+
+static void finder_any_hits(Finder *finder, const Rays *rays, const float *limits, uint32_t count,
+                            uint32_t *blockers) {
+    (void)finder;
+    uint32_t rows[ROWS];
+    count = rows_list(rows, blockers, count, true, NO_HIT);
+    for (uint32_t first = 0; first < count; first += WIDTH) {
+        ALIGNED(32) int valid[WIDTH];
+        struct RTCRay8 packet;
+        uint32_t used = fewer(WIDTH, count - first);
+        load_packet(&packet, valid, rays, rows + first, used);
+        for (uint32_t i = 0; i < used; i++) {
+            packet.tfar[i] = limits[rows[first + i]];
+        }
+        rtcOccluded8(valid, embree.scene, &packet, NULL);
+        for (uint32_t i = 0; i < used; i++) {
+            blockers[rows[first + i]] = packet.tfar[i] < 0.0f ? 0 : NO_HIT;
+        }
+    }
+}
+
+KERNEL Hit finder_hit(uint32_t features, const Finder *finder, const Hits *hits, size_t i) {
+    uint32_t index = hits->slots[i];
+    uint32_t primitive = features & FEATURE_TRIANGLES ? hits->primitives[i] : 0;
+    if (primitive_is_sphere(primitive)) {
+        return index == NO_HIT ? bare_hit(NO_HIT) : sphere_hit(finder->geometry->spheres[index], index);
+    }
+    return triangle_hit(quad_triangle(quad_corners(finder->geometry, index), primitive & 1), primitive,
+                        NO_INSTANCE);
+}
+
+#include "cpu/tiles.h"
+
+/* ---- The program ---- */
 
 static bool open_renderer(int threads, orbray_renderer **renderer, orbray_error *error) {
     static BackendFunctions functions;
+    static Tracer tracer;
     orbray_renderer_options options = {.size = sizeof options, .device = "cpu", .threads = threads};
     if (orbray_renderer_create(&options, renderer, error)) {
         return false;
     }
-    Backend *backend = (*renderer)->first_backend;
-    functions = *backend->functions;
-    functions.set_spheres = build_tree;
-    functions.trace = trace;
-    backend->functions = &functions;
+    Cpu *cpu = (Cpu *)(*renderer)->first_backend;
+    functions = embree.own = *cpu->backend.functions;
+    functions.set_geometry = build_scene;
+    functions.set_world = set_world;
+    cpu->backend.functions = &functions;
+    tracer = *cpu->tracer; /* whose workers have room for these, which are smaller */
+    tracer.trace_tiles = trace_tiles;
+    cpu->tracer = &tracer;
 
     /* Its threads start here, before the build is timed. */
     char settings[64];
-    snprintf(settings, sizeof settings, "threads=%d,start_threads=1,hugepages=1",
-             (*renderer)->options.threads);
+    snprintf(settings, sizeof settings, "threads=%d,start_threads=1,hugepages=1", cpu->threads);
     embree.device = rtcNewDevice(settings);
     return embree.device || fail(error, ORBRAY_ERROR_DEVICE, "cannot start Embree");
 }
@@ -189,10 +251,11 @@ static bool render(orbray_renderer *renderer, const orbray_scene *scene, const c
 }
 
 int main(int count, char **arguments) {
-    if (count != 6) {
-        fputs("usage: embree SCENE OUT WxH SPP THREADS\n", stderr);
+    if (count != 7) {
+        fputs("usage: embree SCENE OUT WxH SPP THREADS medium|high\n", stderr);
         return 2;
     }
+    embree.quality = strcmp(arguments[6], "high") == 0 ? RTC_BUILD_QUALITY_HIGH : RTC_BUILD_QUALITY_MEDIUM;
     orbray_error error;
     orbray_scene *scene = NULL;
     orbray_renderer *renderer = NULL;
