@@ -11,6 +11,7 @@
     ROW(psf_format)                                                                                          \
     ROW(gro_format)                                                                                          \
     ROW(pdb_format)                                                                                          \
+    ROW(pqr_format)                                                                                          \
     ROW(lammps_dump_format)                                                                                  \
     ROW(lammps_data_format)                                                                                  \
     ROW(dcd_format)                                                                                          \

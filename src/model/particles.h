@@ -73,6 +73,7 @@ typedef struct Particles {
     bool is_unwrapped;  /* the file says that centres go on through periodic walls */
     bool is_y_up;       /* the format says so, as glTF does */
     bool is_often_y_up; /* most programs write the format so, as they do OBJ */
+    bool has_more_models; /* further models of a structure follow in the file */
     Bond *bonds;
     size_t bond_count;
     bool has_faces; /* a file of points also declares faces, which `mesh` has if they were wanted */

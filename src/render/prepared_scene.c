@@ -49,6 +49,16 @@ static void announce_choices(const PreparedScene *prepared, const orbray_scene *
     text_free(&flags);
 }
 
+static void announce_models(const SceneData *data, Notices notices) {
+    bool chosen = data->is_movie || data->panel_count > 1 || !isnan(data->scene->settings.frame);
+    for (size_t i = 0; !chosen && i < data->layer_count; i++) {
+        if (data->particles[i] && data->particles[i]->has_more_models) {
+            notify(notices, "only the first of several models is drawn; --frame N chooses another");
+            return;
+        }
+    }
+}
+
 bool prepared_open(PreparedScene *prepared, SceneData *data, const orbray_scene *scene,
                    const orbray_renderer_options *options, orbray_error *error) {
     bool ok = settings_copy(&prepared->settings, &scene->settings, error) &&
@@ -69,6 +79,7 @@ bool prepared_make(PreparedScene *prepared, SceneData *data, size_t frame_count,
               build_device_scenes(prepared, &prepared->sky_map, error) &&
               annotations_measure(prepared, false, error);
     if (ok) {
+        announce_models(data, prepared->styling.notices);
         announce_choices(prepared, data->scene, prepared->styling.notices);
         idle_settings_announce(prepared, &data->scene->settings);
     }

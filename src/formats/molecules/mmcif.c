@@ -278,6 +278,7 @@ static bool read_frame(Reader *reader, CifAtoms *atoms, Particles *particles, or
         return false;
     }
     particles->kind = PARTICLES_MOLECULE;
+    particles->has_more_models = !last;
     particles->cell = file->cell;
     return !reader->assembly || assembly_build(&file->assembly, reader, "segment", particles, error);
 }

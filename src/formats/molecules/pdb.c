@@ -2,11 +2,13 @@
  *
  * ENDMDL or END closes a frame, and the records after that still belong to it until the next one starts.
  * An entry with several models gives its cell once, before them, and its bonds once, after them.
+ *
+ * PQR has the same records, but its atoms are words that end in a charge and a radius.
  */
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "formats/molecules/alternates.h"
+#include "formats/molecules/pdb_atom.h"
 #include "formats/molecules/pdb_biomt.h"
 #include "formats/molecules/pdb_records.h"
 #include "formats/molecules/pdb_serials.h"
@@ -14,38 +16,26 @@
 #include "formats/parsing/crystal.h"
 #include "formats/parsing/rows.h"
 
-enum {
-    X,
-    Y,
-    Z,
-    ELEMENT,
-    NAME,
-    RESIDUE,
-    RESID,
-    INSERTION,
-    CHAIN,
-    SEGMENT,
-    ID,
-    OCCUPANCY,
-    BFACTOR,
-    CHARGE,
-    HETERO
-};
+enum { X, Y, Z, ELEMENT, NAME, RESIDUE, RESID, INSERTION, CHAIN, SEGMENT, ID };
+enum { OCCUPANCY = ID + 1, BFACTOR, CHARGE, HETERO, RADIUS, COPY, FIELDS };
 
-/* In the order above. Those with columns, counted from 1, are stored as they stand. */
+/* In the order above. */
 static const struct {
     const char *name;
     FieldType type;
-    size_t first, last;
-} layout[] = {
-    {"x", FIELD_F64, 31, 38},         {"y", FIELD_F64, 39, 46},         {"z", FIELD_F64, 47, 54},
-    {"element", FIELD_LABEL, 0, 0},   {"name", FIELD_LABEL, 13, 16},    {"residue", FIELD_LABEL, 18, 21},
-    {"resid", FIELD_F64, 0, 0},       {"insertion", FIELD_LABEL, 0, 0}, {"chain", FIELD_LABEL, 22, 22},
-    {"segment", FIELD_LABEL, 73, 76}, {"id", FIELD_F64, 0, 0},          {"occupancy", FIELD_F64, 55, 60},
-    {"bfactor", FIELD_F64, 61, 66},   {"charge", FIELD_F32, 0, 0},      {"hetero", FIELD_U8, 0, 0},
+} layout[FIELDS] = {
+    {"x", FIELD_F64},       {"y", FIELD_F64},         {"z", FIELD_F64},     {"element", FIELD_LABEL},
+    {"name", FIELD_LABEL},  {"residue", FIELD_LABEL}, {"resid", FIELD_F64}, {"insertion", FIELD_LABEL},
+    {"chain", FIELD_LABEL}, {"segment", FIELD_LABEL}, {"id", FIELD_F64},    {"occupancy", FIELD_F64},
+    {"bfactor", FIELD_F64}, {"charge", FIELD_F32},    {"hetero", FIELD_U8}, {"radius", FIELD_F64},
+    {"copy", FIELD_F64},
 };
 
 typedef struct File {
+    bool is_pqr;
+    bool is_assembly; /* its models are the copies that make up one molecule */
+    bool long_chains;
+    bool cell_follows;  /* each CRYST1 comes after its model */
     Cell cell;          /* of the first frame */
     size_t first_atoms; /* atom records in the first frame */
     bool links_sought;
@@ -55,7 +45,7 @@ typedef struct File {
 
 typedef struct Frame {
     size_t atom_records;
-    bool in_model;
+    size_t models;
     bool closed;
     bool has_header; /* as the archive's entries do, which all have END */
     bool ended;      /* by END, so that no later record describes it */
@@ -83,10 +73,29 @@ static Match detect(Span head) {
     return records > 1000 ? MATCH_LIKELY : records > 0 || has_atoms ? MATCH_POSSIBLE : MATCH_NO;
 }
 
-static const Element *element_of(Frame *frame, Span line, const AtomSite *site) {
-    const Element *given = atom_element_of_symbol(span_columns(line, 77, 78));
-    bool starts_early = is_letter(line.begin[12]);
-    frame->aligned |= line.begin[12] == ' ';
+static bool has_decimals(Span number, size_t count) {
+    span_until(&number, '.');
+    return span_length(number) >= count;
+}
+
+/* An occupancy and a B-factor have two decimals. With no more than that, only the extension marks PQR. */
+static Match detect_pqr(Span head) {
+    AtomLine atom;
+    for (Span rest = head, line; span_line(&rest, &line);) {
+        if (record_of(line) == RECORD_ATOM) {
+            return !pqr_atom_split(line, &atom)                                   ? MATCH_NO
+                   : has_decimals(atom.charge, 4) && has_decimals(atom.radius, 3) ? MATCH_CERTAIN
+                                                                                  : detect(head);
+        }
+    }
+    return MATCH_NO;
+}
+
+static const Element *element_of(Frame *frame, const AtomLine *atom) {
+    const AtomSite *site = &atom->site;
+    const Element *given = atom_element_of_symbol(atom->element);
+    bool starts_early = is_letter(atom->name_start);
+    frame->aligned |= atom->name_start == ' ';
     /* A four-character name has to start in column 13, whatever its element. */
     return given ? given
                  : atom_element_of_name(site->name, site->residue,
@@ -94,8 +103,7 @@ static const Element *element_of(Frame *frame, Span line, const AtomSite *site) 
 }
 
 /* Written "2+", or by some programs "+2". */
-static double charge_of(Span line) {
-    Span text = span_columns(line, 79, 80);
+static double charge_of(Span text) {
     if (span_length(text) != 2) {
         return 0;
     }
@@ -114,51 +122,57 @@ static bool store_number(Counter *counter, Span text, Field *field, size_t row, 
                          field->name, span_quote(text).chars);
 }
 
-static bool read_atom(Reader *reader, Frame *frame, Span line, orbray_error *error) {
-    Table *table = &reader->table;
+static bool store_atom(Reader *reader, Frame *frame, Span line, const AtomLine *atom, orbray_error *error) {
+    const File *file = reader->state;
+    Field *fields = reader->table.fields;
+    size_t row = reader->table.rows++;
     Place place = stream_place(&reader->stream);
-    bool hetero = to_upper(line.begin[0]) == 'H';
-    Span serial = span_columns(line, hetero ? 7 : 5, 11);
-    AtomSite site = {.chain = span_columns(line, 22, 22),
-                     .number = span_columns(line, 23, 27),
-                     .residue = span_columns(line, 18, 21),
-                     .name = span_columns(line, 13, 16),
-                     .alternate = span_columns(line, 17, 17)};
-    size_t row = table->rows;
-    bool keep;
-    if (!alternates_keep(&frame->alternates, &site, &keep, error) ||
-        !serials_add_atom(&frame->atoms, serial, keep ? (uint32_t)row : NO_ROW, error) ||
-        !table_reserve(table, row + 1, MAX_PARTICLES, error)) {
-        return false;
+    Span texts[FIELDS] = {atom->centre[0],
+                          atom->centre[1],
+                          atom->centre[2],
+                          span_of(element_of(frame, atom)->symbol),
+                          atom->site.name,
+                          atom->site.residue,
+                          [INSERTION] = atom->insertion,
+                          atom->site.chain,
+                          atom->segment,
+                          [OCCUPANCY] = atom->occupancy,
+                          atom->bfactor,
+                          [RADIUS] = atom->radius};
+    if (file->is_pqr) {
+        texts[CHARGE] = atom->charge;
+    } else {
+        field_set(&fields[CHARGE], row, charge_of(atom->charge));
     }
-    if (!keep) {
-        return true;
+    if (file->is_assembly) {
+        field_set(&fields[COPY], row, frame->models ? (double)frame->models : 1);
     }
-    Field *fields = table->fields;
-    for (size_t i = 0; i < COUNT_OF(layout); i++) {
-        if (layout[i].first) {
-            Span text = span_columns(line, layout[i].first, layout[i].last);
-            if (i >= OCCUPANCY && span_starts(text, "**")) {
-                text.end = text.begin;
-            }
-            place.column = (int64_t)layout[i].first;
-            if (!field_parse(&fields[i], row, text, '.', place, error)) {
-                return false;
-            }
+    field_set(&fields[HETERO], row, to_upper(line.begin[0]) == 'H');
+    for (size_t i = 0; i < FIELDS; i++) {
+        Span text = texts[i];
+        if (!text.begin || fields[i].type == FIELD_SKIP) {
+            continue;
+        }
+        if (i >= OCCUPANCY && span_starts(text, "**")) {
+            text.end = text.begin;
+        }
+        place.column = i == ELEMENT ? 0 : text.begin - line.begin + 1;
+        if (!field_parse(&fields[i], row, text, '.', place, error)) {
+            return false;
         }
     }
     place.column = 0;
-    table->rows++;
-    field_set(&fields[HETERO], row, hetero);
-    field_set(&fields[CHARGE], row, charge_of(line));
-    /* A five-digit residue number takes the insertion code's column. */
-    size_t resid_end = is_digit(line.begin[26]) ? 27 : 26;
-    return store_number(&frame->serial, serial, &fields[ID], row, place, error) &&
-           store_number(&frame->resid, span_columns(line, 23, resid_end), &fields[RESID], row, place,
-                        error) &&
-           field_parse(&fields[INSERTION], row, span_columns(line, resid_end + 1, 27), '.', place, error) &&
-           field_parse(&fields[ELEMENT], row, span_of(element_of(frame, line, &site)->symbol), '.', place,
-                       error);
+    return store_number(&frame->serial, atom->serial, &fields[ID], row, place, error) &&
+           store_number(&frame->resid, atom->resid, &fields[RESID], row, place, error);
+}
+
+static bool add_atom(Reader *reader, Frame *frame, Span line, const AtomLine *atom, orbray_error *error) {
+    Table *table = &reader->table;
+    bool keep;
+    return alternates_keep(&frame->alternates, &atom->site, &keep, error) &&
+           serials_add_atom(&frame->atoms, atom->serial, keep ? (uint32_t)table->rows : NO_ROW, error) &&
+           table_reserve(table, table->rows + 1, MAX_PARTICLES, error) &&
+           (!keep || store_atom(reader, frame, line, atom, error));
 }
 
 static bool check_atom(Reader *reader, Span line, orbray_error *error) {
@@ -172,6 +186,27 @@ static bool check_atom(Reader *reader, Span line, orbray_error *error) {
            fail_at(error, stream_place(&reader->stream),
                    "the line ends at column %zu, but PDB has fixed columns, with x, y and z in 31 to 54",
                    length);
+}
+
+static bool read_atom(Reader *reader, Frame *frame, Span line, bool keep, orbray_error *error) {
+    File *file = reader->state;
+    AtomLine atom;
+    frame->atom_records++;
+    if (!file->is_pqr) {
+        bool ok = check_atom(reader, line, error);
+        if (!ok || !keep) {
+            return ok;
+        }
+        atom = pdb_atom_split(line, &file->long_chains);
+    } else if (!pqr_atom_split(line, &atom)) {
+        return stream_line_is_open(&reader->stream, line)
+                   ? fail_truncated(reader, error, "the file ends inside an atom's line")
+                   : fail_at(
+                         error, stream_place(&reader->stream),
+                         "an atom of a PQR file has a serial, a name, a residue, perhaps a chain, a residue "
+                         "number, x, y, z, a charge and a radius");
+    }
+    return !keep || add_atom(reader, frame, line, &atom, error);
 }
 
 static bool read_cell(Reader *reader, Frame *frame, Span line, orbray_error *error) {
@@ -188,6 +223,7 @@ static bool read_cell(Reader *reader, Frame *frame, Span line, orbray_error *err
     }
     frame->cell = cell_of_crystal(values);
     frame->has_cell = true;
+    ((File *)reader->state)->cell_follows |= frame->closed;
     return true;
 }
 
@@ -195,14 +231,14 @@ static bool read_record(Reader *reader, Frame *frame, Record record, Span line, 
                         orbray_error *error) {
     switch (record) {
     case RECORD_ATOM:
-        frame->atom_records++;
-        return check_atom(reader, line, error) && (!keep || read_atom(reader, frame, line, error));
+        return read_atom(reader, frame, line, keep, error);
     case RECORD_MODEL:
-        frame->in_model = true;
+        frame->models++;
+        frame->closed = false;
         return true;
     case RECORD_ENDMDL:
     case RECORD_END:
-        frame->closed = frame->in_model || frame->atom_records > 0;
+        frame->closed = frame->models > 0 || frame->atom_records > 0;
         frame->ended = frame->closed && record == RECORD_END;
         return true;
     case RECORD_HEADER:
@@ -218,6 +254,20 @@ static bool read_record(Reader *reader, Frame *frame, Record record, Span line, 
     }
 }
 
+static bool starts_next_frame(const Reader *reader, const Frame *frame, Record record) {
+    const File *file = reader->state;
+    if (file->is_assembly && !frame->ended) {
+        return false;
+    }
+    if (record == RECORD_CRYST1) {
+        /* Some programs write a model's cell after it, as the first model shows by having none before. */
+        bool follows = !frame->ended && !frame->has_cell && (reader->frame == 0 || file->cell_follows);
+        return frame->closed && !follows;
+    }
+    return record == RECORD_MODEL ? frame->closed || frame->atom_records > 0
+                                  : frame->closed && record == RECORD_ATOM;
+}
+
 /* Takes the records of one frame. `*last` says that the file ends with it. */
 static bool read_records(Reader *reader, Frame *frame, bool keep, bool *last, orbray_error *error) {
     for (Span line; rows_next_line(reader, &line, error);) {
@@ -226,9 +276,7 @@ static bool read_records(Reader *reader, Frame *frame, bool keep, bool *last, or
             return true;
         }
         Record record = record_of(line);
-        bool has_atoms = frame->atom_records > 0;
-        if (record == RECORD_MODEL ? frame->closed || has_atoms
-                                   : frame->closed && (record == RECORD_ATOM || record == RECORD_CRYST1)) {
+        if (starts_next_frame(reader, frame, record)) {
             stream_unread(&reader->stream, line);
             return true;
         }
@@ -269,7 +317,7 @@ static bool seek_links(Reader *reader, File *file, orbray_error *error) {
 static bool deliver(Reader *reader, Frame *frame, bool last, Particles *particles, orbray_error *error) {
     File *file = reader->state;
     const Stream *stream = &reader->stream;
-    bool shares_links = frame->in_model && !frame->ended && !last && frame->links.count == 0;
+    bool shares_links = frame->models > 0 && !frame->ended && !last && frame->links.count == 0;
     if (shares_links && !file->links_sought && (stream->ended || decoder_can_rewind(stream->decoder)) &&
         !seek_links(reader, file, error)) {
         return false;
@@ -283,19 +331,25 @@ static bool deliver(Reader *reader, Frame *frame, bool last, Particles *particle
         notify_at(reader->notices, (Place){.file = stream->name},
                   "%zu CONECT links are left out, because their serials fit no atom or several", lost);
     }
-    if (last && frame->has_header && !frame->closed) {
-        notify_at(reader->notices, stream_place(stream),
-                  "the file has HEADER but no END, so it may be truncated");
+    if (last && !frame->closed && (frame->has_header || (frame->models > 0 && reader->frame == 0))) {
+        notify_at(reader->notices, stream_place(stream), "the file has %s, so it may be truncated",
+                  frame->models > 0 ? "MODEL but no ENDMDL" : "HEADER but no END");
     }
     particles->kind = PARTICLES_MOLECULE;
-    particles->cell = frame->has_cell ? frame->cell : file->cell;
+    particles->has_more_models = !last;
+    /* The copies of an assembly reach past the crystal's cell. */
+    particles->cell = frame->models > 1 ? (Cell){0} : frame->has_cell ? frame->cell : file->cell;
     return !reader->assembly || assembly_build(&file->biomt.assembly, reader, "chain", particles, error);
 }
 
 static bool read_frame(Reader *reader, Frame *frame, Particles *particles, orbray_error *error) {
     File *file = reader->state;
     for (size_t i = 0; particles && i < COUNT_OF(layout); i++) {
-        if (!table_add(&reader->table, span_of(layout[i].name), layout[i].type, (Place){0}, error)) {
+        bool absent = i == COPY      ? !file->is_assembly
+                      : file->is_pqr ? i == OCCUPANCY || i == BFACTOR
+                                     : i == RADIUS;
+        if (!table_add(&reader->table, span_of(layout[i].name), absent ? FIELD_SKIP : layout[i].type,
+                       (Place){0}, error)) {
             return false;
         }
     }
@@ -306,7 +360,7 @@ static bool read_frame(Reader *reader, Frame *frame, Particles *particles, orbra
     if (!read_records(reader, frame, particles, &last, error) || !biomt_finish(&file->biomt, error)) {
         return false;
     }
-    if (!frame->in_model && frame->atom_records == 0) {
+    if (frame->models == 0 && frame->atom_records == 0) {
         reader->outcome = FRAME_ABSENT;
         return true;
     }
@@ -315,8 +369,7 @@ static bool read_frame(Reader *reader, Frame *frame, Particles *particles, orbra
         file->first_atoms = frame->atom_records;
     }
     /* Many programs write no END, so its absence alone proves nothing. */
-    if (last && !frame->closed &&
-        (reader->frame == 0 ? frame->in_model : frame->atom_records < file->first_atoms)) {
+    if (last && !frame->closed && (frame->atom_records == 0 || frame->atom_records < file->first_atoms)) {
         return fail_truncated(reader, error,
                               "the file ends after %zu atoms of a frame, with no ENDMDL or END",
                               frame->atom_records);
@@ -333,6 +386,31 @@ static bool read_pdb(Reader *reader, Particles *particles, orbray_error *error) 
     return ok;
 }
 
+/* The archive's assemblies are called 1abc.pdb1, 1abc.pdb2 and so on. Nothing inside them says what they are,
+ * but the models of an NMR entry are alternatives there too. */
+static bool open_pdb(Reader *reader, orbray_error *error) {
+    Span extension = registry_extension(reader->stream.name);
+    uint64_t number;
+    if (!span_starts(extension, "pdb") || !span_count((Span){extension.begin + 3, extension.end}, &number)) {
+        return true;
+    }
+    if (!stream_fill(&reader->stream, HEAD_SIZE, error)) {
+        return false;
+    }
+    bool by_nmr = false;
+    for (Span head = reader->stream.window, line;
+         span_line(&head, &line) && record_of(line) != RECORD_ATOM;) {
+        by_nmr |= span_starts(line, "EXPDTA") && memmem(line.begin, span_length(line), "NMR", 3);
+    }
+    ((File *)reader->state)->is_assembly = !by_nmr && !reader->assembly;
+    return true;
+}
+
+static bool open_pqr(Reader *reader, orbray_error *error __attribute__((unused))) {
+    ((File *)reader->state)->is_pqr = true;
+    return true;
+}
+
 static void close_pdb(void *state) {
     File *file = state;
     free(file->links.pairs);
@@ -347,6 +425,19 @@ const Format pdb_format = {
     .state_size = sizeof(File),
     .ids_are_serials = true,
     .detect = detect,
+    .open = open_pdb,
+    .read = read_pdb,
+    .close = close_pdb,
+};
+
+const Format pqr_format = {
+    .name = "pqr",
+    .extensions = "pqr",
+    .signature = "A PQR file has ATOM or HETATM lines that end in x, y, z, a charge and a radius",
+    .state_size = sizeof(File),
+    .ids_are_serials = true,
+    .detect = detect_pqr,
+    .open = open_pqr,
     .read = read_pdb,
     .close = close_pdb,
 };

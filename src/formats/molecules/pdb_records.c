@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/number.h"
+#include "formats/molecules/pdb_atom.h"
 
 Record record_of(Span line) {
     /* A six-digit serial runs into the record's name. */
@@ -25,9 +26,7 @@ bool record_number(Span line, size_t first, size_t last, double *value) {
 }
 
 bool record_has_coordinates(Span line) {
-    double value;
-    return record_of(line) == RECORD_ATOM && record_number(line, 31, 38, &value) &&
-           record_number(line, 39, 46, &value) && record_number(line, 47, 54, &value);
+    return record_of(line) == RECORD_ATOM && pdb_atom_has_centre(line);
 }
 
 bool record_check(Span line, Record record, Place place, orbray_error *error) {
