@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/threads.h"
 #include "represent/instances.h"
+#include "represent/mesh_arrays.h"
 #include "represent/mesh_paint.h"
 #include "represent/normals.h"
 #include "represent/quads.h"
@@ -167,79 +168,50 @@ static bool make_quads(Meshing *meshing, orbray_error *error) {
            quads_make(&meshing->quads, &meshing->triangles, meshing->quad_ends, mesh->part_count + 1, error);
 }
 
-/* Moves `added` items from the array whose pointer is at `from` to the end of the one at `into`, which has
- * `count`. An array that is NULL counts as zeros, unless both are. */
-static bool move_items(void *into, size_t count, void *from, size_t added, size_t size, orbray_error *error) {
-    char *parts[2];
-    memcpy((void *)&parts[0], into, sizeof(char *));
-    memcpy((void *)&parts[1], from, sizeof(char *));
-    char *joined = parts[1];
-    if (count > 0 && (parts[0] || parts[1])) {
-        if (!(joined = array_new(count + added, size, error))) {
-            return false;
-        }
-        parts[0] ? memcpy(joined, parts[0], count * size) : memset(joined, 0, count * size);
-        parts[1] ? memcpy(joined + count * size, parts[1], added * size)
-                 : memset(joined + count * size, 0, added * size);
-        free(parts[1]);
-    }
-    free(parts[0]);
-    memcpy(into, (const void *)&joined, sizeof joined);
-    memset(from, 0, sizeof(char *));
-    return true;
-}
-
 /* What a run has become. */
 typedef struct Built {
-    uint32_t mesh; /* its index in the geometry */
+    uint32_t mesh; /* its index among the layer's meshes */
     uint32_t triangle_count;
 } Built;
 
-static bool add_instances(Meshing *meshing, const Built *parts, Geometry *geometry, orbray_error *error) {
+static bool make_instances(Meshing *meshing, const Built *parts, MeshArrays *arrays, orbray_error *error) {
     const Mesh *mesh = meshing->mesh;
-    Instance *instances = array_new(mesh->instance_count, sizeof *instances, error);
-    uint32_t count = 0;
-    for (size_t i = 0; instances && i < mesh->instance_count; i++) {
+    arrays->instances = array_new(mesh->instance_count, sizeof(Instance), error);
+    for (size_t i = 0; arrays->instances && i < mesh->instance_count; i++) {
         uint32_t part = mesh->instances[i].part;
+        Instance *instance = &arrays->instances[arrays->instance_count];
         Affine placement = affine_compose(&meshing->layer->placement, &mesh->instances[i].placement);
-        if (parts[part].triangle_count && instance_place(&instances[count], &placement,
-                                                         &meshing->part_spaces[part], meshing->from->space)) {
-            instances[count++].mesh = parts[part].mesh;
+        if (parts[part].triangle_count &&
+            instance_place(instance, &placement, &meshing->part_spaces[part], meshing->from->space)) {
+            instance->mesh = parts[part].mesh;
+            arrays->instance_count++;
             meshing->triangle_count += parts[part].triangle_count;
         }
     }
-    bool ok = instances && (count == 0 || move_items(&geometry->instances, geometry->instance_count,
-                                                     &instances, count, sizeof(Instance), error));
-    geometry->instance_count += ok ? count : 0;
-    free(instances);
-    return ok;
+    return arrays->instances != NULL;
 }
 
 /* Each run that has quads becomes a mesh. */
-static bool add_meshes(Meshing *meshing, Geometry *geometry, orbray_error *error) {
+static bool make_meshes(Meshing *meshing, MeshArrays *arrays, orbray_error *error) {
     size_t runs = meshing->mesh->part_count + 1;
-    TriangleMesh *meshes = array_new(runs, sizeof *meshes, error);
-    Built *built = meshes ? array_zeroed(runs, sizeof *built, error) : NULL;
-    uint32_t count = 0;
+    arrays->meshes = array_new(runs, sizeof(TriangleMesh), error);
+    Built *built = arrays->meshes ? array_zeroed(runs, sizeof *built, error) : NULL;
     for (size_t i = 0; built && i < runs; i++) {
         size_t first = i ? meshing->quad_ends[i - 1] : 0;
-        for (const Quad *quad = meshing->quads.items + first;
-             quad < meshing->quads.items + meshing->quad_ends[i]; quad++) {
-            built[i].triangle_count += 1 + (quad->corners[2] != quad->corners[3]);
+        for (size_t quad = first; quad < meshing->quad_ends[i]; quad++) {
+            built[i].triangle_count += quad_triangle_count(meshing->quads.items[quad]);
         }
         if (built[i].triangle_count) {
-            built[i].mesh = geometry->mesh_count + count;
-            meshes[count++] = (TriangleMesh){.paint = meshing->paints.whole,
-                                             .first_quad = geometry->quad_count + (uint32_t)first,
-                                             .quad_count = (uint32_t)(meshing->quad_ends[i] - first),
-                                             .flags = meshing->flags | (i ? FLAG_INSTANCED : 0)};
+            built[i].mesh = (uint32_t)arrays->mesh_count;
+            arrays->meshes[arrays->mesh_count++] =
+                (TriangleMesh){.paint = meshing->paints.whole,
+                               .first_quad = (uint32_t)first,
+                               .quad_count = (uint32_t)(meshing->quad_ends[i] - first),
+                               .flags = i ? FLAG_INSTANCED : 0};
         }
     }
     meshing->triangle_count = built ? built->triangle_count : 0;
-    bool ok = built && add_instances(meshing, built + 1, geometry, error) &&
-              move_items(&geometry->meshes, geometry->mesh_count, &meshes, count, sizeof *meshes, error);
-    geometry->mesh_count += ok ? count : 0;
-    free(meshes);
+    bool ok = built && make_instances(meshing, built + 1, arrays, error);
     free(built);
     return ok;
 }
@@ -257,63 +229,50 @@ static bool paint_copies(Meshing *meshing, orbray_error *error) {
     return true;
 }
 
-static bool add_points(Meshing *meshing, Geometry *geometry, orbray_error *error) {
-    Triangles *triangles = &meshing->triangles;
+static bool number_points(const Meshing *meshing, MeshArrays *arrays, orbray_error *error) {
+    const Triangles *triangles = &meshing->triangles;
     const Layer *layer = meshing->layer;
-    size_t before = geometry->vertex_count;
-    size_t added = triangles->point_count;
-    uint32_t *rows = meshing->from->wants_rows ? array_new(added, sizeof *rows, error) : NULL;
-    for (size_t i = 0; rows && i < added; i++) {
+    uint32_t *rows = arrays->vertex_rows = array_new(triangles->point_count, sizeof *rows, error);
+    for (size_t i = 0; rows && i < triangles->point_count; i++) {
         rows[i] = (uint32_t)(layer->rows_before + layer_source_row(layer, triangles_original(triangles, i)));
     }
-    bool ok =
-        (rows || !meshing->from->wants_rows) && paint_copies(meshing, error) &&
-        move_items(&geometry->vertex_rows, before, &rows, added, sizeof *rows, error) &&
-        move_items(&geometry->vertices, before, &triangles->points, added, sizeof(Vec3), error) &&
-        move_items(&geometry->vertex_normals, before, &triangles->normals, added, sizeof *rows, error) &&
-        move_items(&geometry->vertex_paints, before, &meshing->paints.of_row, added, sizeof(Paint), error);
-    geometry->vertex_count += ok ? (uint32_t)added : 0;
-    free(rows);
-    return ok;
+    return rows != NULL;
 }
 
 static bool add_to_geometry(Meshing *meshing, Geometry *geometry, orbray_error *error) {
-    Quads *quads = &meshing->quads;
-    if (geometry->quad_count + quads->count > MOST_OF_A_KIND ||
-        geometry->vertex_count + meshing->triangles.point_count >= NO_ROW ||
-        geometry->instance_count + meshing->mesh->instance_count > MOST_OF_A_KIND) {
-        return fail_at(error, layer_place(meshing->layer),
-                       "a scene can have at most %u pairs of triangles, and as many instances",
-                       MOST_OF_A_KIND);
+    Triangles *triangles = &meshing->triangles;
+    MeshArrays arrays = {.vertex_count = triangles->point_count, .quad_count = meshing->quads.count};
+    if (!make_meshes(meshing, &arrays, error) || !paint_copies(meshing, error) ||
+        (meshing->from->wants_rows && !number_points(meshing, &arrays, error))) {
+        mesh_arrays_free(&arrays);
+        return false;
     }
-    for (size_t i = 0; geometry->vertex_count && i < 4 * quads->count; i++) {
-        quads->items[i / 4].corners[i % 4] += geometry->vertex_count;
-    }
-    meshing->flags = (meshing->triangles.normals ? FLAG_SMOOTH : 0) |
-                     (meshing->paints.of_row ? FLAG_VERTEX_PAINTS : 0) |
-                     (quads->paints ? FLAG_QUAD_PAINTS : 0);
-    bool ok = add_meshes(meshing, geometry, error) && add_points(meshing, geometry, error) &&
-              move_items(&geometry->quads, geometry->quad_count, &quads->items, quads->count, sizeof(Quad),
-                         error) &&
-              move_items(&geometry->quad_paints, geometry->quad_count, &quads->paints, quads->count,
-                         sizeof(Paint), error);
-    geometry->quad_count += ok ? (uint32_t)quads->count : 0;
-    return ok;
+    arrays.vertices = triangles->points;
+    arrays.vertex_normals = triangles->normals;
+    arrays.vertex_paints = meshing->paints.of_row;
+    arrays.quads = meshing->quads.items;
+    arrays.quad_paints = meshing->quads.paints;
+    triangles->points = NULL;
+    triangles->normals = NULL;
+    meshing->paints.of_row = NULL;
+    meshing->quads = (Quads){0};
+    return mesh_arrays_move(&arrays, geometry, layer_place(meshing->layer), error);
 }
 
-bool meshes_add_layer(const Representation *from, size_t index, Geometry *geometry, Materials *materials,
-                      uint64_t *triangles, orbray_error *error) {
-    const Layer *layer = &from->layers->items[index];
+bool mesh_draw(Drawing *drawing, orbray_error *error) {
+    const Representation *from = drawing->from;
+    const Layer *layer = drawing->layer;
     Meshing meshing = {.from = from,
                        .layer = layer,
                        .mesh = &layer->particles->mesh,
                        .triangles = {.threads = from->threads}};
-    bool ok = mesh_paints_make(&meshing.paints, layer, &from->scales[index], materials, from->threads, error);
+    bool ok = mesh_paints_make(&meshing.paints, layer, drawing_scale(drawing), drawing->materials,
+                               from->threads, error);
     meshing.triangles.face_paints = meshing.paints.of_face;
     ok = ok && make_triangles(&meshing, error) && make_normals(&meshing, error) &&
          make_quads(&meshing, error) &&
-         (meshing.quads.count == 0 || add_to_geometry(&meshing, geometry, error));
-    *triangles += meshing.triangle_count;
+         (meshing.quads.count == 0 || add_to_geometry(&meshing, drawing->geometry, error));
+    drawing->counts->triangles += meshing.triangle_count;
     triangles_free(&meshing.triangles);
     free(meshing.part_spaces);
     free(meshing.quads.items);

@@ -68,24 +68,33 @@ static bool add_spheres(const Representation *from, World *world, Materials *mat
            (!from->wants_rows || number_spheres(geometry, layers, error));
 }
 
-static bool add_rods(const Representation *from, Geometry *geometry, Materials *materials,
-                     orbray_error *error) {
-    Rods rods = {.geometry = geometry, .space = from->space};
-    const Layer *end = from->layers->items + from->layers->count;
-    MaterialSettings diffuse = plain_diffuse();
-    bool ok = true;
-    for (Layer *layer = from->layers->items; ok && layer < end; layer++) {
-        uint32_t before = geometry->solid_count;
-        ok = !style_has_sticks(layer->settings->style) || rods_add_bonds(&rods, layer, error);
-        layer->shows_bonds = geometry->solid_count > before;
-    }
-    for (const Layer *layer = from->layers->items; ok && layer < end; layer++) {
-        uint32_t line;
-        ok = !layer->settings->cell || !layer->particles->cell.present ||
-             (materials_find(materials, &diffuse, MATERIAL_DIFFUSE, from->line_color, &line, error) &&
-              rods_add_cell(&rods, layer, paint_plain(line), error));
-    }
+static bool sticks_draw(Drawing *drawing, orbray_error *error) {
+    uint32_t before = drawing->geometry->solid_count;
+    bool ok = rods_add_bonds(drawing->rods, drawing->layer, error);
+    drawing->layer->shows_bonds = drawing->geometry->solid_count > before;
     return ok;
+}
+
+/* What each style adds to a layer's spheres, or puts in their place. */
+static bool (*const STYLES[])(Drawing *drawing, orbray_error *error) = {
+    [STYLE_SPACEFILL] = NULL,
+    [STYLE_BALL_AND_STICK] = sticks_draw,
+    [STYLE_STICKS] = sticks_draw,
+    [STYLE_MESH] = mesh_draw,
+};
+
+static bool cell_draw(const Drawing *drawing, orbray_error *error) {
+    MaterialSettings diffuse = plain_diffuse();
+    uint32_t line;
+    return materials_find(drawing->materials, &diffuse, MATERIAL_DIFFUSE, drawing->from->line_color, &line,
+                          error) &&
+           rods_add_cell(drawing->rods, drawing->layer, paint_plain(line), error);
+}
+
+static bool draw_layer(Drawing *drawing, orbray_error *error) {
+    const LayerSettings *settings = drawing->layer->settings;
+    return (!STYLES[settings->style] || STYLES[settings->style](drawing, error)) &&
+           (!settings->cell || !drawing->layer->particles->cell.present || cell_draw(drawing, error));
 }
 
 static void drop_solids_outside(World *world) {
@@ -107,13 +116,13 @@ bool represent(const Representation *from, World *world, Materials *materials, C
                orbray_error *error) {
     Geometry *geometry = &world->geometry;
     if (!make_cuts(world, from->settings, from->space, error) ||
-        !add_spheres(from, world, materials, &counts->spheres, error) ||
-        !add_rods(from, geometry, materials, error)) {
+        !add_spheres(from, world, materials, &counts->spheres, error)) {
         return false;
     }
+    Rods rods = {.geometry = geometry, .space = from->space};
     for (size_t i = 0; i < from->layers->count; i++) {
-        if (layer_is_mesh(&from->layers->items[i]) &&
-            !meshes_add_layer(from, i, geometry, materials, &counts->triangles, error)) {
+        Drawing drawing = {from, &from->layers->items[i], geometry, materials, &rods, counts};
+        if (!draw_layer(&drawing, error)) {
             return false;
         }
     }

@@ -1,0 +1,68 @@
+/* What a style works with while it draws one layer.
+ *
+ * By then each row of particles has a sphere in the geometry, placed, painted and numbered. A style adds rods
+ * (rods.h) or skins (skin.h), which take their paint from those spheres, so every colouring and material
+ * serves every style. It hides the spheres that it does not want. */
+#ifndef ORBRAY_REPRESENT_DRAWING_H
+#define ORBRAY_REPRESENT_DRAWING_H
+
+#include "represent/color_scale.h"
+#include "represent/materials.h"
+#include "represent/paint.h"
+#include "represent/rods.h"
+
+/* What all the styles of a panel work from. */
+typedef struct Representation {
+    const Settings *settings;
+    const Layers *layers;
+    const ColorScale *scales; /* by layer */
+    const Space *space;
+    Triple line_color; /* of cells' edges */
+    bool wants_rows;   /* for picking or the index pass */
+    int threads;
+    Notices notices;
+} Representation;
+
+typedef struct Counts {
+    size_t spheres;     /* that the cuts leave */
+    uint64_t triangles; /* that have an area, with instances expanded */
+} Counts;
+
+typedef struct Drawing {
+    const Representation *from;
+    Layer *layer;
+    Geometry *geometry;
+    Materials *materials;
+    Rods *rods;
+    Counts *counts;
+} Drawing;
+
+static inline const ColorScale *drawing_scale(const Drawing *drawing) {
+    return &drawing->from->scales[drawing->layer - drawing->from->layers->items];
+}
+
+/* From the layer's own coordinates to the tracer's. */
+static inline Triple drawing_point(const Drawing *drawing, Triple point) {
+    return space_enter(drawing->from->space, affine_point(&drawing->layer->placement, point));
+}
+
+static inline double drawing_length(const Drawing *drawing, double length) {
+    return length * drawing->layer->scale / drawing->from->space->unit;
+}
+
+static inline Sphere *drawing_sphere(const Drawing *drawing, size_t row) {
+    return &drawing->geometry->spheres[drawing->layer->first + row];
+}
+
+static inline Paint drawing_paint(const Drawing *drawing, size_t row) {
+    const Paint *paints = drawing->geometry->sphere_paints;
+    return paints ? paints[drawing->layer->first + row] : paint_plain(0);
+}
+
+static inline void drawing_hide_sphere(const Drawing *drawing, size_t row) {
+    Sphere *sphere = drawing_sphere(drawing, row);
+    drawing->counts->spheres -= sphere->radius > 0.0f;
+    sphere->radius = 0.0f;
+}
+
+#endif
