@@ -18,7 +18,7 @@ typedef struct Piece {
     size_t frame;
     const char *name;
     int type, rows, width;
-    double values[12];
+    double values[48];
 } Piece;
 
 static void add_values(Bytes *file, const Piece *piece) {
@@ -185,6 +185,42 @@ TEST(refuses_bad_files) {
     assert_contains(refusal_with(bytes_save_gzip(compose(2, run)), (SourceOptions){0}), "plain file");
 }
 
+TEST(takes_diameters_from_the_types_shapes) {
+    const Reading *read = read_path("tests/data/gsd_type_shapes.gsd", 0);
+    for (size_t row = 0; row < read->particles.count; row++) {
+        assert_near(column_value(column_of(read, "radius"), row),
+                    column_value(column_of(read, "typeid"), row) == 0 ? 0.2 : 1, 0);
+    }
+    static const struct {
+        const char *json;
+        double own;
+        const char *radius, *notice;
+    } cases[] = {
+        {"{\"type\":\"Sphere\",\"diameter\":3}", 4, "2", ""},
+        {"{\"type\":\"Ellipsoid\",\"a\":2,\"b\":2,\"c\":2}", 1, "2", ""},
+        {"{\"type\":\"Ellipsoid\",\"a\":2,\"b\":2,\"c\":3}", 1, "0.5", "ellipsoids (1)"},
+        {"{\"type\":\"ConvexPolyhedron\"}", 1, "0.5", "polyhedra (1)"},
+        {"{\"type\":\"Sphere\",\"diameter\":-1}", 1, "0.5", "damaged (1)"},
+        {"{\"type\":", 1, "0.5", "damaged (1)"},
+        {"{}", 1, "0.5", ""},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        Piece pieces[] = {{0, "particles/type_shapes", U8, 1, 48, {0}},
+                          {0, "particles/N", U32, 1, 1, {1}},
+                          {0, "particles/diameter", F32, 1, 1, {cases[i].own}},
+                          {0}};
+        for (size_t k = 0; cases[i].json[k]; k++) {
+            pieces[0].values[k] = cases[i].json[k];
+        }
+        read = read_path(bytes_save(compose(2, pieces)), 0);
+        assert_column(read, "radius", cases[i].radius);
+        assert_contains(read->notices, cases[i].notice);
+        assert_int_equal(!*read->notices, !*cases[i].notice);
+    }
+    const Piece hard[] = {{0, "particles/N", U32, 1, 1, {1}}, {0, "state/hpmc/sphere/radius", F32, 1, 1, {3}}, {0}};
+    assert_column(read_path(bytes_save(compose(2, hard)), 0), "radius", "3");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reads_both_versions),
@@ -195,6 +231,7 @@ int main(void) {
         cmocka_unit_test(numbers_types_that_have_no_names),
         cmocka_unit_test(drops_an_unfinished_last_frame),
         cmocka_unit_test(refuses_bad_files),
+        cmocka_unit_test(takes_diameters_from_the_types_shapes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

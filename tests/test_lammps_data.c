@@ -44,6 +44,8 @@ TEST(finds_the_atom_style) {
         {HEADER "Atoms\n1 1 0.0 3 0 0 0.5 0 0\n2 2 0.0 4 0 0 1.5 0 0\n", "mux", "0.5 1.5"},
         {HEADER "Atoms # charge/kk\n1 1 1 3 0 0\n2 1 2 4 0 0\n", "q", "1 2"},
         {HEADER "Atoms # hybrid sphere bond\n1 1 3 0 0 2 1 5\n2 1 4 0 0 2 1 6\n", "mol", "5 6"},
+        {HEADER "Atoms # hybrid sphere 1 bond\n1 1 3 0 0 2 1 5\n2 1 4 0 0 2 1 6\n", "mol", "5 6"},
+        {HEADER "Atoms # rheo/thermal\n1 1 0 1 5 3 0 0\n2 1 0 1 6 4 0 0\n", "esph", "5 6"},
         {HEADER "Atoms # hybrid\n1 1 3 0 0 5\n2 1 4 0 0 6\n", "column6", "5 6"},
         {HEADER "Atoms # sphere\n1 1 1 1 3 0 0\n2 1 1 1 4 0 0\nVelocities\n2 0 0 0 0 0 8\n1 0 0 0 0 0 7\n",
          "omegaz", "7 8"},
@@ -52,6 +54,39 @@ TEST(finds_the_atom_style) {
         const Reading *read = read_text(cases[i][0], 0);
         assert_column(read, "x", "3 4");
         assert_column(read, cases[i][1], cases[i][2]);
+    }
+}
+
+TEST(reads_the_columns_that_write_data_writes) {
+    assert_column(read_path("tests/data/lammps_template.data", 0), "type", "2 3 2 3 2 3");
+    const char *const paths[] = {"tests/data/lammps_dielectric.data", "tests/data/lammps_rheo.data"};
+    for (size_t i = 0; i < 2; i++) {
+        const Reading *read = read_path(paths[i], 0);
+        assert_column(read, "type", "2 3");
+        assert_column(read, "x", "5 7");
+        assert_column(read, "z", "1 2");
+    }
+}
+
+#define SPINNING "Velocities\n1 0 0 0 0 0 0\n2 0 0 0 0 0 0\n"
+
+TEST(finds_a_hybrids_diameters_or_says_how_to_name_them) {
+    const Reading *read = read_path("tests/data/lammps_hybrid_sphere.data", 0);
+    assert_column(read, "radius", "2 0.25 0.25");
+    assert_contains(read->notices, "--columns id,type,x,y,z,diameter,density");
+    read = read_text(HEADER "1 bond types\nAtoms # hybrid\n1 1 3 0 0 7 4 0.5\n2 1 4 0 0 7 3 0.5\n" SPINNING, 0);
+    assert_column(read, "diameter", "4 3");
+    static const char *const unclear[][2] = {
+        {HEADER "Atoms # hybrid\n1 1 3 0 0 7 4 1\n2 1 4 0 0 7 3 1\n" SPINNING,
+         "or --columns id,type,x,y,z,column6,diameter,density"},
+        {HEADER "Atoms # hybrid\n1 1 3 0 0 4 1\n2 1 4 0 0 3 1\n", "--columns"},
+        {HEADER "2 ellipsoids\nAtoms # hybrid\n1 1 3 0 0 1 1\n2 1 4 0 0 1 1\n" SPINNING,
+         "drawn as spheres: ellipsoids (2)"},
+    };
+    for (size_t i = 0; i < sizeof unclear / sizeof *unclear; i++) {
+        read = read_text(unclear[i][0], 0);
+        assert_null(particles_find(&read->particles, "radius"));
+        assert_contains(read->notices, unclear[i][1]);
     }
 }
 
@@ -123,6 +158,8 @@ int main(void) {
         cmocka_unit_test(joins_the_sections_by_id),
         cmocka_unit_test(reads_a_general_box),
         cmocka_unit_test(finds_the_atom_style),
+        cmocka_unit_test(reads_the_columns_that_write_data_writes),
+        cmocka_unit_test(finds_a_hybrids_diameters_or_says_how_to_name_them),
         cmocka_unit_test(names_the_fix_for_an_ambiguous_style),
         cmocka_unit_test(infers_elements_only_where_they_are_clear),
         cmocka_unit_test(takes_a_type_by_number_or_label),

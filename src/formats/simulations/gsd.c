@@ -9,7 +9,7 @@
 
 #include "base/memory.h"
 #include "formats/parsing/bond_list.h"
-#include "formats/simulations/gsd_file.h"
+#include "formats/simulations/gsd_shapes.h"
 
 enum { WIDEST = 16 }; /* columns from one chunk */
 
@@ -293,7 +293,8 @@ static bool read_particles(Reader *reader, Particles *particles, orbray_error *e
             return false;
         }
     }
-    return read_types(reader, particles, error) && read_extras(reader, group, particles, error);
+    return read_types(reader, particles, error) && gsd_shapes_apply(reader, file, particles, error) &&
+           read_extras(reader, group, particles, error);
 }
 
 static bool read_bonds(Reader *reader, Particles *particles, orbray_error *error) {

@@ -6,16 +6,20 @@
 
 #include "base/memory.h"
 #include "formats/parsing/ids.h"
-#include "formats/simulations/lammps_styles.h"
+#include "formats/simulations/lammps_hybrid.h"
 #include "formats/simulations/lammps_types.h"
 
 enum { MOST_HEADER_LINES = 200 };
+
+/* The header's keywords for particles that are not spheres. */
+static const char *const shape_names[] = {"ellipsoids", "lines", "triangles", "bodies"};
 
 typedef struct DataFile {
     Reader *reader;
     Particles *particles;
     StyleClues clues;
-    uint64_t bonds, bond_types, ellipsoids;
+    uint64_t bonds, bond_types;
+    uint64_t shapes[COUNT_OF(shape_names)];
     LammpsBox box;
     bool has_count, general_box, has_velocities;
     Place atoms_place; /* its line is 0 until the atoms are read */
@@ -101,7 +105,10 @@ static bool read_keyword(DataFile *file, Span line, orbray_error *error) {
         {"atom types", .count = &file->clues.types},
         {"bonds", .count = &file->bonds},
         {"bond types", .count = &file->bond_types},
-        {"ellipsoids", .count = &file->ellipsoids},
+        {shape_names[0], .count = &file->shapes[0]},
+        {shape_names[1], .count = &file->shapes[1]},
+        {shape_names[2], .count = &file->shapes[2]},
+        {shape_names[3], .count = &file->shapes[3]},
         {"xlo xhi", NULL, file->box.ends[0], 2, false},
         {"ylo yhi", NULL, file->box.ends[1], 2, false},
         {"zlo zhi", NULL, file->box.ends[2], 2, false},
@@ -119,6 +126,7 @@ static bool read_keyword(DataFile *file, Span line, orbray_error *error) {
         }
         if (keywords[i].count) {
             file->has_count = file->has_count || keywords[i].count == &file->clues.atoms;
+            file->clues.counts_shapes |= span_among(span_of(keywords[i].words), "ellipsoids lines triangles bodies");
             return span_count(values, keywords[i].count) ||
                    fail_at(error, place, "expected the number of %s, but found %s", keywords[i].words,
                            span_quote(values).chars);
@@ -147,6 +155,7 @@ static bool read_header(DataFile *file, Span *line, orbray_error *error) {
         /* The first line is a title whatever it holds, but one that was left out does no harm. */
         if (!file->has_count) {
             read_title(*line, file->particles);
+            file->clues.from_write_data |= span_starts(*line, "LAMMPS data file via write_data");
         }
         if ((file->has_count || !is_letter(*line->begin)) &&
             !read_keyword(file, without_comment(*line), error) && reader->stream.line > 1) {
@@ -158,7 +167,7 @@ static bool read_header(DataFile *file, Span *line, orbray_error *error) {
     }
     *cell = cell->present ? *cell : (Cell){0};
     file->clues.bonded = file->bonds > 0 || file->bond_types > 0;
-    file->clues.ellipsoids = file->ellipsoids > 0;
+    file->clues.ellipsoids = file->shapes[0] > 0;
     return file->has_count ||
            fail_at(error, stream_place(&reader->stream), "the header has no line such as \"100 atoms\"");
 }
@@ -314,6 +323,19 @@ static bool read_section(DataFile *file, Span *line, orbray_error *error) {
     return ok && read_to_heading(file, take, line, error);
 }
 
+static bool finish_styles(const DataFile *file, orbray_error *error) {
+    const Reader *reader = file->reader;
+    for (size_t i = 0; i < COUNT_OF(shape_names); i++) {
+        if (file->shapes[i] > 0) {
+            notify_at(reader->notices, file->atoms_place,
+                      "particles of other shapes are drawn as spheres: %s (%" PRIu64 ")", shape_names[i],
+                      file->shapes[i]);
+        }
+    }
+    return reader->columns || !span_starts(span_trim(span_of(file->clues.comment)), "hybrid") ||
+           hybrid_finish(reader, &file->clues, file->particles, file->atoms_place, error);
+}
+
 static bool read_file(DataFile *file, orbray_error *error) {
     Reader *reader = file->reader;
     Span line;
@@ -336,7 +358,7 @@ static bool read_file(DataFile *file, orbray_error *error) {
     }
     file->particles->kind = PARTICLES_SIMULATION;
     return types_apply(&file->types, file->clues.types, file->particles, reader->notices, file->atoms_place,
-                       error);
+                       error) && finish_styles(file, error);
 }
 
 /* There is one frame, so passing over it leads nowhere. */

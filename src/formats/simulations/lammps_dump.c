@@ -238,6 +238,22 @@ static bool settle_elements(const Reader *reader, Particles *particles, orbray_e
     return ok;
 }
 
+/* Sizes come from `compute property/atom`, under a name of the user's choice; c_shape and c_diameter are usual.
+ * LIGGGHTS dumps them by their own names. */
+static void report_shapes(const Reader *reader, const Particles *particles) {
+    for (size_t i = 0; i < particles->column_count; i++) {
+        const char *name = particles->columns[i].name;
+        if (span_among(span_of(name), "shapex c_shape[1] c_diameter[3] AsphericalShape.X end1x "
+                                      "corner1x blockiness1")) {
+            notify_at(reader->notices, (Place){.file = reader->stream.name},
+                      "particles of other shapes are drawn as spheres: the column %s and those like it are "
+                      "not used",
+                      name);
+            return;
+        }
+    }
+}
+
 /* A row where the next item belongs means that this frame's count is too low. */
 static bool check_end(Reader *reader, uint64_t count, orbray_error *error) {
     Span line;
@@ -267,10 +283,14 @@ static bool read_dump(Reader *reader, Particles *particles, orbray_error *error)
     }
     particles->kind = PARTICLES_SIMULATION;
     Coordinates coordinates = {.cell = &particles->cell};
-    return (reader->table.field_count == 0 || centres_choose(reader, &coordinates, error)) &&
+    bool ok = (reader->table.field_count == 0 || centres_choose(reader, &coordinates, error)) &&
            rows_read(reader, &spaced, heading.count, error) && check_end(reader, heading.count, error) &&
            table_finish(&reader->table, particles, error) &&
            centres_add(reader, particles, &coordinates, error) && settle_elements(reader, particles, error);
+    if (ok) {
+        report_shapes(reader, particles);
+    }
+    return ok;
 }
 
 const Format lammps_dump_format = {

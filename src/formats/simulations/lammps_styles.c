@@ -1,4 +1,5 @@
-/* The layouts are those of LAMMPS's read_data. Without a comment that names the style, the common ones are
+/* The layouts are those that LAMMPS reads and writes, which its source lists as `fields_data_atom`. For
+ * template and dielectric, its manual differs. Without a comment that names the style, the common ones are
  * tried on the first rows under LAMMPS's own rules, and exactly one must pass. */
 #include "formats/simulations/lammps_styles.h"
 
@@ -17,7 +18,7 @@ typedef struct Style {
 } Style;
 
 static const Style styles[] = {
-    {"atomic", "id type x y z", 1},
+    {"atomic apip oxdna", "id type x y z", 1},
     {"charge", "id type q x y z", 1},
     {"molecular bond angle", "id mol type x y z", 1},
     {"full amoeba", "id mol type q x y z", 1},
@@ -26,35 +27,26 @@ static const Style styles[] = {
     {"dipole", "id type q x y z mux muy muz", 2},
     {"body", "id type bodyflag mass x y z", 0},
     {"bpm/sphere", "id mol type diameter density x y z", 0},
+    {"dielectric", "id mol type q x y z mux muy muz area ed em epsilon curvature", 0},
     {"dielectric", "id type q x y z mux muy muz area ed em epsilon curvature", 0},
     {"dpd", "id type theta x y z", 0},
     {"edpd", "id type edpd_temp edpd_cv x y z", 0},
     {"electron", "id type q espin eradius x y z", 0},
     {"line", "id mol type lineflag density x y z", 0},
     {"mdpd", "id type rho x y z", 0},
+    {"mesont", "id mol type bond_nt1 bond_nt2 mass mradius mlength buckling x y z", 0},
     {"peri", "id type volume density x y z", 0},
+    {"rheo", "id type status rho x y z", 0},
+    {"rheo/thermal", "id type status rho esph x y z", 0},
     {"smd", "id type mol volume mass kradius cradius x0 y0 z0 x y z", 0},
     {"sph meso", "id type rho esph cv x y z", 0},
     {"spin", "id type x y z spx spy spz sp", 0},
-    {"template", "id type mol template_index template_atom x y z", 0},
+    {"template", "id mol template_index template_atom type x y z", 0},
     {"tri", "id mol type triangleflag density x y z", 0},
     {"wavepacket", "id type q espin eradius etag cs_re cs_im x y z", 0},
 };
 
 static const Dialect spaced = LAMMPS_DIALECT(NULL);
-
-/* An accelerated style, such as full/kk, has the layout of the plain one. */
-static const Style *style_named(Span name) {
-    if (span_length(name) > 3 && span_is((Span){name.end - 3, name.end}, "/kk")) {
-        name.end -= 3;
-    }
-    for (size_t i = 0; i < COUNT_OF(styles); i++) {
-        if (span_among(name, styles[i].names)) {
-            return &styles[i];
-        }
-    }
-    return NULL;
-}
 
 static size_t width_of(const Style *style) {
     return dialect_count(&spaced, span_of(style->columns));
@@ -62,6 +54,21 @@ static size_t width_of(const Style *style) {
 
 static bool takes_width(size_t own, size_t width) {
     return width == own || width == own + IMAGE_FLAGS;
+}
+
+/* An accelerated style, such as full/kk, has the layout of the plain one. Of two layouts with one name, the
+ * second is given only for rows of its width. */
+static const Style *style_named(Span name, size_t width) {
+    const Style *found = NULL;
+    if (span_length(name) > 3 && span_is((Span){name.end - 3, name.end}, "/kk")) {
+        name.end -= 3;
+    }
+    for (size_t i = 0; i < COUNT_OF(styles); i++) {
+        if (span_among(name, styles[i].names) && (!found || takes_width(width_of(&styles[i]), width))) {
+            found = &styles[i];
+        }
+    }
+    return found;
 }
 
 static bool is_integer(Span value) {
@@ -147,9 +154,9 @@ static bool add_hybrid_fields(Table *table, Span substyles, size_t width, Place 
     const char *shared = styles[0].columns;
     bool ok = add_fields(table, shared, place, error);
     bool known = span_length(span_trim(substyles)) > 0;
-    for (Span name; ok && known && span_word(&substyles, &name);) {
-        const Style *style = style_named(name);
-        known = style;
+    /* Other words are arguments, as in "sphere 1". If one is a style that adds columns, the width differs. */
+    for (Span name; ok && span_word(&substyles, &name);) {
+        const Style *style = style_named(name, 0);
         ok = !style || add_fields(table, style->columns, place, error);
     }
     if (!ok || (known && takes_width(table->field_count, width))) {
@@ -198,7 +205,7 @@ bool style_add_atom_fields(Reader *reader, const StyleClues *clues, Place place,
     }
     size_t width = dialect_count(&spaced, row);
     span_word(&comment, &name);
-    const Style *style = style_named(name);
+    const Style *style = style_named(name, width);
     if (style && takes_width(width_of(style), width)) {
         return add_fields(table, style->columns, place, error) && add_image_flags(table, width, place, error);
     }

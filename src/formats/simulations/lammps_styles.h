@@ -10,6 +10,8 @@ typedef struct StyleClues {
     uint64_t types; /* 0 if not declared */
     bool bonded;
     bool ellipsoids;
+    bool counts_shapes; /* such as ellipsoids or bodies, even if there are 0 */
+    bool from_write_data;
     bool masses;
     char comment[128]; /* what follows "Atoms #" */
 } StyleClues;
