@@ -94,7 +94,7 @@ TEST(refuses_with_the_cause) {
         assert_contains(refusal_with(path, (SourceOptions){0}), cases[i][3]);
     }
     const char *infinite = array_file(1, "'<f2'", "False", "1, 3", "\0\0\0\x7c\0\0", 6);
-    assert_contains(refusal_with(infinite, (SourceOptions){0}), "y of particle 1");
+    assert_contains(refusal_with(infinite, (SourceOptions){0}), "no point has a centre");
 }
 
 int main(void) {

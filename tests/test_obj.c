@@ -71,7 +71,8 @@ TEST(reads_materials_and_colors) {
     assert_true(isnan(floor.roughness));
     assert_true(wall.color.z == 0.8 && wall.opacity == 0.5 && wall.roughness == 0.25 && wall.is_metal);
     assert_column(read, "blue", "1 1 1 1 0 1 1 1 0 1");
-    assert_near(column_value(column_of(read, "green"), 4), 0.21404, 1e-5);
+    assert_near(column_value(column_of(read, "green"), 4), 0.5, 0);
+    assert_int_equal(read->particles.color_coding, COLOR_SRGB);
     assert_contains(read->notices, "textures are left out");
     assert_column(read_text("v 0 0 0 255 0 0\nv 1 1 1 0 0 255\n", 0), "red", "1 0");
     assert_column(read_text("v 0 1 0\nv 0 0 0 255 0 0\nv 1 1 1\n", 0), "blue", "1 0 1");
@@ -122,7 +123,7 @@ TEST(refuses_bad_statements) {
     assert_contains(refusal_of(SQUARE "f 1//1 2//1 3//1\n"), ":5: the normal index 1 is out of range");
     assert_contains(refusal_of(SQUARE "f 1 2.5 3\n"), ":5: expected a corner");
     assert_contains(refusal_of(SQUARE "v 1 2\n"), ":5: expected a number");
-    assert_contains(refusal_of(SQUARE "v 1 2 inf\n"), ":5: the vertex has a coordinate that is not finite");
+    assert_contains(refusal_of(SQUARE "v 1 2 inf\nf 1 2 3\n"), ":5: the vertex has a coordinate that is not finite");
 }
 
 int main(void) {

@@ -91,8 +91,19 @@ TEST(finds_one_bad_float_among_many) {
     static char file[sizeof header - 1 + 12000];
     memcpy(file, header, sizeof header - 1);
     memset(file + sizeof header - 1 + (size_t)12 * 699 + 4, 0xff, 4);
-    assert_contains(refusal_with(scratch_file("nan.ply", file, sizeof file), (SourceOptions){0}),
-                    "y of particle 700");
+    const Reading *read = read_path(scratch_file("nan.ply", file, sizeof file), 0);
+    assert_int_equal(read->particles.count, 999);
+    assert_contains(read->notices, "first at index 699");
+}
+
+TEST(reads_booleans_and_names_what_it_leaves_out) {
+    const Reading *read = read_text("ply\nformat ascii 1.0\nelement vertex 2\n" XYZ "property bool keep\n"
+                                    "element edge 1\nproperty int vertex1\nproperty int vertex2\nend_header\n"
+                                    "0 0 0 1\n1 2 3 0\n0 1\n", 0);
+    assert_column(read, "keep", "1 0");
+    assert_contains(read->notices, "edges are left out");
+    assert_contains(refusal_of("ply\nformat ascii 1.0\nelement vertex 1\nproperty uint packed_position\nend_header\n7\n"),
+                    "compressed Gaussian splats");
 }
 
 #define SQUARE "0 0 0\n1 0 0\n1 1 0\n0 1 0\n"
@@ -161,6 +172,7 @@ int main(void) {
         cmocka_unit_test(refuses_bad_text),
         cmocka_unit_test(refuses_bad_binary),
         cmocka_unit_test(finds_one_bad_float_among_many),
+        cmocka_unit_test(reads_booleans_and_names_what_it_leaves_out),
         cmocka_unit_test(reads_faces_and_stays_points),
         cmocka_unit_test(passes_over_faces_where_points_are_wanted),
         cmocka_unit_test(reads_colored_concave_faces_before_their_vertices),

@@ -166,6 +166,10 @@ double srgb_decode(double coded) {
     return coded <= 0.04045 ? coded / 12.92 : pow((coded + 0.055) / 1.055, 2.4);
 }
 
+bool color_is_byte_fraction(double value) {
+    return value >= 0 && value <= 1 && fabs(value * 255 - rint(value * 255)) <= 255 * 0.51e-4;
+}
+
 double srgb_encode(double linear) {
     return linear <= 0.0031308 ? linear * 12.92 : 1.055 * pow(linear, 1 / 2.4) - 0.055;
 }

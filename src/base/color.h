@@ -11,6 +11,9 @@
 double srgb_decode(double coded);
 double srgb_encode(double linear);
 
+/* Whether a fraction is a byte divided by 255, to four decimals. */
+bool color_is_byte_fraction(double value);
+
 /* The nearest number from 0 to 1. NaN gives 0. */
 static inline double unit_clamp(double value) {
     return value > 1 ? 1 : value > 0 ? value : 0;

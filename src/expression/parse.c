@@ -245,6 +245,9 @@ static bool parse_name(Parser *parser) {
     char name[LONGEST_NAME + 1];
     snprintf(name, sizeof name, "%.*s", (int)span_length(word), word.begin);
     const Column *column = particles_find(parser->particles, name);
+    if (!column && span_is(span_of(name), "index")) {
+        column = particles_find(parser->particles, FILE_ROW_COLUMN);
+    }
     if (column) {
         return column->type == COLUMN_LABEL
                    ? parse_label_test(parser, column)

@@ -4,9 +4,10 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#include "base/color.h"
 #include "base/memory.h"
 #include "base/threads.h"
-#include "formats/reader.h"
+#include "formats/parsing/gaps.h"
 
 enum { CHECK_GRAIN = 1 << 17 }; /* rows: enough to be worth a thread */
 
@@ -82,15 +83,19 @@ static void check_rows(void *context, size_t begin, size_t end) {
     }
 }
 
-static bool check_columns(const Reader *reader, const Particles *particles, orbray_error *error) {
+static bool check_columns(const Reader *reader, Particles *particles, orbray_error *error) {
     Check check = {.particles = particles};
     parallel_for(reader->threads, particles->count, CHECK_GRAIN, check_rows, &check);
+    if (check.broken && reader->allows_gaps && !gaps_close(reader, particles, error)) {
+        return false;
+    }
+    const Column *file_rows = particles_find(particles, FILE_ROW_COLUMN);
     for (size_t i = 0; check.broken && i < particles->column_count; i++) {
         const Column *column = &particles->columns[i];
         size_t row = first_fault(column, 0, particles->count);
         if (row < particles->count) {
             return fail_at(error, (Place){.file = reader->stream.name},
-                           "%s of particle %zu in frame %zu is %g, but must be %s", column->name, row + 1,
+                           "%s of particle %zu in frame %zu is %g, but must be %s", column->name, particles_file_row(file_rows, row) + 1,
                            reader->frame, column_value(column, row),
                            rule_wording(rule_for_name(column->name)));
         }
@@ -114,8 +119,11 @@ static bool derive_radius(Particles *particles, orbray_error *error) {
 static void derive_color_coding(Particles *particles) {
     static const char *const channels[] = {"red", "green", "blue"};
     double most = 0;
-    bool whole = true;
-    for (size_t i = 0; i < COUNT_OF(channels) && particles->color_coding == COLOR_LINEAR; i++) {
+    bool whole = true, from_bytes = particles->kind != PARTICLES_MESH; /* glTF says that its are linear */
+    if (particles->color_coding != COLOR_LINEAR) {
+        return;
+    }
+    for (size_t i = 0; i < COUNT_OF(channels); i++) {
         const Column *column = particles_find(particles, channels[i]);
         if (!column || column->type == COLUMN_LABEL) {
             return;
@@ -128,11 +136,14 @@ static void derive_color_coding(Particles *particles) {
             double value = column_value(column, row);
             most = value > most ? value : most;
             whole = whole && !(value > floor(value));
+            from_bytes = from_bytes && (isnan(value) || color_is_byte_fraction(value));
         }
     }
     /* Fractions a little over 1 are bright linear colours, not nearly black 8-bit ones. */
     if (most > (whole ? 1 : 16)) {
         particles->color_coding = most > UINT8_MAX ? COLOR_SRGB_16BIT : COLOR_SRGB_8BIT;
+    } else if (from_bytes) {
+        particles->color_coding = COLOR_SRGB;
     }
 }
 

@@ -24,6 +24,9 @@ typedef struct Reader {
     const char *assembly; /* the assembly to build, for a format that `has_assemblies`; may be NULL */
     bool skips_faces;     /* a format of points passes over any faces */
     Notices notices;      /* silent once a frame has been delivered, so that a choice is announced once */
+    Notices gap_notices;  /* silent only once a frame with gaps has been delivered; see gaps.h */
+    bool has_topology;
+    bool allows_gaps;     /* false before each frame */
     void *state;          /* the format's own: `state_size` bytes, zeroed */
     size_t frame;         /* from 0. A frame is first visited after all before it, and then in any order. */
     Table table;          /* empty before each frame, and freed after it */
@@ -78,7 +81,7 @@ typedef struct Format {
 bool frame_claim(Reader *reader, uint64_t count, size_t row_bytes, bool *fits, orbray_error *error);
 
 /* Holds a frame to the promises of particles.h, and derives what the file only implies: the radius from
- * a diameter, the colour coding from the values. */
+ * a diameter, the colour coding from the values. A cloud's gaps are left out. */
 bool frame_complete(const Reader *reader, Particles *particles, orbray_error *error);
 
 /* Without the dot, and looking past that of a compressor. */

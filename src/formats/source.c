@@ -11,6 +11,7 @@ struct Source {
     SourceOptions options;
     Topology topology;
     bool delivered; /* a frame, whose choices have been announced */
+    bool had_gaps;  /* in one of those frames */
 
     /* The open file. */
     const Format *format;
@@ -33,6 +34,7 @@ static bool mark_start(Source *source, orbray_error *error) {
 static bool run_format(Source *source, Particles *particles, orbray_error *error) {
     Reader *reader = &source->reader;
     reader->outcome = FRAME_WHOLE;
+    reader->allows_gaps = false;
     bool ok = stream_seek(&reader->stream, source->starts[reader->frame], error) &&
               source->format->read(reader, particles, error) && stream_fill(&reader->stream, 1, error);
     table_free(&reader->table);
@@ -95,6 +97,7 @@ static bool open_file(Source *source, const char *path, Notices notices, orbray_
     *reader = (Reader){.threads = options->threads,
                        .columns = options->columns,
                        .assembly = options->assembly,
+                       .has_topology = options->topology != NULL,
                        .notices = notices};
     if (!stream_open(&reader->stream, path, error)) {
         return false;
@@ -186,6 +189,7 @@ bool source_try_read(Source *source, size_t frame, Particles *particles, bool *f
     bool ok = pass_until(source, frame, error);
     if (ok && (frame < source->known || !source->counted)) {
         reader->notices = source->delivered ? (Notices){0} : source->options.notices;
+        reader->gap_notices = source->had_gaps ? (Notices){0} : source->options.notices;
         ok = visit(source, frame, particles, error);
     }
     *found = ok && frame < source->known;
@@ -195,6 +199,7 @@ bool source_try_read(Source *source, size_t frame, Particles *particles, bool *f
                        topology_add(&source->topology, reader, source->format, particles, error));
         reader->notices = (Notices){0};
         source->delivered = true;
+        source->had_gaps = source->had_gaps || particles_find(particles, FILE_ROW_COLUMN);
     }
     if (!*found) {
         particles_free(particles);

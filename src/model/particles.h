@@ -23,6 +23,9 @@
 /* Between two frames, the share of its radius that a particle has. No file's column begins with a blank. */
 #define PRESENCE_COLUMN " presence"
 
+/* Where a reader has left rows out, the number that each of the others has in the file, from 0. */
+#define FILE_ROW_COLUMN "row in file"
+
 typedef enum ColumnType {
     COLUMN_F64,
     COLUMN_F32,
@@ -46,7 +49,8 @@ typedef enum ParticleKind {
     PARTICLES_MESH /* the vertices of a format that is only for surfaces, such as STL */
 } ParticleKind;
 
-typedef enum ColorCoding { COLOR_LINEAR, COLOR_SRGB_8BIT, COLOR_SRGB_16BIT } ColorCoding;
+/* White is 1, unless the name gives a number of bits. */
+typedef enum ColorCoding { COLOR_LINEAR, COLOR_SRGB, COLOR_SRGB_8BIT, COLOR_SRGB_16BIT } ColorCoding;
 
 typedef struct Cell {
     bool present;
@@ -66,6 +70,7 @@ typedef struct Particles {
     size_t column_count;
     ParticleKind kind;
     ColorCoding color_coding;
+    bool faces_were_srgb; /* in the file; the mesh holds their colours as linear ones */
     bool has_step, has_time;
     double step; /* the simulation's step number */
     double time; /* in the file's unit */
@@ -119,6 +124,18 @@ static inline uint32_t column_label_index(const Column *column, size_t row) {
 
 static inline const char *column_label(const Column *column, size_t row) {
     return column->labels[column_label_index(column, row)];
+}
+
+/* A row's number in its file. `file_rows` is FILE_ROW_COLUMN, or NULL if there is none. */
+static inline size_t particles_file_row(const Column *file_rows, size_t row) {
+    double number = file_rows ? column_value(file_rows, row) : -1;
+    return number >= 0 && number < (double)MAX_PARTICLES ? (size_t)number : row;
+}
+
+/* One more than the last row's number in its file. */
+static inline size_t particles_file_count(const Particles *particles) {
+    const Column *file_rows = particles_find(particles, FILE_ROW_COLUMN);
+    return particles->count ? particles_file_row(file_rows, particles->count - 1) + 1 : 0;
 }
 
 static inline Triple columns_triple(const Column *const columns[3], size_t row) {

@@ -139,8 +139,10 @@ static bool take_faces(Particles *vertices, const Particles *triangles, orbray_e
     return true;
 }
 
-static bool take_face_colors(Mesh *mesh, const Particles *triangles, orbray_error *error) {
+static bool take_face_colors(Particles *vertices, const Particles *triangles, orbray_error *error) {
     static const char *const names[] = {"red", "green", "blue"};
+    Mesh *mesh = &vertices->mesh;
+    vertices->faces_were_srgb = triangles->color_coding != COLOR_LINEAR;
     if (triangles->column_count == COUNT_OF(CORNERS)) {
         return true;
     }
@@ -179,7 +181,7 @@ orbray_status orbray_scene_add_mesh(orbray_scene *scene, size_t vertex_count,
               copy_table(&triangles, "triangles", MAX_TRIANGLES, triangle_columns, triangle_column_count,
                          CORNERS, &failure) &&
               take_faces(&vertices, &triangles, &failure) &&
-              take_face_colors(&vertices.mesh, &triangles, &failure) &&
+              take_face_colors(&vertices, &triangles, &failure) &&
               append_layer(scene, &vertices, &failure);
     particles_free(&vertices);
     particles_free(&triangles);

@@ -20,12 +20,22 @@ static const Particles *particles_of(const orbray_renderer *renderer, size_t pan
                : renderer->data.particles[panel * renderer->data.layer_count + layer];
 }
 
+/* Where that row of the file stands among the particles, if the reader left some out. */
+static size_t find_file_row(const Particles *particles, size_t wanted) {
+    const Column *file_rows = particles_find(particles, FILE_ROW_COLUMN);
+    size_t row = wanted < particles->count ? wanted : particles->count - 1;
+    while (row > 0 && particles_file_row(file_rows, row) > wanted) {
+        row--;
+    }
+    return row;
+}
+
 /* Lists the values of one particle. Rows are numbered through all the layers, one after another. */
 static void describe_row(const orbray_renderer *renderer, size_t panel, size_t row, Text *text) {
     const Settings *settings = &renderer->prepared->settings;
     for (size_t layer = 0; layer < settings->layers.count; layer++) {
         const Particles *particles = particles_of(renderer, panel, layer);
-        size_t count = particles ? particles->count
+        size_t count = particles ? particles_file_count(particles)
                        : settings->layers.items[layer].given_arrays
                            ? SIZE_MAX
                            : settings->layers.items[layer].spheres.count;
@@ -34,6 +44,7 @@ static void describe_row(const orbray_renderer *renderer, size_t panel, size_t r
             continue;
         }
         text_append(text, settings->layers.count > 1 ? "row %zu of layer %zu\n" : "row %zu\n", row, layer);
+        row = particles ? find_file_row(particles, row) : row;
         for (size_t i = 0; particles && i < particles->column_count; i++) {
             const Column *column = &particles->columns[i];
             double value = column_value(column, row);

@@ -59,6 +59,10 @@ bool coloring_bind(Coloring *coloring, const Layer *layer, const ColorScale *sca
         coloring->channels[i] = layer_numbers(layer, "colouring by rgb", names[i], error);
         ok = coloring->channels[i] != NULL;
     }
+    const ColorCoding coding = layer->particles->color_coding;
+    const int space = layer->settings->color_space;
+    coloring->white = coding == COLOR_SRGB_8BIT ? UINT8_MAX : coding == COLOR_SRGB_16BIT ? UINT16_MAX : 1;
+    coloring->is_srgb = space == UNSET ? coding != COLOR_LINEAR : space == COLOR_SPACE_SRGB;
     for (int byte = 0; scale->rule == COLOR_BY_RGB && byte < 256; byte++) {
         coloring->of_byte[byte] = srgb_decode(byte / 255.0);
     }
@@ -75,14 +79,13 @@ bool coloring_bind(Coloring *coloring, const Layer *layer, const ColorScale *sca
 
 static double channel_at(const Coloring *coloring, int channel, size_t row) {
     double value = column_value(coloring->channels[channel], row);
-    switch (coloring->layer->particles->color_coding) {
-    case COLOR_SRGB_8BIT:
-        return value >= 0 && value <= 255 ? coloring->of_byte[lround(value)] : value;
-    case COLOR_SRGB_16BIT:
-        return srgb_decode(value / 65535);
-    default:
-        return value;
+    if (!coloring->is_srgb) {
+        return value / coloring->white;
     }
+    if (coloring->white == UINT8_MAX) {
+        return value >= 0 && value <= UINT8_MAX ? coloring->of_byte[lround(value)] : value;
+    }
+    return srgb_decode(value / coloring->white);
 }
 
 /* Height runs from warm to cool, and the two level axes shift the hue and the lightness. */

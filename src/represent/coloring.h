@@ -12,6 +12,8 @@ typedef struct Coloring {
     const Column *elements, *residues; /* where chains give the colours */
     bool *is_ligand;                   /* by residue label */
     Triple *of_element;
+    double white; /* in the channels */
+    bool is_srgb;
     double of_byte[256];
 } Coloring;
 

@@ -43,14 +43,16 @@ bool mesh_has_colors(const Layer *layer) {
     return found;
 }
 
-/* A file may colour both its vertices and its faces, but one of them is then mostly a constant filler. */
+bool mesh_prefers_face_colors(const Layer *layer) {
+    return layer->particles->mesh.face_colors &&
+           !(has_row_colors(layer) &&
+             (layer_varies(layer, "red") || layer_varies(layer, "green") || layer_varies(layer, "blue")));
+}
+
 static void choose_sources(MeshPainting *painting, ColorRule rule) {
     const Layer *layer = painting->layer;
     painting->shows_file_colors = rule == COLOR_BY_RGB && mesh_has_colors(layer);
-    painting->colors_faces =
-        painting->shows_file_colors && painting->mesh->face_colors &&
-        !(has_row_colors(layer) &&
-          (layer_varies(layer, "red") || layer_varies(layer, "green") || layer_varies(layer, "blue")));
+    painting->colors_faces = painting->shows_file_colors && mesh_prefers_face_colors(layer);
     painting->colors_rows =
         painting->shows_file_colors ? has_row_colors(layer) && !painting->colors_faces : rule != COLOR_ONE;
 }
@@ -91,14 +93,26 @@ static Triple times(Triple a, Triple b) {
     return triple(a.x * b.x, a.y * b.y, a.z * b.z);
 }
 
+/* The reader has made a face's colour linear. Where the user names the other space, that is done anew. */
+static Triple face_color(const Layer *layer, size_t face) {
+    const float *own = layer->particles->mesh.face_colors[face];
+    const bool was_srgb = layer->particles->faces_were_srgb;
+    Triple color = triple((double)own[0], (double)own[1], (double)own[2]);
+    if (layer->settings->color_space == (was_srgb ? COLOR_SPACE_LINEAR : COLOR_SPACE_SRGB)) {
+        for (int channel = 0; channel < 3; channel++) {
+            color.at[channel] = was_srgb ? srgb_encode(color.at[channel]) : srgb_decode(color.at[channel]);
+        }
+    }
+    return color;
+}
+
 static void paint_faces(void *context, size_t begin, size_t end) {
     const MeshPainting *painting = context;
     const Mesh *mesh = painting->mesh;
     for (size_t i = begin; i < end; i++) {
         Finish finish = painting->finishes[mesh->face_materials ? mesh->face_materials[i] : 0];
         if (painting->colors_faces) {
-            const float *own = mesh->face_colors[i];
-            finish.color = times(finish.color, triple((double)own[0], (double)own[1], (double)own[2]));
+            finish.color = times(finish.color, face_color(painting->layer, i));
         }
         painting->paints->of_face[i] = paint_tinted(finish.material, finish.color);
     }

@@ -22,4 +22,7 @@ bool mesh_paints_make(MeshPaints *paints, const Layer *layer, const ColorScale *
  */
 bool mesh_has_colors(const Layer *layer);
 
+/* A file may colour both its vertices and its faces, but one of them is then mostly a constant filler. */
+bool mesh_prefers_face_colors(const Layer *layer);
+
 #endif

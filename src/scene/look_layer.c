@@ -6,6 +6,7 @@
 #include "model/cell.h"
 #include "model/elements.h"
 #include "model/residues.h"
+#include "represent/mesh_paint.h"
 #include "scene/look.h"
 #include "structure/spacing.h"
 
@@ -258,9 +259,24 @@ static double usual_radius(const Layer *layer) {
     return median > 0 ? median : 1;
 }
 
+/* Vertices whose colours are whole numbers leave no doubt, so for them no choice is recorded. */
+static void choose_color_space(Layer *layer) {
+    const Particles *particles = layer->particles;
+    bool of_faces = layer_is_mesh(layer) && mesh_prefers_face_colors(layer);
+    bool has_fractions = layer_has(layer, "red") &&
+                         (particles->color_coding == COLOR_LINEAR || particles->color_coding == COLOR_SRGB);
+    if (layer->settings->color_space == UNSET && (of_faces || has_fractions)) {
+        bool is_srgb = of_faces ? particles->faces_were_srgb : particles->color_coding == COLOR_SRGB;
+        layer->settings->color_space = is_srgb ? COLOR_SPACE_SRGB : COLOR_SPACE_LINEAR;
+    }
+}
+
 bool look_choose_for_selection(Layer *layer, const ColorScale *scale, bool is_lit, orbray_error *error) {
     LayerSettings *settings = layer->settings;
     MaterialSettings *material = &settings->material;
+    if (scale->rule == COLOR_BY_RGB) {
+        choose_color_space(layer);
+    }
     if (style_has_sticks(settings->style) && !is_set(settings->bond_radius)) {
         bool sticks = settings->style == STYLE_STICKS;
         settings->bond_radius =

@@ -66,6 +66,8 @@ static inline bool style_has_sticks(int style) {
     return style == STYLE_BALL_AND_STICK || style == STYLE_STICKS;
 }
 
+typedef enum ColorSpace { COLOR_SPACE_SRGB, COLOR_SPACE_LINEAR } ColorSpace;
+
 typedef enum BondSource { BONDS_FROM_FILE, BONDS_BY_DISTANCE, BONDS_BOTH } BondSource;
 
 /* How a layer came to be, which decides whether a flag applies to it. See layers.h. */
@@ -93,6 +95,7 @@ typedef struct LayerSettings {
     double radius_scale;
     Triple color;
     char *color_by, *colormap, *color_label;
+    int color_space; /* a ColorSpace */
     double range[2];
     int log;
     LIST_OF(TypeSettings) types;

@@ -87,6 +87,7 @@ static const Setting LAYER_ROWS[] = {
     {KEY(color), VALUE_COLOR, "COLOR", NULL, "one colour for all: a name, #rrggbb or linear R,G,B", "color",
      .replaces = "color_by colormap range log color_label"},
     {KEY(color_by), VALUE_TEXT, "COLUMN", NULL, "also an expression, rgb or position", "color-by", .replaces = "color"},
+    {KEY(color_space), VALUE_WORD, "srgb|linear", NULL, "of the data's own red, green and blue", .flag = "color-space"},
     {KEY(colormap), VALUE_TEXT, "NAME", NULL, "viridis, coolwarm, okabe-ito and more, or colours: navy,white,red", .flag = "colormap"},
     {KEY(range), VALUE_RANGE, "LO:HI", NULL, "the values at the colour map's ends", "range", ANY_COORDINATE},
     {KEY(log), VALUE_BOOLEAN, "true|false", NULL, "a logarithmic colour scale", .flag = "log"},

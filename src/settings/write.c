@@ -265,7 +265,8 @@ static bool goes_without_saying(const Setting *setting, const void *field) {
     case VALUE_BOOLEAN:
     case VALUE_WORD:
     case VALUE_BACKGROUND:
-        return *(const int *)field == 0;
+        /* Neither colour space is the plain one. */
+        return *(const int *)field == 0 && strcmp(setting->key, "color_space") != 0;
     case VALUE_AMOUNT:
         return ((const Amount *)field)->column && strcmp(((const Amount *)field)->column, "radius") == 0;
     case VALUE_DIRECTION:

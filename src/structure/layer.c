@@ -37,6 +37,7 @@ void layer_use(Layer *layer, const Particles *particles) {
     layer->axes[1] = particles_find(particles, "y");
     layer->axes[2] = particles_find(particles, "z");
     layer->presence = particles_find(particles, PRESENCE_COLUMN);
+    layer->file_rows = particles_find(particles, FILE_ROW_COLUMN);
 }
 
 bool layer_bind(Layer *layer, LayerSettings *settings, const Particles *particles, orbray_error *error) {
@@ -47,7 +48,7 @@ bool layer_bind(Layer *layer, LayerSettings *settings, const Particles *particle
         return false;
     }
     layer_use(layer, particles ? particles : &layer->own);
-    layer->source_count = layer->count;
+    layer->source_count = particles_file_count(layer->particles);
     return true;
 }
 

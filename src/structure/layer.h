@@ -17,6 +17,7 @@ typedef struct Layer {
     const Particles *particles;
     Particles own;         /* the particles, if they are inline spheres or have been edited */
     uint32_t *source_rows; /* each row's number in the file; NULL if editing changed none */
+    const Column *file_rows; /* in its place, if the reader left rows out */
     size_t source_count;
     size_t rows_before; /* the rows of the data are numbered on from layer to layer, for picking */
     Affine placement;   /* from its own coordinates, which all columns and settings use, to the scene's */
@@ -107,7 +108,8 @@ static inline size_t layer_sphere_count(const Layer *layer) {
 }
 
 static inline size_t layer_source_row(const Layer *layer, size_t row) {
-    return layer->source_rows ? layer->source_rows[row] : row;
+    return layer->source_rows && !layer->file_rows ? layer->source_rows[row]
+                                                   : particles_file_row(layer->file_rows, row);
 }
 
 /* The look given to the row's type, or NULL. */

@@ -60,10 +60,11 @@ bool face_list_close(FaceList *list, orbray_error *error) {
     return true;
 }
 
-bool face_list_finish(FaceList *list, const Particles *vertices, orbray_error *error) {
+bool face_list_finish(FaceList *list, Particles *vertices, orbray_error *error) {
     Mesh *mesh = list->mesh;
     const Column *const axes[3] = {particles_find(vertices, "x"), particles_find(vertices, "y"),
                                    particles_find(vertices, "z")};
+    vertices->faces_were_srgb = list->decoded_srgb;
     for (size_t i = 0; i < list->fan_count; i++) {
         Fan fan = list->fans[i];
         if (!polygon_recut(mesh->faces + fan.first_face, fan.face_count, axes, list->file, error)) {

@@ -19,6 +19,7 @@ typedef struct FaceList {
     size_t capacity;
     Fan *fans;
     size_t fan_count, fan_capacity;
+    bool decoded_srgb; /* to make the faces' colours linear */
 
     /* The polygon that is being added. */
     size_t corners;
@@ -53,7 +54,7 @@ static inline bool face_list_corner(FaceList *list, uint32_t row, orbray_error *
 bool face_list_close(FaceList *list, orbray_error *error);
 
 /* `vertices` has the columns x, y and z, and a row for each that the faces name. */
-bool face_list_finish(FaceList *list, const Particles *vertices, orbray_error *error);
+bool face_list_finish(FaceList *list, Particles *vertices, orbray_error *error);
 
 /* The mesh keeps its faces. */
 void face_list_free(FaceList *list);

@@ -14,6 +14,7 @@
 #include "formats/meshes/vertex_list.h"
 #include "formats/meshes/weld.h"
 #include "formats/meshes/words.h"
+#include "formats/parsing/gaps.h"
 #include "formats/parsing/rows.h"
 
 #define PASSED_OVER "vt vp g o s mg usemap maplib lod bevel c_interp d_interp shadow_obj trace_obj"
@@ -41,6 +42,7 @@ typedef struct Obj {
     double brightest; /* of the vertices' colours */
     Text joined;      /* a statement of several lines */
     bool has_lines, has_unknown;
+    Place first_gap; /* of a vertex that is not finite, which only a cloud may have */
 } Obj;
 
 static Match detect(Span head) {
@@ -85,8 +87,8 @@ static bool read_vertex(Obj *obj, Span line, orbray_error *error) {
                        count < COUNT_OF(values) ? "a number" : "the end of the vertex",
                        quote_next(line).chars);
     }
-    if (!isfinite(values[0]) || !isfinite(values[1]) || !isfinite(values[2])) {
-        return fail_at(error, place_of(obj), "the vertex has a coordinate that is not finite");
+    if (!obj->first_gap.line && (!isfinite(values[0]) || !isfinite(values[1]) || !isfinite(values[2]))) {
+        obj->first_gap = place_of(obj);
     }
     if (!vertex_list_add(&obj->vertices, triple_from(values), error)) {
         return false;
@@ -272,13 +274,13 @@ static bool check_reference(const Obj *obj, Reference last, size_t count, const 
 }
 
 /* Colours are sRGB, from 0 to 1 or, if any is well above that, to 255. */
-static void decode_colors(Obj *obj) {
+static void scale_colors(Obj *obj) {
     const double white = obj->brightest > 2 ? UINT8_MAX : 1;
     for (int channel = 0; channel < 3; channel++) {
         float *values = obj->vertices.attributes[VERTEX_COLOR][channel];
         for (size_t row = 0; values && row < obj->vertices.count; row++) {
             if (!isnan(values[row])) {
-                values[row] = (float)srgb_decode(unit_clamp((double)values[row] / white));
+                values[row] = (float)unit_clamp((double)values[row] / white);
             }
         }
     }
@@ -326,6 +328,10 @@ static bool finish(Obj *obj, Particles *particles, orbray_error *error) {
         return false;
     }
     Mesh *mesh = &particles->mesh;
+    if (obj->first_gap.line && mesh->face_count > 0) {
+        return fail_at(error, obj->first_gap, "the vertex has a coordinate that is not finite");
+    }
+    gaps_allow(obj->reader);
     if (!mesh->face_materials) {
         mesh->material_count = 0;
     }
@@ -337,7 +343,8 @@ static bool finish(Obj *obj, Particles *particles, orbray_error *error) {
                                        : "there are no faces, so the vertices are read as points");
     }
     mtl_report(&obj->library, obj->faces.file);
-    decode_colors(obj);
+    scale_colors(obj);
+    particles->color_coding = COLOR_SRGB;
     return place_normals(obj, error) && vertex_list_finish(&obj->vertices, particles, error) &&
            face_list_finish(&obj->faces, particles, error);
 }

@@ -97,9 +97,10 @@ static bool read_list(Walk *walk, const PlyProperty *property, orbray_error *err
     return face_list_close(walk->faces, error);
 }
 
-/* Whole numbers are sRGB and fractions are linear, as they are for vertices. */
+/* Whole numbers are sRGB. Fractions wait for decode_fractions. */
 static float decode_channel(const Walk *walk, Scalar scalar, double value) {
     value = fmax(value, 0);
+    walk->faces->decoded_srgb |= scalar < SCALAR_F32 || value > 16;
     if (scalar == SCALAR_U16 && value > UINT8_MAX) {
         return (float)srgb_decode(fmin(value / UINT16_MAX, 1));
     }
@@ -208,7 +209,21 @@ bool ply_faces_read(Reader *reader, const PlyHeader *header, const PlyElement *e
     return true;
 }
 
+/* As for vertices, fractions are sRGB if all of them are bytes over 255. */
+static void decode_fractions(FaceList *faces) {
+    const Mesh *mesh = faces->mesh;
+    bool from_bytes = mesh->face_colors && !faces->decoded_srgb;
+    for (size_t i = 0; from_bytes && i < 3 * mesh->face_count; i++) {
+        from_bytes = color_is_byte_fraction((double)mesh->face_colors[i / 3][i % 3]);
+    }
+    for (size_t i = 0; from_bytes && i < 3 * mesh->face_count; i++) {
+        mesh->face_colors[i / 3][i % 3] = (float)srgb_decode((double)mesh->face_colors[i / 3][i % 3]);
+    }
+    faces->decoded_srgb |= from_bytes;
+}
+
 bool ply_faces_finish(FaceList *faces, Particles *particles, orbray_error *error) {
+    decode_fractions(faces);
     /* frame_complete refuses a file without these. */
     bool has_axes =
         particles_find(particles, "x") && particles_find(particles, "y") && particles_find(particles, "z");

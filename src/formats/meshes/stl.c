@@ -211,6 +211,7 @@ static bool color_faces(Stl *stl, const char title[TITLE_SIZE], orbray_error *er
     if (!face_list_use_colors(&stl->faces, error)) {
         return false;
     }
+    stl->faces.decoded_srgb = true;
     float levels[32];
     for (int i = 0; i < 32; i++) {
         levels[i] = (float)srgb_decode(i / 31.0);

@@ -6,6 +6,7 @@
 #include "base/number.h"
 #include "formats/molecules/xyz_comment.h"
 #include "formats/parsing/column_names.h"
+#include "formats/parsing/gaps.h"
 #include "formats/parsing/rows.h"
 #include "formats/parsing/species.h"
 
@@ -218,6 +219,9 @@ static bool read_xyz(Reader *reader, Particles *particles, orbray_error *error) 
     species_mark(table);
     particles->kind =
         table_find(table, "type") || particles->cell.present ? PARTICLES_SIMULATION : PARTICLES_POINTS;
+    if (!table_find(table, "type") && !table_find(table, "element") && !particles->cell.present) {
+        gaps_allow(reader);
+    }
     return rows_read(reader, &dialect, count, error) && check_next(reader, &dialect, count, error) &&
            table_finish(table, particles, error) &&
            species_resolve(reader, particles, numbers_are_types, error);

@@ -29,6 +29,7 @@ Spread extras_spread(const Table *table, const Field *fields, size_t count) {
     for (size_t i = 0; i < count; i++) {
         for (size_t row = 0; row < table->rows; row++) {
             double value = value_at(&fields[i], row);
+            value = isinf(value) ? (double)NAN : value;
             spread.least = value < spread.least ? value : spread.least;
             spread.most = value > spread.most ? value : spread.most;
             spread.whole = spread.whole && !(value > floor(value));
@@ -70,7 +71,8 @@ static Trio judge_trio(const Table *table, size_t first) {
 bool extras_fit_radius(const Table *table, const Field *const centre[3], const Field *field) {
     double sum = 0, volume = 0;
     for (size_t row = 0; row < table->rows; row++) {
-        double radius = value_at(field, row);
+        /* A gap in the cloud may have no radius either. */
+        double radius = isfinite(value_at(centre[0], row)) ? value_at(field, row) : 0;
         sum += radius;
         volume += 4 * M_PI / 3 * radius * radius * radius;
     }

@@ -9,6 +9,7 @@
 #include "base/memory.h"
 #include "formats/parsing/column_names.h"
 #include "formats/parsing/extras.h"
+#include "formats/parsing/gaps.h"
 #include "formats/points/npy_header.h"
 
 enum {
@@ -239,6 +240,9 @@ static bool read_npy(Reader *reader, Particles *particles, orbray_error *error) 
     }
     if (!fill_table(reader, array, error)) {
         return false;
+    }
+    if (array->frames == 1) { /* several frames are a trajectory, in which each row is one particle */
+        gaps_allow(reader);
     }
     if (undecided) {
         array->naming = extras_choose(reader, false);

@@ -7,13 +7,15 @@
 
 #include "base/memory.h"
 #include "formats/meshes/ply_faces.h"
+#include "formats/parsing/gaps.h"
 #include "formats/parsing/rows.h"
+#include "formats/points/ply_splats.h"
 
 static const struct {
     const char *names;
     Scalar scalar;
 } types[] = {
-    {"char int8", SCALAR_I8},       {"uchar uint8", SCALAR_U8}, {"short int16", SCALAR_I16},
+    {"char int8", SCALAR_I8},       {"uchar uint8 bool", SCALAR_U8}, {"short int16", SCALAR_I16},
     {"ushort uint16", SCALAR_U16},  {"int int32", SCALAR_I32},  {"uint uint32", SCALAR_U32},
     {"int64", SCALAR_I64},          {"uint64", SCALAR_U64},     {"float float32", SCALAR_F32},
     {"double float64", SCALAR_F64},
@@ -60,6 +62,7 @@ static bool parse_element(PlyHeader *header, Span rest, Place place, orbray_erro
         return fail_at(error, place, "the count of %s is %s, not a whole number", span_quote(name).chars,
                        span_quote(span_trim(rest)).chars);
     }
+    element->is_edges = span_among(name, "edge edges");
     element->has_strips = span_is(name, "tristrips");
     element->is_surface = element->has_strips || span_among(name, "face faces");
     if (span_among(name, "vertex vertices")) {
@@ -275,6 +278,9 @@ static bool read_element(Reader *reader, const PlyElement *element, Particles *p
             return false;
         }
     }
+    if (particles && element->is_edges && element->count > 0) {
+        notify_at(reader->notices, (Place){.file = reader->stream.name}, "the file's edges are left out");
+    }
     bool keep = particles && element == header->vertex;
     return header->binary ? read_binary(reader, header, element, keep ? &reader->table : NULL, error)
                           : read_text(reader, element, keep, error);
@@ -284,13 +290,14 @@ static bool read_ply(Reader *reader, Particles *particles, orbray_error *error) 
     PlyHeader *header = reader->state;
     memset(header, 0, sizeof *header);
     FaceList faces = {.mesh = particles ? &particles->mesh : NULL, .file = reader->stream.name};
-    bool ok = read_header(reader, header, error);
+    bool ok = read_header(reader, header, error) && splats_check(reader, error);
+    gaps_allow(reader);
     for (size_t i = 0; ok && i < header->element_count; i++) {
         ok = read_element(reader, &header->elements[i], particles, &faces, error);
     }
     ok = ok && check_end(reader, header, error) &&
          (!particles ||
-          (table_finish(&reader->table, particles, error) && ply_faces_finish(&faces, particles, error)));
+          (table_finish(&reader->table, particles, error) && splats_finish(reader, particles, error) && ply_faces_finish(&faces, particles, error)));
     face_list_free(&faces);
     return ok;
 }

@@ -21,6 +21,7 @@ typedef struct PlyElement {
     size_t first_property;
     size_t property_count;
     bool has_lists;
+    bool is_edges;
     bool is_surface; /* its name is `face` or `tristrips` */
     bool has_faces;  /* it is a surface, and has a list of vertex indices */
     bool has_strips; /* the indices are strips of triangles, each ended by -1 */

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "formats/parsing/column_names.h"
 #include "formats/parsing/extras.h"
+#include "formats/parsing/gaps.h"
 #include "formats/parsing/species.h"
 #include "formats/points/points_layout.h"
 #include "formats/points/points_totals.h"
@@ -267,6 +268,9 @@ static bool read_points(Reader *reader, Particles *particles, orbray_error *erro
     }
     species_mark(&reader->table);
     particles->kind = table_find(&reader->table, "type") ? PARTICLES_SIMULATION : PARTICLES_POINTS;
+    if (!table_find(&reader->table, "type") && !table_find(&reader->table, "element")) {
+        gaps_allow(reader);
+    }
     if (layout.counted ? !read_blocks(reader, layout.dialect, error)
                        : !totals_read_rows(reader, &layout, error)) {
         return false;

@@ -171,7 +171,9 @@ static bool find_rows(Layout *layout, bool titles_allowed, Span *above, bool *co
         if (words.count == 0 || (comment && layout->counted)) {
             continue;
         }
-        if (!comment && !layout->counted && layout_count(line, &count)) {
+        /* Under pandas' header, "0,,," is the index of a point that is missing. */
+        bool has_index = layout->names_centre && span_starts(layout->header, ",");
+        if (!comment && !layout->counted && !has_index && layout_count(line, &count)) {
             layout->counted = true;
             layout->body.begin = line.begin;
         } else if (comment || (!layout->counted &&
@@ -184,7 +186,7 @@ static bool find_rows(Layout *layout, bool titles_allowed, Span *above, bool *co
             }
         } else {
             layout->rows = (Span){line.begin, text.end};
-            if (words.numbers < 2 && !starts_with_numbers(text)) {
+            if (words.numbers < 2 && !has_index && !starts_with_numbers(text)) {
                 return false;
             }
             /* Text under a count is the comment of an XYZ file, or an atom. */
