@@ -4,28 +4,15 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "base/cpu_quota.h"
+
 /* A thread of the pool ends after this long without work, so a program that has finished rendering is left
  * with none. */
 enum { IDLE_SECONDS = 1 };
-
-/* A container's CPU quota in whole cores, or 0. The file holds "QUOTA PERIOD" or "max PERIOD". */
-static long quota_cores(void) {
-    char line[64] = "";
-    FILE *file = fopen("/sys/fs/cgroup/cpu.max", "re");
-    if (!file) {
-        return 0;
-    }
-    char *rest = fgets(line, sizeof line, file);
-    fclose(file);
-    long quota = rest ? strtol(line, &rest, 10) : 0;
-    long period = quota > 0 ? strtol(rest, NULL, 10) : 0;
-    return period > 0 ? (quota + period - 1) / period : 0;
-}
 
 static long at_most(long cores, long limit) {
     return limit > 0 && limit < cores ? limit : cores;
@@ -39,7 +26,7 @@ int threads_resolve(int wanted) {
         const char *slurm = getenv("SLURM_CPUS_PER_TASK");
         slurm = slurm ? slurm : getenv("SLURM_CPUS_ON_NODE");
         cores = sched_getaffinity(0, sizeof set, &set) == 0 ? CPU_COUNT(&set) : sysconf(_SC_NPROCESSORS_ONLN);
-        cores = at_most(at_most(cores, quota_cores()), slurm ? strtol(slurm, NULL, 10) : 0);
+        cores = at_most(at_most(cores, cpu_quota_cores("/proc/self")), slurm ? strtol(slurm, NULL, 10) : 0);
     }
     return cores < 1 ? 1 : (int)at_most(cores, MAX_THREADS);
 }

@@ -45,6 +45,10 @@ static void remove_scratch(void) {
     while (files) {
         Scratch *next = files->next;
         unlink(files->path);
+        for (char *slash; (slash = strrchr(files->path + strlen(folder) + 1, '/'));) {
+            *slash = '\0';
+            rmdir(files->path);
+        }
         free(files);
         files = next;
     }
