@@ -5,7 +5,11 @@
  * The library never prints or exits. A call that can fail returns a status and, unless `error` is NULL,
  * says why there. One handle is used by one thread at a time; different handles are independent.
  * Text is UTF-8. Structs that begin with `size` can grow in later releases: fill them with their init
- * function, then change the fields you need.
+ * function, then change the fields you need. Options that are all zero mean the defaults, but a `size` of 0
+ * beside a field that is set is an error.
+ *
+ * A NULL pointer gives ORBRAY_ERROR_ARGUMENT, unless the call says what it means. A call without a status
+ * then does nothing, or gives an empty result.
  *
  * A call that makes a handle gives it to the caller, who destroys it. Use the handle only after ORBRAY_OK.
  */
@@ -358,7 +362,8 @@ typedef struct orbray_view {
 void orbray_renderer_view(const orbray_renderer *renderer, orbray_view *view, size_t size);
 
 /* Starts an empty picture from another view, keeping the tree. With `fit`, the camera keeps its direction and
- * moves until the spheres just fit. If it fails for the view's sake, the last view stays. */
+ * moves until the spheres just fit. If it fails for the view's sake, the last view stays. A NULL `view` is the
+ * present one. */
 orbray_status orbray_renderer_set_view(orbray_renderer *renderer, const orbray_view *view, bool fit,
                                        orbray_error *error);
 

@@ -47,6 +47,9 @@ orbray_status error_return(bool ok, const orbray_error *failure, orbray_error *e
 }
 
 char *orbray_error_format(const orbray_error *error, char *text, size_t capacity) {
+    static const orbray_error none = {0};
+    error = error ? error : &none;
+    capacity = text ? capacity : 0;
     char position[48] = "";
     if (error->line > 0 && error->column > 0) {
         snprintf(position, sizeof position, ":%" PRId64 ":%" PRId64, error->line, error->column);

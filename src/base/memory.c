@@ -63,14 +63,10 @@ bool array_reserve(void *array, size_t *capacity, size_t needed, size_t item_siz
     return true;
 }
 
-void sized_copy(void *full, size_t full_size, const void *given) {
-    if (given) {
-        size_t size = *(const size_t *)given;
-        memcpy(full, given, size < full_size ? size : full_size);
-    }
-}
-
 void sized_fill(void *given, size_t size, const void *full, size_t full_size) {
+    if (!given || size < sizeof size) {
+        return;
+    }
     memset(given, 0, size);
     memcpy(given, full, size < full_size ? size : full_size);
     *(size_t *)given = size;

@@ -23,10 +23,8 @@ bool array_reserve(void *array, size_t *capacity, size_t needed, size_t item_siz
  */
 bool array_resize(void *array, size_t count, size_t item_size, orbray_error *error);
 
-/* Copies a public struct that begins with its size over `full`, keeping the fields that it lacks. */
-void sized_copy(void *full, size_t full_size, const void *given);
-
-/* Fills the first `size` bytes of a caller's struct from `full`, and records that size in it. */
+/* Fills the first `size` bytes of a caller's struct from `full`, and records that size in it. It
+ * leaves alone one that is NULL, or too small to hold a size. */
 void sized_fill(void *given, size_t size, const void *full, size_t full_size);
 
 #ifdef __cplusplus

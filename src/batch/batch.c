@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/arguments.h"
 #include "base/memory.h"
 #include "base/threads.h"
 #include "batch/dry_run.h"
@@ -10,12 +11,16 @@
 #include "batch/pipeline.h"
 
 orbray_status orbray_batch_create(orbray_batch **batch, orbray_error *error) {
+    REFUSE_NULL(batch, error);
     orbray_error failure;
     *batch = array_zeroed(1, sizeof **batch, &failure);
     return error_return(*batch != NULL, &failure, error);
 }
 
 orbray_status orbray_batch_open(const char *path, orbray_batch **batch, orbray_error *error) {
+    REFUSE_NULL(batch, error);
+    *batch = NULL;
+    REFUSE_NULL(path, error);
     orbray_error failure;
     bool ok = !orbray_batch_create(batch, &failure) && job_file_read(*batch, path, &failure);
     if (!ok) {
@@ -31,6 +36,8 @@ static bool is_unused(const orbray_batch *batch, orbray_error *error) {
 
 orbray_status orbray_batch_add(orbray_batch *batch, const orbray_scene *scene, const char *output,
                                const char *saved_scene, orbray_error *error) {
+    REFUSE_NULL(batch, error);
+    REFUSE_NULL(scene, error);
     orbray_error failure;
     Job job = {.output = output ? strdup(output) : NULL,
                .saved_scene = saved_scene ? strdup(saved_scene) : NULL,
@@ -44,6 +51,9 @@ orbray_status orbray_batch_add(orbray_batch *batch, const orbray_scene *scene, c
 }
 
 orbray_status orbray_batch_set(orbray_batch *batch, const char *key, const char *value, orbray_error *error) {
+    REFUSE_NULL(batch, error);
+    REFUSE_NULL(key, error);
+    REFUSE_NULL(value, error);
     orbray_error failure;
     size_t count = batch->changes.count;
     bool ok = is_unused(batch, &failure) && series_add(&batch->changes, key, &failure) &&
@@ -71,11 +81,13 @@ static bool announce_start(const orbray_batch_options *options, orbray_error *er
 
 orbray_status orbray_batch_run(orbray_batch *batch, const orbray_renderer_options *renderer_options,
                                const orbray_batch_options *options, orbray_error *error) {
+    REFUSE_NULL(batch, error);
     orbray_error failure;
     orbray_renderer_options renderer = {0};
     orbray_batch_options full = {0};
-    sized_copy(&renderer, sizeof renderer, renderer_options);
-    sized_copy(&full, sizeof full, options);
+    if (!take_renderer_options(&renderer, renderer_options, &failure) || !take_batch_options(&full, options, &failure)) {
+        return error_return(false, &failure, error);
+    }
     renderer.size = sizeof renderer;
     renderer.threads = threads_resolve(renderer.threads);
     full.shard_count += full.shard_count == 0;

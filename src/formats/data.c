@@ -1,6 +1,7 @@
 /* The public calls on data files. */
 #include <stdlib.h>
 
+#include "base/arguments.h"
 #include "base/memory.h"
 #include "base/threads.h"
 #include "formats/describe.h"
@@ -20,11 +21,13 @@ void orbray_data_options_init(orbray_data_options *options, size_t size) {
 
 static bool open_data(const char *const *paths, size_t count, const orbray_data_options *given,
                       orbray_data **data, orbray_error *error) {
-    if (count == 0 || !paths[0] || !data) {
-        return fail(error, ORBRAY_ERROR_ARGUMENT, "orbray_data_open needs a path and a place for the handle");
+    if (count == 0) {
+        return fail(error, ORBRAY_ERROR_ARGUMENT, "orbray_data_open_series needs a path");
     }
     orbray_data_options options = {0};
-    sized_copy(&options, sizeof options, given);
+    if (!paths_are_given(paths, count, error) || !take_data_options(&options, given, error)) {
+        return false;
+    }
     SourceOptions wanted = {.format = options.format,
                             .columns = options.columns,
                             .topology = options.topology,
@@ -45,12 +48,17 @@ static bool open_data(const char *const *paths, size_t count, const orbray_data_
 
 orbray_status orbray_data_open(const char *path, const orbray_data_options *options, orbray_data **data,
                                orbray_error *error) {
+    REFUSE_NULL(data, error);
+    *data = NULL;
+    REFUSE_NULL(path, error);
     return orbray_data_open_series(&path, 1, options, data, error);
 }
 
 orbray_status orbray_data_open_series(const char *const *paths, size_t count,
                                       const orbray_data_options *options, orbray_data **data,
                                       orbray_error *error) {
+    REFUSE_NULL(data, error);
+    *data = NULL;
     orbray_error failure;
     return error_return(open_data(paths, count, options, data, &failure), &failure, error);
 }
@@ -70,9 +78,9 @@ void orbray_data_close(orbray_data *data) {
 
 static bool describe_data(orbray_data *data, orbray_report_style style, const char **text,
                           orbray_error *error) {
-    if (!data || !text || (style != ORBRAY_REPORT_TEXT && style != ORBRAY_REPORT_JSON)) {
+    if (style != ORBRAY_REPORT_TEXT && style != ORBRAY_REPORT_JSON) {
         return fail(error, ORBRAY_ERROR_ARGUMENT,
-                    "orbray_data_describe needs a handle, a style and a place for the text");
+                    "orbray_data_describe has no such style");
     }
     bool ok = true;
     if (data->reports[style].length == 0) {
@@ -100,6 +108,8 @@ static bool describe_data(orbray_data *data, orbray_report_style style, const ch
 
 orbray_status orbray_data_describe(orbray_data *data, orbray_report_style style, const char **text,
                                    orbray_error *error) {
+    REFUSE_NULL(data, error);
+    REFUSE_NULL(text, error);
     orbray_error failure;
     return error_return(describe_data(data, style, text, &failure), &failure, error);
 }

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/arguments.h"
 #include "base/memory.h"
 #include "base/paths.h"
 
@@ -40,6 +41,8 @@ orbray_image *image_create(uint32_t width, uint32_t height, int threads, orbray_
 }
 
 const float *orbray_image_pixels(const orbray_image *image, uint32_t *width, uint32_t *height) {
+    static const orbray_image none = {0};
+    image = image ? image : &none;
     if (width) {
         *width = image->width;
     }
@@ -51,6 +54,8 @@ const float *orbray_image_pixels(const orbray_image *image, uint32_t *width, uin
 
 /* No file gets its final name until the picture and its passes are all written. */
 orbray_status orbray_image_write(const orbray_image *image, const char *path, orbray_error *error) {
+    REFUSE_NULL(image, error);
+    REFUSE_NULL(path, error);
     orbray_error failure;
     Output outputs[1 + PASS_COUNT] = {0};
     Text names[1 + PASS_COUNT] = {0};
@@ -75,6 +80,7 @@ orbray_status orbray_image_write(const orbray_image *image, const char *path, or
 }
 
 orbray_status orbray_image_check_path(const char *path, orbray_error *error) {
+    REFUSE_NULL(path, error);
     orbray_error failure;
     Output output = {0};
     bool ok = format_of(path, &failure) && output_open(&output, path, &failure);

@@ -78,6 +78,9 @@ static bool append_description(const orbray_image *image, Output *output, orbray
 }
 
 void orbray_image_bytes(const orbray_image *image, uint8_t *pixels) {
+    if (!image || !pixels) {
+        return;
+    }
     static pthread_once_t codes_filled = PTHREAD_ONCE_INIT;
     pthread_once(&codes_filled, fill_codes);
     parallel_for(image->threads, (size_t)image->width * image->height, 1 << 16, encode_pixels,

@@ -2,10 +2,13 @@
 #include <stdatomic.h>
 #include <string.h>
 
+#include "base/arguments.h"
 #include "base/color.h"
 #include "base/memory.h"
 #include "base/threads.h"
 #include "render/scene.h"
+
+enum { ROWS_A_PIECE = 1 << 20 };
 
 static const char *const AXES[] = {"x", "y", "z"};
 static const char *const CORNERS[] = {"v0", "v1", "v2"};
@@ -64,7 +67,7 @@ static bool copy_column(Particles *particles, const orbray_column *given, orbray
     if (!copying.column) {
         return false;
     }
-    parallel_for(threads_resolve(0), particles->count, 1 << 20, copy_rows, &copying);
+    parallel_for(particles->count > ROWS_A_PIECE ? threads_resolve(0) : 1, particles->count, ROWS_A_PIECE, copy_rows, &copying);
     bool is_center = given->name[0] && !given->name[1] && strchr("xyz", given->name[0]);
     for (size_t row = 0; is_center && !copying.is_finite; row++) {
         if (!isfinite(column_value(copying.column, row))) {
@@ -111,6 +114,8 @@ static bool append_layer(orbray_scene *scene, Particles *particles, orbray_error
 
 orbray_status orbray_scene_add_spheres(orbray_scene *scene, size_t count, const orbray_column *columns,
                                        size_t column_count, orbray_error *error) {
+    REFUSE_NULL(scene, error);
+    REFUSE_NULL(columns, error);
     orbray_error failure;
     Particles particles = {.count = count};
     bool ok = copy_table(&particles, "spheres", MAX_PARTICLES, columns, column_count, AXES, &failure) &&
@@ -173,6 +178,9 @@ orbray_status orbray_scene_add_mesh(orbray_scene *scene, size_t vertex_count,
                                     const orbray_column *vertex_columns, size_t vertex_column_count,
                                     size_t triangle_count, const orbray_column *triangle_columns,
                                     size_t triangle_column_count, orbray_error *error) {
+    REFUSE_NULL(scene, error);
+    REFUSE_NULL(vertex_columns, error);
+    REFUSE_NULL(triangle_columns, error);
     orbray_error failure;
     Particles vertices = {.count = vertex_count, .kind = PARTICLES_MESH};
     Particles triangles = {.count = triangle_count};

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "base/arguments.h"
 #include "base/memory.h"
 #include "base/threads.h"
 #include "cpu/cpu.h"
@@ -70,6 +71,7 @@ static bool describe_device(size_t index, orbray_device_info *info, orbray_error
 }
 
 orbray_status orbray_device_at(size_t index, orbray_device_info *info, size_t size, orbray_error *error) {
+    REFUSE_NULL(info, error);
     orbray_error failure;
     orbray_device_info full = {0};
     bool ok = describe_device(index, &full, &failure);

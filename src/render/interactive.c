@@ -1,9 +1,14 @@
 /* Moving the camera of a loaded scene, and putting its picture on a screen. */
+#include "base/arguments.h"
 #include "base/memory.h"
 #include "render/devices.h"
 #include "render/renderer.h"
 
 void orbray_renderer_view(const orbray_renderer *renderer, orbray_view *view, size_t size) {
+    if (!renderer) {
+        sized_fill(view, size, &(orbray_view){0}, sizeof *view);
+        return;
+    }
     const CameraSettings *camera = &renderer->prepared->styling.camera;
     const Figure *figure = &renderer->prepared->figure;
     double distance = triple_length(triple_sub(camera->look_at, camera->position));
@@ -58,6 +63,7 @@ static bool aim(PreparedScene *prepared, const orbray_view *view, bool fit, orbr
 
 orbray_status orbray_renderer_set_view(orbray_renderer *renderer, const orbray_view *view, bool fit,
                                        orbray_error *error) {
+    REFUSE_NULL(renderer, error);
     orbray_error failure;
     orbray_error unused;
     PreparedScene *prepared = renderer->prepared;
@@ -67,7 +73,9 @@ orbray_status orbray_renderer_set_view(orbray_renderer *renderer, const orbray_v
     orbray_view last;
     orbray_renderer_view(renderer, &last, sizeof last);
     orbray_view wanted = last;
-    sized_copy(&wanted, sizeof wanted, view);
+    if (!take_view(&wanted, view, &failure)) {
+        return error_return(false, &failure, error);
+    }
     bool aimed = aim(prepared, &wanted, fit, &failure);
     renderer->loaded = aimed || aim(prepared, &last, false, &unused);
     for (size_t i = 0; renderer->loaded && i < prepared->styling.panel_count; i++) {
@@ -82,7 +90,9 @@ orbray_status orbray_renderer_set_view(orbray_renderer *renderer, const orbray_v
 
 /* Another thread may call this, so it uses the only back end that lasts as long as the renderer. */
 void orbray_renderer_interrupt(orbray_renderer *renderer) {
-    __atomic_store_n(&renderer->first_backend->interrupted, 1, __ATOMIC_RELAXED);
+    if (renderer) {
+        __atomic_store_n(&renderer->first_backend->interrupted, 1, __ATOMIC_RELAXED);
+    }
 }
 
 static Rgba background_of(const Settings *settings) {
@@ -116,6 +126,8 @@ static size_t picture_bytes(const orbray_renderer *renderer) {
 }
 
 orbray_status orbray_renderer_show(orbray_renderer *renderer, uint8_t *pixels, orbray_error *error) {
+    REFUSE_NULL(renderer, error);
+    REFUSE_NULL(pixels, error);
     orbray_error failure;
     bool ok =
         require_scene(renderer, &failure) &&
@@ -126,6 +138,7 @@ orbray_status orbray_renderer_show(orbray_renderer *renderer, uint8_t *pixels, o
 }
 
 orbray_status orbray_renderer_show_in_gl(orbray_renderer *renderer, unsigned buffer, orbray_error *error) {
+    REFUSE_NULL(renderer, error);
     orbray_error failure;
     orbray_error unused;
     void *pixels = NULL;
@@ -158,10 +171,12 @@ static void fill_between_panels(const PreparedScene *prepared, orbray_image *ima
 
 orbray_status orbray_renderer_annotations(const orbray_renderer *renderer, orbray_image **image,
                                           orbray_error *error) {
+    REFUSE_NULL(image, error);
+    *image = NULL;
+    REFUSE_NULL(renderer, error);
     orbray_error failure;
     const Figure *figure = &renderer->prepared->figure;
     bool ok = require_scene(renderer, &failure);
-    *image = NULL;
     if (ok && (figure->columns || figure_has_text(figure))) {
         *image = image_create((uint32_t)figure->width, (uint32_t)figure->height, renderer->options.threads,
                               &failure);

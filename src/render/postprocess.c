@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "backend/geometry_arrays.h"
+#include "base/arguments.h"
 #include "base/memory.h"
 #include "image/canvas.h"
 #include "render/record.h"
@@ -124,6 +125,9 @@ static bool develop(orbray_renderer *renderer, orbray_image *image, orbray_error
 }
 
 orbray_status orbray_renderer_image(orbray_renderer *renderer, orbray_image **image, orbray_error *error) {
+    REFUSE_NULL(image, error);
+    *image = NULL;
+    REFUSE_NULL(renderer, error);
     orbray_error failure;
     const Figure *figure = &renderer->prepared->figure;
     bool ok = (renderer->loaded && renderer->panels->progress.samples > 0) ||

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "backend/geometry_arrays.h"
+#include "base/arguments.h"
 #include "base/memory.h"
 #include "render/renderer.h"
 
@@ -122,6 +123,8 @@ static bool pick_in_panel(orbray_renderer *renderer, size_t panel, float x, floa
 
 orbray_status orbray_renderer_pick(orbray_renderer *renderer, double x, double y, orbray_pick *pick,
                                    size_t size, orbray_error *error) {
+    REFUSE_NULL(renderer, error);
+    REFUSE_NULL(pick, error);
     orbray_error failure;
     orbray_pick full = {0};
     const Figure *figure = &renderer->prepared->figure;
@@ -140,6 +143,9 @@ orbray_status orbray_renderer_pick(orbray_renderer *renderer, double x, double y
 
 orbray_status orbray_renderer_frames(orbray_renderer *renderer, size_t *frame, size_t *count,
                                      orbray_error *error) {
+    REFUSE_NULL(renderer, error);
+    REFUSE_NULL(frame, error);
+    REFUSE_NULL(count, error);
     orbray_error failure;
     SceneData *data = &renderer->data;
     *frame = data->frame > 0 ? (size_t)data->frame : 0;
@@ -151,15 +157,17 @@ orbray_status orbray_renderer_frames(orbray_renderer *renderer, size_t *frame, s
 
 const char *orbray_renderer_column(const orbray_renderer *renderer, size_t index) {
     const Particles *particles =
-        renderer->loaded && renderer->data.layer_count ? particles_of(renderer, 0, 0) : NULL;
+        renderer && renderer->loaded && renderer->data.layer_count ? particles_of(renderer, 0, 0) : NULL;
     return particles && index < particles->column_count ? particles->columns[index].name : NULL;
 }
 
 orbray_status orbray_renderer_scene(const orbray_renderer *renderer, orbray_scene **scene,
                                     orbray_error *error) {
+    REFUSE_NULL(scene, error);
+    *scene = NULL;
+    REFUSE_NULL(renderer, error);
     orbray_error failure;
     const PreparedScene *prepared = renderer->prepared;
-    *scene = NULL;
     bool ok = require_scene(renderer, &failure) && has_no_arrays(&prepared->settings, &failure) &&
               (*scene = array_zeroed(1, sizeof **scene, &failure)) &&
               settings_copy(&(*scene)->settings, &prepared->settings, &failure) &&
@@ -175,6 +183,8 @@ orbray_status orbray_renderer_scene(const orbray_renderer *renderer, orbray_scen
 
 orbray_status orbray_renderer_save_scene(const orbray_renderer *renderer, const char *path,
                                          orbray_error *error) {
+    REFUSE_NULL(renderer, error);
+    REFUSE_NULL(path, error);
     orbray_error failure;
     const PreparedScene *prepared = renderer->prepared;
     return error_return(require_scene(renderer, &failure) &&

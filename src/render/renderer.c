@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/arguments.h"
 #include "base/memory.h"
 #include "base/threads.h"
 #include "render/devices.h"
@@ -16,9 +17,13 @@ void orbray_renderer_options_init(orbray_renderer_options *options, size_t size)
 
 orbray_status orbray_renderer_create(const orbray_renderer_options *options, orbray_renderer **renderer,
                                      orbray_error *error) {
+    REFUSE_NULL(renderer, error);
+    *renderer = NULL;
     orbray_error failure;
     orbray_renderer_options full = {0};
-    sized_copy(&full, sizeof full, options);
+    if (!take_renderer_options(&full, options, &failure)) {
+        return error_return(false, &failure, error);
+    }
     full.threads = threads_resolve(full.threads);
     Backend *backend = device_open(&full, &failure);
     *renderer = backend ? array_zeroed(1, sizeof **renderer, &failure) : NULL;
@@ -111,6 +116,8 @@ bool renderer_settle(orbray_renderer *renderer, orbray_error *error) {
 
 orbray_status orbray_renderer_load(orbray_renderer *renderer, const orbray_scene *scene,
                                    orbray_error *error) {
+    REFUSE_NULL(renderer, error);
+    REFUSE_NULL(scene, error);
     orbray_error failure;
     PreparedScene *prepared = &renderer->own_prepared;
     double started = clock_ms();
@@ -158,6 +165,7 @@ bool renderer_add_step(orbray_renderer *renderer, uint32_t batch, orbray_error *
 }
 
 orbray_status orbray_renderer_add_samples(orbray_renderer *renderer, uint32_t count, orbray_error *error) {
+    REFUSE_NULL(renderer, error);
     orbray_error failure;
     return error_return(count ? add_some(renderer, count, 0, 0, &failure)
                               : renderer_add_step(renderer, renderer->first_backend->batch, &failure),
@@ -165,11 +173,16 @@ orbray_status orbray_renderer_add_samples(orbray_renderer *renderer, uint32_t co
 }
 
 orbray_status orbray_renderer_add_time(orbray_renderer *renderer, double ms, orbray_error *error) {
+    REFUSE_NULL(renderer, error);
     orbray_error failure;
     return error_return(add_some(renderer, 0, fmax(ms, 1e-3), 1, &failure), &failure, error);
 }
 
 void orbray_renderer_stats(const orbray_renderer *renderer, orbray_stats *stats, size_t size) {
+    if (!renderer) {
+        sized_fill(stats, size, &(orbray_stats){.device = "", .finished = true}, sizeof *stats);
+        return;
+    }
     const PreparedScene *prepared = renderer->prepared;
     orbray_stats full = {.device = renderer->options.device,
                          .width = (uint32_t)prepared->figure.width,

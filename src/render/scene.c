@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/arguments.h"
 #include "base/memory.h"
 #include "base/paths.h"
 
@@ -22,6 +23,7 @@ static orbray_status scene_return(bool ok, orbray_scene **scene, const orbray_er
 }
 
 orbray_status orbray_scene_create(orbray_scene **scene, orbray_error *error) {
+    REFUSE_NULL(scene, error);
     orbray_error failure;
     return scene_return(scene_create(scene, &failure), scene, &failure, error);
 }
@@ -45,13 +47,17 @@ static bool scene_read(orbray_scene *scene, const char *const *paths, size_t cou
 }
 
 orbray_status orbray_scene_open(const char *path, orbray_scene **scene, orbray_error *error) {
+    REFUSE_NULL(scene, error);
+    *scene = NULL;
+    REFUSE_NULL(path, error);
     return orbray_scene_open_series(&path, 1, scene, error);
 }
 
 orbray_status orbray_scene_open_series(const char *const *paths, size_t count, orbray_scene **scene,
                                        orbray_error *error) {
+    REFUSE_NULL(scene, error);
     orbray_error failure;
-    return scene_return(scene_create(scene, &failure) && scene_read(*scene, paths, count, &failure), scene,
+    return scene_return(scene_create(scene, &failure) && paths_are_given(paths, count, &failure) && scene_read(*scene, paths, count, &failure), scene,
                         &failure, error);
 }
 
@@ -68,6 +74,9 @@ void orbray_scene_destroy(orbray_scene *scene) {
 }
 
 orbray_status orbray_scene_set(orbray_scene *scene, const char *key, const char *value, orbray_error *error) {
+    REFUSE_NULL(scene, error);
+    REFUSE_NULL(key, error);
+    REFUSE_NULL(value, error);
     orbray_error failure;
     Settings changed;
     bool ok =
@@ -81,6 +90,11 @@ orbray_status orbray_scene_set(orbray_scene *scene, const char *key, const char 
 
 orbray_status orbray_scene_get(const orbray_scene *scene, const char *key, char *value, size_t capacity,
                                orbray_error *error) {
+    REFUSE_NULL(scene, error);
+    REFUSE_NULL(key, error);
+    if (capacity > 0) {
+        REFUSE_NULL(value, error);
+    }
     orbray_error failure;
     Text text = {0};
     bool ok = settings_get(&scene->settings, key, &text, &failure) &&

@@ -355,7 +355,7 @@ static bool find_row(const Table *table, const char *prefix, bool has_flags, siz
 
 bool orbray_setting_at(size_t index, orbray_setting *setting, size_t size) {
     orbray_setting found;
-    if (!find_row(&SCENE_TABLE, "", true, &index, &found)) {
+    if (!setting || !find_row(&SCENE_TABLE, "", true, &index, &found)) {
         return false;
     }
     const char *of_layer = strncmp(found.key, "layers.*", 8) == 0 ? found.key + 8 : NULL;
