@@ -160,6 +160,12 @@ TEST(refuses_bad_files) {
                     "not finite");
 }
 
+TEST(reads_a_title_that_is_longer_than_its_markers_say) {
+    const Reading *read = read_path("tests/data/dcd-title.dcd", 1);
+    assert_int_equal(read->frames, 2);
+    assert_column(read, "x", "1 3 5 7 9");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reads_every_layout),
@@ -168,6 +174,7 @@ int main(void) {
         cmocka_unit_test(counts_frames_by_the_file),
         cmocka_unit_test(takes_a_topology_or_asks_for_one),
         cmocka_unit_test(refuses_bad_files),
+        cmocka_unit_test(reads_a_title_that_is_longer_than_its_markers_say),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -64,11 +64,20 @@ TEST(refuses_with_the_line) {
     assert_contains(refusal_of("more\n" FRAME("t")), ":2: expected the number of atoms");
 }
 
+TEST(reads_a_box_whose_numbers_touch) {
+    const Cell *cell = &read_text("t\n1\n" OXYGEN "12000.00000  13.0000014000.00000\n", 0)->particles.cell;
+    assert_true(cell->vectors[0][0] == 120000 && cell->vectors[1][1] == 130 && cell->vectors[2][2] == 140000);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(reads_fields_that_touch),   cmocka_unit_test(takes_the_precision_from_the_points),
-        cmocka_unit_test(reads_the_title),           cmocka_unit_test(reads_the_box),
-        cmocka_unit_test(drops_an_unfinished_frame), cmocka_unit_test(refuses_with_the_line),
+        cmocka_unit_test(reads_fields_that_touch),
+        cmocka_unit_test(takes_the_precision_from_the_points),
+        cmocka_unit_test(reads_the_title),
+        cmocka_unit_test(reads_the_box),
+        cmocka_unit_test(drops_an_unfinished_frame),
+        cmocka_unit_test(refuses_with_the_line),
+        cmocka_unit_test(reads_a_box_whose_numbers_touch),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

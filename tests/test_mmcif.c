@@ -103,6 +103,34 @@ TEST(refuses_with_the_line) {
     }
 }
 
+TEST(reads_ids_that_are_not_numbers) {
+    const Reading *read =
+        read_text("data_x\nloop_\n_atom_site.id\n_atom_site.auth_seq_id\n_atom_site.label_seq_id\n"
+                  "_atom_site.Cartn_x\n_atom_site.Cartn_y\n_atom_site.Cartn_z\n"
+                  "C12 27A 1 0 0 0\n2 H100 2 0 0 0\n3 -4 3 0 0 0\n",
+                  0);
+    assert_column(read, "id", "nan 2 3");
+    assert_column(read, "resid", "27 2 -4");
+    assert_column(read, "insertion", "A  ");
+}
+
+#define COMPONENT                                                                                            \
+    "data_HOH\nloop_\n_chem_comp_atom.atom_id\n_chem_comp_atom.type_symbol\n_chem_comp_atom.model_Cartn_x\n" \
+    "_chem_comp_atom.model_Cartn_y\n_chem_comp_atom.model_Cartn_z\n_chem_comp_atom.pdbx_model_Cartn_x_"      \
+    "ideal\n"                                                                                                \
+    "_chem_comp_atom.pdbx_model_Cartn_y_ideal\n_chem_comp_atom.pdbx_model_Cartn_z_ideal\n"                   \
+    "O O 9 9 9 0 0 0\nH1 H ? ? ? 1 0 0\nH2 H 8 9 9 0 1 0\n"                                                  \
+    "loop_\n_chem_comp_bond.atom_id_1\n_chem_comp_bond.atom_id_2\nO H1\nH2 O\n"
+
+TEST(reads_a_chemical_component) {
+    const Reading *read = read_text(COMPONENT COMPONENT, 0);
+    assert_column(read, "x", "0 1 0");
+    assert_column(read, "element", "O H H");
+    assert_string_equal(bonds_text(read), "0-1 0-2");
+    assert_contains(read->notices, "only the first chemical component");
+    assert_column(read_text(COMPONENT SITES MODEL("1"), 0), "name", "N CA");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reads_models_as_frames),
@@ -113,6 +141,8 @@ int main(void) {
         cmocka_unit_test(reads_one_data_block),
         cmocka_unit_test(drops_an_unfinished_model),
         cmocka_unit_test(refuses_with_the_line),
+        cmocka_unit_test(reads_ids_that_are_not_numbers),
+        cmocka_unit_test(reads_a_chemical_component),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -122,7 +122,7 @@ TEST(asks_for_the_columns_and_takes_them) {
         "a,b,c,d\n1,0.5,1.5,2.5\n2,3,4,5\n",
         "# id u v w\n1 0.5 1.5 2.5\n2 3 4 5\n",
         "1 0.5 1.5 2.5\n2 3 4 5\n",
-        "C 0.5 1.5 2.5\nH 3 4 5\n",
+        "left 0.5 1.5 2.5\nright 3 4 5\n",
         "pos_x,center_x,y,z\n1,0.5,1.5,2.5\n2,3,4,5\n",
         "radius [mm],x [m],y [m],z [m]\n1,0.5,1.5,2.5\n2,3,4,5\n",
     };

@@ -70,11 +70,24 @@ TEST(refuses_with_the_line) {
     assert_contains(refusal("PSF\n1000000000 !NATOM\n"), "truncated");
 }
 
+TEST(reads_atoms_with_no_type) {
+    const Reading *read = read_psf("PSF\n3 !NATOM\n"
+                                   "       1 A    1    ALA  N           0.100000       14.0070           0\n"
+                                   "       2 7    2    ALA  CA          0.200000       12.0110           0\n"
+                                   "       3      3    ALA  O           0.300000       15.9990           0\n"
+                                   "0 !NBOND\n");
+    assert_column(read, "segment", "A 7 ");
+    assert_column(read, "resid", "1 2 3");
+    assert_column(read, "charge", "0.1 0.2 0.3");
+    assert_column(read, "element", "N C O");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reads_atoms_and_bonds),
         cmocka_unit_test(takes_elements_from_masses_and_names),
         cmocka_unit_test(refuses_with_the_line),
+        cmocka_unit_test(reads_atoms_with_no_type),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

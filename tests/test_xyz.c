@@ -110,7 +110,9 @@ TEST(refuses_with_the_line) {
         {"1\nProperties=pos:R:3:radius:R:1\n0 0 0 -1\n", ":3: column \"radius\" holds \"-1\""},
         {"1\nProperties=pos:Q:3\n0 0 0\n", ":2: \"pos:Q:3\" in Properties"},
         {"1\nProperties=pos:R:99999999\n0 0 0\n", "limit of 1024"},
-        {"1\nLattice=\"1 2 3\"\nH 0 0 0\n", ":2: Lattice must be nine"},
+        {"1\nLattice=5 0 0 0 5 0 0 0 5\nH 0 0 0\n", ":2: Lattice must be nine"},
+        {"1\n\nH 0 0 0\nVEC1 1 2\n", ":4: VEC1 must have three"},
+        {"1\nLattice=\"1 2 3 4\"\nH 0 0 0\n", ":2: Lattice must be nine"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         assert_contains(refusal_of(cases[i][0]), cases[i][1]);
@@ -128,6 +130,55 @@ TEST(reads_the_step_and_the_time) {
     assert_false(read_text("1\ntime=noon\nH 0 0 0\n", 0)->particles.has_time);
 }
 
+TEST(reads_the_comments_of_other_programs) {
+    const Particles *read = &read_text("1\n Atoms. Timestep: 7 Time: 0.035\n1 0 0 0\n", 0)->particles;
+    assert_true(read->has_time && read->time == 0.035 && read->step == 7);
+    read = &read_text("1\n i =       12, time =        6.000, E =  -17.1\nH 0 0 0\n", 0)->particles;
+    assert_true(read->has_step && read->time == 6 && read->step == 12);
+    read = &read_text("1\n# CELL(abcABC): 20 20 10 90 90 90 Step: 3 Bead: 0 positions{atomic_unit} "
+                      "cell{atomic_unit}\nH 2 0 0\n",
+                      0)
+                ->particles;
+    assert_near(column_value(particles_find(read, "x"), 0), 1.0583544, 1e-6);
+    assert_near(read->cell.vectors[2][2], 5.291772, 1e-6);
+    assert_near(read->step, 3, 0);
+    read = &read_text("1\n# CELL{H}: 1 2 0 0 3 0 0 0 4 x_centroid{angstrom} cell{nanometer}\nH 2 0 0\n", 0)
+                ->particles;
+    assert_near(column_value(particles_find(read, "x"), 0), 2, 0);
+    assert_near(read->cell.vectors[1][0], 20, 0);
+    assert_false(read_text("1\nno Lattice= or Properties= keys\nCu 0 0 0\n", 0)->particles.cell.present);
+    assert_false(read_text("1\nsilicon, lattice=5.43 A\nSi 0 0 0\n", 0)->particles.cell.present);
+    assert_near(read_text("1\nLattice=\"5 6 7\"\nC 0 0 0\n", 0)->particles.cell.vectors[1][1], 6, 0);
+}
+
+TEST(reads_a_cell_after_the_rows) {
+    const Reading *read = read_text("1\n\nH 0 0 0\nVEC1 1 0 0\n1\n\nH 0 0 0\nVEC1 2 0 0\nVEC2 1 3 0\n", 1);
+    const Cell *cell = &read->particles.cell;
+    assert_int_equal(read->frames, 2);
+    assert_true(cell->present && cell->periodic[1] && !cell->periodic[2] && cell->vectors[1][1] == 3);
+}
+
+TEST(keeps_any_label) {
+#define LABELLED "2\nProperties=species:S:1:pos:R:3:lab:S:1\n"
+    assert_column(read_text(LABELLED "H 0 0 0 a\nH 1 0 0 #b\n", 0), "lab", "a #b");
+    assert_column(read_text(LABELLED "H 0 0 0 a,b\nH 1 0 0 c,d\n", 0), "lab", "a,b c,d");
+    assert_column(read_text(LABELLED "H 0 0 0 a # note\nH 1 0 0 b\n", 0), "lab", "a b");
+}
+
+TEST(tells_a_whole_species_from_x) {
+    const Reading *read = read_text("3\nspins\n-1 0 0 10\n1 4 0 10\n2 0 5 16\n", 0);
+    assert_column(read, "type", "-1 1 2");
+    assert_column(read, "z", "10 10 16");
+    assert_null(particles_find(&read->particles, "element"));
+    assert_column(read_text("2\nbeads\n1 0 0 0.5\n1.5 4 0 0.5\n", 0), "x", "1 1.5");
+}
+
+TEST(reads_rows_with_no_count) {
+    const Reading *read = read_text("C, 0.0, 0.0, 0.0\nN, 1.5, 1.5, 0.0\n", 0);
+    assert_column(read, "element", "C N");
+    assert_column(read, "x", "0 1.5");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reads_each_frame),
@@ -139,6 +190,11 @@ int main(void) {
         cmocka_unit_test(names_columns_as_told),
         cmocka_unit_test(refuses_with_the_line),
         cmocka_unit_test(reads_the_step_and_the_time),
+        cmocka_unit_test(reads_the_comments_of_other_programs),
+        cmocka_unit_test(reads_a_cell_after_the_rows),
+        cmocka_unit_test(keeps_any_label),
+        cmocka_unit_test(tells_a_whole_species_from_x),
+        cmocka_unit_test(reads_rows_with_no_count),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -52,6 +52,11 @@ static inline Span cif_value(const Cif *cif, int item) {
     return item == CIF_ABSENT ? span_of("") : cif_string(&cif->values, (size_t)item);
 }
 
+/* The same by the item's name, and trimmed. */
+static inline Span cif_named(const Cif *cif, const char *item) {
+    return span_trim(cif_value(cif, cif_find(cif, item)));
+}
+
 /* Without the uncertainty that may follow a number: 1.25(3) gives 1.25. */
 Span cif_bare_number(Span text);
 

@@ -17,6 +17,7 @@ enum {
     WORD = 4,           /* bytes in an integer or a coordinate */
     CONTROL_BYTES = 84, /* the tag CORD and twenty words */
     CELL_BYTES = 48,
+    TITLE_LINE = 80,
     BORROWED_VERSION = 24 /* of CHARMM, which the other programs claim to be */
 };
 
@@ -111,11 +112,30 @@ static bool read_control(Reader *reader, Dcd *dcd, orbray_error *error) {
     return expect_marker(reader, what, CONTROL_BYTES, error);
 }
 
+/* Whether the title's closing marker and the atom count's opening one follow `length` bytes on. */
+static bool title_ends_after(const Reader *reader, uint64_t length, uint64_t marked) {
+    const Layout layout = ((const Dcd *)reader->state)->layout;
+    Span rest = reader->stream.window;
+    size_t size = scalar_size(layout.marker);
+    return span_length(rest) >= 2 * size && length <= span_length(rest) - 2 * size &&
+           scalar_bits(layout.marker, rest.begin + length, layout.big_endian) == marked &&
+           scalar_bits(layout.marker, rest.begin + length + size, layout.big_endian) == WORD;
+}
+
+/* The title is a count and that many lines. Some writers get the count wrong, and others the markers. */
 static bool skip_title(Reader *reader, orbray_error *error) {
+    const Dcd *dcd = reader->state;
     const char *what = "the title";
-    uint64_t size;
-    return take_marker(reader, what, &size, error) && binary_take(reader, size, what, NULL, error) &&
-           expect_marker(reader, what, size, error);
+    uint64_t marked;
+    if (!take_marker(reader, what, &marked, error) || !stream_fill(&reader->stream, HEAD_SIZE, error)) {
+        return false;
+    }
+    /* The window is padded, so even a cut file has a word here. */
+    uint64_t counted =
+        WORD + TITLE_LINE * scalar_bits(SCALAR_U32, reader->stream.window.begin, dcd->layout.big_endian);
+    bool by_count = !title_ends_after(reader, marked, marked) && title_ends_after(reader, counted, marked);
+    return binary_take(reader, by_count ? counted : marked, what, NULL, error) &&
+           expect_marker(reader, what, marked, error);
 }
 
 static bool read_atom_count(Reader *reader, Dcd *dcd, orbray_error *error) {

@@ -198,17 +198,18 @@ static bool read_atoms(Reader *reader, uint64_t count, bool keep, orbray_error *
     return true;
 }
 
-/* The box is in free format, but GROMACS writes five decimals in ten columns, which large values fill. */
-static bool parse_box(Span line, bool fixed, double values[9]) {
-    enum { WIDTH = 10 };
+/* The box is in free format, but GROMACS writes five decimals and no blank, so large values touch. */
+static bool parse_box(Span line, double values[9]) {
+    enum { DECIMALS = 5 };
     size_t count = 0;
-    for (Span rest = line, word; span_word(&rest, &word); count++) {
-        if (fixed) {
-            word = span_columns(line, count * WIDTH + 1, (count + 1) * WIDTH);
-            rest.begin = word.end;
+    for (Span word; span_word(&line, &word); count++) {
+        Span fraction = word;
+        span_until(&fraction, '.');
+        if (span_length(fraction) > DECIMALS &&
+            memchr(fraction.begin + DECIMALS, '.', span_length(fraction) - DECIMALS)) {
+            line.begin = word.end = fraction.begin + DECIMALS;
         }
-        if (count == 9 || !number_parse(word.begin, word.end, &values[count]) || !isfinite(values[count]) ||
-            (fixed && (span_length(word) < 6 || word.end[-6] != '.'))) {
+        if (count == 9 || !number_parse(word.begin, word.end, &values[count]) || !isfinite(values[count])) {
             return false;
         }
     }
@@ -224,7 +225,7 @@ static bool read_box(Reader *reader, Cell *cell, orbray_error *error) {
     }
     bool open = !line.begin || stream_line_is_open(&reader->stream, line);
     double values[9] = {0};
-    if (!line.begin || !(parse_box(line, false, values) || parse_box(line, true, values))) {
+    if (!line.begin || !parse_box(line, values)) {
         return open ? fail_truncated(reader, error, "the file ends without a whole box line")
                     : fail_at(error, stream_place(&reader->stream),
                               "expected the box, 3 or 9 numbers, but found %s; check the number of atoms",

@@ -4,6 +4,7 @@
  * that tail once, which leaves the first with atom_site's tags for any frame. */
 #include "base/memory.h"
 #include "formats/molecules/assembly.h"
+#include "formats/molecules/cif_component.h"
 #include "formats/molecules/mmcif_atoms.h"
 #include "formats/parsing/crystal.h"
 
@@ -19,6 +20,7 @@ typedef struct File {
     bool has_cell; /* even a placeholder */
     Cell cell;
     Assembly assembly;
+    Component component; /* kept only if the file has no atom_site */
 } File;
 
 static Match detect(Span head) {
@@ -38,16 +40,12 @@ static Match detect(Span head) {
     return MATCH_NO;
 }
 
-static Span value_of(const Cif *cif, const char *item) {
-    return span_trim(cif_value(cif, cif_find(cif, item)));
-}
-
 static bool read_cell(File *file, const Cif *cif, orbray_error *error) {
     static const char *const items[] = {"length_a",    "length_b",   "length_c",
                                         "angle_alpha", "angle_beta", "angle_gamma"};
     double values[6] = {0, 0, 0, 90, 90, 90};
     for (size_t i = 0; i < COUNT_OF(items); i++) {
-        if (span_length(value_of(cif, items[i])) > 0 && !cif_number(cif, items[i], &values[i], error)) {
+        if (span_length(cif_named(cif, items[i])) > 0 && !cif_number(cif, items[i], &values[i], error)) {
             return false;
         }
     }
@@ -68,17 +66,17 @@ static bool read_operator(File *file, const Cif *cif, orbray_error *error) {
             return false;
         }
     }
-    return assembly_add_operator(&file->assembly, value_of(cif, "id"), &motion,
+    return assembly_add_operator(&file->assembly, cif_named(cif, "id"), &motion,
                                  stream_place(&cif->reader->stream), error);
 }
 
 static bool read_part(File *file, const Cif *cif, orbray_error *error) {
     bool chosen = false;
-    return assembly_offer(&file->assembly, value_of(cif, "assembly_id"), cif->reader->assembly, &chosen,
+    return assembly_offer(&file->assembly, cif_named(cif, "assembly_id"), cif->reader->assembly, &chosen,
                           error) &&
            (!chosen ||
-            assembly_add_part(&file->assembly, value_of(cif, "asym_id_list"),
-                              value_of(cif, "oper_expression"), stream_place(&cif->reader->stream), error));
+            assembly_add_part(&file->assembly, cif_named(cif, "asym_id_list"),
+                              cif_named(cif, "oper_expression"), stream_place(&cif->reader->stream), error));
 }
 
 static bool is_category(const Cif *cif, const char *name) {
@@ -113,17 +111,24 @@ static bool open_mmcif(Reader *reader, orbray_error *error) {
         }
         if (is_category(cif, "atom_site")) {
             Mark start;
+            component_free(&file->component);
             file->model_item = cif_find(cif, "pdbx_PDB_model_num");
             return cif_mark(cif, &start, error) && cif_seek(cif, start, error);
+        }
+        if (!cif->category[0] && file->component.centre) {
+            file->frames = 1;
+            return !reader->assembly || fail_at(error, (Place){.file = reader->stream.name},
+                                                "a chemical component has no assemblies");
         }
         /* The tags of a small-molecule CIF have no dot, so all of a tag is its category. */
         if (!cif->category[0] ||
             span_among(span_of(cif->category), "atom_site_label atom_site_type_symbol atom_site_fract_x")) {
             return fail_at(error, stream_place(&reader->stream), "there is no _atom_site.Cartn_x: %s",
-                           cif->category[0] ? "a small-molecule CIF, with fractional coordinates, is not read"
+                           cif->category[0] ? "a small-molecule CIF, with fractional coordinates, is not "
+                                              "read; convert it with ASE: ase convert in.cif out.extxyz"
                                             : "the file is truncated, or holds no structure");
         }
-        if (!read_category(file, cif, error)) {
+        if (!read_category(file, cif, error) || !component_read(&file->component, cif, error)) {
             return false;
         }
     }
@@ -289,6 +294,9 @@ static bool read_mmcif(Reader *reader, Particles *particles, orbray_error *error
         reader->outcome = FRAME_ABSENT;
         return true;
     }
+    if (file->component.centre) {
+        return !particles || component_deliver(&file->component, reader, particles, error);
+    }
     CifAtoms atoms = {0};
     bool ok = read_frame(reader, particles ? &atoms : NULL, particles, error);
     alternates_free(&atoms.alternates);
@@ -298,6 +306,7 @@ static bool read_mmcif(Reader *reader, Particles *particles, orbray_error *error
 static void close_mmcif(void *state) {
     File *file = state;
     cif_free(&file->cif);
+    component_free(&file->component);
     labels_free(&file->models);
     assembly_free(&file->assembly);
 }

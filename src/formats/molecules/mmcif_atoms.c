@@ -8,7 +8,7 @@
 #include "base/number.h"
 #include "formats/parsing/atoms.h"
 
-enum { ELEMENT = 3, NAME, RESIDUE, RESID, INSERTION, CHAIN, SEGMENT, CHARGE, HETERO };
+enum { ELEMENT = 3, NAME, RESIDUE, RESID, INSERTION, CHAIN, SEGMENT, CHARGE, HETERO, ID };
 
 /* After x, y and z, in the order above. */
 static const struct {
@@ -97,17 +97,43 @@ static Span symbol_of(const CifAtoms *atoms, const Cif *cif, Span type) {
     return span_of(element->symbol);
 }
 
+static bool is_number(Span text) {
+    double value;
+    return number_parse(text.begin, text.end, &value);
+}
+
+/* The dictionary lets a residue's number be any word, so it may carry the insertion code, as 27A does. */
+static Span resid_of(const CifAtoms *atoms, const Cif *cif, Span *code) {
+    Span number = *code = text_of(atoms, cif, RESID);
+    while (number.begin < number.end && is_letter(number.end[-1])) {
+        number.end--;
+    }
+    if (is_number(number)) {
+        code->begin = number.end;
+        return number;
+    }
+    code->begin = code->end;
+    return cif_value(cif, atoms->sources[RESID][1]);
+}
+
 bool cif_atoms_add(CifAtoms *atoms, const Cif *cif, orbray_error *error) {
     Table *table = &cif->reader->table;
     bool keep;
     if (!is_kept(atoms, cif, &keep, error) || !table_reserve(table, table->rows + 1, MAX_PARTICLES, error)) {
         return false;
     }
+    Span code, resid = resid_of(atoms, cif, &code);
     for (size_t i = 0; keep && i < table->field_count; i++) {
         Field *field = &table->fields[i];
         Span text = text_of(atoms, cif, i);
         if (i == ELEMENT) {
             text = symbol_of(atoms, cif, text);
+        } else if (i == RESID) {
+            text = resid;
+        } else if (i == INSERTION && text.begin == text.end) {
+            text = code;
+        } else if (i == ID && !is_number(text)) {
+            text.end = text.begin;
         } else if (i == HETERO) {
             text = span_of(span_is(text, "HETATM") ? "1" : "0");
         } else if (i == CHARGE && text.begin == text.end) {

@@ -65,6 +65,36 @@ static const Element *element_of(Span name, Span residue, double mass, bool weig
     return named;
 }
 
+static bool is_fraction(Span word) {
+    double number;
+    return memchr(word.begin, '.', span_length(word)) && number_parse(word.begin, word.end, &number);
+}
+
+static bool is_resid(Span word) {
+    uint64_t number;
+    word.begin += span_starts(word, "-");
+    word.end -= word.begin < word.end && is_letter(word.end[-1]);
+    return span_count(word, &number);
+}
+
+static void insert_blank(Span words[WORDS], size_t at) {
+    memmove(&words[at + 1], &words[at], (MASS - at) * sizeof *words);
+    words[at] = span_of("");
+}
+
+/* The segment and the type may be blank, and the charge then comes early. */
+static void restore_blanks(Span words[WORDS]) {
+    const ptrdiff_t segment_width = 4;
+    bool lacks_both = is_fraction(words[NAME]);
+    if (lacks_both || (is_fraction(words[TYPE]) && is_resid(words[SEGMENT]) &&
+                       (!is_resid(words[RESID]) || words[SEGMENT].begin - words[ID].end > segment_width))) {
+        insert_blank(words, SEGMENT);
+    }
+    if (is_fraction(words[TYPE])) {
+        insert_blank(words, TYPE);
+    }
+}
+
 static bool read_atom(Reader *reader, Span line, orbray_error *error) {
     Table *table = &reader->table;
     Place place = stream_place(&reader->stream);
@@ -72,13 +102,7 @@ static bool read_atom(Reader *reader, Span line, orbray_error *error) {
     for (size_t i = 0; i < WORDS; i++) {
         span_word(&line, &words[i]);
     }
-    /* With a blank segment, the charge comes where the type should. */
-    double number;
-    if (memchr(words[TYPE].begin, '.', span_length(words[TYPE])) &&
-        number_parse(words[TYPE].begin, words[TYPE].end, &number)) {
-        memmove(&words[RESID], &words[SEGMENT], (MASS - SEGMENT) * sizeof *words);
-        words[SEGMENT] = span_of("");
-    }
+    restore_blanks(words);
     if (span_length(words[MASS]) == 0) {
         return fail_at(
             error, place,

@@ -10,7 +10,7 @@
 #include "formats/parsing/rows.h"
 #include "formats/parsing/species.h"
 
-enum { NUMBERS_A_ROW = 3, WIDEST_COUNT = 16, PTS_VALUES = 7 };
+enum { NUMBERS_A_ROW = 3, WIDEST_COUNT = 16, PTS_VALUES = 7, SAMPLE_ROWS = 64, SAMPLE_BYTES = 1 << 14 };
 
 /* The count line may go on with a word or two, or with a spreadsheet's empty cells, but with no number. */
 static bool parse_count(Span line, uint64_t *count) {
@@ -48,12 +48,60 @@ static size_t numbers_from(const Dialect *dialect, Span row, size_t first) {
     return seen > first ? seen - first : 0;
 }
 
+static bool is_whole(Span word) {
+    uint64_t number;
+    word.begin += span_starts(word, "-") || span_starts(word, "+");
+    return span_count(word, &number);
+}
+
 static bool has_species(const Dialect *dialect, Span row) {
     Span first;
-    uint64_t number;
     return dialect_value(dialect, &row, &first) &&
            (!dialect_is_number(dialect, first) ||
-            (span_count(first, &number) && dialect_count(dialect, row) >= NUMBERS_A_ROW));
+            (is_whole(first) && dialect_count(dialect, row) >= NUMBERS_A_ROW));
+}
+
+/* What the first rows of a frame show. */
+typedef struct Sample {
+    bool has_species;
+    bool has_signs; /* a species is a number with a sign, as a spin is */
+    bool has_comments;
+} Sample;
+
+/* `width` is the number of values that Properties declares. */
+static Sample sample_rows(const Reader *reader, const Dialect *dialect, uint64_t count, size_t width) {
+    Sample sample = {.has_species = true};
+    Dialect bare = *dialect;
+    bare.comment = 0;
+    Span text = dialect_sample(reader->stream.window, SAMPLE_BYTES), row;
+    text = text.begin < text.end ? text : reader->stream.window;
+    for (uint64_t seen = 0; seen < count && seen < SAMPLE_ROWS && dialect_next_row(&bare, &text, &row);) {
+        bool is_row = dialect_is_row(dialect, row);
+        sample.has_comments |= !is_row || dialect_count(&bare, row) > width;
+        /* A later row that is short is a fault, and has no say. */
+        if (is_row && (seen == 0 || dialect_count(dialect, row) > NUMBERS_A_ROW)) {
+            sample.has_species &= has_species(dialect, row);
+            sample.has_signs |= strchr("+-", *span_trim(row).begin) != NULL;
+        }
+        seen += is_row;
+    }
+    return sample;
+}
+
+/* A label that Properties declares may hold commas or start with #, so it must not decide the dialect. */
+static void allow_for_labels(const Reader *reader, Dialect *dialect, uint64_t count, Span row) {
+    const Table *table = &reader->table;
+    bool has_labels = false, is_spaced = true;
+    for (size_t i = 0; i < table->field_count; i++) {
+        const Field *field = &table->fields[i];
+        Span word;
+        has_labels |= field->type == FIELD_LABEL && strcmp(field->name, "element") != 0;
+        is_spaced &= span_word(&row, &word) && (field->type != FIELD_F64 || dialect_is_number(&spaced, word));
+    }
+    if (has_labels) {
+        *dialect = is_spaced ? spaced : *dialect;
+        dialect->comment = sample_rows(reader, dialect, count, table->field_count).has_comments ? '#' : '\0';
+    }
 }
 
 /* A point list can start with a count too, but its second line is the first of its rows. */
@@ -102,11 +150,11 @@ static Match detect(Span head) {
                                                                                     : MATCH_POSSIBLE;
 }
 
-static bool add_plain_fields(Reader *reader, const Dialect *dialect, Span row, bool announce,
+static bool add_plain_fields(Reader *reader, const Dialect *dialect, Span row, bool species, bool announce,
                              orbray_error *error) {
     static const char *const names[] = {"element", "x", "y", "z"};
     Place place = stream_next_place(&reader->stream);
-    size_t first = has_species(dialect, row) ? 0 : 1;
+    size_t first = species ? 0 : 1;
     size_t count = dialect_count(dialect, row);
     for (size_t i = 0; i < count || first + i < COUNT_OF(names); i++) {
         Span value = span_of("0");
@@ -169,22 +217,44 @@ static bool is_lammps_comment(Span comment) {
     return span_starts(span_trim(comment), "Atoms. Timestep");
 }
 
-static bool comment_number(Span comment, const char *key, double *number) {
-    Span value;
-    return xyz_comment_find(comment, key, &value) && number_parse(value.begin, value.end, number) &&
-           isfinite(*number);
+/* ASE can write the cell after the rows, with a line such as VEC1 x y z for each periodic axis. */
+static bool read_vectors(Reader *reader, const Dialect *dialect, Cell *cell, orbray_error *error) {
+    for (Span line, word; rows_peek(reader, dialect, &line, error);) {
+        if (!line.begin || !dialect_value(dialect, &line, &word) || !span_among(word, "VEC1 VEC2 VEC3")) {
+            return true;
+        }
+        int axis = word.end[-1] - '1';
+        bool ok = true;
+        for (int i = 0; ok && i < 3; i++) {
+            double *value = &cell->vectors[axis][i];
+            ok = dialect_value(dialect, &line, &word) &&
+                 number_parse_data(word.begin, word.end, dialect->point, value) && isfinite(*value);
+        }
+        if (!rows_next(reader, dialect, &line, error)) {
+            return false;
+        }
+        if (!ok) {
+            return stream_line_is_open(&reader->stream, line)
+                       ? fail_truncated(reader, error, "the file ends inside the cell")
+                       : fail_at(error, stream_place(&reader->stream), "VEC%d must have three numbers",
+                                 axis + 1);
+        }
+        cell->present = cell->periodic[axis] = true;
+    }
+    return false;
 }
 
-static void read_clock(Span comment, Particles *particles) {
-    particles->has_time = comment_number(comment, "Time", &particles->time);
-    particles->has_step = comment_number(comment, "Step", &particles->step) ||
-                          comment_number(comment, "Timestep", &particles->step);
-    Span word;
-    uint64_t step;
-    if (is_lammps_comment(span_until(&comment, ':')) && span_word(&comment, &word) &&
-        span_count(word, &step)) {
-        particles->has_step = true;
-        particles->step = (double)step;
+static bool read_ending(Reader *reader, Dialect dialect, uint64_t count, Cell *cell, orbray_error *error) {
+    dialect.comment = spaced.comment;
+    return read_vectors(reader, &dialect, cell, error) && check_next(reader, &dialect, count, error);
+}
+
+static void scale_centres(Table *table, double unit) {
+    for (char axis[] = "x"; unit != 1 && axis[0] <= 'z'; axis[0]++) {
+        const Field *field = table_find(table, axis);
+        for (size_t row = 0; field && field->type == FIELD_F64 && row < table->rows; row++) {
+            ((double *)field->values)[row] *= unit;
+        }
     }
 }
 
@@ -197,34 +267,48 @@ static bool read_xyz(Reader *reader, Particles *particles, orbray_error *error) 
         return reader->outcome == FRAME_ABSENT;
     }
     Place place = stream_place(&reader->stream);
-    bool numbers_are_types = is_lammps_comment(comment);
+    if (!xyz_comment_fields(comment, table, place, error) ||
+        (particles && !xyz_comment_cell(comment, &particles->cell, place, error))) {
+        return false;
+    }
+    bool from_lammps = is_lammps_comment(comment);
+    double unit = particles ? xyz_comment_ipi(comment, &particles->cell) : 1;
     if (particles) {
-        read_clock(comment, particles);
+        xyz_comment_clock(comment, particles);
     }
     Dialect dialect = spaced;
-    if (!xyz_comment_fields(comment, table, place, error) ||
-        (particles && !xyz_comment_cell(comment, &particles->cell, place, error)) ||
-        (count > 0 && !rows_detect(reader, &dialect, count, &row, error))) {
+    if (count > 0 && !rows_detect(reader, &dialect, count, &row, error)) {
         return false;
     }
-    if (table->field_count == 0 && row.begin && !add_plain_fields(reader, &dialect, row, particles, error)) {
-        return false;
+    Sample sample = {0};
+    if (row.begin && table->field_count > 0) {
+        allow_for_labels(reader, &dialect, count, row);
+    } else if (row.begin) {
+        sample = sample_rows(reader, &dialect, count, 0);
+        if (!add_plain_fields(reader, &dialect, row, sample.has_species, particles, error)) {
+            return false;
+        }
     }
     if (!particles || !row.begin) {
-        return rows_skip(reader, &dialect, count, error) && check_next(reader, &dialect, count, error);
+        return rows_skip(reader, &dialect, count, error) &&
+               read_ending(reader, dialect, count, &(Cell){0}, error);
     }
     if (!table_name(table, count > 0 ? reader->columns : NULL, place, error)) {
         return false;
     }
     species_mark(table);
-    particles->kind =
-        table_find(table, "type") || particles->cell.present ? PARTICLES_SIMULATION : PARTICLES_POINTS;
     if (!table_find(table, "type") && !table_find(table, "element") && !particles->cell.present) {
         gaps_allow(reader);
     }
-    return rows_read(reader, &dialect, count, error) && check_next(reader, &dialect, count, error) &&
-           table_finish(table, particles, error) &&
-           species_resolve(reader, particles, numbers_are_types, error);
+    if (!rows_read(reader, &dialect, count, error) ||
+        !read_ending(reader, dialect, count, &particles->cell, error)) {
+        return false;
+    }
+    scale_centres(table, unit);
+    particles->kind =
+        table_find(table, "type") || particles->cell.present ? PARTICLES_SIMULATION : PARTICLES_POINTS;
+    return table_finish(table, particles, error) &&
+           species_resolve(reader, particles, from_lammps || sample.has_signs, error);
 }
 
 const Format xyz_format = {

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "formats/parsing/atoms.h"
 #include "formats/parsing/column_names.h"
 #include "formats/parsing/extras.h"
 #include "formats/parsing/gaps.h"
@@ -94,6 +95,18 @@ static bool add_fields(Reader *reader, const Layout *layout, Place place, orbray
     return true;
 }
 
+/* As the rows of an XYZ file do, when they are copied without its first two lines. */
+static bool starts_with_elements(const Table *table, const Layout *layout) {
+    bool ok = table->field_count > 3;
+    for (size_t i = 0; ok && i < 4; i++) {
+        ok = (table->fields[i].type == FIELD_LABEL) == (i == 0);
+    }
+    for (Span text = layout->rows, row, value; ok && dialect_next_row(&layout->dialect, &text, &row);) {
+        ok = dialect_value(&layout->dialect, &row, &value) && atom_element_of_symbol(value);
+    }
+    return ok;
+}
+
 /* Names the first columns x, y and z, until the values can tell about the others. */
 static bool name_bare_fields(Reader *reader, const Layout *layout, Place place, orbray_error *error) {
     Table *table = &reader->table;
@@ -104,6 +117,10 @@ static bool name_bare_fields(Reader *reader, const Layout *layout, Place place, 
     }
     if (layout->numbered) {
         notify_at(reader->notices, place, "this line numbers the columns, and is not read as a point");
+    }
+    if (!reader->columns && starts_with_elements(table, layout)) {
+        notify_at(reader->notices, place, "the rows are read as --columns element,x,y,z");
+        return table_name(table, "element,x,y,z", place, error);
     }
     if (!reader->columns && table->field_count > 3 &&
         (table->fields[0].type == FIELD_LABEL || table->fields[1].type == FIELD_LABEL)) {
@@ -227,7 +244,7 @@ static bool name_by_values(Reader *reader, const Layout *layout, Place place, or
         }
         return true;
     }
-    if (table_find(table, "index")) {
+    if (table_find(table, "index") || table_find(table, "element")) {
         return true;
     }
     if (starts_with_ids(table)) {
