@@ -3,6 +3,8 @@
 
 #include <stdio.h>
 
+#include "formats/trajectory.h"
+
 #define DUMP(names) "ITEM: TIMESTEP\n0\nITEM: NUMBER OF ATOMS\n3\nITEM: ATOMS " names "\n"
 #define UNSORTED DUMP("id x y z") "30 3 0 0\n7 1 0 0\n12 2 0 0\n"
 #define DATA                                                                                                 \
@@ -69,11 +71,54 @@ TEST(lends_radii_and_colours) {
     assert_int_equal(read->particles.color_coding, COLOR_SRGB_8BIT);
 }
 
+TEST(lends_its_origin_and_unit_to_bare_coordinates) {
+    const Reading *read =
+        read_with("tests/data/lj.xtc", (SourceOptions){.topology = "tests/data/lj.data"}, 0);
+    assert_near(read->particles.cell.origin[1], -2, 1e-6);
+    assert_near(read->particles.cell.vectors[1][1], 4, 1e-6);
+    assert_near(column_value(column_of(read, "x"), 1), -1, 1e-6);
+    read = read_with("tests/data/origin.dcd", (SourceOptions){.topology = "tests/data/origin.data"}, 0);
+    assert_near(read->particles.cell.origin[2], -6.75, 0);
+}
+
+/* The last frame of two files, which must hold `frames` in all. */
+static const Reading *last_of(const char *first, const char *second, size_t frames) {
+    static Reading read;
+    particles_free(&read.particles);
+    orbray_error error;
+    bool found;
+    Trajectory *trajectory =
+        trajectory_open((const char *[]){first, second}, 2, &(SourceOptions){.threads = 1}, &error);
+    assert_ok(trajectory && trajectory_count(trajectory, SIZE_MAX, &read.frames, &error) &&
+                  trajectory_read(trajectory, read.frames - 1, &read.particles, &found, &error),
+              &error);
+    assert_int_equal(read.frames, frames);
+    trajectory_close(trajectory);
+    return &read;
+}
+
+TEST(takes_the_first_file_of_a_series) {
+    static const unsigned char bytes[56 + 36] = {[2] = 0x07, [3] = 0xcb, [7] = 3, [55] = 3};
+    const char *xtc = scratch_file("run.xtc", bytes, sizeof bytes), *pdb = "tests/data/pdb_end_frames.pdb";
+    assert_column(last_of(pdb, xtc, 3), "residue", "GLY GLY CA");
+    assert_string_equal(bonds_text(last_of(scratch_text("start", DATA), scratch_text("run", UNSORTED), 2)),
+                        "0-2");
+    const char *psf =
+        scratch_text("a.psf", "PSF\n3 !NATOM\n1 A 1 W O O 0 16\n2 A 1 W H H 0 1\n3 A 1 W H H 0 1\n");
+    assert_column(last_of(psf, xtc, 1), "element", "O H H");
+    const char *other = scratch_text("other.xyz", "3\n\nO 0 0 0\nH 1 0 0\nH 0 1 0\n");
+    assert_null(particles_find(&last_of(pdb, other, 3)->particles, "residue"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(sorts_a_frame_by_id),     cmocka_unit_test(sorts_a_topology_by_id),
-        cmocka_unit_test(refuses_other_ids),       cmocka_unit_test(takes_serials_for_no_ids),
+        cmocka_unit_test(sorts_a_frame_by_id),
+        cmocka_unit_test(sorts_a_topology_by_id),
+        cmocka_unit_test(refuses_other_ids),
+        cmocka_unit_test(takes_serials_for_no_ids),
         cmocka_unit_test(lends_radii_and_colours),
+        cmocka_unit_test(lends_its_origin_and_unit_to_bare_coordinates),
+        cmocka_unit_test(takes_the_first_file_of_a_series),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -50,10 +50,11 @@ typedef struct Format {
     bool yields_to_columns; /* where the user names columns, its lines are taken for a point list */
     bool has_assemblies;
     bool single_frame;
-    bool ends_every_line; /* its writers do, so FRAME_OPEN_LINE means unfinished */
-    bool topology_only;   /* it has no coordinates */
-    bool needs_topology;  /* it has nothing but coordinates */
-    bool ids_are_serials; /* its `id` counts the file's own rows, and means nothing in another file */
+    bool ends_every_line;    /* its writers do, so FRAME_OPEN_LINE means unfinished */
+    bool topology_only;      /* it has no coordinates */
+    bool needs_topology;     /* it has nothing but coordinates */
+    bool assumes_nanometres; /* its only columns are 32-bit x, y and z, which it has multiplied by 10 */
+    bool ids_are_serials;    /* its `id` counts the file's own rows, and means nothing in another file */
     size_t state_size;
 
     /* Judges the first HEAD_SIZE bytes or more, or the whole of a shorter file. */

@@ -10,8 +10,10 @@
 struct Source {
     SourceOptions options;
     Topology topology;
-    bool delivered; /* a frame, whose choices have been announced */
-    bool had_gaps;  /* in one of those frames */
+    const Format *first_format;
+    char *first_path; /* NULL if the first file cannot serve as the topology of the others */
+    bool delivered;   /* a frame, whose choices have been announced */
+    bool had_gaps;    /* in one of those frames */
 
     /* The open file. */
     const Format *format;
@@ -163,6 +165,13 @@ Source *source_open(const char *path, const SourceOptions *options, orbray_error
         source_close(source);
         return NULL;
     }
+    source->first_format = source->format;
+    if (!options->topology && !source->format->needs_topology && source_can_rewind(source) &&
+        !(source->first_path = strdup(path))) {
+        error_set(error, ORBRAY_ERROR_MEMORY, "out of memory");
+        source_close(source);
+        return NULL;
+    }
     if (source->format->needs_topology && !options->topology) {
         notify_at(source->options.notices, (Place){.file = source->reader.stream.name},
                   "the file holds only coordinates; for elements, names and bonds add --topology FILE, "
@@ -171,9 +180,26 @@ Source *source_open(const char *path, const SourceOptions *options, orbray_error
     return source;
 }
 
+/* The first file is read for this only when a file in another format follows it. */
+static bool imply_topology(Source *source, orbray_error *error) {
+    Topology *topology = &source->topology;
+    if (!source->first_path || source->options.columns || topology->format ||
+        source->format == source->first_format) {
+        return true;
+    }
+    SourceOptions options = {.topology = source->first_path, .threads = source->options.threads};
+    source->delivered = false; /* the new format's choices are yet to be announced */
+    topology->is_implied = read_topology(topology, &options, error);
+    if (!topology->is_implied) {
+        particles_free(&topology->particles);
+        topology->format = NULL;
+    }
+    return topology->is_implied;
+}
+
 bool source_switch(Source *source, const char *path, orbray_error *error) {
     close_file(source);
-    return open_frames(source, path, (Notices){0}, error);
+    return open_frames(source, path, (Notices){0}, error) && imply_topology(source, error);
 }
 
 bool source_rest(Source *source) {
@@ -238,6 +264,7 @@ void source_close(Source *source) {
     if (source) {
         close_file(source);
         particles_free(&source->topology.particles);
+        free(source->first_path);
         free(source->starts);
         free(source);
     }

@@ -19,8 +19,8 @@ typedef struct SourceOptions {
 
 Source *source_open(const char *path, const SourceOptions *options, orbray_error *error);
 
-/* Goes on to another file of the same series, and keeps the topology. Frames count from 0 again. After a
- * failure there is no file to read until a switch succeeds. */
+/* Goes on to another file of the same series, and keeps the topology; with none, the first file may serve.
+ * Frames count from 0 again. After a failure there is no file to read until a switch succeeds. */
 bool source_switch(Source *source, const char *path, orbray_error *error);
 
 /* Closes the file, for a later switch, if all that is lost is the place of its second frame. */

@@ -110,8 +110,71 @@ static bool copy_missing(Particles *particles, const Particles *topology, orbray
     return true;
 }
 
+/* By the middle one of the three axes, since a run may stretch one. NaN without two cells. */
+static double size_ratio(const Cell *own, const Cell *lent) {
+    double ratios[3];
+    for (int i = 0; i < 3; i++) {
+        ratios[i] = own->present && lent->present ? own->vectors[i][i] / lent->vectors[i][i] : (double)NAN;
+    }
+    return fmax(fmin(ratios[0], ratios[1]), fmin(fmax(ratios[0], ratios[1]), ratios[2]));
+}
+
+/* XTC is read as angstrom, which suits a topology of atoms. LAMMPS writes reduced units into it unscaled, and
+ * its other units as nanometres, so there the two cells differ by a power of ten. */
+static void take_unit(const Particles *lender, const Reader *reader, Particles *particles) {
+    double factor = pow(10, round(log10(size_ratio(&particles->cell, &lender->cell))));
+    if (!(factor > 1 && isfinite(factor)) || particles_find(lender, "element")) {
+        return;
+    }
+    for (size_t i = 0; i < particles->column_count; i++) {
+        float *values = particles->columns[i].values;
+        for (size_t row = 0; row < particles->count; row++) {
+            values[row] = (float)((double)values[row] / factor);
+        }
+    }
+    for (int i = 0; i < 9; i++) {
+        particles->cell.vectors[i / 3][i % 3] /= factor;
+    }
+    notify_at(
+        reader->notices, (Place){.file = reader->stream.name},
+        "the lengths are taken in the topology's unit, since in angstrom the cell would be about %g times "
+        "the topology's",
+        factor);
+}
+
+/* DCD and XTC store no origin. The programs that have one grow and shrink the cell about its centre. */
+static void take_origin(const Cell *lent, Cell *own) {
+    bool has_origin = lent->origin[0] != 0 || lent->origin[1] != 0 || lent->origin[2] != 0;
+    for (int i = 0; has_origin && own->present && i < 3; i++) {
+        own->origin[i] = lent->origin[i] + (lent->vectors[i][i] - own->vectors[i][i]) / 2;
+    }
+}
+
+/* A series may also be of unrelated files, so the frame must lack what the first file has to give. */
+static bool is_served(const Topology *topology, const Reader *reader, const Format *format,
+                      const Particles *particles) {
+    const Particles *lender = &topology->particles;
+    if (format->needs_topology && particles->count != lender->count) {
+        notify_at(reader->notices, (Place){.file = reader->stream.name},
+                  "the first file has %zu particles and this one %zu, so it cannot serve as the topology",
+                  lender->count, particles->count);
+    }
+    return format != topology->format && particles->count == lender->count &&
+           (format->needs_topology || (!particles_find(particles, "element") &&
+                                       (particles_find(lender, "element") || lender->bond_count > 0)));
+}
+
 bool topology_add(Topology *topology, const Reader *reader, const Format *format, Particles *particles,
                   orbray_error *error) {
+    if (topology->is_implied && !is_served(topology, reader, format, particles)) {
+        return true;
+    }
+    if (format->assumes_nanometres) {
+        take_unit(&topology->particles, reader, particles);
+    }
+    if (format->needs_topology) {
+        take_origin(&topology->particles.cell, &particles->cell);
+    }
     return pair_rows(topology, reader, format, particles, error) &&
            copy_missing(particles, &topology->particles, error);
 }

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "base/memory.h"
+#include "formats/reader.h"
 #include "formats/series.h"
 
 struct Trajectory {
@@ -63,6 +64,11 @@ Trajectory *trajectory_open(const char *const *names, size_t count, const Source
     }
     SourceOptions *own = &trajectory->options;
     *own = *options;
+    /* A PSF file has no frame of its own to add. */
+    if (count > 1 && !own->topology && span_is(registry_extension(names[0]), "psf")) {
+        own->topology = *names++;
+        count--;
+    }
     const char **strings[] = {&own->format, &own->columns, &own->topology, &own->assembly};
     bool ok = series_list(&trajectory->series, names, count, options->notices, error);
     for (size_t i = 0; ok && i < COUNT_OF(strings); i++) {

@@ -143,6 +143,7 @@ const Format xtc_format = {
     .extensions = "xtc",
     .signature = "An XTC file starts with the number 1995 or 2023, in four big-endian bytes",
     .needs_topology = true,
+    .assumes_nanometres = true,
     .detect = detect,
     .read = read_xtc,
 };
