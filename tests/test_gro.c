@@ -67,6 +67,7 @@ TEST(refuses_with_the_line) {
 TEST(reads_a_box_whose_numbers_touch) {
     const Cell *cell = &read_text("t\n1\n" OXYGEN "12000.00000  13.0000014000.00000\n", 0)->particles.cell;
     assert_true(cell->vectors[0][0] == 120000 && cell->vectors[1][1] == 130 && cell->vectors[2][2] == 140000);
+    assert_true(read_text("t\n1\n" OXYGEN "0 0 0 1 1 1 1 1 1\n", 0)->particles.cell.present);
 }
 
 int main(void) {

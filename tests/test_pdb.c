@@ -239,6 +239,12 @@ TEST(reads_pqr) {
     assert_null(particles_find(&read_text(PAIR("1"), 0)->particles, "radius"));
 }
 
+TEST(reads_the_elements_of_autodock_types) {
+    assert_column(read_text("HETATM    1  X   UNL     1       0.000   0.000   0.000  0.00  0.00    -0.084 Cl\n"
+                            "HETATM    2  X   UNL     1       1.000   0.000   0.000  0.00  0.00    -0.084 NA\n", 0),
+                  "element", "Cl N");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reads_every_field),
@@ -258,6 +264,7 @@ int main(void) {
         cmocka_unit_test(pairs_each_model_with_its_cell),
         cmocka_unit_test(joins_the_models_of_an_assembly_file),
         cmocka_unit_test(reads_pqr),
+        cmocka_unit_test(reads_the_elements_of_autodock_types),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -80,6 +80,7 @@ TEST(reads_atoms_with_no_type) {
     assert_column(read, "resid", "1 2 3");
     assert_column(read, "charge", "0.1 0.2 0.3");
     assert_column(read, "element", "N C O");
+    assert_null(particles_find(&read->particles, "type"));
 }
 
 int main(void) {

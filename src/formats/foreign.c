@@ -68,6 +68,14 @@ static bool is_tinker(Span head) {
            line_fits(head, first + 1, "iwfffi*");
 }
 
+/* A title and a line of keys, then the cell of a CONFIG or the first step of a HISTORY. */
+static bool is_dl_poly(Span head) {
+    return line_fits(head, 2, "ii*") &&
+           (span_starts(line_at(head, 3), "timestep ") ||
+            (line_fits(head, 3, "fff") && line_fits(head, 5, "fff") && line_fits(head, 6, "w*") &&
+             line_fits(head, 7, "fff")));
+}
+
 #define BABEL(in) "convert it with Open Babel: obabel " in " -O out.pdb"
 #define ASE(in) "convert it with ASE: ase convert " in " out.extxyz"
 #define ASSIMP(in) "convert it with Assimp: assimp export " in " out.glb"
@@ -107,6 +115,10 @@ static const Foreign formats[] = {
     {"a VASP structure", "poscar vasp", ASE("-i vasp POSCAR") ", with -i vasp-xdatcar for an XDATCAR",
      .has_layout = is_poscar},
     {"an ASE trajectory", "", ASE("in.traj"), .magic = "- of Ulm"},
+    {"an FHI-aims geometry", "", ASE("-i aims geometry.in"), .line_start = "lattice_vector "},
+    {"a DL_POLY file", "", ASE("-i dlp4 CONFIG") ", with -i dlp-history for a HISTORY", .has_layout = is_dl_poly},
+    {"a GROMOS, Desmond or TRZ file", "trc dms dtr trz", "convert it to PDB and XTC with MDAnalysis", .magic = NULL},
+    {"a HOOMD XML file", "", "convert it to PDB with MDAnalysis", .line_start = "<hoomd_xml"},
     {"an XSF file", "xsf axsf", ASE("in.xsf"), .line_start = "PRIMCOORD"},
     {"an AtomEye CFG file", "", ASE("in.cfg"), .line_start = "H0(1,1) ="},
     {"a Gaussian cube file", "cube cub", "for its atoms run ase convert in.cube out.extxyz, or " AS_SURFACE,

@@ -232,12 +232,14 @@ static bool read_box(Reader *reader, Cell *cell, orbray_error *error) {
                               span_quote(line).chars);
     }
     reader->outcome = open ? FRAME_OPEN_LINE : FRAME_WHOLE;
-    if (values[0] > 0 && values[1] > 0 && values[2] > 0) {
-        *cell = (Cell){.present = true, .periodic = {true, true, true}};
-        for (int i = 0; i < 9; i++) {
-            cell->vectors[order[i][0]][order[i][1]] = values[i] * ANGSTROM_PER_NM;
-        }
+    Cell box = {.present = true, .periodic = {true, true, true}};
+    bool has_length[3] = {false};
+    for (int i = 0; i < 9; i++) {
+        box.vectors[order[i][0]][order[i][1]] = values[i] * ANGSTROM_PER_NM;
+        /* GROMACS keeps the diagonal above 0, but ASE writes a cell however it lies. */
+        has_length[order[i][0]] |= i < 3 ? values[i] > 0 : values[i] != 0;
     }
+    *cell = has_length[0] && has_length[1] && has_length[2] ? box : (Cell){0};
     return true;
 }
 

@@ -111,6 +111,11 @@ AtomLine pdb_atom_split(Span line, bool *long_chains) {
     atom.segment = span_columns(tail, 73, 76);
     atom.element = span_columns(tail, 77, 78);
     atom.charge = span_columns(tail, 79, 80);
+    /* AutoDock puts a type in columns 78 and 79: an element such as Cl, or one and its role, such as NA. */
+    char second = column_of(tail, 79);
+    if (is_letter(second) && column_of(tail, 77) == ' ') {
+        atom.element = span_columns(tail, 78, second == to_upper(second) ? 78 : 79);
+    }
 
     /* The serial, the residue's name and its number can each be what has pushed x on. */
     size_t left = shift.before, pushed = run_from(line, 12, true);

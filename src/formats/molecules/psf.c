@@ -163,6 +163,11 @@ static bool read_atoms(Reader *reader, orbray_error *error) {
             return false;
         }
     }
+    /* Types that are all blank would hide the elements. */
+    const Labels *types = &table->fields[TYPE].labels;
+    if (types->count == 1 && !types->names[0][0]) {
+        table->fields[TYPE].type = FIELD_SKIP;
+    }
     return fits || fail_truncated(reader, error, "the file is too short for %" PRIu64 " atoms", count);
 }
 
