@@ -50,7 +50,7 @@ TEST(errors_give_line_column_and_cause) {
         {BALL "lights: [{strength: 2}]", ":2:10: a sun needs a direction"},
         {BALL "planes: [{material: glass}]", ":2:21: a plane cannot be glass"},
         {BALL "environment: {file: none.hdr}", "none.hdr: cannot open"},
-        {BALL "version: 2\nnew_key: 1", ":2:10: the scene is of version 2"},
+        {BALL "version: 3\nnew_key: 1", ":2:10: the scene is of version 3"},
         {BALL "---\n" BALL, ":2:1: a second YAML document"},
         {"layers:\n- spheres:\n  - [0, 0, 0, -1]", ":3:15: radius cannot be negative"},
         {"layers:\n- spheres:\n  - [0, nan, 0, 1]", ":3:9: center must be finite, not NaN"},

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "formats/parsing/biomolecule.h"
 #include "formats/topology.h"
 
 struct Source {
@@ -222,7 +223,8 @@ bool source_try_read(Source *source, size_t frame, Particles *particles, bool *f
     if (*found) {
         ok = *found = frame_complete(reader, particles, error) &&
                       (!source->topology.format ||
-                       topology_add(&source->topology, reader, source->format, particles, error));
+                       topology_add(&source->topology, reader, source->format, particles, error)) &&
+                      biomolecule_complete(particles, error);
         reader->notices = (Notices){0};
         source->delivered = true;
         source->had_gaps = source->had_gaps || particles_find(particles, FILE_ROW_COLUMN);

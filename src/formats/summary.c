@@ -167,7 +167,8 @@ static Tally tally_types(Blocks *blocks, int threads) {
 bool summarize(const Particles *particles, int threads, Summary *summary, orbray_error *error) {
     const Column *types = particles_find(particles, "type");
     Blocks blocks = {.particles = particles,
-                     .types = types ? types : particles_find(particles, "element"),
+                     .types =
+                         types ? types : particles_find(particles, particles->are_beads ? "name" : "element"),
                      .count = (particles->count + BLOCK_ROWS - 1) / BLOCK_ROWS};
     blocks.ranges = array_new(blocks.count * particles->column_count, sizeof(Range), error);
     blocks.tallies = array_zeroed(blocks.count, sizeof(Tally), error);

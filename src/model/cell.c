@@ -17,6 +17,11 @@ Lattice lattice_of(const Cell *cell) {
     return lattice;
 }
 
+double cell_volume(const Cell *cell) {
+    Triple base = triple_cross(triple_from(cell->vectors[0]), triple_from(cell->vectors[1]));
+    return cell->present ? fabs(triple_dot(base, triple_from(cell->vectors[2]))) : 0;
+}
+
 Triple lattice_cells(const Lattice *lattice, Triple step, double (*to_whole)(double)) {
     Triple cells;
     for (int axis = 0; axis < 3; axis++) {

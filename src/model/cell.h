@@ -15,6 +15,9 @@ typedef struct Lattice {
 
 Lattice lattice_of(const Cell *cell);
 
+/* 0 if there is no cell. */
+double cell_volume(const Cell *cell);
+
 /* How many whole cells a step spans along each periodic axis, rounded by `to_whole`. */
 Triple lattice_cells(const Lattice *lattice, Triple step, double (*to_whole)(double));
 

@@ -68,3 +68,12 @@ const Element *element_find(const char *symbol) {
 const Element *element_by_number(int number) {
     return number >= 0 && (size_t)number < COUNT_OF(elements) ? &elements[number] : NULL;
 }
+
+ElementFamily element_family(const Element *element) {
+    Span symbol = span_of(element->symbol);
+    return span_among(symbol, "N O F S Cl Se Br Te I") ? FAMILY_ANION
+           : span_among(symbol, "H B Si P Ge As")      ? FAMILY_CATION
+           : span_is(symbol, "C")                      ? FAMILY_CARBON
+           : span_among(symbol, "X He Ne Ar Kr Xe Rn") ? FAMILY_OTHER
+                                                       : FAMILY_METAL;
+}

@@ -11,6 +11,18 @@ typedef struct Element {
     uint32_t color;        /* sRGB, 0xRRGGBB */
 } Element;
 
+/* How an element behaves beside a metal. */
+typedef enum ElementFamily {
+    FAMILY_METAL,
+    FAMILY_ANION,  /* N, O, the heavier chalcogens and the halogens */
+    FAMILY_CATION, /* not a metal, but positive beside oxygen: H, B, Si, P, Ge and As */
+    FAMILY_CARBON,
+    FAMILY_OTHER, /* the noble gases, and "X" */
+    FAMILY_COUNT
+} ElementFamily;
+
+ElementFamily element_family(const Element *element);
+
 /* By symbol, in any letter case; NULL if there is none. "X" stands for an unknown element. */
 const Element *element_find(const char *symbol);
 

@@ -69,6 +69,8 @@ typedef struct Particles {
     Column *columns;
     size_t column_count;
     ParticleKind kind;
+    bool are_beads;       /* the molecules are coarse-grained, and only their ions have elements */
+    bool is_unit_certain; /* every program that writes the format keeps to its unit */
     ColorCoding color_coding;
     bool faces_were_srgb; /* in the file; the mesh holds their colours as linear ones */
     bool has_step, has_time;

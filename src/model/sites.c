@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "model/cell.h"
 
 /* In cubic angstrom. A bead of Martini's water has 120 to itself, and an atom of tungsten 16. */
 #define LEAST_BEAD_VOLUME 50
@@ -17,13 +18,15 @@ static const struct {
     {NAME_ATOM, "N CA C O P OW OH2 H H1 HW1 O1 O2 O3 O11 O12"},
     {NAME_LEADS_AMINO_ACID, "CA BB BAS"},
     {NAME_LEADS_NUCLEOTIDE, "P BB1"},
-    {NAME_ENDS_CHAIN, "OXT OC2 OT2 O2 H3T"},
+    {NAME_ENDS_PROTEIN, "OXT OC2 OT2 O2"},
+    {NAME_ENDS_STRAND, "H3T"},
 };
 
 static uint8_t traits_of(Span name) {
     unsigned traits = span_starts(name, "LP") ? NAME_VIRTUAL : 0;
     /* GROMACS names a dummy mass with M, and CHARMM a Drude particle with D, before the name of its atom. */
-    traits |= span_starts(name, "M") || (span_starts(name, "D") && span_length(name) > 1 && is_letter(name.begin[1]))
+    traits |= span_starts(name, "M") ||
+                      (span_starts(name, "D") && span_length(name) > 1 && is_letter(name.begin[1]))
                   ? NAME_VIRTUAL_IF_KNOWN
                   : 0;
     for (size_t i = 0; i < COUNT_OF(TRAITS); i++) {
@@ -86,12 +89,6 @@ bool sites_share_residue(const Sites *sites, size_t row, size_t other) {
            agree(sites->chains, row, other);
 }
 
-static double volume_each(const Particles *particles) {
-    const Cell *cell = &particles->cell;
-    Triple base = triple_cross(triple_from(cell->vectors[0]), triple_from(cell->vectors[1]));
-    return cell->present ? fabs(triple_dot(base, triple_from(cell->vectors[2]))) / (double)particles->count : 0;
-}
-
 bool sites_are_beads(const Sites *sites) {
     size_t beads = 0;
     size_t atoms = 0;
@@ -104,5 +101,6 @@ bool sites_are_beads(const Sites *sites) {
         atoms += site_has(sites, row, NAME_ATOM);
         waters += kind == RESIDUE_WATER && span_starts(span_of(column_label(sites->names, row)), "W");
     }
-    return beads + waters > atoms && (beads > 0 || volume_each(sites->particles) > LEAST_BEAD_VOLUME);
+    return beads + waters > atoms &&
+           (beads > 0 || cell_volume(&sites->particles->cell) > LEAST_BEAD_VOLUME * (double)waters);
 }

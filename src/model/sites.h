@@ -11,13 +11,14 @@
 
 /* What an atom's name suggests. A name can have several of these. */
 typedef enum NameTrait {
-    NAME_VIRTUAL = 1,             /* a virtual site in any residue, such as MW or LP1 */
-    NAME_VIRTUAL_IF_KNOWN = 2,    /* one in a residue of the table, such as M or a Drude particle */
-    NAME_BEAD = 4,                /* only a coarse-grained model has it */
-    NAME_ATOM = 8,                /* only a model of atoms has it */
-    NAME_LEADS_AMINO_ACID = 16,   /* the alpha carbon or the backbone bead */
-    NAME_LEADS_NUCLEOTIDE = 32,   /* the phosphorus or the phosphate bead */
-    NAME_ENDS_CHAIN = 64          /* only a chain's last residue has it */
+    NAME_VIRTUAL = 1,           /* a virtual site in any residue, such as MW or LP1 */
+    NAME_VIRTUAL_IF_KNOWN = 2,  /* one in a residue of the table, such as M or a Drude particle */
+    NAME_BEAD = 4,              /* only a coarse-grained model has it */
+    NAME_ATOM = 8,              /* only a model of atoms has it */
+    NAME_LEADS_AMINO_ACID = 16, /* the alpha carbon or the backbone bead */
+    NAME_LEADS_NUCLEOTIDE = 32, /* the phosphorus or the phosphate bead */
+    NAME_ENDS_PROTEIN = 64,     /* only a protein's last residue has it */
+    NAME_ENDS_STRAND = 128      /* only a nucleic acid's last residue has it */
 } NameTrait;
 
 /* The answers for each label of a frame, so that a question about a row is quick. Any column may be NULL. */

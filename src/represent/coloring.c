@@ -4,48 +4,51 @@
 
 #include "base/color.h"
 #include "base/memory.h"
-#include "model/residues.h"
 
 static const Triple NO_VALUE = {.at = {0.35, 0.35, 0.35}};
 
+/* Quieter than any chain's pastel. */
+#define LIPID_COLOR 0xd9d4c7
+
 /* Ligands and ions stand out from their chain, in the colours of their elements. */
 static bool bind_ligands(Coloring *coloring, orbray_error *error) {
-    const Column *elements = layer_labels(coloring->layer, "element");
-    const Column *residues = layer_labels(coloring->layer, "residue");
-    if (!elements || !residues ||
-        !span_among(span_of(coloring->layer->settings->color_by), "chain segment")) {
+    const Layer *layer = coloring->layer;
+    const Column *elements = layer_labels(layer, "element");
+    const Column *residues = layer_labels(layer, "residue");
+    if (!elements || !residues || !span_among(span_of(layer->settings->color_by), "chain segment")) {
         return true;
     }
-    coloring->elements = elements;
-    coloring->residues = residues;
-    coloring->is_ligand = array_new(residues->label_count, sizeof(bool), error);
     coloring->of_element = array_new(elements->label_count, sizeof(Triple), error);
-    bool has_polymer = false;
+    if (!coloring->of_element || !sites_bind(&coloring->sites, layer->particles, error)) {
+        return false;
+    }
     for (size_t i = 0; i < residues->label_count; i++) {
-        has_polymer = has_polymer || kind_is_polymer(residue_kind(span_of(residues->labels[i])));
+        coloring->has_polymer = coloring->has_polymer || kind_is_polymer(coloring->sites.kind_of_residue[i]);
     }
-    for (size_t i = 0; coloring->is_ligand && i < residues->label_count; i++) {
-        coloring->is_ligand[i] = has_polymer && !kind_is_polymer(residue_kind(span_of(residues->labels[i])));
-    }
-    for (size_t i = 0; coloring->of_element && i < elements->label_count; i++) {
+    for (size_t i = 0; i < elements->label_count; i++) {
         coloring->of_element[i] = element_color(elements->labels[i]);
     }
-    return coloring->is_ligand && coloring->of_element;
+    coloring->lipid = color_from_hex(LIPID_COLOR);
+    return true;
 }
 
-/* Within a chain, atoms other than carbon and hydrogen are a shade deeper, which gives the surface a grain.
- */
+/* Within a chain or a membrane, atoms other than carbon and hydrogen are a shade deeper, which gives the
+ * surface a grain. */
 static Triple category_color(const Coloring *coloring, size_t row) {
-    Triple color = coloring->of_label[(size_t)column_value(coloring->layer->colors.column, row)];
-    if (!coloring->elements) {
+    const Sites *sites = &coloring->sites;
+    Triple color = coloring->of_label[column_label_index(coloring->layer->colors.column, row)];
+    if (!sites->elements) {
         return color;
     }
-    size_t element = (size_t)column_value(coloring->elements, row);
-    if (coloring->is_ligand[(size_t)column_value(coloring->residues, row)]) {
-        return coloring->of_element[element];
+    ResidueKind kind = site_kind(sites, row);
+    if (kind == RESIDUE_LIPID && coloring->layer->settings->tint_lipids == true) {
+        color = coloring->lipid;
+    } else if (coloring->has_polymer && !kind_is_polymer(kind)) {
+        return coloring->of_element[column_label_index(sites->elements, row)];
     }
-    const char *symbol = coloring->elements->labels[element];
-    bool is_plain = (symbol[0] == 'C' || symbol[0] == 'H') && !symbol[1];
+    const char *symbol = column_label(sites->elements, row);
+    bool is_plain = sites->particles->are_beads ? !site_leads_residue(sites, row)
+                                                : (symbol[0] == 'C' || symbol[0] == 'H') && !symbol[1];
     return is_plain ? color
                     : triple(color.x * (0.55 + 0.36 * color.x), color.y * (0.55 + 0.36 * color.y),
                              color.z * (0.55 + 0.36 * color.z));
@@ -136,6 +139,6 @@ Triple coloring_at(const Coloring *coloring, size_t row) {
 
 void coloring_free(Coloring *coloring) {
     free(coloring->of_label);
-    free(coloring->is_ligand);
+    sites_free(&coloring->sites);
     free(coloring->of_element);
 }

@@ -2,6 +2,7 @@
 #ifndef ORBRAY_REPRESENT_COLORING_H
 #define ORBRAY_REPRESENT_COLORING_H
 
+#include "model/sites.h"
 #include "represent/color_scale.h"
 
 typedef struct Coloring {
@@ -9,8 +10,9 @@ typedef struct Coloring {
     const ColorScale *scale;
     const Column *channels[3];
     Triple *of_label;
-    const Column *elements, *residues; /* where chains give the colours */
-    bool *is_ligand;                   /* by residue label */
+    Sites sites; /* bound only where chains give the colours */
+    bool has_polymer;
+    Triple lipid;
     Triple *of_element;
     double white; /* in the channels */
     bool is_srgb;

@@ -48,14 +48,13 @@ static Solid solid_like_sphere(const Geometry *geometry, size_t sphere) {
                    .flags = geometry->sphere_flags};
 }
 
-/* Each half points at the nearest periodic image of the other atom, so a bond through a wall is two stubs. */
+/* Each half points at the periodic image of the other atom, so a bond through a wall is two stubs. */
 bool rods_add_bonds(Rods *rods, const Layer *layer, orbray_error *error) {
     const Space *space = rods->space;
     const Sphere *kept = rods->geometry->sphere_flags & FLAG_UNCUT ? rods->geometry->spheres : NULL;
     Bonds bonds = {0};
     Lattice lattice = lattice_of(&layer->particles->cell);
     double radius = layer->settings->bond_radius * layer->scale / space->unit;
-    bool may_cross = layer->settings->bonds != BONDS_BY_DISTANCE;
     bool ok = bonds_find(&bonds, layer, error);
     for (size_t i = 0; ok && i < bonds.count; i++) {
         const uint32_t *rows = bonds.items[i].rows;
@@ -63,8 +62,7 @@ bool rods_add_bonds(Rods *rods, const Layer *layer, orbray_error *error) {
             !(kept[layer->first + rows[0]].radius > 0.0f && kept[layer->first + rows[1]].radius > 0.0f)) {
             continue;
         }
-        Triple step = triple_sub(layer_center(layer, rows[1]), layer_center(layer, rows[0]));
-        step = affine_vector(&layer->placement, may_cross ? lattice_short_way(&lattice, step) : step);
+        Triple step = affine_vector(&layer->placement, link_step(&bonds.items[i], layer, &lattice));
         for (int end = 0; ok && end < 2; end++) {
             ok = add_rod(rods, space_enter(space, layer_position(layer, rows[end])),
                          triple_scale(step, (0.5 - end) / space->unit), radius,

@@ -15,7 +15,11 @@ enum { MOST_IN_LEGEND = 60 };
  * some of them changes none of those. */
 bool look_choose_for_data(Layer *layer, Notices notices, orbray_error *error);
 
-/* The part of that for a layer that is drawn as a mesh. */
+/* Chooses the column that names the types, from the same layer of `count` panels, `stride` apart. */
+bool look_choose_type_by(const Layer *example, const Layer *layers, size_t count, size_t stride,
+                         orbray_error *error);
+
+/* The part of look_choose_for_data() for a layer that is drawn as a mesh. */
 bool look_choose_for_mesh(Layer *layer, orbray_error *error);
 
 /* Whether a mesh has a flat base at its lowest y, and none to match it at its lowest z. A flat top or side
@@ -38,8 +42,5 @@ void look_choose_view(Settings *settings, const Layers *layers, const Subject *s
 
 /* Whether a colour bar or legend explains that scale. */
 bool look_shows_key(const Settings *settings, const ColorScale *scale);
-
-/* Whether the layer is mostly a protein or nucleic acid, and large. */
-bool layer_is_biomolecule(const Layer *layer);
 
 #endif

@@ -1,68 +1,48 @@
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/color.h"
 #include "base/quantile.h"
 #include "base/rounding.h"
-#include "model/cell.h"
-#include "model/elements.h"
-#include "model/residues.h"
+#include "model/sites.h"
 #include "represent/mesh_paint.h"
 #include "scene/look.h"
 #include "structure/spacing.h"
 
-enum {
-    LEAST_BIOMOLECULE = 150, /* atoms in known residues */
-    MOST_BALL_AND_STICK = 1000,
-    MOST_COUNTED_LABELS = 4096
-};
+enum { MOST_BALL_AND_STICK = 1000 };
 
-#define LEAST_CELL_FILL 0.25
-#define LEAST_ATOM_SPACING 0.5 /* angstrom; H2 has 0.74 */
-
-/* The rows whose label in that column passes the test. */
-static size_t count_rows(const Layer *layer, const char *name, bool (*test)(const char *label)) {
-    const Column *column = layer_labels(layer, name);
-    bool passes[MOST_COUNTED_LABELS];
-    size_t count = 0;
-    for (size_t i = 0; column && i < MOST_COUNTED_LABELS; i++) {
-        passes[i] = i < column->label_count && test(column->labels[i]);
-    }
-    for (size_t row = 0; column && row < layer->count; row++) {
-        size_t label = (size_t)column_value(column, row);
-        count += label < MOST_COUNTED_LABELS && passes[label];
-    }
-    return count;
-}
-
-static bool is_water(const char *residue) {
-    return residue_kind(span_of(residue)) == RESIDUE_WATER;
-}
-
-static bool residue_is_polymer(const char *residue) {
-    return kind_is_polymer(residue_kind(span_of(residue)));
-}
-
-static bool is_covalent(const char *symbol) {
-    return span_among(span_of(symbol), "H B C N O F Si P S Cl Ge As Se Br Te I");
-}
-
-bool layer_is_biomolecule(const Layer *layer) {
-    return count_rows(layer, "residue", residue_is_polymer) >= LEAST_BIOMOLECULE;
-}
+#define BACKBONE_RADIUS 0.7 /* angstrom */
 
 static bool choose_text(char **setting, const char *value, orbray_error *error) {
     *setting = *setting ? *setting : strdup(value);
     return *setting || fail_memory(error);
 }
 
-static bool hide_water(Layer *layer, Notices notices, orbray_error *error) {
-    size_t water = layer->settings->select ? 0 : count_rows(layer, "residue", is_water);
-    if (water == 0 || count_rows(layer, "residue", residue_is_polymer) == 0) {
+/* Solvent would hide its solute, and virtual sites are not matter. A selection of the user's is left whole.
+ */
+static bool choose_hidden(Layer *layer, Notices notices, orbray_error *error) {
+    LayerSettings *settings = layer->settings;
+    const Content *content = &layer->content;
+    size_t water = content->rows_of[RESIDUE_WATER];
+    size_t virtual = content->virtual_sites;
+    if (settings->hide_virtual == UNSET && virtual > 0) {
+        settings->hide_virtual = !settings->select && virtual < layer->count;
+        if (settings->hide_virtual) {
+            notify(notices, "%zu %s%s hidden; --select all shows everything", virtual,
+                   content->rows_of[RESIDUE_MARKER] ? "DUM marker" : "virtual site",
+                   virtual > 1 ? "s are" : " is");
+        }
+    }
+    bool has_polymer = content_polymer_rows(content) > 0;
+    if (settings->select || water == 0 || !(has_polymer || content->has_membrane)) {
         return true;
     }
-    notify(notices, "%zu %s of water %s hidden; --select all shows everything", water,
-           water > 1 ? "atoms" : "atom", water > 1 ? "are" : "is");
-    return choose_text(&layer->settings->select, "not water", error);
+    if (!has_polymer && settings->styled_in == 1) { /* that version drew the water about a bare membrane */
+        return choose_text(&settings->select, "all", error);
+    }
+    notify(notices, "%zu %s%s of water %s hidden; --select all shows everything", water,
+           layer->particles->are_beads ? "bead" : "atom", water > 1 ? "s" : "", water > 1 ? "are" : "is");
+    return choose_text(&settings->select, "not water", error);
 }
 
 /* Simulated particles touch. A cloud's points overlap, so that the surface they sample is closed; but they
@@ -84,14 +64,23 @@ static bool needs_radius(const Layer *layer) {
            !layer_has(layer, "radius");
 }
 
-static bool choose_radius(Layer *layer, bool are_atoms, bool is_metal, double spacing, orbray_error *error) {
+static bool choose_radius(Layer *layer, orbray_error *error) {
     Amount *radius = &layer->settings->radius;
     if (!needs_radius(layer)) {
         return is_set(radius->number) || choose_text(&radius->column, "radius", error);
     }
-    if (are_atoms) {
-        return choose_text(&radius->column,
-                           is_metal && layer->settings->style == STYLE_SPACEFILL ? "covalent" : "vdw", error);
+    if (layer->content.has_atoms) {
+        return choose_text(
+            &radius->column,
+            layer->content.is_metal && layer->settings->style == STYLE_SPACEFILL ? "covalent" : "vdw", error);
+    }
+    if (layer->content.kind == CONTENT_COARSE_GRAINED) {
+        radius->number = BEAD_RADIUS;
+        return true;
+    }
+    double spacing;
+    if (!layer_spacing(layer, &spacing, error)) {
+        return false;
     }
     radius->number = radius_from_spacing(layer, spacing);
     return true;
@@ -105,65 +94,94 @@ static bool all_have_colors(const LayerSettings *settings) {
     return i > 0 && i == settings->spheres.count;
 }
 
-static bool choose_color(Layer *layer, orbray_error *error) {
+/* The column that colours molecules by their parts and not by their atoms, or NULL. */
+static const char *column_of_parts(const Layer *layer) {
+    const Content *content = &layer->content;
+    bool are_beads = content->kind == CONTENT_COARSE_GRAINED;
+    if (content->has_chains &&
+        (layer->settings->style == STYLE_SPACEFILL || content->is_backbone || are_beads)) {
+        return !layer_varies(layer, "chain") && layer_varies(layer, "segment") ? "segment"
+               : layer_has(layer, "chain")                                     ? "chain"
+                                                                               : "segment";
+    }
+    return !are_beads ? NULL : layer_varies(layer, "residue") ? "residue" : "name";
+}
+
+static const char *column_of_types(const Layer *layer) {
+    const char *types = layer_labels(layer, "typelabel") ? "typelabel" : "type";
+    if (layer_labels(layer, "element") && (layer_varies(layer, "element") || !layer_varies(layer, types))) {
+        return "element";
+    }
+    if (layer->content.kind == CONTENT_SIMULATION && !layer_varies(layer, types) &&
+        layer_varies(layer, "radius")) {
+        return "radius";
+    }
+    return layer_has(layer, types) ? types : "position";
+}
+
+static bool choose_color(Layer *layer, Notices notices, orbray_error *error) {
     LayerSettings *settings = layer->settings;
-    bool is_biomolecule = layer_is_biomolecule(layer);
+    if (layer->particles->are_beads && settings->color_by && strcmp(settings->color_by, "element") == 0) {
+        notify_at(notices, layer_place(layer), "beads have no elements, so the colours are not by element");
+        free(settings->color_by);
+        settings->color_by = NULL;
+    }
     if (settings->color_by || is_set(settings->color.x)) {
         return true;
     }
     if (layer_has(layer, "red") && layer_has(layer, "green") && layer_has(layer, "blue")) {
         return choose_text(&settings->color_by, "rgb", error);
     }
-    if (is_biomolecule && settings->style == STYLE_SPACEFILL) {
-        const char *by =
-            !layer_varies(layer, "chain") && layer_varies(layer, "segment") ? "segment" : "chain";
-        return layer_has(layer, by) ? choose_text(&settings->color_by, by, error)
-                                    : color_parse("#8cbcec", &settings->color, NULL);
-    }
-    if (layer_labels(layer, "element") && (layer_varies(layer, "element") || !layer_varies(layer, "type"))) {
-        return choose_text(&settings->color_by, "element", error);
-    }
     if (settings->spheres.given) {
         settings->color = all_have_colors(settings) ? settings->color : triple(0.75, 0.75, 0.75);
         return true;
     }
-    bool is_simulation = layer->particles->kind == PARTICLES_SIMULATION;
-    const char *by = is_simulation && !layer_varies(layer, "type") && layer_varies(layer, "radius") ? "radius"
-                     : layer_has(layer, "type")                                                     ? "type"
-                                                : "position";
-    return choose_text(&settings->color_by, by, error);
+    const char *parts = column_of_parts(layer);
+    return parts && !layer_has(layer, parts)
+               ? color_parse("#8cbcec", &settings->color, NULL)
+               : choose_text(&settings->color_by, parts ? parts : column_of_types(layer), error);
 }
 
-/* Whether the particles span enough of the cell to draw it. A direction in which they are flat counts as
- * full. */
-static bool fills_its_cell(const Layer *layer) {
-    Lattice lattice = lattice_of(&layer->particles->cell);
-    double values[SAMPLE_SIZE];
-    size_t size = sample_size(layer->count, SAMPLE_SIZE);
-    double filled = size > 1 && triple_length(lattice.duals[0]) > 0;
-    for (int axis = 0; filled > 0 && axis < 3; axis++) {
-        for (size_t i = 0; i < size; i++) {
-            values[i] = triple_dot(
-                triple_sub(layer_center(layer, sample_index(i, size, layer->count)), lattice.origin),
-                lattice.duals[axis]);
-        }
-        double low = quantile(values, size, 0);
-        double high = values[size - 1];
-        filled *= high == low             ? 1
-                  : layer->settings->wrap ? fmin(high - low, 1)
-                                          : fmax(fmin(high, 1) - fmax(low, 0), 0);
+static bool has_periodic_wall(const Layer *layer) {
+    const Cell *cell = &layer->particles->cell;
+    return cell->present && (cell->periodic[0] || cell->periodic[1] || cell->periodic[2]);
+}
+
+static bool wants_bonds(const LayerSettings *settings) {
+    return settings->bonds != UNSET || is_set(settings->bond_radius) || is_set(settings->bond_cutoff) ||
+           settings->periodic_bonds == true || settings->ionic_bonds == true;
+}
+
+static void choose_bond_rules(Layer *layer) {
+    LayerSettings *settings = layer->settings;
+    const Content *content = &layer->content;
+    if (settings->periodic_bonds == UNSET && settings->bonds != BONDS_FROM_FILE && has_periodic_wall(layer) &&
+        (content->kind == CONTENT_CRYSTAL || content->kind == CONTENT_COARSE_GRAINED ||
+         (content->kind == CONTENT_SIMULATION && content->fills_cell))) {
+        settings->periodic_bonds = true;
     }
-    return filled >= LEAST_CELL_FILL;
+    if (settings->ionic_bonds == UNSET && content->is_ionic && settings->bonds != BONDS_FROM_FILE &&
+        !is_set(settings->bond_cutoff)) {
+        settings->ionic_bonds = true;
+    }
 }
 
 static bool choose_bonds(Layer *layer, orbray_error *error) {
     LayerSettings *settings = layer->settings;
     bool in_file = layer->particles->bond_count > 0;
     if (settings->style == STYLE_SPACEFILL) {
-        return (settings->bonds == UNSET && !is_set(settings->bond_radius) &&
-                !is_set(settings->bond_cutoff)) ||
+        return !wants_bonds(settings) ||
                fail_at(error, layer_place(layer),
                        "the spacefill style draws no bonds; choose ball-and-stick or sticks");
+    }
+    bool lacks_atoms = layer->content.is_backbone || (layer->particles->are_beads && !in_file);
+    if (settings->bonds == UNSET && lacks_atoms && !is_set(settings->bond_cutoff)) {
+        settings->bonds = BONDS_BACKBONE;
+    }
+    if (settings->bonds == BONDS_BACKBONE &&
+        !(layer_labels(layer, "name") && layer_labels(layer, "residue"))) {
+        return fail_at(error, layer_place(layer),
+                       "a backbone needs the names of atoms and residues, and the data has none");
     }
     if (settings->bonds == UNSET) { /* a PDB file lists only some */
         bool is_partial = layer_has(layer, "hetero");
@@ -176,56 +194,55 @@ static bool choose_bonds(Layer *layer, orbray_error *error) {
                        in_file ? "bond_cutoff applies to bonds by distance only"
                                : "the data has no bonds; choose bonds by distance");
     }
+    choose_bond_rules(layer);
     return settings->style != STYLE_STICKS || or_else(settings->radius_scale, 1) == 1 ||
            fail_at(error, layer_place(layer), "sticks have no radius to scale; give a bond_radius");
 }
 
+static Style style_for(const Layer *layer) {
+    const Content *content = &layer->content;
+    const LayerSettings *settings = layer->settings;
+    size_t shown = layer->count - (content_polymer_rows(content) ? content->rows_of[RESIDUE_WATER] : 0);
+    if (content->is_backbone && content->in_angstrom && needs_radius(layer) &&
+        !is_set(settings->radius_scale)) {
+        return STYLE_STICKS;
+    }
+    bool is_small = content->has_atoms && !content->is_metal && content->kind != CONTENT_BIOMOLECULE &&
+                    shown <= MOST_BALL_AND_STICK && needs_radius(layer);
+    return is_small || wants_bonds(settings) ? STYLE_BALL_AND_STICK : STYLE_SPACEFILL;
+}
+
 static bool choose_for_particles(Layer *layer, Notices notices, orbray_error *error) {
     LayerSettings *settings = layer->settings;
-    bool are_atoms = layer_labels(layer, "element") &&
-                     (layer->particles->kind == PARTICLES_MOLECULE || style_has_sticks(settings->style));
-    double spacing = 0;
-    if ((needs_radius(layer) || are_atoms) && !layer_spacing(layer, &spacing, error)) {
+    const Content *content = &layer->content;
+    if (!content_survey(layer, notices, error)) {
         return false;
     }
-    if (are_atoms && spacing > 0 && spacing < LEAST_ATOM_SPACING) {
-        notify_at(notices, layer_place(layer),
-                  "the atoms are %.2g apart, so the unit is not taken to be angstrom", spacing);
-        are_atoms = false;
-    }
-    layer->in_angstrom = are_atoms && layer->particles->kind == PARTICLES_MOLECULE;
-    bool is_metal = 2 * count_rows(layer, "element", is_covalent) < layer->count;
-    bool is_biomolecule = layer_is_biomolecule(layer);
     if (settings->style == UNSET) {
-        bool is_small = are_atoms && !is_metal && !is_biomolecule && layer->count <= MOST_BALL_AND_STICK &&
-                        needs_radius(layer);
-        bool wants_bonds =
-            settings->bonds != UNSET || is_set(settings->bond_radius) || is_set(settings->bond_cutoff);
-        settings->style = is_small || wants_bonds ? STYLE_BALL_AND_STICK : STYLE_SPACEFILL;
+        settings->style = (int)style_for(layer);
     }
     if (settings->cell == UNSET) {
-        settings->cell = !is_biomolecule && fills_its_cell(layer);
+        settings->cell = content->kind == CONTENT_CRYSTAL ||
+                         (content->fills_cell && !content->has_chains && !content->has_membrane);
     }
     if (is_set(settings->color.x) && all_have_colors(settings)) {
         notify_at(notices, layer_place(layer),
                   "every sphere has a colour of its own, so the layer's is not used");
     }
-    if (!hide_water(layer, notices, error) || !choose_bonds(layer, error) ||
-        !choose_radius(layer, are_atoms, is_metal, spacing, error) || !choose_color(layer, error)) {
+    if (!choose_hidden(layer, notices, error) || !choose_bonds(layer, error) ||
+        !choose_radius(layer, error) || !choose_color(layer, notices, error)) {
         return false;
+    }
+    if (settings->tint_lipids == UNSET && content->has_membrane && content->rows_of[RESIDUE_LIPID] > 0 &&
+        content->has_chains && settings->color_by &&
+        span_among(span_of(settings->color_by), "chain segment")) {
+        settings->tint_lipids = true;
     }
     if (!is_set(settings->radius_scale)) {
         bool is_vdw = settings->radius.column && span_is(span_of(settings->radius.column), "vdw");
         settings->radius_scale = settings->style != STYLE_BALL_AND_STICK ? 1 : is_vdw ? 0.25 : 0.55;
     }
-    const char *by = settings->color_by;
-    bool by_colors = by && (layer_labels(layer, by) || strcmp(by, "type") == 0);
-    return settings->types.count == 0 ||
-           choose_text(&settings->type_by,
-                       by_colors                                                  ? by
-                       : !layer_has(layer, "type") && layer_has(layer, "element") ? "element"
-                                                                                  : "type",
-                       error);
+    return true;
 }
 
 bool look_choose_for_data(Layer *layer, Notices notices, orbray_error *error) {
@@ -280,7 +297,8 @@ bool look_choose_for_selection(Layer *layer, const ColorScale *scale, bool is_li
     if (style_has_sticks(settings->style) && !is_set(settings->bond_radius)) {
         bool sticks = settings->style == STYLE_STICKS;
         settings->bond_radius =
-            layer->radius_of_label
+            settings->bonds == BONDS_BACKBONE && sticks ? BACKBONE_RADIUS
+            : layer->radius_of_label
                 ? (sticks ? 0.2 : 0.13)
                 : round_short(usual_radius(layer) * (sticks ? 0.4 : 0.45 * settings->radius_scale));
     }

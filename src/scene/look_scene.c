@@ -98,8 +98,8 @@ static bool choose_annotations(Settings *settings, const Layers *layers, const C
     }
     notes->colorbar = notes->colorbar == UNSET ? has_values : notes->colorbar;
     notes->legend = notes->legend == UNSET ? wants_legend : notes->legend;
-    notes->scale_bar =
-        notes->scale_bar == UNSET ? group_asks_for(&ANNOTATIONS_TABLE, notes, NEED_SCALE_BAR) : notes->scale_bar;
+    notes->scale_bar = notes->scale_bar == UNSET ? group_asks_for(&ANNOTATIONS_TABLE, notes, NEED_SCALE_BAR)
+                                                 : notes->scale_bar;
     if (settings->camera.orthographic == UNSET) {
         bool from_above = main && is_flat_in_z(main) && !is_set(settings->camera.position.x);
         settings->camera.orthographic = !is_set(settings->camera.fov) &&
@@ -109,7 +109,7 @@ static bool choose_annotations(Settings *settings, const Layers *layers, const C
         return fail_at(error, notes->place,
                        "a scale bar holds at one depth only in perspective; add --ortho");
     }
-    bool in_angstrom = main && main->in_angstrom;
+    bool in_angstrom = main && main->content.in_angstrom;
     return !notes->scale_bar || notes->unit || !in_angstrom ||
            settings_set(settings, "annotations.unit", "\xc3\x85", error);
 }
@@ -136,7 +136,8 @@ static void choose_rendering(Settings *settings, const Layers *layers) {
         render->noise = render->denoise ? 0.02 : 0.007;
     }
     if (outline->show == UNSET) {
-        outline->show = settings->shading == SHADING_FLAT || group_asks_for(&OUTLINE_TABLE, outline, NEED_OUTLINE);
+        outline->show =
+            settings->shading == SHADING_FLAT || group_asks_for(&OUTLINE_TABLE, outline, NEED_OUTLINE);
         if (!outline->show && has_faint_wall(layers)) {
             outline->show = true;
             outline->around = OUTLINE_MESHES;
@@ -194,12 +195,18 @@ static void face_principal_axes(Settings *settings, const Subject *subject, doub
     settings->camera.view[1] = settings->floor == FLOOR_NONE ? tilt : 20;
 }
 
+/* Whether nothing about the molecule says which way is up. A crystal stands in its cell, and a membrane lies
+ * level. */
+static bool is_free_molecule(const Layer *layer) {
+    return layer->particles->kind == PARTICLES_MOLECULE && !layer->settings->cell &&
+           layer->content.kind != CONTENT_CRYSTAL && !layer->content.has_membrane;
+}
+
 void look_choose_view(Settings *settings, const Layers *layers, const Subject *subject) {
     const Layer *main = main_layer(layers);
     CameraSettings *camera = &settings->camera;
     bool placed = is_set(camera->position.x);
-    bool is_free = main && main->particles->kind == PARTICLES_MOLECULE && !main->settings->cell &&
-                   !is_set(settings->up.x) && !is_set(camera->up.x) &&
+    bool is_free = main && is_free_molecule(main) && !is_set(settings->up.x) && !is_set(camera->up.x) &&
                    settings->clip.count + settings->slab.count + settings->movie.keyframes.count == 0;
     if (main && !is_set(settings->up.x) && keeps_axis(main, 1) && !is_flat_in_z(main) &&
         (main->particles->is_y_up || (layer_is_mesh(main) && !placed && mesh_stands_on_y(main)))) {
@@ -213,8 +220,8 @@ void look_choose_view(Settings *settings, const Layers *layers, const Subject *s
             settings->up = triple(0, -1, 0);
             camera->view[0] = 12;
             camera->view[1] = 6;
-        } else if (is_free && (layer_is_biomolecule(main) || style_has_sticks(main->settings->style))) {
-            face_principal_axes(settings, subject, layer_is_biomolecule(main) ? 0 : 12);
+        } else if (is_free && (main->content.has_chains || style_has_sticks(main->settings->style))) {
+            face_principal_axes(settings, subject, main->content.has_chains ? 0 : 12);
         } else if (main && layer_is_mesh(main) && !from_above && keeps_axis(main, 0) && keeps_axis(main, 1)) {
             mesh_view_front(main, is_set(settings->up.x) ? settings->up : triple(0, 0, 1), camera->view);
         }

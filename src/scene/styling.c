@@ -68,11 +68,14 @@ static bool styling_layer(Styling *styling, size_t index, orbray_error *error) {
     size_t stride = styling->settings->layers.count;
     Layer *first = &styling->panels->items[index];
     size_t before = 0;
-    if (!look_choose_for_data(example_of(styling, index), styling->notices, error)) {
+    Layer *surveyed = example_of(styling, index);
+    if (!look_choose_for_data(surveyed, styling->notices, error) ||
+        !look_choose_type_by(surveyed, first, styling->panel_count, stride, error)) {
         return false;
     }
     for (size_t panel = 0; panel < styling->panel_count; panel++) {
         Layer *layer = &styling->panels[panel].items[index];
+        layer->content = surveyed->content;
         if (!edit_layer(styling, panel, layer, error)) {
             return false;
         }

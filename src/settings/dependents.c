@@ -20,6 +20,9 @@ static const Dependent DEPENDENTS[] = {
     {&LAYER_TABLE, "bond_radius", CAUSE_STYLE},
     {&LAYER_TABLE, "bonds", CAUSE_STICKS},
     {&LAYER_TABLE, "bond_cutoff", CAUSE_STICKS},
+    {&LAYER_TABLE, "periodic_bonds", CAUSE_STICKS},
+    {&LAYER_TABLE, "ionic_bonds", CAUSE_STICKS},
+    {&LAYER_TABLE, "tint_lipids", CAUSE_COLORING},
 };
 
 Causes causes_of(const LayerSettings *layer) {

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "settings/dependents.h"
 #include "settings/values.h"
+#include "settings/versions.h"
 
 /* The place to store in the settings. Only a scene file's are stored, and not a job file's. */
 static Place kept_place(const Reading *reading, const Node *node) {
@@ -273,6 +274,7 @@ bool settings_read(Settings *settings, const char *path, orbray_error *error) {
                       check_version(settings, node_place(version, path), error))) &&
         read_group(&reading, &SCENE_TABLE, "a scene", &root, settings) &&
         (settings->layers.given || fail_at(error, node_place(&root, path), "the scene has no 'layers'"));
+    settings_upgrade(settings, version ? settings->version : 1);
     document_free(&root);
     return ok;
 }

@@ -9,7 +9,7 @@
 #include "base/triple.h"
 #include "settings/document.h"
 
-enum { UNSET = -1, FORMAT_VERSION = 1, MAX_PANELS = 64, MAX_CLIPS = 16 };
+enum { UNSET = -1, FORMAT_VERSION = 2, MAX_PANELS = 64, MAX_CLIPS = 16 };
 
 static inline bool is_set(double value) {
     return !isnan(value);
@@ -68,7 +68,7 @@ static inline bool style_has_sticks(int style) {
 
 typedef enum ColorSpace { COLOR_SPACE_SRGB, COLOR_SPACE_LINEAR } ColorSpace;
 
-typedef enum BondSource { BONDS_FROM_FILE, BONDS_BY_DISTANCE, BONDS_BOTH } BondSource;
+typedef enum BondSource { BONDS_FROM_FILE, BONDS_BY_DISTANCE, BONDS_BOTH, BONDS_BACKBONE } BondSource;
 
 /* How a layer came to be, which decides whether a flag applies to it. See layers.h. */
 typedef enum LayerRole { LAYER_OF_INPUT, LAYER_ADDED, LAYER_BEGUN_LAST } LayerRole;
@@ -76,6 +76,7 @@ typedef enum LayerRole { LAYER_OF_INPUT, LAYER_ADDED, LAYER_BEGUN_LAST } LayerRo
 typedef struct LayerSettings {
     Place place;
     LayerRole role; /* not a setting */
+    int styled_in;  /* the version of the scene file that gave its style, or 0; not a setting */
     char *file, *format, *columns, *topology, *assembly;
     LIST_OF(FileSettings) files;
     LIST_OF(SphereSettings) spheres;
@@ -86,11 +87,13 @@ typedef struct LayerSettings {
     double rotate[4]; /* an axis, and degrees about it */
     Triple translate;
     char *select;
+    int hide_virtual;
     int cell;
     int style;  /* a Style */
     int smooth; /* whether a mesh's normals are interpolated */
     int bonds;  /* a BondSource */
     double bond_radius, bond_cutoff;
+    int periodic_bonds, ionic_bonds;
     Amount radius;
     double radius_scale;
     Triple color;
@@ -98,6 +101,7 @@ typedef struct LayerSettings {
     int color_space; /* a ColorSpace */
     double range[2];
     int log;
+    int tint_lipids;
     LIST_OF(TypeSettings) types;
     char *type_by;
     MaterialSettings material;

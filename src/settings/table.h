@@ -57,6 +57,9 @@ typedef struct Setting {
     bool is_data;         /* it names, reads, edits or places a layer's data, so `show` copies it */
     Need needs;           /* the part of the picture that it belongs to */
     const char *built_in; /* a word that a path takes for something built in, unless a file has that name */
+    /* A layer's key for a better look than earlier releases had gives the version of the scene format that
+     * brought it. It is a boolean, or a word whose first choice is the earlier look. See versions.h. */
+    int since;
 } Setting;
 
 /* How a group may be written in place of a mapping. */

@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "expression/expression.h"
 #include "model/cell.h"
+#include "model/sites.h"
 #include "structure/mesh_editing.h"
 
 #define MAX_REPLICATED 200000000.0 /* particles: a slip of the finger should not exhaust a node's memory */
@@ -141,11 +142,31 @@ static bool wrap_and_replicate(Layer *layer, size_t copies, orbray_error *error)
     return true;
 }
 
+/* Gives each row a number that is 0 unless the row is drawn. */
+static bool mark_drawn(const Layer *layer, int threads, Column *truth, orbray_error *error) {
+    const LayerSettings *settings = layer->settings;
+    Formula formula = {settings->select ? settings->select : "all", "select", layer_place(layer)};
+    if (!expression_evaluate(formula, layer->particles, threads, truth, error)) {
+        return false;
+    }
+    Sites sites = {0};
+    bool ok = settings->hide_virtual != true || sites_bind(&sites, layer->particles, error);
+    for (size_t row = 0; ok && sites.particles && row < layer->count; row++) {
+        if (site_is_virtual(&sites, row)) {
+            ((double *)truth->values)[row] = 0;
+        }
+    }
+    sites_free(&sites);
+    if (!ok) {
+        column_free(truth);
+    }
+    return ok;
+}
+
 static bool select_rows(Layer *layer, int threads, orbray_error *error) {
     const Particles *particles = layer->particles;
     Column truth;
-    if (!expression_evaluate((Formula){layer->settings->select, "select", layer_place(layer)}, particles,
-                             threads, &truth, error)) {
+    if (!mark_drawn(layer, threads, &truth, error)) {
         return false;
     }
     double *places = truth.values; /* each result of the selection becomes its row's new number, or -1 */
@@ -263,5 +284,5 @@ bool layer_edit(Layer *layer, int threads, orbray_error *error) {
     size_t copies = copies_of(settings);
     return (!needs_expanding(layer) || expand_instances(layer, error)) &&
            (!(settings->wrap || copies > 1) || wrap_and_replicate(layer, copies, error)) &&
-           (!settings->select || select_rows(layer, threads, error));
+           (!(settings->select || settings->hide_virtual == true) || select_rows(layer, threads, error));
 }

@@ -9,7 +9,7 @@
 #include "base/quantile.h"
 #include "base/text.h"
 #include "expression/expression.h"
-#include "model/elements.h"
+#include "model/sites.h"
 #include "settings/placement.h"
 #include "structure/categories.h"
 
@@ -136,7 +136,9 @@ static bool bind_element_radii(Layer *layer, bool covalent, orbray_error *error)
     layer->radius_of_label = array_new(elements->label_count, sizeof(double), error);
     for (size_t i = 0; layer->radius_of_label && i < elements->label_count; i++) {
         const Element *element = element_or_unknown(elements->labels[i]);
-        layer->radius_of_label[i] = (double)(covalent ? element->covalent_radius : element->vdw_radius);
+        layer->radius_of_label[i] = layer->particles->are_beads
+                                        ? BEAD_RADIUS
+                                        : (double)(covalent ? element->covalent_radius : element->vdw_radius);
     }
     return layer->radius_of_label != NULL;
 }

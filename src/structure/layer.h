@@ -4,6 +4,7 @@
 
 #include "model/particles.h"
 #include "settings/settings.h"
+#include "structure/content.h"
 
 /* A column of the particles, or one worked out from them. Starts zeroed. */
 typedef struct Derived {
@@ -24,8 +25,8 @@ typedef struct Layer {
     double scale;       /* of that placement */
     const Column *axes[3];
     const Column *presence; /* between two frames, the share of each radius that shows; or NULL */
-    bool in_angstrom;
-    bool shows_bonds; /* known once its geometry is made */
+    Content content;        /* not filled in the pictures that follow a survey */
+    bool shows_bonds;       /* known once its geometry is made */
     size_t count;
     size_t first;            /* the index of its first sphere in the scene */
     Derived radii;           /* it has no column if all radii are the same */

@@ -259,6 +259,7 @@ static bool read_gro(Reader *reader, Particles *particles, orbray_error *error) 
         return true;
     }
     particles->kind = PARTICLES_MOLECULE;
+    particles->is_unit_certain = true;
     particles->cell = cell;
     return table_finish(&reader->table, particles, error) && atoms_infer_elements(particles, error);
 }

@@ -284,6 +284,7 @@ static bool read_frame(Reader *reader, CifAtoms *atoms, Particles *particles, or
     }
     particles->kind = PARTICLES_MOLECULE;
     particles->has_more_models = !last;
+    particles->is_unit_certain = true;
     particles->cell = file->cell;
     return !reader->assembly || assembly_build(&file->assembly, reader, "segment", particles, error);
 }

@@ -41,14 +41,17 @@ static Span letters_of(Span name) {
     return letters;
 }
 
+static bool is_named_alike(Span letters, Span residue) {
+    Span others = letters_of(residue);
+    return span_length(letters) == span_length(others) &&
+           strncasecmp(letters.begin, others.begin, span_length(letters)) == 0;
+}
+
 /* An ion is named as its residue is, or in any of the ways that its residue could be. */
 static const Element *element_of_ion(Span letters, Span residue, ResidueKind kind) {
     const Element *named = residue_ion(letters);
     const Element *own = kind == RESIDUE_ION ? residue_ion(residue) : NULL;
-    Span residue_letters = letters_of(residue);
-    bool is_alike = span_length(letters) == span_length(residue_letters) &&
-                    strncasecmp(letters.begin, residue_letters.begin, span_length(letters)) == 0;
-    if (is_alike || span_is(residue, "ION")) {
+    if (is_named_alike(letters, residue) || span_is(residue, "ION")) {
         return named ? named : atom_element_of_symbol(letters);
     }
     /* CLA is chlorophyll as well as chloride, so the atom's name must agree. */
@@ -88,8 +91,8 @@ const Element *atom_element_of_name(Span name, Span residue, bool two_letters) {
         return element_by_number(0);
     }
     ResidueKind kind = kind_of(residue);
-    if (kind != RESIDUE_OTHER && kind != RESIDUE_ION && kind != RESIDUE_MARKER && !span_is(residue, "W") &&
-        !(two_letters && span_is(letters, "CL"))) {
+    if (kind != RESIDUE_OTHER && kind != RESIDUE_ION && kind != RESIDUE_MARKER &&
+        !is_named_alike(letters, residue) && !(two_letters && span_is(letters, "CL"))) {
         return element_in_known_residue(letters, kind);
     }
     const char *own = letters.begin;
