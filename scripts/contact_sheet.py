@@ -51,7 +51,7 @@ def tile_of(file: Path, options: argparse.Namespace, scratch: Path) -> Image.Ima
     )
     print(file, textwrap.indent(done.stderr.rstrip(), "    "), sep="\n", flush=True)
     lines = [line.removeprefix("orbray: ").replace(str(file.absolute()), "") for line in done.stderr.splitlines()]
-    said = [line.lstrip(": ") for line in lines if not line.startswith("chose ") and str(picture) not in line]
+    said = [line.lstrip(": ") for line in lines if not line.startswith(("chose ", "rendering on ")) and str(picture) not in line]
 
     tile = Image.new("RGB", (width, height + CAPTION_LINES * LINE_HEIGHT + 4), "white")
     write(tile, file.name, height, "black")

@@ -42,7 +42,8 @@ enum {
     FLAG_SMOOTH = 1 << 2, /* it is shaded with its vertices' normals; this and the rest are for meshes */
     FLAG_VERTEX_PAINTS = 1 << 3, /* its vertices' tints multiply its colour */
     FLAG_QUAD_PAINTS = 1 << 4,   /* its quads' paints replace its own */
-    FLAG_INSTANCED = 1 << 5      /* it shows only where an instance places it */
+    FLAG_INSTANCED = 1 << 5,     /* it shows only where an instance places it */
+    FLAG_STUB = 1 << 6           /* a solid that reaches out from its atom, and counts in the framing */
 };
 
 /* How a primitive looks. */

@@ -63,10 +63,13 @@ bool rods_add_bonds(Rods *rods, const Layer *layer, orbray_error *error) {
             continue;
         }
         Triple step = affine_vector(&layer->placement, link_step(&bonds.items[i], layer, &lattice));
+        const int32_t *cells = bonds.items[i].cells;
+        bool is_framed = layer->settings->periodic_bonds == true && (cells[0] || cells[1] || cells[2]);
         for (int end = 0; ok && end < 2; end++) {
+            Solid like = solid_like_sphere(rods->geometry, layer->first + rows[end]);
+            like.flags |= is_framed ? FLAG_STUB : 0;
             ok = add_rod(rods, space_enter(space, layer_position(layer, rows[end])),
-                         triple_scale(step, (0.5 - end) / space->unit), radius,
-                         solid_like_sphere(rods->geometry, layer->first + rows[end]),
+                         triple_scale(step, (0.5 - end) / space->unit), radius, like,
                          geometry_row(rods->geometry, (uint32_t)layer->first + rows[end]), error);
         }
     }

@@ -188,6 +188,11 @@ bool landmarks_find(Landmarks *landmarks, const World *world, orbray_error *erro
         if (solid->flags & FLAG_LINE) {
             ok = add_landmark(&finding, capsule_bound(solid->capsule));
             landmarks->reach = fmax(landmarks->reach, 1.01 * triple_length(widen(solid->capsule.center)));
+        } else if (solid->flags & FLAG_STUB) {
+            const Capsule *stub = &solid->capsule;
+            Triple tip = triple_along(widen(stub->center), widen(stub->axis), (double)stub->half_length);
+            ok = add_landmark(&finding, (Sphere){narrow(tip), stub->radius});
+            landmarks->reach = fmax(landmarks->reach, 1.01 * triple_length(tip));
         }
     }
     free(finding.is_marked);

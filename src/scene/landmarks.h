@@ -1,5 +1,6 @@
-/* Spheres that stand for the rest of a geometry when it is framed: the pieces of cells' edges, and the
- * corners of triangles as the cuts leave them. Bonds need none, since they lie among their atoms. */
+/* Spheres that stand for the rest of a geometry when it is framed: the pieces of cells' edges, the tips of
+ * stubs, and the corners of triangles as the cuts leave them. Other bonds need none, since they lie among
+ * their atoms. */
 #ifndef ORBRAY_SCENE_LANDMARKS_H
 #define ORBRAY_SCENE_LANDMARKS_H
 

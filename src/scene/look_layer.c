@@ -7,6 +7,7 @@
 #include "model/sites.h"
 #include "represent/mesh_paint.h"
 #include "scene/look.h"
+#include "settings/table.h"
 #include "structure/spacing.h"
 
 enum { MOST_BALL_AND_STICK = 1000 };
@@ -148,8 +149,7 @@ static bool has_periodic_wall(const Layer *layer) {
 }
 
 static bool wants_bonds(const LayerSettings *settings) {
-    return settings->bonds != UNSET || is_set(settings->bond_radius) || is_set(settings->bond_cutoff) ||
-           settings->periodic_bonds == true || settings->ionic_bonds == true;
+    return group_asks_for(&LAYER_TABLE, settings, NEED_BONDS);
 }
 
 static void choose_bond_rules(Layer *layer) {
@@ -202,7 +202,8 @@ static bool choose_bonds(Layer *layer, orbray_error *error) {
 static Style style_for(const Layer *layer) {
     const Content *content = &layer->content;
     const LayerSettings *settings = layer->settings;
-    size_t shown = layer->count - (content_polymer_rows(content) ? content->rows_of[RESIDUE_WATER] : 0);
+    size_t shown = layer->count - content->virtual_sites -
+                   (content_polymer_rows(content) ? content->rows_of[RESIDUE_WATER] : 0);
     if (content->is_backbone && content->in_angstrom && needs_radius(layer) &&
         !is_set(settings->radius_scale)) {
         return STYLE_STICKS;

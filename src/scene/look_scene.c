@@ -215,7 +215,7 @@ void look_choose_view(Settings *settings, const Layers *layers, const Subject *s
     if (!placed && !is_set(camera->view[0])) {
         bool from_above = main && is_flat_in_z(main) && !is_set(settings->up.x);
         camera->view[0] = from_above ? 0 : 30;
-        camera->view[1] = from_above ? 90 : 25;
+        camera->view[1] = from_above ? 90 : main && main->content.has_membrane ? 12 : 25;
         if (main && !is_set(settings->up.x) && is_depth_scan(main)) {
             settings->up = triple(0, -1, 0);
             camera->view[0] = 12;

@@ -27,8 +27,10 @@ static bool survey_residues(Content *content, const Particles *particles, orbray
     size_t leaders = 0;
     bool ok = sites_bind(&sites, particles, error);
     for (size_t row = 0; ok && sites.residues && row < particles->count; row++) {
-        content->rows_of[site_kind(&sites, row)]++;
-        content->virtual_sites += site_is_virtual(&sites, row);
+        ResidueKind kind = site_kind(&sites, row);
+        bool is_virtual = site_is_virtual(&sites, row);
+        content->rows_of[kind] += !is_virtual || kind == RESIDUE_MARKER;
+        content->virtual_sites += is_virtual;
         leaders += site_leads_residue(&sites, row);
     }
     sites_free(&sites);

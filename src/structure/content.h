@@ -27,8 +27,8 @@ typedef struct Content {
     bool is_backbone;  /* those have little but one site for each residue, such as the alpha carbon */
     bool has_membrane; /* of lipids, or marked */
     bool fills_cell;
-    size_t rows_of[RESIDUE_KINDS];
-    size_t virtual_sites;
+    size_t rows_of[RESIDUE_KINDS]; /* without the virtual sites of real residues */
+    size_t virtual_sites;          /* with markers */
 } Content;
 
 struct Layer;
