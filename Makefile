@@ -38,7 +38,8 @@ NVCC := $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc
 endif
 
 WARNINGS := -Wall -Wextra -Wshadow -Wdouble-promotion -Wfloat-conversion -Wformat=2 -Wvla $(if $(WERROR),-Werror)
-INCLUDES := -Isrc -D_GNU_SOURCE -DFONT_FILE=\"$(FONT)\" -isystem /usr/include/OpenEXR -isystem /usr/include/Imath
+INCLUDES := -Isrc -D_GNU_SOURCE -DFONT_FILE=\"$(FONT)\" -isystem /usr/include/OpenEXR -isystem /usr/include/Imath \
+	-isystem /usr/include/freetype2
 # Without contraction the compiler cannot make two copies of one formula round differently.
 C_FLAGS := -std=c11 -pthread -fPIC -ffp-contract=off -fno-math-errno -Wstrict-prototypes $(WARNINGS) $(CFLAGS)
 CXX_FLAGS := -std=c++17 -fPIC -fno-exceptions -fno-rtti $(WARNINGS) $(CFLAGS)

@@ -3,7 +3,9 @@
 #include <stdlib.h>
 
 #include "base/color.h"
-#include "image/font.h"
+
+/* How much of the picture a plate hides. */
+#define PLATE_COVERAGE 0.9
 
 void pixel_cover(Rgba *pixel, Triple color, double coverage) {
     if (!(coverage > 0)) {
@@ -22,7 +24,16 @@ void pixel_cover(Rgba *pixel, Triple color, double coverage) {
 
 static void plot(Canvas *canvas, long x, long y, Triple color, double coverage) {
     orbray_image *image = canvas->image;
-    if (x >= 0 && x < image->width && y >= 0 && y < image->height) {
+    Rectangle *extent = canvas->extent;
+    if (x < 0 || x >= image->width || y < 0 || y >= image->height || !(coverage > 0)) {
+        return;
+    }
+    if (extent) {
+        extent->left = x < extent->left ? (int)x : extent->left;
+        extent->top = y < extent->top ? (int)y : extent->top;
+        extent->right = x >= extent->right ? (int)x + 1 : extent->right;
+        extent->bottom = y >= extent->bottom ? (int)y + 1 : extent->bottom;
+    } else {
         pixel_cover(&image->pixels[y * image->width + x], canvas->halo > 0 ? canvas->halo_color : color,
                     fmin(coverage, 1));
     }
@@ -37,6 +48,25 @@ void canvas_box(Canvas *canvas, Point from, Point to, Triple color) {
     for (long y = top - halo; y < bottom + halo; y++) {
         for (long x = left - halo; x < right + halo; x++) {
             plot(canvas, x, y, color, 1);
+        }
+    }
+}
+
+void canvas_plate(Canvas *canvas, Rectangle box, double margin, Triple color, bool keeps_alpha) {
+    orbray_image *image = canvas->image;
+    for (int y = (int)fmax(box.top - margin - 1, 0); y < fmin(box.bottom + margin + 1, image->height); y++) {
+        for (int x = (int)fmax(box.left - margin - 1, 0); x < fmin(box.right + margin + 1, image->width); x++) {
+            double outside = hypot(fmax(fmax(box.left - x, x + 1 - box.right), 0),
+                                   fmax(fmax(box.top - y, y + 1 - box.bottom), 0));
+            Rgba *pixel = &image->pixels[(size_t)y * image->width + x];
+            float alpha = pixel->alpha;
+            if (keeps_alpha && alpha > 0.0f) {
+                *pixel = (Rgba){scale(pixel->color, 1.0f / alpha), 1.0f};
+            }
+            pixel_cover(pixel, color, PLATE_COVERAGE * fmin(margin + 1 - outside, 1));
+            if (keeps_alpha) {
+                *pixel = (Rgba){scale(pixel->color, alpha), alpha};
+            }
         }
     }
 }
@@ -72,7 +102,7 @@ void canvas_text(Canvas *canvas, const char *text, Point at, double anchor, bool
                  Triple color) {
     Lettering lettering;
     int room = (int)(upward ? canvas->image->height : canvas->image->width);
-    if (!font_draw(&lettering, text, size, (int)ceil(canvas->halo), room, canvas->error)) {
+    if (!font_draw(&lettering, canvas->font, text, size, (int)ceil(canvas->halo), room, canvas->error)) {
         canvas->failed = true;
         return;
     }

@@ -4,7 +4,12 @@
 #define ORBRAY_IMAGE_CANVAS_H
 
 #include "base/triple.h"
+#include "image/font.h"
 #include "image/image.h"
+
+typedef struct Rectangle {
+    int left, top, right, bottom;
+} Rectangle;
 
 /* Everything is drawn twice. The first time it is a little bolder and in the halo's colour, so that it can be
  * read on any background. */
@@ -14,6 +19,8 @@ typedef struct Canvas {
     Triple halo_color;
     orbray_error *error;
     bool failed;
+    FontFile *font;
+    Rectangle *extent; /* if given, nothing is drawn, and this grows to hold what would be */
 } Canvas;
 
 typedef struct Point {
@@ -25,6 +32,10 @@ void pixel_cover(Rgba *pixel, Triple color, double coverage);
 
 /* Fills a box. It is snapped to whole pixels, and is at least one pixel across. */
 void canvas_box(Canvas *canvas, Point from, Point to, Triple color);
+
+/* Veils a box, and `margin` pixels around it with round corners. With `keeps_alpha`, what is transparent stays
+ * so. */
+void canvas_plate(Canvas *canvas, Rectangle box, double margin, Triple color, bool keeps_alpha);
 
 /* Draws a stroke with round ends, whose radius changes along it. Discs and arrowheads are drawn this way too.
  */

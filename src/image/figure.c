@@ -1,6 +1,9 @@
 /* Lengths are in ems unless they say otherwise. */
 #include "image/figure.h"
 
+#include <inttypes.h>
+#include <limits.h>
+
 #include "base/color.h"
 #include "base/rounding.h"
 #include "base/text.h"
@@ -14,6 +17,7 @@
 #define LABEL_ROOM 1.9
 #define SCALE_ROOM 2.6
 #define ARM 2.0         /* the length of each arm of the tripod */
+#define PLATE_MARGIN 0.4
 #define TRIPOD_ROOM 3.4 /* the room around the tripod's middle */
 
 bool figure_lay_out(Figure *figure, orbray_error *error) {
@@ -49,9 +53,36 @@ bool figure_has_text(const Figure *figure) {
     return figure->key_count || figure->caption || figure->labels[0] || figure->has_tripod || figure->has_scale_bar;
 }
 
+bool figure_check_text(const Figure *figure, Notices notices, orbray_error *error) {
+    FontFile *font = figure->font;
+    Lacking lacking = {0};
+    bool ok = font_check(font, "0123456789.xyz", &lacking, error) &&
+              (!figure->caption || font_check(font, figure->caption, &lacking, error)) &&
+              (!figure->has_scale_bar || !figure->unit || font_check(font, figure->unit, &lacking, error));
+    for (size_t i = 0; ok && i < MAX_FIGURE_PANELS && figure->labels[i]; i++) {
+        ok = font_check(font, figure->labels[i], &lacking, error);
+    }
+    for (const Key *key = figure->keys; ok && key < figure->keys + figure->key_count; key++) {
+        ok = font_check(font, key->title, &lacking, error);
+        for (size_t i = 0; ok && !key->ramp && i < key->count; i++) {
+            ok = font_check(font, key->names[i], &lacking, error);
+        }
+    }
+    Text codes = {0};
+    for (size_t i = 0; i < lacking.count; i++) {
+        text_append(&codes, "%sU+%04" PRIX32, i ? ", " : "", lacking.characters[i]);
+    }
+    if (ok && lacking.count) {
+        notify(notices, "the font lacks characters such as %s, and draws boxes; give one that has them with --font FILE",
+               text_chars(&codes));
+    }
+    text_free(&codes);
+    return ok;
+}
+
 static void draw_centered(const Figure *figure, const char *text, Point at, double size, double room,
                           Canvas *canvas) {
-    canvas_text(canvas, text, at, 0.5, false, font_size_to_fit(text, size, 0.96 * room), figure->ink);
+    canvas_text(canvas, text, at, 0.5, false, font_size_to_fit(figure->font, text, size, 0.96 * room), figure->ink);
 }
 
 static void draw_scale_bar(const Figure *figure, Canvas *canvas) {
@@ -67,7 +98,7 @@ static void draw_scale_bar(const Figure *figure, Canvas *canvas) {
     number_print(number, figure->scale_length, step, figure->scale_length);
     text_append(&label, "%s%s%s", number, figure->unit && *figure->unit ? " " : "",
                 figure->unit ? figure->unit : "");
-    Point middle = {figure->area.right - em - fmax(length, font_width(text_chars(&label), em)) / 2,
+    Point middle = {figure->area.right - em - fmax(length, font_width(figure->font, text_chars(&label), em)) / 2,
                     figure->height - em};
     canvas_box(canvas, (Point){middle.x - length / 2, middle.y},
                (Point){middle.x + length / 2, middle.y + 0.25 * em}, figure->ink);
@@ -106,43 +137,100 @@ static void draw_tripod(const Figure *figure, Canvas *canvas) {
     }
 }
 
-static void draw_all(const Figure *figure, Canvas *canvas) {
-    double em = figure->em;
-    keys_draw(figure, canvas);
-    if (figure->caption) {
+/* The annotations are numbered in the order in which they are drawn. */
+enum {
+    PART_CAPTION = MAX_KEYS,
+    PART_FIRST_LABEL,
+    PART_SCALE_BAR = PART_FIRST_LABEL + MAX_FIGURE_PANELS,
+    PART_TRIPOD,
+    PART_COUNT
+};
+
+static void draw_label(const Figure *figure, size_t panel, Canvas *canvas) {
+    int left;
+    int top;
+    figure_place_panel(figure, panel, &left, &top);
+    draw_centered(figure, figure->labels[panel],
+                  (Point){left + 0.5 * figure->panel_width, top + 0.6 * LABEL_ROOM * figure->em}, figure->em,
+                  figure->panel_width, canvas);
+}
+
+/* It draws nothing if the figure lacks that part. */
+static void draw_part(const Figure *figure, size_t part, Canvas *canvas) {
+    if (part < figure->key_count) {
+        key_draw(figure, part, canvas);
+    } else if (part == PART_CAPTION && figure->caption) {
         double middle = 0.5 * (figure->area.left + figure->area.right);
-        draw_centered(figure, figure->caption, (Point){middle, 0.6 * CAPTION_ROOM * em}, CAPTION_SIZE * em,
-                      2 * fmin(middle, figure->width - middle), canvas);
-    }
-    for (size_t panel = 0; panel < MAX_FIGURE_PANELS && figure->labels[panel]; panel++) {
-        int left;
-        int top;
-        figure_place_panel(figure, panel, &left, &top);
-        draw_centered(figure, figure->labels[panel],
-                      (Point){left + 0.5 * figure->panel_width, top + 0.6 * LABEL_ROOM * em}, em,
-                      figure->panel_width, canvas);
-    }
-    if (figure->has_scale_bar) {
+        draw_centered(figure, figure->caption, (Point){middle, 0.6 * CAPTION_ROOM * figure->em},
+                      CAPTION_SIZE * figure->em, 2 * fmin(middle, figure->width - middle), canvas);
+    } else if (part >= PART_FIRST_LABEL && part < PART_SCALE_BAR && figure->labels[part - PART_FIRST_LABEL]) {
+        draw_label(figure, part - PART_FIRST_LABEL, canvas);
+    } else if (part == PART_SCALE_BAR && figure->has_scale_bar) {
         draw_scale_bar(figure, canvas);
-    }
-    if (figure->has_tripod) {
+    } else if (part == PART_TRIPOD && figure->has_tripod) {
         draw_tripod(figure, canvas);
     }
 }
 
-bool figure_draw(const Figure *figure, orbray_image *image, orbray_error *error) {
-    /* On a plain background the halo has its colour, and does not show. */
+static bool subject_meets(const Figure *figure, Rectangle box) {
+    const Rectangle *reach = &figure->reach;
+    for (int panel = 0; panel < (figure->columns ? figure->columns * figure->rows : 1); panel++) {
+        int left;
+        int top;
+        figure_place_panel(figure, (size_t)panel, &left, &top);
+        if (box.left < left + reach->right && box.right > left + reach->left &&
+            box.top < top + reach->bottom && box.bottom > top + reach->top) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Returns whether the part needs one. */
+static bool draw_plate(const Figure *figure, size_t part, bool is_overlay, Canvas *canvas) {
+    const Rectangle *reach = &figure->reach;
+    const Rectangle *room = &figure->subject;
+    if (reach->left >= room->left && reach->top >= room->top && reach->right <= room->right &&
+        reach->bottom <= room->bottom) {
+        return false;
+    }
+    Rectangle box = {INT_MAX, INT_MAX, 0, 0};
+    canvas->extent = &box;
+    draw_part(figure, part, canvas);
+    canvas->extent = NULL;
+    bool is_needed = box.right > 0 && subject_meets(figure, box);
+    if (is_needed) {
+        canvas_plate(canvas, box, PLATE_MARGIN * figure->em, figure->paper, !is_overlay);
+    }
+    return is_needed;
+}
+
+/* On a plain background the halo has its colour, and does not show. */
+static Triple halo_color(const Figure *figure, const orbray_image *image) {
     Rgba corner = image->pixels[0];
     Rgba other = image->pixels[(size_t)image->width * image->height - 1];
     bool is_plain = corner.alpha == 1.0f && largest(absolute(sub(corner.color, other.color))) == 0.0f &&
                     largest(corner.color) <= 1.0f;
     double level = triple_largest(figure->ink) < 0.3 ? 1 : 0;
-    Canvas canvas = {image, fmax(figure->em / 14, 1),
-                     is_plain ? triple((double)corner.color.x, (double)corner.color.y, (double)corner.color.z)
-                              : triple(level, level, level),
-                     error, false};
-    draw_all(figure, &canvas);
+    return is_plain ? triple((double)corner.color.x, (double)corner.color.y, (double)corner.color.z)
+                    : triple(level, level, level);
+}
+
+bool figure_draw(const Figure *figure, orbray_image *image, bool is_overlay, orbray_error *error) {
+    Canvas canvas = {.image = image, .error = error, .font = figure->font};
+    Triple halo = halo_color(figure, image);
+    bool has_plate[PART_COUNT];
+    for (size_t part = 0; part < PART_COUNT; part++) {
+        has_plate[part] = draw_plate(figure, part, is_overlay, &canvas);
+    }
+    canvas.halo = fmax(figure->em / 14, 1);
+    for (size_t part = 0; part < PART_COUNT; part++) {
+        canvas.halo_color = has_plate[part] ? figure->paper : halo;
+        draw_part(figure, part, &canvas);
+    }
     canvas.halo = 0;
-    draw_all(figure, &canvas);
+    for (size_t part = 0; part < PART_COUNT; part++) {
+        draw_part(figure, part, &canvas);
+    }
     return !canvas.failed;
 }

@@ -1,10 +1,11 @@
 /* What stands around the panels of a picture: colour bars, legends, labels, a caption, a scale bar and a
- * tripod. Each has room of its own, so none covers the subject. */
+ * tripod. Each has room of its own. Where the subject reaches into that room all the same, as after a zoom, a
+ * plate lies between the two. */
 #ifndef ORBRAY_IMAGE_FIGURE_H
 #define ORBRAY_IMAGE_FIGURE_H
 
 #include "base/triple.h"
-#include "image/image.h"
+#include "image/canvas.h"
 
 enum { MAX_KEYS = 4, MAX_KEY_ENTRIES = 60, MAX_FIGURE_PANELS = 64 };
 
@@ -19,16 +20,14 @@ typedef struct Key {
     Triple colors[MAX_KEY_ENTRIES];
 } Key;
 
-typedef struct Rectangle {
-    int left, top, right, bottom;
-} Rectangle;
-
-/* It borrows its strings and ramps. */
+/* It borrows its strings, ramps and font. */
 typedef struct Figure {
     int width, height;
     int columns, rows; /* 0 for one picture, which fills the figure and lies under its annotations */
     double text_scale;
+    FontFile *font;
     Triple ink;
+    Triple paper; /* the plates' colour */
     Key keys[MAX_KEYS];
     size_t key_count;
     const char *caption;
@@ -43,6 +42,7 @@ typedef struct Figure {
     /* Set once the camera is placed: */
     Frame camera; /* x right, y down */
     double scale_length, pixels_per_unit;
+    Rectangle reach; /* of the subject, within a panel */
 } Figure;
 
 /* Fails if the annotations leave no room. */
@@ -53,6 +53,10 @@ void figure_place_panel(const Figure *figure, size_t panel, int *left, int *top)
 
 bool figure_has_text(const Figure *figure);
 
-bool figure_draw(const Figure *figure, orbray_image *image, orbray_error *error);
+/* Gives a notice of characters that will be drawn as boxes, and fails if the font is damaged. */
+bool figure_check_text(const Figure *figure, Notices notices, orbray_error *error);
+
+/* The image holds the picture or, if it `is_overlay`, will be laid over it. */
+bool figure_draw(const Figure *figure, orbray_image *image, bool is_overlay, orbray_error *error);
 
 #endif

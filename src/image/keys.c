@@ -19,11 +19,11 @@ static double share_of_height(const Figure *figure) {
     return (figure->area.bottom - figure->area.top) / (double)figure->key_count;
 }
 
-static double widest_tick(const Key *key, double em) {
+static double widest_tick(const Figure *figure, const Key *key) {
     Tick ticks[MAX_TICKS];
     double widest = 0;
     for (size_t i = ticks_choose(ticks, key->low, key->high, key->log); i-- > 0;) {
-        widest = fmax(widest, font_width(ticks[i].text, em));
+        widest = fmax(widest, font_width(figure->font, ticks[i].text, figure->em));
     }
     return widest;
 }
@@ -39,7 +39,7 @@ static Legend legend_of(const Figure *figure, const Key *key) {
     legend.rows = (key->count + legend.columns - 1) / legend.columns;
     for (size_t i = 0; i < key->count; i++) {
         legend.column_width =
-            fmax(legend.column_width, fmin(font_width(key->names[i], figure->em), LONGEST_NAME * figure->em));
+            fmax(legend.column_width, fmin(font_width(figure->font, key->names[i], figure->em), LONGEST_NAME * figure->em));
     }
     legend.column_width += (SWATCH_ROOM + MARGIN) * figure->em;
     return legend;
@@ -51,11 +51,11 @@ double keys_width(const Figure *figure) {
     for (const Key *key = figure->keys; key < figure->keys + figure->key_count; key++) {
         if (key->ramp) {
             widest =
-                fmax(widest, widest_tick(key, em) +
+                fmax(widest, widest_tick(figure, key) +
                                  (BAR_WIDTH + TICK_GAP + (*key->title ? TITLE_ROOM : 0) + 2 * MARGIN) * em);
         } else {
             Legend legend = legend_of(figure, key);
-            double title = fmin(font_width(key->title, em), LONGEST_NAME * em) + MARGIN * em;
+            double title = fmin(font_width(figure->font, key->title, em), LONGEST_NAME * em) + MARGIN * em;
             widest = fmax(widest, fmax(legend.column_width * (double)legend.columns, title) + MARGIN * em);
         }
     }
@@ -81,9 +81,9 @@ static void draw_bar(const Figure *figure, const Key *key, Point middle_left, Ca
         canvas_text(canvas, ticks[i].text, (Point){right + TICK_GAP * em, y + line / 2}, 0, false, em,
                     figure->ink);
     }
-    Point title = {right + widest_tick(key, em) + (TICK_GAP + TITLE_ROOM - 0.6) * em, middle_left.y};
+    Point title = {right + widest_tick(figure, key) + (TICK_GAP + TITLE_ROOM - 0.6) * em, middle_left.y};
     canvas_text(canvas, key->title, title, 0.5, true,
-                font_size_to_fit(key->title, em, 0.95 * share_of_height(figure)), figure->ink);
+                font_size_to_fit(figure->font, key->title, em, 0.95 * share_of_height(figure)), figure->ink);
 }
 
 static void draw_legend(const Figure *figure, const Key *key, Point middle_left, Canvas *canvas) {
@@ -91,7 +91,7 @@ static void draw_legend(const Figure *figure, const Key *key, Point middle_left,
     Legend legend = legend_of(figure, key);
     double top = middle_left.y - 0.5 * (double)legend.rows * ROW_HEIGHT * em;
     canvas_text(canvas, key->title, (Point){middle_left.x, top}, 0, false,
-                font_size_to_fit(key->title, em, LONGEST_NAME * em), figure->ink);
+                font_size_to_fit(figure->font, key->title, em, LONGEST_NAME * em), figure->ink);
     for (size_t i = 0; i < key->count; i++) {
         size_t column = i / legend.rows;
         Point swatch = {middle_left.x + (double)column * legend.column_width + 0.5 * em,
@@ -99,14 +99,13 @@ static void draw_legend(const Figure *figure, const Key *key, Point middle_left,
         canvas_stroke(canvas, swatch, swatch, 0.52 * em, 0.52 * em, triple_scale(key->colors[i], 0.3));
         canvas_stroke(canvas, swatch, swatch, 0.48 * em, 0.48 * em, key->colors[i]);
         canvas_text(canvas, key->names[i], (Point){swatch.x + (SWATCH_ROOM - 0.5) * em, swatch.y}, 0, false,
-                    font_size_to_fit(key->names[i], em, LONGEST_NAME * em), figure->ink);
+                    font_size_to_fit(figure->font, key->names[i], em, LONGEST_NAME * em), figure->ink);
     }
 }
 
-void keys_draw(const Figure *figure, Canvas *canvas) {
-    for (size_t i = 0; i < figure->key_count; i++) {
-        Point middle_left = {figure->area.right + MARGIN * figure->em,
-                             figure->area.top + ((double)i + 0.5) * share_of_height(figure)};
-        (figure->keys[i].ramp ? draw_bar : draw_legend)(figure, &figure->keys[i], middle_left, canvas);
-    }
+void key_draw(const Figure *figure, size_t index, Canvas *canvas) {
+    const Key *key = &figure->keys[index];
+    Point middle_left = {figure->area.right + MARGIN * figure->em,
+                         figure->area.top + ((double)index + 0.5) * share_of_height(figure)};
+    (key->ramp ? draw_bar : draw_legend)(figure, key, middle_left, canvas);
 }

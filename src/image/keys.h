@@ -8,7 +8,7 @@
 /* The width in pixels that the keys need, if they share the height of the figure's area. */
 double keys_width(const Figure *figure);
 
-/* Draws the keys to the right of that area. */
-void keys_draw(const Figure *figure, Canvas *canvas);
+/* Draws one key, to the right of that area. */
+void key_draw(const Figure *figure, size_t index, Canvas *canvas);
 
 #endif

@@ -148,7 +148,16 @@ bool annotations_fill_in(PreparedScene *prepared, const SceneData *data, orbray_
     const char *caption = prepared->settings.annotations.caption;
     bool ok = !caption || fill_in(&prepared->caption, caption, prepared, 0, error);
     prepared->figure.caption = prepared->caption.chars;
-    return ok && add_labels(prepared, data, error);
+    return ok && add_labels(prepared, data, error) && figure_check_text(&prepared->figure, prepared->styling.notices, error);
+}
+
+/* The plates have the background's colour, so that they show only over the subject. */
+static Triple paper_of(const Settings *settings) {
+    double level = background_is_dark(settings) ? 0 : 1;
+    Triple ink = settings->annotations.text_color;
+    return settings->background.kind == BACKGROUND_COLOR ? settings->background.color
+           : is_set(ink.x) && luminance(narrow(ink)) > 0.3f ? triple(0, 0, 0)
+           : is_set(ink.x) ? triple(1, 1, 1) : triple(level, level, level);
 }
 
 bool annotations_prepare(PreparedScene *prepared, const SceneData *data, orbray_error *error) {
@@ -162,6 +171,8 @@ bool annotations_prepare(PreparedScene *prepared, const SceneData *data, orbray_
                  .columns = is_grid ? settings->grid[0] : 0,
                  .rows = is_grid ? settings->grid[1] : 0,
                  .text_scale = notes->text_size,
+.font = prepared->font,
+.paper = paper_of(settings),
                  .ink = is_set(notes->text_color.x) ? notes->text_color : triple(level, level, level),
                  .has_tripod = notes->tripod,
                  .has_scale_bar = notes->scale_bar,
@@ -178,11 +189,35 @@ bool annotations_prepare(PreparedScene *prepared, const SceneData *data, orbray_
     return annotations_fill_in(prepared, data, error) && figure_lay_out(&prepared->figure, error);
 }
 
+/* The box around the sample in a panel. It errs on the small side, so a fitted subject stays in its room. */
+static Rectangle reach_of(const SubjectSample *sample, const Camera *camera) {
+    float size[2] = {(float)camera->width, (float)camera->height};
+    float low[2] = {size[0], size[1]};
+    float high[2] = {0.0f, 0.0f};
+    for (const Sphere *sphere = sample->spheres; sphere < sample->spheres + sample->count; sphere++) {
+        Vec3 seen = to_frame(camera->frame, sub(sphere->center, camera->position));
+        if (seen.z < -sphere->radius) {
+            continue;
+        }
+        float pixel = camera->pixel_size * (camera->orthographic ? 1.0f : fmaxf(seen.z, sphere->radius));
+        float middle[2] = {camera->middle.x + seen.x / pixel, camera->middle.y + seen.y / pixel};
+        for (int axis = 0; axis < 2; axis++) {
+            low[axis] = fminf(low[axis], fmaxf(middle[axis] - sphere->radius / pixel, 0.0f));
+            high[axis] = fmaxf(high[axis], fminf(middle[axis] + sphere->radius / pixel, size[axis]));
+        }
+    }
+    return (Rectangle){(int)low[0], (int)low[1], (int)high[0], (int)high[1]};
+}
+
 bool annotations_measure(PreparedScene *prepared, bool has_moved, orbray_error *error) {
     Figure *figure = &prepared->figure;
     AnnotationSettings *notes = &prepared->settings.annotations;
     const Camera *camera = &prepared->device_scenes->world.camera;
     figure->camera = camera->frame;
+    if (!has_moved) {
+        subject_sample(&prepared->styling.subject, &prepared->sample);
+    }
+    figure->reach = reach_of(&prepared->sample, camera);
     if (!notes->scale_bar) {
         return true;
     }

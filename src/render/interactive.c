@@ -183,7 +183,7 @@ orbray_status orbray_renderer_annotations(const orbray_renderer *renderer, orbra
         if (*image) {
             fill_between_panels(renderer->prepared, *image);
         }
-        ok = *image && figure_draw(figure, *image, &failure);
+        ok = *image && figure_draw(figure, *image, true, &failure);
     }
     if (!ok) {
         orbray_image_destroy(*image);

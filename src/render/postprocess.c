@@ -121,7 +121,7 @@ static bool develop(orbray_renderer *renderer, orbray_image *image, orbray_error
         warn_if_blank(image, prepared->styling.notices);
         lay_over_background(image, &prepared->settings.background);
     }
-    return ok && figure_draw(&prepared->figure, image, error);
+    return ok && figure_draw(&prepared->figure, image, false, error);
 }
 
 orbray_status orbray_renderer_image(orbray_renderer *renderer, orbray_image **image, orbray_error *error) {

@@ -4,6 +4,7 @@
 
 #include "base/digest.h"
 #include "formats/sky_file.h"
+#include "image/font_file.h"
 #include "render/annotations.h"
 #include "render/idle_settings.h"
 #include "render/record.h"
@@ -15,6 +16,11 @@ static bool load_sky(PreparedScene *prepared, orbray_error *error) {
     return !environment->file ||
            ((sky_file_read(environment->file, &image, error) || blame_scene(environment->place, error)) &&
             sky_map_attach(&prepared->sky_map, &image, error));
+}
+
+static bool load_font(PreparedScene *prepared, orbray_error *error) {
+    const AnnotationSettings *notes = &prepared->settings.annotations;
+    return !notes->font || (prepared->font = font_file_open(notes->font, error)) || blame_scene(notes->place, error);
 }
 
 Viewport prepared_viewport(const PreparedScene *prepared) {
@@ -65,7 +71,7 @@ bool prepared_open(PreparedScene *prepared, SceneData *data, const orbray_scene 
               (!scene->path || (prepared->path = strdup(scene->path)) || fail_memory(error));
     settings_move_places(&prepared->settings, prepared->path);
     return ok && settings_check(&prepared->settings, error) &&
-           input_files_find(&prepared->inputs, &prepared->settings, error) && load_sky(prepared, error) &&
+           input_files_find(&prepared->inputs, &prepared->settings, error) && load_sky(prepared, error) && load_font(prepared, error) &&
            scene_data_open(data, scene, options->threads, notices_of(options), error);
 }
 
@@ -105,6 +111,7 @@ bool prepared_follow(PreparedScene *prepared, const PreparedScene *survey, const
         &prepared->settings,     data->panel_count,       data->particles,   (int)prepared->settings.frame,
         survey->styling.threads, survey->styling.notices, .picture = picture};
     prepared->figure = survey->figure;
+    prepared->sample = survey->sample;
     bool ok = styling_follow(&prepared->styling, &survey->styling, error) &&
               annotations_fill_in(prepared, data, error) &&
               build_device_scenes(prepared, &survey->sky_map, error) &&
@@ -123,6 +130,7 @@ bool prepared_borrow(PreparedScene *prepared, const PreparedScene *survey, uint3
                                   styling->frame,          styling->threads,     styling->notices,
                                   .space = styling->space, .picture = picture};
     prepared->figure = survey->figure;
+    prepared->sample = survey->sample;
     prepared->digest = digest_bytes(survey->digest, &picture, sizeof picture, 1);
     Viewport viewport = prepared_viewport(prepared);
     return device_scenes_borrow(prepared->device_scenes, survey->device_scenes, &prepared->styling, &viewport,
@@ -138,6 +146,8 @@ void prepared_free(PreparedScene *prepared) {
     input_files_free(&prepared->inputs);
     styling_free(&prepared->styling);
     sky_map_free(&prepared->sky_map);
+    font_file_close(prepared->font);
+    prepared->font = NULL;
     settings_free(&prepared->settings);
     text_free(&prepared->caption);
     free(prepared->path);

@@ -18,6 +18,8 @@ typedef struct PreparedScene {
     Sky sky_map;
     DeviceScene device_scenes[MAX_DEVICE_SCENES];
     Figure figure;
+    FontFile *font; /* or NULL; the pictures of a movie borrow the survey's, through the figure */
+    SubjectSample sample;
     bool chooses_scale; /* the scale bar's length is chosen anew for each view */
     Text caption;
     Text labels[MAX_PANELS];

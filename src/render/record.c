@@ -4,6 +4,7 @@
 
 #include "backend/geometry_arrays.h"
 #include "base/digest.h"
+#include "image/font_file.h"
 
 /* Digests what comes from the data files, which the settings only name. */
 static uint64_t digest_world(uint64_t digest, const World *world, int threads) {
@@ -33,7 +34,7 @@ void prepared_digest(PreparedScene *prepared) {
             digest = digest_string(digest, key->names[i]);
         }
     }
-    prepared->digest = digest_string(digest, figure->caption);
+    prepared->digest = digest_string(digest + font_file_digest(figure->font), figure->caption);
 }
 
 bool prepared_record(const PreparedScene *prepared, Text *record, orbray_error *error) {

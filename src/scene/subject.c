@@ -1,5 +1,6 @@
 #include "scene/subject.h"
 
+#include "base/memory.h"
 #include "base/quantile.h"
 #include "base/threads.h"
 
@@ -95,6 +96,20 @@ static Triple size_along(const Subject *subject, Axes axes, Triple *middle) {
     *middle =
         triple_scale(triple(extents[0] - extents[3], extents[1] - extents[4], extents[2] - extents[5]), 0.5);
     return triple(extents[0] + extents[3], extents[1] + extents[4], extents[2] + extents[5]);
+}
+
+void subject_sample(const Subject *subject, SubjectSample *sample) {
+    sample->count = 0;
+    for (const SphereRun *run = subject->runs; run < subject->runs + subject->run_count; run++) {
+        size_t count = (size_t)(run->end - run->begin);
+        size_t size = sample_size(count, COUNT_OF(sample->spheres) / subject->run_count);
+        for (size_t i = 0; i < size; i++) {
+            Sphere sphere = run->begin[sample_index(i, size, count)];
+            if (subject_has(subject, sphere)) {
+                sample->spheres[sample->count++] = sphere;
+            }
+        }
+    }
 }
 
 Triple subject_size(const Subject *subject, Triple *middle) {

@@ -35,6 +35,14 @@ static inline bool subject_has(const Subject *subject, Sphere sphere) {
  * empty subject counts as a unit sphere. Returns the number of strays. */
 size_t subject_extents(const Subject *subject, const Triple *directions, int count, double *extents);
 
+/* Some of a subject's spheres, which tell quickly where it lies in a picture. */
+typedef struct SubjectSample {
+    Sphere spheres[2048];
+    size_t count;
+} SubjectSample;
+
+void subject_sample(const Subject *subject, SubjectSample *sample);
+
 /* Of its bounding box. */
 Triple subject_size(const Subject *subject, Triple *middle);
 

@@ -149,8 +149,8 @@ bool screen_set_text(Screen *screen, BoxName box, const char *text, double size,
     for (char *rest = copy; rest && *rest && count < MOST_LINES; count++) {
         cells[count][1] = strsep(&rest, "\n");
         cells[count][0] = strsep(&cells[count][1], "\t");
-        widths[0] = fmax(widths[0], font_width(cells[count][0], size));
-        widths[1] = fmax(widths[1], cells[count][1] ? font_width(cells[count][1], size) + size : 0);
+        widths[0] = fmax(widths[0], font_width(NULL, cells[count][0], size));
+        widths[1] = fmax(widths[1], cells[count][1] ? font_width(NULL, cells[count][1], size) + size : 0);
     }
     int margin = (int)(0.4 * size);
     int line = (int)(1.35 * size);
@@ -162,7 +162,7 @@ bool screen_set_text(Screen *screen, BoxName box, const char *text, double size,
     for (int i = 0; ok && i < 2 * count; i++) {
         Lettering lettering = {0};
         if (cells[i / 2][i % 2] &&
-            (ok = font_draw(&lettering, cells[i / 2][i % 2], size, 0, WIDEST_BOX, error))) {
+            (ok = font_draw(&lettering, NULL, cells[i / 2][i % 2], size, 0, WIDEST_BOX, error))) {
             letter(screen, &shape, &lettering, margin + i % 2 * (int)(widths[0] + size),
                    margin / 2 + i / 2 * line);
         }
