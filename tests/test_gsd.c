@@ -217,7 +217,8 @@ TEST(takes_diameters_from_the_types_shapes) {
         assert_contains(read->notices, cases[i].notice);
         assert_int_equal(!*read->notices, !*cases[i].notice);
     }
-    const Piece hard[] = {{0, "particles/N", U32, 1, 1, {1}}, {0, "state/hpmc/sphere/radius", F32, 1, 1, {3}}, {0}};
+    const Piece hard[] = {
+        {0, "particles/N", U32, 1, 1, {1}}, {0, "state/hpmc/sphere/radius", F32, 1, 1, {3}}, {0}};
     assert_column(read_path(bytes_save(compose(2, hard)), 0), "radius", "3");
 }
 

@@ -74,7 +74,8 @@ TEST(finds_a_hybrids_diameters_or_says_how_to_name_them) {
     const Reading *read = read_path("tests/data/lammps_hybrid_sphere.data", 0);
     assert_column(read, "radius", "2 0.25 0.25");
     assert_contains(read->notices, "--columns id,type,x,y,z,diameter,density");
-    read = read_text(HEADER "1 bond types\nAtoms # hybrid\n1 1 3 0 0 7 4 0.5\n2 1 4 0 0 7 3 0.5\n" SPINNING, 0);
+    read =
+        read_text(HEADER "1 bond types\nAtoms # hybrid\n1 1 3 0 0 7 4 0.5\n2 1 4 0 0 7 3 0.5\n" SPINNING, 0);
     assert_column(read, "diameter", "4 3");
     static const char *const unclear[][2] = {
         {HEADER "Atoms # hybrid\n1 1 3 0 0 7 4 1\n2 1 4 0 0 7 3 1\n" SPINNING,

@@ -123,7 +123,8 @@ TEST(refuses_bad_statements) {
     assert_contains(refusal_of(SQUARE "f 1//1 2//1 3//1\n"), ":5: the normal index 1 is out of range");
     assert_contains(refusal_of(SQUARE "f 1 2.5 3\n"), ":5: expected a corner");
     assert_contains(refusal_of(SQUARE "v 1 2\n"), ":5: expected a number");
-    assert_contains(refusal_of(SQUARE "v 1 2 inf\nf 1 2 3\n"), ":5: the vertex has a coordinate that is not finite");
+    assert_contains(refusal_of(SQUARE "v 1 2 inf\nf 1 2 3\n"),
+                    ":5: the vertex has a coordinate that is not finite");
 }
 
 int main(void) {

@@ -99,11 +99,13 @@ TEST(finds_one_bad_float_among_many) {
 TEST(reads_booleans_and_names_what_it_leaves_out) {
     const Reading *read = read_text("ply\nformat ascii 1.0\nelement vertex 2\n" XYZ "property bool keep\n"
                                     "element edge 1\nproperty int vertex1\nproperty int vertex2\nend_header\n"
-                                    "0 0 0 1\n1 2 3 0\n0 1\n", 0);
+                                    "0 0 0 1\n1 2 3 0\n0 1\n",
+                                    0);
     assert_column(read, "keep", "1 0");
     assert_contains(read->notices, "edges are left out");
-    assert_contains(refusal_of("ply\nformat ascii 1.0\nelement vertex 1\nproperty uint packed_position\nend_header\n7\n"),
-                    "compressed Gaussian splats");
+    assert_contains(
+        refusal_of("ply\nformat ascii 1.0\nelement vertex 1\nproperty uint packed_position\nend_header\n7\n"),
+        "compressed Gaussian splats");
 }
 
 #define SQUARE "0 0 0\n1 0 0\n1 1 0\n0 1 0\n"

@@ -181,6 +181,18 @@ TEST(arrays_that_are_not_finite_are_refused) {
     orbray_scene_destroy(scene);
 }
 
+TEST(float_arrays_are_linear_even_as_bytes_over_255) {
+    const float values[] = {0, 200.0F / 255};
+    const orbray_column columns[] = {
+        {"x", values, ORBRAY_FLOAT32, 4},         {"y", values, ORBRAY_FLOAT32, 4},
+        {"z", values, ORBRAY_FLOAT32, 4},         {"red", values + 1, ORBRAY_FLOAT32, 4},
+        {"green", values + 1, ORBRAY_FLOAT32, 4}, {"blue", values + 1, ORBRAY_FLOAT32, 4}};
+    orbray_scene *scene = scene_of(
+        "{layers: [], shading: flat, outline: false, camera: {zoom: 20}, render: {size: 8x8, spp: 1}}");
+    assert_int_equal(orbray_scene_add_spheres(scene, 1, columns, 6, NULL), ORBRAY_OK);
+    assert_near(image_mean(render_on("cpu", scene), 0), 200.0 / 255, 0.005);
+}
+
 TEST(an_empty_array_needs_no_address) {
     const orbray_column columns[] = {{.name = "x"}, {.name = "y"}, {.name = "z"}};
     orbray_scene *scene = scene_of("layers: []");
@@ -222,6 +234,7 @@ int main(void) {
         cmocka_unit_test(a_layer_is_scaled_then_rotated_then_translated),
         cmocka_unit_test(a_refused_change_leaves_the_scene_alone),
         cmocka_unit_test(arrays_that_are_not_finite_are_refused),
+        cmocka_unit_test(float_arrays_are_linear_even_as_bytes_over_255),
         cmocka_unit_test(an_empty_array_needs_no_address),
         cmocka_unit_test(a_value_that_does_not_fit_is_an_error),
         cmocka_unit_test(a_cut_sky_map_is_refused),

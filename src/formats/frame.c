@@ -95,8 +95,8 @@ static bool check_columns(const Reader *reader, Particles *particles, orbray_err
         size_t row = first_fault(column, 0, particles->count);
         if (row < particles->count) {
             return fail_at(error, (Place){.file = reader->stream.name},
-                           "%s of particle %zu in frame %zu is %g, but must be %s", column->name, particles_file_row(file_rows, row) + 1,
-                           reader->frame, column_value(column, row),
+                           "%s of particle %zu in frame %zu is %g, but must be %s", column->name,
+                           particles_file_row(file_rows, row) + 1, reader->frame, column_value(column, row),
                            rule_wording(rule_for_name(column->name)));
         }
     }

@@ -26,11 +26,11 @@ typedef struct Reader {
     Notices notices;      /* silent once a frame has been delivered, so that a choice is announced once */
     Notices gap_notices;  /* silent only once a frame with gaps has been delivered; see gaps.h */
     bool has_topology;
-    bool allows_gaps;     /* false before each frame */
-    void *state;          /* the format's own: `state_size` bytes, zeroed */
-    size_t frame;         /* from 0. A frame is first visited after all before it, and then in any order. */
-    Table table;          /* empty before each frame, and freed after it */
-    Outcome outcome;      /* FRAME_WHOLE before each frame */
+    bool allows_gaps; /* false before each frame */
+    void *state;      /* the format's own: `state_size` bytes, zeroed */
+    size_t frame;     /* from 0. A frame is first visited after all before it, and then in any order. */
+    Table table;      /* empty before each frame, and freed after it */
+    Outcome outcome;  /* FRAME_WHOLE before each frame */
 } Reader;
 
 typedef enum Match {

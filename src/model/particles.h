@@ -77,9 +77,9 @@ typedef struct Particles {
     double step; /* the simulation's step number */
     double time; /* in the file's unit */
     Cell cell;
-    bool is_unwrapped;  /* the file says that centres go on through periodic walls */
-    bool is_y_up;       /* the format says so, as glTF does */
-    bool is_often_y_up; /* most programs write the format so, as they do OBJ */
+    bool is_unwrapped;    /* the file says that centres go on through periodic walls */
+    bool is_y_up;         /* the format says so, as glTF does */
+    bool is_often_y_up;   /* most programs write the format so, as they do OBJ */
     bool has_more_models; /* further models of a structure follow in the file */
     Bond *bonds;
     size_t bond_count;

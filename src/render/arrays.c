@@ -189,8 +189,7 @@ orbray_status orbray_scene_add_mesh(orbray_scene *scene, size_t vertex_count,
               copy_table(&triangles, "triangles", MAX_TRIANGLES, triangle_columns, triangle_column_count,
                          CORNERS, &failure) &&
               take_faces(&vertices, &triangles, &failure) &&
-              take_face_colors(&vertices, &triangles, &failure) &&
-              append_layer(scene, &vertices, &failure);
+              take_face_colors(&vertices, &triangles, &failure) && append_layer(scene, &vertices, &failure);
     particles_free(&vertices);
     particles_free(&triangles);
     return error_return(ok, &failure, error);

@@ -30,7 +30,8 @@ bool mesh_stands_on_y(const Layer *layer);
  */
 void mesh_view_front(const Layer *layer, Triple up, double view[2]);
 
-/* Chooses the colour space, the bond radius and the strength of the coat, once radii and colours are bound. */
+/* Chooses the colour space, the bond radius and the strength of the coat, once radii and colours are bound.
+ */
 bool look_choose_for_selection(Layer *layer, const ColorScale *scale, bool is_lit, orbray_error *error);
 
 /* Chooses the size, sampling, light, background, floor and annotations. */

@@ -96,7 +96,8 @@ static void write_words(const Writing *writing, const char *form, unsigned set) 
 static void write_other(const Writing *writing, const Setting *setting, const void *field) {
     const Amount *amount = field;
     const Background *background = field;
-    if (setting->type == VALUE_PATH && !(setting->built_in && strcmp(*(char *const *)field, setting->built_in) == 0)) {
+    if (setting->type == VALUE_PATH &&
+        !(setting->built_in && strcmp(*(char *const *)field, setting->built_in) == 0)) {
         Text path = {0};
         append_path(writing, *(char *const *)field, &path);
         writing->text->failed |= path.failed;

@@ -16,8 +16,8 @@ typedef struct Derived {
 typedef struct Layer {
     LayerSettings *settings;
     const Particles *particles;
-    Particles own;         /* the particles, if they are inline spheres or have been edited */
-    uint32_t *source_rows; /* each row's number in the file; NULL if editing changed none */
+    Particles own;           /* the particles, if they are inline spheres or have been edited */
+    uint32_t *source_rows;   /* each row's number in the file; NULL if editing changed none */
     const Column *file_rows; /* in its place, if the reader left rows out */
     size_t source_count;
     size_t rows_before; /* the rows of the data are numbered on from layer to layer, for picking */

@@ -83,17 +83,20 @@ bool gaps_close(const Reader *reader, Particles *particles, orbray_error *error)
     }
     const Place place = {.file = reader->stream.name};
     const size_t kept = renumber(axes, count, new_rows);
-    bool ok = kept == count || (kept > 0 ? keep_rows(particles, new_rows, kept, error)
-                       : fail_at(error, place, "no point has a centre of three finite numbers"));
+    bool ok =
+        kept == count || (kept > 0 ? keep_rows(particles, new_rows, kept, error)
+                                   : fail_at(error, place, "no point has a centre of three finite numbers"));
     size_t first = 0;
     while (first < count && new_rows[first] != LEFT_OUT) {
         first++;
     }
     free(new_rows);
     if (ok && kept < count) {
-        notify_at(reader->gap_notices, place, "%zu of the %zu points %s left out%s: x, y or z is missing or not finite, first at index %zu",
-                  count - kept, count, count - kept == 1 ? "is" : "are",
-                  particles->mesh.face_count < faces ? ", with the faces that meet there" : "", first);
+        notify_at(
+            reader->gap_notices, place,
+            "%zu of the %zu points %s left out%s: x, y or z is missing or not finite, first at index %zu",
+            count - kept, count, count - kept == 1 ? "is" : "are",
+            particles->mesh.face_count < faces ? ", with the faces that meet there" : "", first);
     }
     return ok;
 }

@@ -9,8 +9,8 @@
  * are paired with a topology are a simulation's, so for them it does nothing. */
 void gaps_allow(Reader *reader);
 
-/* Leaves out those points, and the faces that use them, from a frame that has x, y and z. The others keep their
- * numbers in FILE_ROW_COLUMN. */
+/* Leaves out those points, and the faces that use them, from a frame that has x, y and z. The others keep
+ * their numbers in FILE_ROW_COLUMN. */
 bool gaps_close(const Reader *reader, Particles *particles, orbray_error *error);
 
 #endif

@@ -16,8 +16,8 @@ static const struct {
     Scalar scalar;
 } types[] = {
     {"char int8", SCALAR_I8},       {"uchar uint8 bool", SCALAR_U8}, {"short int16", SCALAR_I16},
-    {"ushort uint16", SCALAR_U16},  {"int int32", SCALAR_I32},  {"uint uint32", SCALAR_U32},
-    {"int64", SCALAR_I64},          {"uint64", SCALAR_U64},     {"float float32", SCALAR_F32},
+    {"ushort uint16", SCALAR_U16},  {"int int32", SCALAR_I32},       {"uint uint32", SCALAR_U32},
+    {"int64", SCALAR_I64},          {"uint64", SCALAR_U64},          {"float float32", SCALAR_F32},
     {"double float64", SCALAR_F64},
 };
 
@@ -297,7 +297,8 @@ static bool read_ply(Reader *reader, Particles *particles, orbray_error *error) 
     }
     ok = ok && check_end(reader, header, error) &&
          (!particles ||
-          (table_finish(&reader->table, particles, error) && splats_finish(reader, particles, error) && ply_faces_finish(&faces, particles, error)));
+          (table_finish(&reader->table, particles, error) && splats_finish(reader, particles, error) &&
+           ply_faces_finish(&faces, particles, error)));
     face_list_free(&faces);
     return ok;
 }

@@ -122,7 +122,8 @@ static bool apply_shapes(const Reader *reader, const TypeShape *shapes, size_t t
     for (size_t row = 0; row < particles->count; row++) {
         double id = column_value(ids, row);
         TypeShape shape = id >= 0 && id < (double)type_count ? shapes[(size_t)id] : (TypeShape){0};
-        values[row] = shape.kind == SHAPE_SPHERE && !are_own ? 2 * shape.radii.x : column_value(diameters, row);
+        values[row] =
+            shape.kind == SHAPE_SPHERE && !are_own ? 2 * shape.radii.x : column_value(diameters, row);
         counts[shape.kind]++;
     }
     free(diameters->values);
@@ -156,7 +157,8 @@ bool gsd_shapes_apply(Reader *reader, const GsdFile *file, Particles *particles,
         gsd_fetch(reader, chunk, &bytes, error) ? array_new(chunk->rows, sizeof *shapes, error) : NULL;
     const size_t width = chunk->width * scalar_size(chunk->scalar);
     for (size_t i = 0; shapes && i < chunk->rows; i++) {
-        shapes[i] = json ? parse_shape(bytes + i * width, width) : hard_sphere(chunk->scalar, bytes + i * width);
+        shapes[i] =
+            json ? parse_shape(bytes + i * width, width) : hard_sphere(chunk->scalar, bytes + i * width);
     }
     bool ok = shapes && apply_shapes(reader, shapes, chunk->rows, particles, error);
     free(shapes);

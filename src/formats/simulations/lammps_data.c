@@ -126,7 +126,8 @@ static bool read_keyword(DataFile *file, Span line, orbray_error *error) {
         }
         if (keywords[i].count) {
             file->has_count = file->has_count || keywords[i].count == &file->clues.atoms;
-            file->clues.counts_shapes |= span_among(span_of(keywords[i].words), "ellipsoids lines triangles bodies");
+            file->clues.counts_shapes |=
+                span_among(span_of(keywords[i].words), "ellipsoids lines triangles bodies");
             return span_count(values, keywords[i].count) ||
                    fail_at(error, place, "expected the number of %s, but found %s", keywords[i].words,
                            span_quote(values).chars);
@@ -358,7 +359,8 @@ static bool read_file(DataFile *file, orbray_error *error) {
     }
     file->particles->kind = PARTICLES_SIMULATION;
     return types_apply(&file->types, file->clues.types, file->particles, reader->notices, file->atoms_place,
-                       error) && finish_styles(file, error);
+                       error) &&
+           finish_styles(file, error);
 }
 
 /* There is one frame, so passing over it leads nowhere. */

@@ -238,8 +238,8 @@ static bool settle_elements(const Reader *reader, Particles *particles, orbray_e
     return ok;
 }
 
-/* Sizes come from `compute property/atom`, under a name of the user's choice; c_shape and c_diameter are usual.
- * LIGGGHTS dumps them by their own names. */
+/* Sizes come from `compute property/atom`, under a name of the user's choice; c_shape and c_diameter are
+ * usual. LIGGGHTS dumps them by their own names. */
 static void report_shapes(const Reader *reader, const Particles *particles) {
     for (size_t i = 0; i < particles->column_count; i++) {
         const char *name = particles->columns[i].name;
@@ -284,9 +284,10 @@ static bool read_dump(Reader *reader, Particles *particles, orbray_error *error)
     particles->kind = PARTICLES_SIMULATION;
     Coordinates coordinates = {.cell = &particles->cell};
     bool ok = (reader->table.field_count == 0 || centres_choose(reader, &coordinates, error)) &&
-           rows_read(reader, &spaced, heading.count, error) && check_end(reader, heading.count, error) &&
-           table_finish(&reader->table, particles, error) &&
-           centres_add(reader, particles, &coordinates, error) && settle_elements(reader, particles, error);
+              rows_read(reader, &spaced, heading.count, error) && check_end(reader, heading.count, error) &&
+              table_finish(&reader->table, particles, error) &&
+              centres_add(reader, particles, &coordinates, error) &&
+              settle_elements(reader, particles, error);
     if (ok) {
         report_shapes(reader, particles);
     }

@@ -82,10 +82,11 @@ bool hybrid_finish(const Reader *reader, const StyleClues *clues, Particles *par
                   "\"Atoms # hybrid sphere bond\", or give %s",
                   text_chars(&flags));
     } else if (own > 0) {
-        notify_at(reader->notices, place,
-                  "the sub-styles are not known, so the columns after z have no names and give no sizes; list "
-                  "them, as in \"Atoms # hybrid sphere bond\", or name the columns, as in --columns "
-                  "id,type,x,y,z,diameter");
+        notify_at(
+            reader->notices, place,
+            "the sub-styles are not known, so the columns after z have no names and give no sizes; list "
+            "them, as in \"Atoms # hybrid sphere bond\", or name the columns, as in --columns "
+            "id,type,x,y,z,diameter");
     }
     text_free(&flags);
     return found != 1 || copy_as_diameter(particles, diameter, error);
