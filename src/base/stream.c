@@ -152,3 +152,14 @@ bool stream_line(Stream *stream, Span *line, orbray_error *error) {
     }
     return true;
 }
+
+Span stream_extension(const char *path) {
+    Span name = span_of(path);
+    for (const char *dot; (dot = memrchr(name.begin, '.', span_length(name))); name.end = dot) {
+        Span extension = {dot + 1, name.end};
+        if (!span_among(extension, "gz zst zstd bz2 xz")) {
+            return extension;
+        }
+    }
+    return span_of("");
+}

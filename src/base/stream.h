@@ -35,6 +35,9 @@ typedef struct Mark {
 bool stream_open(Stream *stream, const char *path, orbray_error *error);
 void stream_close(Stream *stream);
 
+/* A path's extension, without the dot, and looking past that of a compressor. */
+Span stream_extension(const char *path);
+
 /* Makes the window at least `wanted` bytes long, or all that is left. */
 bool stream_fill(Stream *stream, size_t wanted, orbray_error *error);
 

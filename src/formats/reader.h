@@ -85,9 +85,6 @@ bool frame_claim(Reader *reader, uint64_t count, size_t row_bytes, bool *fits, o
  * a diameter, the colour coding from the values. A cloud's gaps are left out. */
 bool frame_complete(const Reader *reader, Particles *particles, orbray_error *error);
 
-/* Without the dot, and looking past that of a compressor. */
-Span registry_extension(const char *path);
-
 /* The format called `name` or, if that is NULL, the one that the stream's content matches best. */
 const Format *registry_choose(const char *name, bool has_columns, Stream *stream, orbray_error *error);
 

@@ -29,17 +29,6 @@
 FORMATS(DECLARE)
 static const Format *const formats[] = {FORMATS(ADDRESS) NULL};
 
-Span registry_extension(const char *path) {
-    Span name = span_of(path);
-    for (const char *dot; (dot = memrchr(name.begin, '.', span_length(name))); name.end = dot) {
-        Span extension = {dot + 1, name.end};
-        if (!span_among(extension, "gz zst zstd bz2 xz")) {
-            return extension;
-        }
-    }
-    return span_of("");
-}
-
 static Text list_formats(void) {
     Text names = {0};
     for (const Format *const *format = formats; *format; format++) {
@@ -84,7 +73,7 @@ static const Foreign *find_foreign(const Stream *stream, Match match, bool has_c
         return NULL;
     }
     const Foreign *marked = foreign_by_signature(stream->window);
-    const Foreign *named = foreign_by_extension(registry_extension(stream->name));
+    const Foreign *named = foreign_by_extension(stream_extension(stream->name));
     if (marked) {
         /* Many formats are ZIP archives, and only the extension tells which. */
         return named && span_among(span_of("zip"), marked->extensions) ? named : marked;
@@ -105,7 +94,7 @@ const Format *registry_choose(const char *name, bool has_columns, Stream *stream
     Match best_match = MATCH_NO;
     int best_score = 0;
     for (const Format *const *format = formats; *format; format++) {
-        bool named = span_among(registry_extension(stream->name), (*format)->extensions);
+        bool named = span_among(stream_extension(stream->name), (*format)->extensions);
         Match match = (*format)->detect(stream->window);
         int score = 2 * (int)match + named;
         score = has_columns && (*format)->yields_to_columns ? 1 : score;

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 
 #include "base/memory.h"
-#include "formats/reader.h"
+#include "base/stream.h"
 #include "formats/series.h"
 
 struct Trajectory {
@@ -65,7 +65,7 @@ Trajectory *trajectory_open(const char *const *names, size_t count, const Source
     SourceOptions *own = &trajectory->options;
     *own = *options;
     /* A PSF file has no frame of its own to add. */
-    if (count > 1 && !own->topology && span_is(registry_extension(names[0]), "psf")) {
+    if (count > 1 && !own->topology && span_is(stream_extension(names[0]), "psf")) {
         own->topology = *names++;
         count--;
     }

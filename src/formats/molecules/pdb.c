@@ -389,7 +389,7 @@ static bool read_pdb(Reader *reader, Particles *particles, orbray_error *error) 
 /* The archive's assemblies are called 1abc.pdb1, 1abc.pdb2 and so on. Nothing inside them says what they are,
  * but the models of an NMR entry are alternatives there too. */
 static bool open_pdb(Reader *reader, orbray_error *error) {
-    Span extension = registry_extension(reader->stream.name);
+    Span extension = stream_extension(reader->stream.name);
     uint64_t number;
     if (!span_starts(extension, "pdb") || !span_count((Span){extension.begin + 3, extension.end}, &number)) {
         return true;
