@@ -362,8 +362,8 @@ typedef struct orbray_view {
 void orbray_renderer_view(const orbray_renderer *renderer, orbray_view *view, size_t size);
 
 /* Starts an empty picture from another view, keeping the tree. With `fit`, the camera keeps its direction and
- * moves until the spheres just fit. If it fails for the view's sake, the last view stays. A NULL `view` is the
- * present one. */
+ * moves until the spheres just fit. If it fails for the view's sake, the last view stays. A NULL `view` is
+ * the present one. */
 orbray_status orbray_renderer_set_view(orbray_renderer *renderer, const orbray_view *view, bool fit,
                                        orbray_error *error);
 

@@ -148,7 +148,8 @@ TEST(options_without_a_size_must_be_all_zero) {
     orbray_batch *batch;
     check_refusal(orbray_data_open(path, &(orbray_data_options){.format = "xyz"}, &data, &error), why);
     assert_ok(!orbray_data_open(path, &(orbray_data_options){0}, &data, &error), &error);
-    check_refusal(orbray_renderer_create(&(orbray_renderer_options){.keeps_data = true}, &renderer, &error), why);
+    check_refusal(orbray_renderer_create(&(orbray_renderer_options){.keeps_data = true}, &renderer, &error),
+                  why);
     assert_ok(!orbray_renderer_create(&(orbray_renderer_options){0}, &renderer, &error), &error);
     assert_ok(!orbray_renderer_load(renderer, scene, &error), &error);
     check_refusal(orbray_renderer_set_view(renderer, &(orbray_view){.width = 4}, false, &error), why);
@@ -156,7 +157,8 @@ TEST(options_without_a_size_must_be_all_zero) {
     assert_ok(!orbray_batch_create(&batch, &error), &error);
     check_refusal(orbray_batch_run(batch, &(orbray_renderer_options){.threads = 1}, NULL, &error), why);
     check_refusal(orbray_batch_run(batch, NULL, &(orbray_batch_options){.dry_run = true}, &error), why);
-    assert_ok(!orbray_batch_run(batch, &(orbray_renderer_options){0}, &(orbray_batch_options){0}, &error), &error);
+    assert_ok(!orbray_batch_run(batch, &(orbray_renderer_options){0}, &(orbray_batch_options){0}, &error),
+              &error);
     orbray_batch_destroy(batch);
     orbray_renderer_destroy(renderer);
     orbray_data_close(data);

@@ -20,8 +20,9 @@ static void put(const char *name, const char *text) {
 /* The groups are mounted at `point` in the scratch folder. */
 static long cores(const char *groups, const char *root, const char *point, const char *kind) {
     char mounts[2048];
-    snprintf(mounts, sizeof mounts, "20 1 8:1 / / rw - ext4 /dev/sda1 rw\n30 20 0:26 %s %s/%s rw shared:4 - %s\n", root,
-             scratch, point, kind);
+    snprintf(mounts, sizeof mounts,
+             "20 1 8:1 / / rw - ext4 /dev/sda1 rw\n30 20 0:26 %s %s/%s rw shared:4 - %s\n", root, scratch,
+             point, kind);
     put("cgroup", groups);
     put("mountinfo", mounts);
     return cpu_quota_cores(scratch);

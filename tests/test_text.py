@@ -18,7 +18,12 @@ def test_characters_that_the_font_lacks_get_one_notice(orbray, ball):
     ink(orbray, ball, "Å µm² −5 αβγ Жук")
     assert "lacks" not in orbray.said
     table = orbray.write("a.xyz", "2\nProperties=species:S:1:pos:R:3:kind:S:1\nC 0 0 0 水\nC 2 0 0 b\n")
-    for flags in (["--caption", "水水"], ["--unit", "水"], ["--color-by", "x", "--color-label", "水"], ["--color-by", "kind"]):
+    for flags in (
+        ["--caption", "水水"],
+        ["--unit", "水"],
+        ["--color-by", "x", "--color-label", "水"],
+        ["--color-by", "kind"],
+    ):
         said = orbray.run(table, *flags, "--size", "96x72", "--spp", 1, "--turntable", 2, "-o", "f%d.png").stderr
         assert said.count("U+6C34") == 1
         assert "--font" in said
@@ -51,7 +56,13 @@ def test_resuming_notices_another_font_of_the_same_name(orbray, ball):
 def test_a_bad_font_file_is_refused_by_name(orbray, ball):
     whole = (FONTS / "DejaVuSerif.ttf").read_bytes()
     assert "a.ttf: cannot open" in orbray.refusal(ball, "--font", "a.ttf")
-    for content in (b"", b"<html>404</html>", whole[:400], whole[: len(whole) // 2], whole[:12] + random.Random(1).randbytes(9999)):
+    for content in (
+        b"",
+        b"<html>404</html>",
+        whole[:400],
+        whole[: len(whole) // 2],
+        whole[:12] + random.Random(1).randbytes(9999),
+    ):
         (orbray.folder / "a.ttf").write_bytes(content)
         said = orbray.refusal(ball, "--caption", "abc", "--font", "a.ttf")
         assert "a.ttf: " in said

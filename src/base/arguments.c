@@ -21,8 +21,9 @@ bool paths_are_given(const char *const *paths, size_t count, orbray_error *error
     return true;
 }
 
-/* `loses_fields` says that the size is 0 and a field is set. Such a struct may come from any release's header,
- * so only the fields of the first release are looked at. They go by name, since padding can hold anything. */
+/* `loses_fields` says that the size is 0 and a field is set. Such a struct may come from any release's
+ * header, so only the fields of the first release are looked at. They go by name, since padding can hold
+ * anything. */
 static bool take(void *full, size_t full_size, const void *given, bool loses_fields, const char *type,
                  orbray_error *error) {
     if (loses_fields) {
@@ -68,5 +69,6 @@ static bool view_is_set(const orbray_view *view) {
 }
 
 bool take_view(orbray_view *full, const orbray_view *given, orbray_error *error) {
-    return take(full, sizeof *full, given, given && given->size == 0 && view_is_set(given), "orbray_view", error);
+    return take(full, sizeof *full, given, given && given->size == 0 && view_is_set(given), "orbray_view",
+                error);
 }

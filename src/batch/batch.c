@@ -85,7 +85,8 @@ orbray_status orbray_batch_run(orbray_batch *batch, const orbray_renderer_option
     orbray_error failure;
     orbray_renderer_options renderer = {0};
     orbray_batch_options full = {0};
-    if (!take_renderer_options(&renderer, renderer_options, &failure) || !take_batch_options(&full, options, &failure)) {
+    if (!take_renderer_options(&renderer, renderer_options, &failure) ||
+        !take_batch_options(&full, options, &failure)) {
         return error_return(false, &failure, error);
     }
     renderer.size = sizeof renderer;

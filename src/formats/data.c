@@ -79,8 +79,7 @@ void orbray_data_close(orbray_data *data) {
 static bool describe_data(orbray_data *data, orbray_report_style style, const char **text,
                           orbray_error *error) {
     if (style != ORBRAY_REPORT_TEXT && style != ORBRAY_REPORT_JSON) {
-        return fail(error, ORBRAY_ERROR_ARGUMENT,
-                    "orbray_data_describe has no such style");
+        return fail(error, ORBRAY_ERROR_ARGUMENT, "orbray_data_describe has no such style");
     }
     bool ok = true;
     if (data->reports[style].length == 0) {

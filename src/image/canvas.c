@@ -55,7 +55,8 @@ void canvas_box(Canvas *canvas, Point from, Point to, Triple color) {
 void canvas_plate(Canvas *canvas, Rectangle box, double margin, Triple color, bool keeps_alpha) {
     orbray_image *image = canvas->image;
     for (int y = (int)fmax(box.top - margin - 1, 0); y < fmin(box.bottom + margin + 1, image->height); y++) {
-        for (int x = (int)fmax(box.left - margin - 1, 0); x < fmin(box.right + margin + 1, image->width); x++) {
+        for (int x = (int)fmax(box.left - margin - 1, 0); x < fmin(box.right + margin + 1, image->width);
+             x++) {
             double outside = hypot(fmax(fmax(box.left - x, x + 1 - box.right), 0),
                                    fmax(fmax(box.top - y, y + 1 - box.bottom), 0));
             Rgba *pixel = &image->pixels[(size_t)y * image->width + x];

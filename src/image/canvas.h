@@ -33,8 +33,8 @@ void pixel_cover(Rgba *pixel, Triple color, double coverage);
 /* Fills a box. It is snapped to whole pixels, and is at least one pixel across. */
 void canvas_box(Canvas *canvas, Point from, Point to, Triple color);
 
-/* Veils a box, and `margin` pixels around it with round corners. With `keeps_alpha`, what is transparent stays
- * so. */
+/* Veils a box, and `margin` pixels around it with round corners. With `keeps_alpha`, what is transparent
+ * stays so. */
 void canvas_plate(Canvas *canvas, Rectangle box, double margin, Triple color, bool keeps_alpha);
 
 /* Draws a stroke with round ends, whose radius changes along it. Discs and arrowheads are drawn this way too.

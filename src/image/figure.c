@@ -16,7 +16,7 @@
 #define CAPTION_SIZE 1.15
 #define LABEL_ROOM 1.9
 #define SCALE_ROOM 2.6
-#define ARM 2.0         /* the length of each arm of the tripod */
+#define ARM 2.0 /* the length of each arm of the tripod */
 #define PLATE_MARGIN 0.4
 #define TRIPOD_ROOM 3.4 /* the room around the tripod's middle */
 
@@ -50,7 +50,8 @@ void figure_place_panel(const Figure *figure, size_t panel, int *left, int *top)
 }
 
 bool figure_has_text(const Figure *figure) {
-    return figure->key_count || figure->caption || figure->labels[0] || figure->has_tripod || figure->has_scale_bar;
+    return figure->key_count || figure->caption || figure->labels[0] || figure->has_tripod ||
+           figure->has_scale_bar;
 }
 
 bool figure_check_text(const Figure *figure, Notices notices, orbray_error *error) {
@@ -73,8 +74,10 @@ bool figure_check_text(const Figure *figure, Notices notices, orbray_error *erro
         text_append(&codes, "%sU+%04" PRIX32, i ? ", " : "", lacking.characters[i]);
     }
     if (ok && lacking.count) {
-        notify(notices, "the font lacks characters such as %s, and draws boxes; give one that has them with --font FILE",
-               text_chars(&codes));
+        notify(
+            notices,
+            "the font lacks characters such as %s, and draws boxes; give one that has them with --font FILE",
+            text_chars(&codes));
     }
     text_free(&codes);
     return ok;
@@ -82,7 +85,8 @@ bool figure_check_text(const Figure *figure, Notices notices, orbray_error *erro
 
 static void draw_centered(const Figure *figure, const char *text, Point at, double size, double room,
                           Canvas *canvas) {
-    canvas_text(canvas, text, at, 0.5, false, font_size_to_fit(figure->font, text, size, 0.96 * room), figure->ink);
+    canvas_text(canvas, text, at, 0.5, false, font_size_to_fit(figure->font, text, size, 0.96 * room),
+                figure->ink);
 }
 
 static void draw_scale_bar(const Figure *figure, Canvas *canvas) {
@@ -98,7 +102,8 @@ static void draw_scale_bar(const Figure *figure, Canvas *canvas) {
     number_print(number, figure->scale_length, step, figure->scale_length);
     text_append(&label, "%s%s%s", number, figure->unit && *figure->unit ? " " : "",
                 figure->unit ? figure->unit : "");
-    Point middle = {figure->area.right - em - fmax(length, font_width(figure->font, text_chars(&label), em)) / 2,
+    Point middle = {figure->area.right - em -
+                        fmax(length, font_width(figure->font, text_chars(&label), em)) / 2,
                     figure->height - em};
     canvas_box(canvas, (Point){middle.x - length / 2, middle.y},
                (Point){middle.x + length / 2, middle.y + 0.25 * em}, figure->ink);

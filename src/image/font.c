@@ -137,8 +137,8 @@ static bool try_glyph(Lettering *lettering, Pen *pen, Scratch *scratch) {
     return true;
 }
 
-bool font_draw(Lettering *lettering, FontFile *font, const char *text, double size, int margin, int most_width,
-               orbray_error *error) {
+bool font_draw(Lettering *lettering, FontFile *font, const char *text, double size, int margin,
+               int most_width, orbray_error *error) {
     margin += (int)(0.1 * size) + 1;
     *lettering = (Lettering){.width = (int)fmin(font_width(font, text, size), most_width) + 2 * margin,
                              .height = (int)(1.25 * size) + 2 * margin,
@@ -148,7 +148,8 @@ bool font_draw(Lettering *lettering, FontFile *font, const char *text, double si
     Scratch scratch = {.error = error};
     bool ok = lettering->coverage != NULL;
     for (Pen pen = pen_for(font, text, size); ok && pen_advance(&pen) && pen.x < most_width;) {
-        ok = pen.own.index ? font_file_draw(font, pen.own.index, size, pen.x, lettering, error) : try_glyph(lettering, &pen, &scratch);
+        ok = pen.own.index ? font_file_draw(font, pen.own.index, size, pen.x, lettering, error)
+                           : try_glyph(lettering, &pen, &scratch);
         while (scratch.count > 0) {
             free(scratch.blocks[--scratch.count]);
         }

@@ -42,7 +42,7 @@ double font_width(FontFile *font, const char *text, double size);
 double font_size_to_fit(FontFile *font, const char *text, double size, double room);
 
 /* Draws the text, and cuts it off after `most_width` pixels. */
-bool font_draw(Lettering *lettering, FontFile *font, const char *text, double size, int margin, int most_width,
-               orbray_error *error);
+bool font_draw(Lettering *lettering, FontFile *font, const char *text, double size, int margin,
+               int most_width, orbray_error *error);
 
 #endif

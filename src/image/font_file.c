@@ -40,8 +40,8 @@ struct FontFile {
 static bool load_freetype(FontFile *font, orbray_error *error) {
     void *library = dlopen("libfreetype.so.6", RTLD_NOW | RTLD_LOCAL);
     if (library && BIND(FT_Init_FreeType) && BIND(FT_Done_FreeType) && BIND(FT_New_Face) &&
-        BIND(FT_Get_Char_Index) && BIND(FT_Get_Kerning) && BIND(FT_Load_Glyph) && BIND(FT_Outline_Transform) &&
-        BIND(FT_Outline_Translate) && BIND(FT_Outline_Render)) {
+        BIND(FT_Get_Char_Index) && BIND(FT_Get_Kerning) && BIND(FT_Load_Glyph) &&
+        BIND(FT_Outline_Transform) && BIND(FT_Outline_Translate) && BIND(FT_Outline_Render)) {
         return font->FT_Init_FreeType(&font->library) == 0 || fail_memory(error);
     }
     return fail(error, ORBRAY_ERROR_IO, "a font file needs FreeType, which Debian has as libfreetype6 (%s)",

@@ -39,7 +39,8 @@ static Legend legend_of(const Figure *figure, const Key *key) {
     legend.rows = (key->count + legend.columns - 1) / legend.columns;
     for (size_t i = 0; i < key->count; i++) {
         legend.column_width =
-            fmax(legend.column_width, fmin(font_width(figure->font, key->names[i], figure->em), LONGEST_NAME * figure->em));
+            fmax(legend.column_width,
+                 fmin(font_width(figure->font, key->names[i], figure->em), LONGEST_NAME * figure->em));
     }
     legend.column_width += (SWATCH_ROOM + MARGIN) * figure->em;
     return legend;

@@ -148,16 +148,18 @@ bool annotations_fill_in(PreparedScene *prepared, const SceneData *data, orbray_
     const char *caption = prepared->settings.annotations.caption;
     bool ok = !caption || fill_in(&prepared->caption, caption, prepared, 0, error);
     prepared->figure.caption = prepared->caption.chars;
-    return ok && add_labels(prepared, data, error) && figure_check_text(&prepared->figure, prepared->styling.notices, error);
+    return ok && add_labels(prepared, data, error) &&
+           figure_check_text(&prepared->figure, prepared->styling.notices, error);
 }
 
 /* The plates have the background's colour, so that they show only over the subject. */
 static Triple paper_of(const Settings *settings) {
     double level = background_is_dark(settings) ? 0 : 1;
     Triple ink = settings->annotations.text_color;
-    return settings->background.kind == BACKGROUND_COLOR ? settings->background.color
+    return settings->background.kind == BACKGROUND_COLOR    ? settings->background.color
            : is_set(ink.x) && luminance(narrow(ink)) > 0.3f ? triple(0, 0, 0)
-           : is_set(ink.x) ? triple(1, 1, 1) : triple(level, level, level);
+           : is_set(ink.x)                                  ? triple(1, 1, 1)
+                                                            : triple(level, level, level);
 }
 
 bool annotations_prepare(PreparedScene *prepared, const SceneData *data, orbray_error *error) {
@@ -171,8 +173,8 @@ bool annotations_prepare(PreparedScene *prepared, const SceneData *data, orbray_
                  .columns = is_grid ? settings->grid[0] : 0,
                  .rows = is_grid ? settings->grid[1] : 0,
                  .text_scale = notes->text_size,
-.font = prepared->font,
-.paper = paper_of(settings),
+                 .font = prepared->font,
+                 .paper = paper_of(settings),
                  .ink = is_set(notes->text_color.x) ? notes->text_color : triple(level, level, level),
                  .has_tripod = notes->tripod,
                  .has_scale_bar = notes->scale_bar,

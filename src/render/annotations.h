@@ -11,8 +11,8 @@ bool annotations_prepare(PreparedScene *prepared, const SceneData *data, orbray_
 /* Fills in only what changes from frame to frame: the caption and the labels. */
 bool annotations_fill_in(PreparedScene *prepared, const SceneData *data, orbray_error *error);
 
-/* Sets the scale bar, the tripod and the subject's reach, once the camera is placed. A bar that does not fit is an error, unless
- * the camera `has_moved`: then it is shortened. */
+/* Sets the scale bar, the tripod and the subject's reach, once the camera is placed. A bar that does not fit
+ * is an error, unless the camera `has_moved`: then it is shortened. */
 bool annotations_measure(PreparedScene *prepared, bool has_moved, orbray_error *error);
 
 #endif

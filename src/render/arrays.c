@@ -67,7 +67,8 @@ static bool copy_column(Particles *particles, const orbray_column *given, orbray
     if (!copying.column) {
         return false;
     }
-    parallel_for(particles->count > ROWS_A_PIECE ? threads_resolve(0) : 1, particles->count, ROWS_A_PIECE, copy_rows, &copying);
+    parallel_for(particles->count > ROWS_A_PIECE ? threads_resolve(0) : 1, particles->count, ROWS_A_PIECE,
+                 copy_rows, &copying);
     bool is_center = given->name[0] && !given->name[1] && strchr("xyz", given->name[0]);
     for (size_t row = 0; is_center && !copying.is_finite; row++) {
         if (!isfinite(column_value(copying.column, row))) {

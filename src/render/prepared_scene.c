@@ -20,7 +20,8 @@ static bool load_sky(PreparedScene *prepared, orbray_error *error) {
 
 static bool load_font(PreparedScene *prepared, orbray_error *error) {
     const AnnotationSettings *notes = &prepared->settings.annotations;
-    return !notes->font || (prepared->font = font_file_open(notes->font, error)) || blame_scene(notes->place, error);
+    return !notes->font || (prepared->font = font_file_open(notes->font, error)) ||
+           blame_scene(notes->place, error);
 }
 
 Viewport prepared_viewport(const PreparedScene *prepared) {
@@ -71,7 +72,8 @@ bool prepared_open(PreparedScene *prepared, SceneData *data, const orbray_scene 
               (!scene->path || (prepared->path = strdup(scene->path)) || fail_memory(error));
     settings_move_places(&prepared->settings, prepared->path);
     return ok && settings_check(&prepared->settings, error) &&
-           input_files_find(&prepared->inputs, &prepared->settings, error) && load_sky(prepared, error) && load_font(prepared, error) &&
+           input_files_find(&prepared->inputs, &prepared->settings, error) && load_sky(prepared, error) &&
+           load_font(prepared, error) &&
            scene_data_open(data, scene, options->threads, notices_of(options), error);
 }
 

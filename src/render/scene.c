@@ -57,8 +57,9 @@ orbray_status orbray_scene_open_series(const char *const *paths, size_t count, o
                                        orbray_error *error) {
     REFUSE_NULL(scene, error);
     orbray_error failure;
-    return scene_return(scene_create(scene, &failure) && paths_are_given(paths, count, &failure) && scene_read(*scene, paths, count, &failure), scene,
-                        &failure, error);
+    return scene_return(scene_create(scene, &failure) && paths_are_given(paths, count, &failure) &&
+                            scene_read(*scene, paths, count, &failure),
+                        scene, &failure, error);
 }
 
 void orbray_scene_destroy(orbray_scene *scene) {

@@ -188,7 +188,8 @@ static bool check_picture(const Settings *settings, orbray_error *error) {
                        "spp is taken exactly, so noise and time_limit cannot apply; 'auto' clears it");
     }
     return !notes->labels.given || settings->grid[0] != UNSET ||
-           fail_at(error, notes->place, "labels are for the panels of a grid; for one picture give a caption");
+           fail_at(error, notes->place,
+                   "labels are for the panels of a grid; for one picture give a caption");
 }
 
 /* Unlit shading ignores lights and materials. A scene file may still have them, so that it can be drafted. */

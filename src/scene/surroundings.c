@@ -39,8 +39,9 @@ static PlaneSettings floor_at(double depth, const Settings *settings, const Spac
     return (PlaneSettings){.place = settings->place,
                            .point = space_leave(space, triple_scale(down, depth)),
                            .normal = settings->up,
-                           .color = settings->floor == FLOOR_SOLID && is_set(settings->floor_color.x) ? settings->floor_color
-                                                                    : triple(0.8, 0.8, 0.8),
+                           .color = settings->floor == FLOOR_SOLID && is_set(settings->floor_color.x)
+                                        ? settings->floor_color
+                                        : triple(0.8, 0.8, 0.8),
                            .checker = {.color = triple(NAN, 0, 0), .size = NAN},
                            .material = plain_diffuse()};
 }

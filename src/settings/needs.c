@@ -43,9 +43,11 @@ static bool is_spacefill(const void *group) {
 static const Switch SWITCHES[NEED_COUNT] = {
     [NEED_SOLID_FLOOR] = {&SCENE_TABLE, 0, "floor", "solid", floor_is_not_solid},
     [NEED_OUTLINE] = {&OUTLINE_TABLE, offsetof(Settings, outline), "show", "true", outline_is_off},
-    [NEED_SCALE_BAR] = {&ANNOTATIONS_TABLE, offsetof(Settings, annotations), "scale_bar", "true", scale_bar_is_off},
+    [NEED_SCALE_BAR] = {&ANNOTATIONS_TABLE, offsetof(Settings, annotations), "scale_bar", "true",
+                        scale_bar_is_off},
     [NEED_ORTHOGRAPHIC] = {&CAMERA_TABLE, offsetof(Settings, camera), "orthographic", "true", is_perspective},
-    [NEED_PERSPECTIVE] = {&CAMERA_TABLE, offsetof(Settings, camera), "orthographic", "false", is_orthographic},
+    [NEED_PERSPECTIVE] = {&CAMERA_TABLE, offsetof(Settings, camera), "orthographic", "false",
+                          is_orthographic},
     [NEED_BONDS] = {&LAYER_TABLE, 0, "style", "ball-and-stick", is_spacefill},
 };
 
@@ -77,7 +79,8 @@ bool group_asks_for(const Table *table, const void *group, Need need) {
     return false;
 }
 
-/* Whether a flag has set the switch, or needs it the other way, as a `fov` does where a scale bar is asked for. */
+/* Whether a flag has set the switch, or needs it the other way, as a `fov` does where a scale bar is asked
+ * for. */
 static bool is_held(const Settings *settings, Need need, const Setting *key, const void *group) {
     const Table *table = SWITCHES[need].table;
     for (const Setting *row = table->rows; row < table->rows + table->count; row++) {
