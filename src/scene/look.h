@@ -26,6 +26,9 @@ bool look_choose_for_mesh(Layer *layer, orbray_error *error);
  * could make that a wall, so the mesh must have neither, unless its format often has y up. */
 bool mesh_stands_on_y(const Layer *layer);
 
+/* The same for a mesh that is drawn as points, whose faces were not read. */
+bool vertices_stand_on_y(const Layer *layer);
+
 /* An open mesh, such as a room or a scanned face, has a front. If `view` is from behind, this moves it there.
  */
 void mesh_view_front(const Layer *layer, Triple up, double view[2]);

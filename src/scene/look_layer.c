@@ -34,11 +34,10 @@ static bool choose_hidden(Layer *layer, Notices notices, orbray_error *error) {
                    virtual > 1 ? "s are" : " is");
         }
     }
-    bool has_polymer = content_polymer_rows(content) > 0;
-    if (settings->select || water == 0 || !(has_polymer || content->has_membrane)) {
+    if (settings->select || water == 0 || !content->has_solute) {
         return true;
     }
-    if (!has_polymer && settings->styled_in == 1) { /* that version drew the water about a bare membrane */
+    if (content_polymer_rows(content) == 0 && settings->styled_in == 1) { /* it hid no other solute's water */
         return choose_text(&settings->select, "all", error);
     }
     notify(notices, "%zu %s%s of water %s hidden; --select all shows everything", water,
@@ -202,14 +201,16 @@ static bool choose_bonds(Layer *layer, orbray_error *error) {
 static Style style_for(const Layer *layer) {
     const Content *content = &layer->content;
     const LayerSettings *settings = layer->settings;
-    size_t shown = layer->count - content->virtual_sites -
-                   (content_polymer_rows(content) ? content->rows_of[RESIDUE_WATER] : 0);
+    size_t shown =
+        layer->count - content->virtual_sites - (content->has_solute ? content->rows_of[RESIDUE_WATER] : 0);
     if (content->is_backbone && content->in_angstrom && needs_radius(layer) &&
         !is_set(settings->radius_scale)) {
         return STYLE_STICKS;
     }
-    bool is_small = content->has_atoms && !content->is_metal && content->kind != CONTENT_BIOMOLECULE &&
-                    shown <= MOST_BALL_AND_STICK && needs_radius(layer);
+    bool is_small = content->has_atoms && !content->is_metal &&
+                    (!content->is_scattered || content->kind == CONTENT_CRYSTAL) &&
+                    content->kind != CONTENT_BIOMOLECULE && shown <= MOST_BALL_AND_STICK &&
+                    needs_radius(layer);
     return is_small || wants_bonds(settings) ? STYLE_BALL_AND_STICK : STYLE_SPACEFILL;
 }
 
@@ -223,8 +224,9 @@ static bool choose_for_particles(Layer *layer, Notices notices, orbray_error *er
         settings->style = (int)style_for(layer);
     }
     if (settings->cell == UNSET) {
-        settings->cell = content->kind == CONTENT_CRYSTAL ||
-                         (content->fills_cell && !content->has_chains && !content->has_membrane);
+        bool is_dissolved = content->has_solute && content->rows_of[RESIDUE_WATER] > 0;
+        settings->cell = content->kind == CONTENT_CRYSTAL || (content->fills_cell && !content->has_chains &&
+                                                              !content->has_membrane && !is_dissolved);
     }
     if (is_set(settings->color.x) && all_have_colors(settings)) {
         notify_at(notices, layer_place(layer),

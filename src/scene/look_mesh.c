@@ -97,6 +97,21 @@ static Areas measure_areas(const Layer *layer) {
     return areas;
 }
 
+bool vertices_stand_on_y(const Layer *layer) {
+    size_t count = sample_size(layer->count, SAMPLE_SIZE);
+    double at_base[3] = {0};
+    Triple low;
+    Triple size;
+    layer_measure(layer, 0, &low, &size);
+    for (size_t i = 0; i < count; i++) {
+        Triple height = triple_sub(layer_center(layer, sample_index(i, count, layer->count)), low);
+        for (int axis = 1; axis < 3; axis++) {
+            at_base[axis] += height.at[axis] < BASE_DEPTH * size.at[axis];
+        }
+    }
+    return at_base[1] > fmax(2 * BASE_AREA * (double)count, 2 * at_base[2]);
+}
+
 bool mesh_stands_on_y(const Layer *layer) {
     Areas areas = measure_areas(layer);
     double tops = layer->particles->is_often_y_up ? 0 : fmax(areas.at_ends[1][1], areas.at_ends[2][1]);

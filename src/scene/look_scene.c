@@ -195,6 +195,11 @@ static void face_principal_axes(Settings *settings, const Subject *subject, doub
     settings->camera.view[1] = settings->floor == FLOOR_NONE ? tilt : 20;
 }
 
+static bool stands_on_y(const Layer *layer) {
+    return layer_is_mesh(layer) ? mesh_stands_on_y(layer)
+                                : layer->particles->has_faces && vertices_stand_on_y(layer);
+}
+
 /* Whether nothing about the molecule says which way is up. A crystal stands in its cell, and a membrane lies
  * level. */
 static bool is_free_molecule(const Layer *layer) {
@@ -209,7 +214,7 @@ void look_choose_view(Settings *settings, const Layers *layers, const Subject *s
     bool is_free = main && is_free_molecule(main) && !is_set(settings->up.x) && !is_set(camera->up.x) &&
                    settings->clip.count + settings->slab.count + settings->movie.keyframes.count == 0;
     if (main && !is_set(settings->up.x) && keeps_axis(main, 1) && !is_flat_in_z(main) &&
-        (main->particles->is_y_up || (layer_is_mesh(main) && !placed && mesh_stands_on_y(main)))) {
+        (main->particles->is_y_up || (!placed && stands_on_y(main)))) {
         settings->up = triple(0, 1, 0);
     }
     if (!placed && !is_set(camera->view[0])) {

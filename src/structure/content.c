@@ -12,13 +12,15 @@ enum {
     LEAST_CHAIN_ATOMS = 150,
     LEAST_CHAIN_RESIDUES = 4, /* where each has only a site or a few */
     LEAST_MEMBRANE = 1000,    /* atoms of lipids: more than cling to a protein in its crystal */
-    LEAST_BEAD_MEMBRANE = 100
+    LEAST_BEAD_MEMBRANE = 100,
+    LEAST_DILUTION = 20 /* atoms of water to each of a small solute; with fewer it is a mixture */
 };
 
 #define LEAST_CELL_FILL 0.25
 
 /* In angstrom. */
 #define LEAST_ATOM_SPACING 0.5 /* H2 has 0.74 */
+#define LONGEST_BOND 4.0
 #define WIDEST_CRYSTAL_GAP 4.5 /* between layers of atoms; caesium has 4.3 */
 #define LEAST_ATOM_VOLUME 2.0  /* diamond has 5.7, so a tighter cell is only a placeholder */
 
@@ -41,6 +43,10 @@ static bool survey_residues(Content *content, const Particles *particles, orbray
     content->has_membrane =
         content->rows_of[RESIDUE_LIPID] >= (particles->are_beads ? LEAST_BEAD_MEMBRANE : LEAST_MEMBRANE) ||
         (content->has_chains && content->rows_of[RESIDUE_MARKER] > 0);
+    size_t others =
+        content->rows_of[RESIDUE_OTHER] + content->rows_of[RESIDUE_SUGAR] + content->rows_of[RESIDUE_LIPID];
+    content->has_solute = polymer > 0 || content->has_membrane ||
+                          (others > 0 && content->rows_of[RESIDUE_WATER] >= LEAST_DILUTION * others);
     return ok;
 }
 
@@ -101,11 +107,13 @@ static double survey_cell(Content *content, const Layer *layer) {
  * to their atoms in any unit, so with those the distances tell nothing. */
 static bool check_unit(Content *content, const Layer *layer, Notices notices, orbray_error *error) {
     double spacing = 0;
-    if (content->has_atoms && !layer->particles->is_unit_certain && content->virtual_sites == 0 &&
+    bool is_in_doubt = !layer->particles->is_unit_certain && content->virtual_sites == 0;
+    if (content->has_atoms && (is_in_doubt || !content->has_chains) &&
         !layer_spacing(layer, &spacing, error)) {
         return false;
     }
-    if (spacing > 0 && spacing < LEAST_ATOM_SPACING) {
+    content->is_scattered = spacing > LONGEST_BOND;
+    if (is_in_doubt && spacing > 0 && spacing < LEAST_ATOM_SPACING) {
         notify_at(notices, layer_place(layer),
                   "the atoms are %.2g apart, so the unit is not taken to be angstrom", spacing);
         content->has_atoms = false;
@@ -125,9 +133,9 @@ static ContentKind kind_of(const Content *content, const Particles *particles, d
     if (particles->kind != PARTICLES_MOLECULE) {
         return particles->kind == PARTICLES_SIMULATION ? CONTENT_SIMULATION : CONTENT_CLOUD;
     }
-    /* A peptide from the Protein Data Bank has its crystal's cell, but is shown as a molecule. */
-    bool is_crystal = content->in_angstrom && gap < WIDEST_CRYSTAL_GAP &&
-                      content_polymer_rows(content) == 0 &&
+    /* A peptide from the Protein Data Bank has its crystal's cell, and a solute its box, but each is shown as
+     * a molecule. */
+    bool is_crystal = content->in_angstrom && gap < WIDEST_CRYSTAL_GAP && !content->has_solute &&
                       cell_volume(&particles->cell) >= LEAST_ATOM_VOLUME * (double)particles->count;
     return is_crystal ? CONTENT_CRYSTAL : CONTENT_MOLECULE;
 }

@@ -22,10 +22,12 @@ typedef struct Content {
     bool in_angstrom;
     bool has_atoms;    /* the particles take their sizes from their elements */
     bool is_metal;     /* mostly */
+    bool is_scattered; /* most atoms are too far from any other for a bond */
     bool is_ionic;     /* a crystal of metals with enough anions to part them */
     bool has_chains;   /* enough of a protein or nucleic acid to draw it by its chains */
     bool is_backbone;  /* those have little but one site for each residue, such as the alpha carbon */
     bool has_membrane; /* of lipids, or marked */
+    bool has_solute;   /* any water is only the solvent of what the picture is about */
     bool fills_cell;
     size_t rows_of[RESIDUE_KINDS]; /* without the virtual sites of real residues */
     size_t virtual_sites;          /* with markers */
