@@ -133,6 +133,10 @@ orbray_status orbray_scene_set(orbray_scene *scene, const char *key, const char 
 orbray_status orbray_scene_get(const orbray_scene *scene, const char *key, char *value, size_t capacity,
                                orbray_error *error);
 
+/* A number that changes when any file that the scene names is changed, appears or goes, its own file included.
+ * It reads none of them. Take it before loading the scene, and load again when it differs. */
+uint64_t orbray_scene_stamp(const orbray_scene *scene);
+
 typedef enum orbray_type {
     ORBRAY_FLOAT32 = 0,
     ORBRAY_FLOAT64 = 1,
@@ -294,7 +298,8 @@ orbray_status orbray_batch_open(const char *path, orbray_batch **batch, orbray_e
 orbray_status orbray_batch_add(orbray_batch *batch, const orbray_scene *scene, const char *output,
                                const char *saved_scene, orbray_error *error);
 
-/* As orbray_scene_set, for every job of the job file, over what the file says. */
+/* As orbray_scene_set, for every job of the job file, over what the file says. An unknown key or a
+ * wrong value fails here. An index that a job's list lacks fails when that job runs. */
 orbray_status orbray_batch_set(orbray_batch *batch, const char *key, const char *value, orbray_error *error);
 
 typedef enum orbray_event_kind {
@@ -325,9 +330,9 @@ typedef struct orbray_batch_options {
     size_t size;
     size_t shard;              /* takes its share of the jobs or, of one job, the frames */
     size_t shard_count;        /* 0 for all */
-    bool resume;               /* keeps what is finished with the same settings and spheres */
+    bool resume;               /* keeps what is finished with the same settings and data */
     double checkpoint_seconds; /* between saves of an unfinished picture; 0 for none */
-    bool dry_run;              /* only lists the outputs */
+    bool dry_run;              /* only checks each job and lists its outputs */
     orbray_event_fn event;
     void *event_context;
 } orbray_batch_options;

@@ -23,7 +23,7 @@ class Orbray:
     def run(self, *arguments, status=0, **options):
         command = [PROGRAM, *map(str, arguments)]
         done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, timeout=300, **options)
-        assert done.returncode == status, done.stderr
+        assert status is None or done.returncode == status, done.stderr
         return done
 
     def write(self, name, text):

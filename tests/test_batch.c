@@ -144,12 +144,30 @@ TEST(a_batch_runs_once) {
     orbray_batch_destroy(batch);
 }
 
+TEST(a_wrong_change_is_refused_when_it_is_made) {
+    orbray_batch *batch;
+    orbray_error error;
+    assert_ok(!orbray_batch_create(&batch, &error), &error);
+    const char *const wrong[][2] = {{"nonsense", "1"}, {"render.sp", "1"},  {"layers.2.colour", "red"}, {"", "1"},
+                                    {"add.nonsense", "1"}, {"render.spp", "many"}, {"layers.first.color", "red"}};
+    for (size_t i = 0; i < sizeof wrong / sizeof *wrong; i++) {
+        assert_int_equal(orbray_batch_set(batch, wrong[i][0], wrong[i][1], &error), ORBRAY_ERROR_ARGUMENT);
+    }
+    const char *const right[][2] = {{"layers.7.color", "red"}, {"lights.*.angle", "3"}, {"lights.1", "{angle: 3}"},
+                                    {"layers.current.types.+", "C:color=red"}, {"show", "x > 0"}, {"add", "a.stl"}};
+    for (size_t i = 0; i < sizeof right / sizeof *right; i++) {
+        assert_ok(!orbray_batch_set(batch, right[i][0], right[i][1], &error), &error);
+    }
+    orbray_batch_destroy(batch);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         ON_BOTH(events_come_in_order_and_a_failed_job_stops_no_other),
         ON_BOTH(a_stopped_batch_has_told_of_every_file_that_it_wrote),
         cmocka_unit_test(jobs_that_share_an_output_are_refused_up_front),
         cmocka_unit_test(a_batch_runs_once),
+        cmocka_unit_test(a_wrong_change_is_refused_when_it_is_made),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,11 +1,12 @@
 """What the pictures of a movie show."""
 
+import re
 import subprocess
 
 import numpy as np
 import pytest
 from conftest import front
-from PIL import Image
+from PIL import Image, ImageSequence
 from trajectories import SMALL, contents, drifting, dump_frame, lines, probe
 
 FLAT = ["--size", "100x100", "--spp", 16, "--shading", "flat", "--no-outline", "--no-cell", "--no-legend"]
@@ -295,3 +296,49 @@ def test_it_says_why_there_is_no_movie_to_speak_of(orbray, run):
     assert "to join the movie" in orbray.run(run, *SMALL, "--shard", "0/2", "-o", "a.mp4").stderr
     said = orbray.run(run, *SMALL, "--resume", "-o", "a.mp4").stderr
     assert "only one picture" not in said and "to join" not in said
+
+
+def test_what_stands_still_in_a_gif_keeps_its_colours(orbray):
+    """The left half is the same in every picture, while the right runs through more colours than a palette holds."""
+    grid = [(i, 1, 0.25 * (i % 40), 5, 0.25 * (i // 40)) for i in range(1600)]
+    frames = [[(*row, row[0] % 797 if row[2] < 5 else 200 * k + row[0] % 97) for row in grid] for k in range(4)]
+    orbray.write("a.dump", "".join(dump_frame(k, rows, "id type x y z heat") for k, rows in enumerate(frames)))
+    look = ["--color-by", "heat", "--colormap", "turbo", "--no-colorbar", "--radius", 0.4, "--spp", 1]
+    orbray.run("a.dump", *FLAT, *look, "-o", "a.gif")
+    orbray.run("a.dump", *FLAT, *look, "-o", "f%d.png")
+    with Image.open(orbray.folder / "a.gif") as gif:
+        shown = np.array([np.asarray(picture.convert("RGB")) for picture in ImageSequence.Iterator(gif)])
+    exact = np.array([np.asarray(Image.open(orbray.folder / f"f{k}.png").convert("RGB")) for k in range(4)])
+    is_still = (exact == exact[0]).all((0, 3))
+    assert len(np.unique(exact[0][is_still], axis=0)) > 100
+    assert (shown[:, is_still] == shown[0, is_still]).all()
+    assert np.abs(shown.astype(int) - exact).mean() < 3
+
+
+def swelling(orbray, sizes):
+    corners = [np.array(corner) - 0.5 for corner in np.ndindex(2, 2, 2)]
+    rows = [[(i, 1, *(5 + size * corner)) for i, corner in enumerate(corners)] for size in sizes]
+    text = "".join(dump_frame(k, frame) for k, frame in enumerate(rows))
+    return [orbray.write("a.dump", text), *SMALL, "--radius", 0.3, "--no-cell", "--no-legend", "-o", "f%d.npy"]
+
+
+@pytest.mark.parametrize("camera", [[], ["--orthographic"], ["--turntable", 9, "--frames", "all"], ["--zoom", 0.9]])
+def test_a_cropped_frame_is_told_with_the_zoom_that_mends_it(orbray, camera):
+    def touches_the_edge():
+        alphas = [np.load(orbray.folder / f"f{k}.npy")[..., 3] for k in range(5)]
+        return any(alpha[[0, -1]].any() or alpha[:, [0, -1]].any() for alpha in alphas)
+
+    arguments = [*swelling(orbray, [2, 3.2, 2, 4, 2]), "--background", "transparent", "--floor", "none", *camera]
+    said = orbray.run(*arguments).stderr
+    assert said.count("is cropped") == 1 and "frame 1 is cropped" in said
+    zoom = float(re.search(r"--zoom (\S+) would crop none", said)[1])
+    assert "crop" not in orbray.run(*arguments, "--zoom", zoom).stderr
+    assert "is cropped" in orbray.run(*arguments, "--zoom", zoom * 1.08).stderr and touches_the_edge()
+
+
+def test_only_a_fitted_view_that_is_left_gets_a_notice(orbray):
+    assert "frame " not in orbray.run(*swelling(orbray, [2, 3, 4, 3, 2]), "--floor", "solid").stderr
+    arguments = swelling(orbray, [2, 4, 2, 2, 2])
+    assert "crop" not in orbray.run(*arguments, "--zoom", 2).stderr
+    assert "crop" not in orbray.run(*arguments, "--set", "camera.position=5,-3,5").stderr
+    assert "frame 1 sinks through the floor" in orbray.run(*arguments, "--floor", "solid").stderr

@@ -1,10 +1,13 @@
 """Runs that are shared out, stopped, killed or starved of disk give the bytes of one plain run."""
 
+import ctypes
+import fcntl
 import os
 import resource
 import shutil
 import signal
 import subprocess
+from pathlib import Path
 
 import pytest
 from trajectories import SMALL, contents, drifting, dump_frame, lines, probe, wait_for
@@ -24,17 +27,51 @@ def plain(orbray, name, *arguments):
     return contents(orbray.folder / "plain")
 
 
-def start(orbray, *arguments, **options):
+def start(orbray, *arguments, before=lambda: None, **options):
+    def prepare():
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # A shell has a job in the background ignore it.
+        before()
+
     command = [orbray.program, *map(str, arguments)]
-    return subprocess.Popen(command, cwd=orbray.folder, stderr=subprocess.PIPE, text=True, **options)
+    return subprocess.Popen(
+        command, cwd=orbray.folder, stderr=subprocess.PIPE, text=True, preexec_fn=prepare, **options
+    )
 
 
-def fed_in_part(orbray, *arguments):
+def signalled_at_first_file(orbray, number, *arguments):
+    """Has the system send the signal when a file in `out` gets its final name, however slow this process is."""
+    libc, moved_to = ctypes.CDLL(None), 0x80
+    watch = libc.inotify_init1(0)
+    assert libc.inotify_add_watch(watch, bytes(orbray.folder / "out"), moved_to) > 0
+
+    def arm():
+        fcntl.fcntl(watch, fcntl.F_SETFL, os.O_ASYNC)
+        fcntl.fcntl(watch, fcntl.F_SETOWN, os.getpid())
+        fcntl.fcntl(watch, fcntl.F_SETSIG, number)
+
+    process = start(orbray, *arguments, before=arm, pass_fds=[watch])
+    os.close(watch)
+    return process
+
+
+def with_ffmpeg(orbray, script):
+    """The environment in which that script stands in for ffmpeg."""
+    (orbray.folder / "bin").mkdir(exist_ok=True)
+    (orbray.folder / orbray.write("bin/ffmpeg", f"#!/bin/sh\n{script}\n")).chmod(0o755)
+    return {**os.environ, "PATH": f"{orbray.folder}/bin:{os.environ['PATH']}"}
+
+
+def fed_in_part(orbray, *arguments, **options):
     """A run that has had all but the end of its frames on a pipe, and so cannot finish."""
-    process = start(orbray, "-", *arguments, stdin=subprocess.PIPE)
+    process = start(orbray, "-", *arguments, stdin=subprocess.PIPE, **options)
     process.stdin.write(LONG[: len(LONG) * 9 // 10])
     process.stdin.flush()
     return process
+
+
+def feed_the_rest(process):
+    said = process.communicate(LONG[len(LONG) * 9 // 10 :], timeout=300)[1]
+    return process.returncode, said
 
 
 LONG = "".join(
@@ -114,10 +151,7 @@ def test_resume_keeps_a_finished_movie(orbray, run):
 
 def test_a_long_movie_is_never_held_in_memory(orbray, run):
     def peak_kilobytes(size):
-        (orbray.folder / "bin").mkdir(exist_ok=True)
-        script = f'#!/bin/sh\ncat >/dev/null\nfor last; do :; done\ntruncate -s {size} "${{last#file:}}"\n'
-        (orbray.folder / orbray.write("bin/ffmpeg", script)).chmod(0o755)
-        variables = {**os.environ, "PATH": f"{orbray.folder}/bin:{os.environ['PATH']}"}
+        variables = with_ffmpeg(orbray, f'cat >/dev/null\nfor last; do :; done\ntruncate -s {size} "${{last#file:}}"')
         _, status, usage = os.wait4(start(orbray, run, *TINY, "-o", "a.mp4", env=variables).pid, 0)
         assert status == 0 and (orbray.folder / "a.mp4").stat().st_size == size
         return usage.ru_maxrss
@@ -135,7 +169,7 @@ def test_a_killed_run_carries_on_to_the_same_bytes(orbray, number, name, first):
     process = fed_in_part(orbray, *TINY, "-o", f"out/{name}")
     wait_for((orbray.folder / "out" / first).exists, process)
     process.send_signal(number)
-    assert process.wait(60) == -number
+    assert process.wait(300) == -number
     left = contents(orbray.folder / "out")
     assert "a.mp4" not in left and all(left[key] == expected[key] for key in left.keys() & expected.keys())
     assert number == signal.SIGKILL or all(key.endswith(".png") for key in left)
@@ -150,14 +184,60 @@ def test_a_checkpoint_is_continued_to_the_same_bytes(orbray, run, number, sample
     inputs = [run] * (2 if "--grid" in samples else 1)
     arguments = [*inputs, "--size", "80x50", "--device", "cpu", "--radius", 1, "--no-legend", *samples]
     expected = plain(orbray, "a.png", *arguments)
-    process = start(orbray, *arguments, "--threads", 1, "-o", "out/a.png", "--checkpoint", 0.001)
-    wait_for((orbray.folder / "out/a.png.checkpoint").exists, process)
-    process.send_signal(number)
-    assert process.wait(60) == -number
+    process = signalled_at_first_file(orbray, number, *arguments, "--threads", 1, "-o", "out/a.png", "--checkpoint", 1e-9)
+    assert process.wait(300) == -number
     shutil.copy(orbray.folder / "out/a.png.checkpoint", orbray.folder / "b.png.checkpoint")
     assert "carrying on from" in orbray.run(*arguments, "-o", "out/a.png", "--resume").stderr
     assert contents(orbray.folder / "out") == expected
     assert "is not used" in orbray.run(*arguments, "--size", "40x30", "-o", "b.png", "--resume").stderr
+
+
+def test_ffmpeg_ends_with_a_killed_run(orbray):
+    variables = with_ffmpeg(orbray, "echo $$ >new; mv new pid; exec sleep 1000")
+    process = fed_in_part(orbray, *TINY, "-o", "a.mp4", env=variables)
+    wait_for((orbray.folder / "pid").exists, process)
+    status = Path(f"/proc/{int((orbray.folder / 'pid').read_text())}/stat")
+
+    def has_ended():
+        try:
+            return status.read_text().split()[2] == "Z"
+        except OSError:
+            return True
+
+    assert not has_ended()
+    process.kill()
+    process.communicate()
+    wait_for(has_ended)
+
+
+@pytest.mark.parametrize("first, second", [([], []), ([], ["--shard", "1/2"]), (["--shard", "0/2"], ["--resume"])])
+def test_a_second_run_of_one_movie_is_refused(orbray, run, first, second):
+    (orbray.folder / "plain").mkdir()
+    orbray.run("-", *TINY, *first, "-o", "plain/a.mp4", input=LONG)
+    process = fed_in_part(orbray, *TINY, *first, "-o", "out/a.mp4")
+    wait_for((orbray.folder / "out/a.mp4.frames/000000.png").exists, process)
+    assert "another run is making" in orbray.run(run, *TINY, *second, "-o", "out/a.mp4", status=1).stderr
+    assert feed_the_rest(process)[0] == 0
+    assert contents(orbray.folder / "out") == contents(orbray.folder / "plain")
+
+
+def test_shards_run_together_and_those_of_other_settings_are_not_joined(orbray):
+    (orbray.folder / "plain").mkdir()
+    orbray.run("-", *TINY, "-o", "plain/a.mp4", input=LONG)
+    process = fed_in_part(orbray, *TINY, "--shard", "0/2", "-o", "out/a.mp4")
+    wait_for((orbray.folder / "out/a.mp4.frames/000000.png").exists, process)
+    orbray.run("-", *TINY, "--shard", "1/2", "--color", "red", "-o", "out/a.mp4", input=LONG)
+    assert feed_the_rest(process)[0] == 0
+    done = orbray.run("-", *TINY, "--resume", "--json", "-o", "out/a.mp4", input=LONG)
+    assert [line["frame"] for line in lines(done)] == [*range(1, 14, 2)] and "of other settings" in done.stderr
+    assert contents(orbray.folder / "out") == contents(orbray.folder / "plain")
+
+
+def test_a_picture_that_is_replaced_behind_the_lock_is_not_joined(orbray, run):
+    """As by another machine, where locks are local. A GIF's pictures are read again after the first ffmpeg."""
+    variables = with_ffmpeg(orbray, "cat >/dev/null; cp a.gif.frames/000000.png a.gif.frames/000001.png")
+    said = orbray.run(run, *TINY, "-o", "a.gif", env=variables, status=1).stderr
+    assert "000001.png: another run has replaced" in said and not (orbray.folder / "a.gif").exists()
 
 
 @pytest.fixture

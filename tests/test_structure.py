@@ -34,3 +34,20 @@ def test_no_files_call_each_other_in_a_circle():
         circle = error.args[1][::-1]
         steps = [f"{a} uses {uses[a][b]} of {b}" for a, b in zip(circle, circle[1:], strict=False)]
         raise AssertionError("\n".join(steps)) from None
+
+
+def test_every_array_of_a_world_is_listed():
+    """One that is not would be missing from a picture's record, and --resume would keep a stale picture."""
+    code = "".join(path.read_text() for path in (ROOT / "src/kernel").glob("*.h"))
+    code = re.sub(r"/\*.*?\*/", "", code, flags=re.DOTALL)
+    structs = {name: body for body, name in re.findall(r"typedef struct [^{;]*\{([^{}]*)\} (\w+);", code)}
+
+    def pointers(struct, prefix):
+        for kind, names in re.findall(r"(\w+) ([*\w][^; ]*(?:, [^; ]+)*);", structs.get(struct, "")):
+            for name in names.split(", "):
+                yield from [prefix + name.lstrip("*")] if name.startswith("*") else []
+                yield from pointers(kind, f"{prefix}{name.lstrip('*')}.")
+
+    table = (ROOT / "src/backend/geometry_arrays.c").read_text()
+    rows = re.findall(r"(WORLD_)?ARRAY\((?!name,)([\w.]+),", table)
+    assert set(pointers("World", "")) == {name if in_world else f"geometry.{name}" for in_world, name in rows}

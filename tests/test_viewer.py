@@ -221,3 +221,28 @@ def test_a_mesh_is_picked_and_has_no_radius_to_change(orbray, view):
     window.do("mousemove", 245, 110, "click", 1)
     assert "row 2\nx  2\ny  0\nz  2" in window.said("row 2")
     window.quit()
+
+
+def test_every_file_that_the_scene_names_is_followed(orbray, view):
+    def place(name, x):
+        """The file gets the size and the time that it had, so only its status tells of the change."""
+        path = orbray.folder / orbray.write("new", f"x,y,z,radius\n{x:+},0,-2,1\n")
+        os.utime(path, (0, 0))
+        path.rename(orbray.folder / name)
+
+    def shows_at(x):
+        column = round(200 + 28.36 * x)
+        until(lambda: tuple(window.screenshot()[207, column]) == (255, 0, 255), f"sphere at {x}")
+
+    place("f0.csv", -4)
+    place("f1.csv", -2)
+    window = view(orbray.write("a.yaml", AXES + "- {file: 'f*.csv', color: magenta}\nframe: -1\n"))
+    shows_at(-2)
+    place("f1.csv", 0)
+    shows_at(0)
+    place("f2.csv", 2)
+    shows_at(2)
+    orbray.write("a.yaml", AXES + "- {file: later.csv, color: magenta}\n")
+    window.said("later.csv: cannot open")
+    place("later.csv", 4)
+    shows_at(4)

@@ -41,8 +41,9 @@ def probe(path):
     return json.loads(subprocess.check_output(command))["streams"][0]
 
 
-def wait_for(condition, process):
-    deadline = time.monotonic() + 120
+def wait_for(condition, process=None):
+    """Fails if the process ends first. The limit only ends a hang."""
+    deadline = time.monotonic() + 300
     while not condition():
-        assert process.poll() is None and time.monotonic() < deadline
+        assert (not process or process.poll() is None) and time.monotonic() < deadline
         time.sleep(0.005)

@@ -1,6 +1,7 @@
 #include "backend/geometry_arrays.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/digest.h"
 #include "base/memory.h"
@@ -67,4 +68,46 @@ void geometry_free(Geometry *geometry) {
         free(geometry_array(geometry, which).data);
     }
     *geometry = (Geometry){0};
+}
+
+#define WORLD_ARRAY(name, count, owner)                                                                      \
+    { offsetof(World, name), world->name, world->name ? (size_t)(count) * sizeof *world->name : 0, owner }
+
+/* tests/test_structure.py fails if a pointer that a World holds has no row here. */
+bool world_array(const World *world, size_t which, WorldArray *array) {
+    size_t width = world->sky.width;
+    size_t height = world->sky.height;
+    const WorldArray arrays[] = {
+        WORLD_ARRAY(materials, world->material_count, OWNER_SCENE),
+        WORLD_ARRAY(planes, world->plane_count, OWNER_SCENE),
+        WORLD_ARRAY(cuts, world->cut_count, OWNER_SCENE),
+        WORLD_ARRAY(lamps.nodes, world->lamps.count ? 2 * (size_t)world->lamps.count - 1 : 0, OWNER_SCENE),
+        WORLD_ARRAY(lamps.of_sphere, world->geometry.sphere_count, OWNER_SCENE),
+        WORLD_ARRAY(suns, world->sun_count, OWNER_VIEW),
+        WORLD_ARRAY(sky.texels, (width * height), OWNER_SKY),
+        WORLD_ARRAY(sky.rows, height + 1, OWNER_SKY),
+        WORLD_ARRAY(sky.within, (width + 1) * height, OWNER_SKY),
+    };
+    *array = which < COUNT_OF(arrays) ? arrays[which] : (WorldArray){0};
+    return which < COUNT_OF(arrays);
+}
+
+uint64_t world_digest_arrays(const World *world, ArrayOwner owner, int threads) {
+    uint64_t digest = 0;
+    WorldArray array;
+    for (size_t which = 0; world_array(world, which, &array); which++) {
+        digest = array.owner == owner ? digest_bytes(digest + 1, array.data, array.bytes, threads) : digest;
+    }
+    return digest;
+}
+
+uint64_t world_digest_fields(const World *world) {
+    char bytes[sizeof *world];
+    WorldArray array;
+    memcpy(bytes, world, sizeof bytes);
+    memset(bytes + offsetof(World, geometry), 0, GEOMETRY_ARRAYS * sizeof(void *));
+    for (size_t which = 0; world_array(world, which, &array); which++) {
+        memset(bytes + array.field, 0, sizeof(void *));
+    }
+    return digest_bytes(0, bytes, sizeof bytes, 1);
 }

@@ -37,3 +37,12 @@ uint64_t digest_bytes(uint64_t before, const void *bytes, size_t size, int threa
 uint64_t digest_string(uint64_t before, const char *string) {
     return digest_bytes(before, string, string ? strlen(string) : 0, 1);
 }
+
+uint64_t digest_numbers(uint64_t before, const double *numbers, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        uint64_t bits;
+        memcpy(&bits, &numbers[i], sizeof bits);
+        before = mix(before + 1) ^ bits;
+    }
+    return before;
+}

@@ -27,6 +27,10 @@ bool path_is_pipe(const char *path) {
     return strcmp(path, "-") == 0 || (stat(path, &status) == 0 && S_ISFIFO(status.st_mode));
 }
 
+const char *path_for_system(const char *path) {
+    return strcmp(path, "-") == 0 ? "/dev/stdin" : path;
+}
+
 void path_append_relative(Text *text, const char *from, const char *path) {
     bool relative = from && path[0] != '/' && strcmp(path, "-") != 0;
     text_append(text, "%.*s%s", relative ? (int)(path_name(from) - from) : 0, relative ? from : "", path);
@@ -107,6 +111,17 @@ bool file_digest(const char *path, uint64_t *digest, orbray_error *error) {
     bool ok = !ferror(file) || fail_system(error, path, "cannot read");
     fclose(file);
     return ok;
+}
+
+/* Unlike the time of modification, the time of the last change of status cannot be put back, as `cp -p` does. */
+uint64_t file_stamp(uint64_t before, const char *path) {
+    struct stat status;
+    if (strcmp(path, "-") == 0 || stat(path, &status) != 0 || !S_ISREG(status.st_mode)) {
+        status = (struct stat){0};
+    }
+    const int64_t facts[] = {(int64_t)status.st_ino, status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec,
+                             status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
+    return digest_bytes(digest_string(before, path), facts, sizeof facts, 1);
 }
 
 char *file_read(const char *path, size_t *size, orbray_error *error) {

@@ -13,6 +13,9 @@ bool path_ends_in(const char *path, const char *ending);
 /* Standard input, or a named pipe. */
 bool path_is_pipe(const char *path);
 
+/* The name by which the system knows a file that is read. It differs only for standard input. */
+const char *path_for_system(const char *path);
+
 /* Appends `path` as it is seen from here, where it is written in the file `from`. */
 void path_append_relative(Text *text, const char *from, const char *path);
 
@@ -28,6 +31,10 @@ void remove_beside(const char *path, bool (*unwanted)(const void *context, const
 
 /* Of a plain file, which is read a piece at a time. */
 bool file_digest(const char *path, uint64_t *digest, orbray_error *error);
+
+/* Adds to a digest which file the name leads to, how long it is and when it was last changed, without reading
+ * it. Pipes and missing files all count alike. */
+uint64_t file_stamp(uint64_t before, const char *path);
 
 /* The bytes of a plain file, and a NUL. Release them with free(). */
 char *file_read(const char *path, size_t *size, orbray_error *error);

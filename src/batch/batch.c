@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/arguments.h"
+#include "base/lines.h"
 #include "base/memory.h"
 #include "base/threads.h"
 #include "batch/dry_run.h"
@@ -50,13 +51,32 @@ orbray_status orbray_batch_add(orbray_batch *batch, const orbray_scene *scene, c
     return error_return(batch_append(batch, job, &failure), &failure, error);
 }
 
+/* Tries a change on a scene of one layer. The jobs' lists are not known yet, so each index becomes "+". */
+static bool check_change(const char *key, const char *value, orbray_error *error) {
+    Text path = {0};
+    for (const char *at = key; *at;) {
+        Span part = {at, at + strcspn(at, ".")};
+        uint64_t index;
+        bool is_index = at > key && (span_is(part, "*") || span_is(part, "current") || span_count(part, &index));
+        text_append(&path, "%.*s%s", is_index ? 1 : (int)span_length(part), is_index ? "+" : at, *part.end ? "." : "");
+        at = part.end + (*part.end != '\0');
+    }
+    Settings trial = {0};
+    bool ok = text_check(&path, error) && settings_init(&trial, error) &&
+              settings_set(&trial, "layers.+.file", "data", error) &&
+              settings_set(&trial, text_chars(&path), value, error);
+    settings_free(&trial);
+    text_free(&path);
+    return ok;
+}
+
 orbray_status orbray_batch_set(orbray_batch *batch, const char *key, const char *value, orbray_error *error) {
     REFUSE_NULL(batch, error);
     REFUSE_NULL(key, error);
     REFUSE_NULL(value, error);
     orbray_error failure;
     size_t count = batch->changes.count;
-    bool ok = is_unused(batch, &failure) && series_add(&batch->changes, key, &failure) &&
+    bool ok = is_unused(batch, &failure) && check_change(key, value, &failure) && series_add(&batch->changes, key, &failure) &&
               series_add(&batch->changes, value, &failure);
     while (!ok && batch->changes.count > count) {
         free(batch->changes.paths[--batch->changes.count]);

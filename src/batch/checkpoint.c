@@ -93,19 +93,19 @@ bool checkpoint_restore(orbray_renderer *renderer, const char *picture, const ch
     }
     size_t size = 0;
     bool exists = access(path.chars, F_OK) == 0;
-    char *file = exists ? file_read(path.chars, &size, error) : NULL;
+    char *file = exists ? file_read(path.chars, &size, &(orbray_error){0}) : NULL;
     Header wanted = {SIGNATURE, digest_string(0, record), 0};
     bool fits =
         file && size == layout.bytes + sizeof(uint64_t) &&
         memcmp(file, &wanted, offsetof(Header, trace_ms)) == 0 &&
         *(uint64_t *)(file + layout.bytes) == digest_bytes(0, file, layout.bytes, renderer->options.threads);
-    bool ok = fits ? copy_panels(renderer, file, layout, true, error) : file || !exists;
+    bool ok = !fits || copy_panels(renderer, file, layout, true, error);
     if (fits) {
         renderer->trace_ms = ((Header *)file)->trace_ms;
         notify(renderer->prepared->styling.notices, "carrying on from %u samples in %s",
                renderer->panels->progress.samples, path.chars);
-    } else if (file) {
-        notify(renderer->prepared->styling.notices, "%s is of another picture or damaged, and is not used",
+    } else if (exists) {
+        notify(renderer->prepared->styling.notices, "%s is of another picture, damaged or unreadable, and is not used",
                path.chars);
     }
     free(file);

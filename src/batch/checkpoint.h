@@ -10,7 +10,7 @@ Text checkpoint_path(const char *picture);
 bool checkpoint_save(orbray_renderer *renderer, const char *picture, const char *record, orbray_error *error);
 
 /* If there is no checkpoint, the film stays empty. It also stays empty, with a notice, if the checkpoint is
- * damaged or belongs to another picture. */
+ * damaged, cannot be read or belongs to another picture. */
 bool checkpoint_restore(orbray_renderer *renderer, const char *picture, const char *record,
                         orbray_error *error);
 

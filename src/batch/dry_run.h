@@ -1,4 +1,4 @@
-/* Finds the pictures that a batch would write, without rendering them. */
+/* Finds the pictures that a batch would write, and what would stop it, without rendering or writing. */
 #ifndef ORBRAY_BATCH_DRY_RUN_H
 #define ORBRAY_BATCH_DRY_RUN_H
 
@@ -12,7 +12,7 @@
 bool job_timeline(const orbray_batch *batch, const Job *job, int threads, SceneData *data, Timeline *timeline,
                   orbray_error *error);
 
-/* Sends the caller an event for each picture that the batch would write. */
+/* Sends the caller an event for each picture that the batch would write, or for a job that would fail. */
 bool batch_dry_run(const orbray_batch *batch, const orbray_renderer_options *renderer_options,
                    const orbray_batch_options *options, orbray_error *error);
 

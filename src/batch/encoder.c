@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,10 +12,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/digest.h"
 #include "base/memory.h"
 #include "base/paths.h"
 #include "base/threads.h"
-#include "image/output.h"
+#include "batch/child.h"
+#include "batch/movie_folder.h"
+#include "image/image.h"
 
 typedef struct MovieFormat {
     const char *ending;
@@ -33,23 +35,32 @@ static const MovieFormat FORMATS[] = {
     {".gif", "-f gif -loop 0", NULL, NULL},
 };
 
-/* One palette for the whole movie would keep all its pictures in memory. */
-#define GIF_FILTERS                                                                                          \
-    "split[a][b];[a]palettegen=stats_mode=single[p];[b][p]paletteuse=new=1:dither=bayer:bayer_scale=4"
-
-struct Encoder {
-    char *path;
-    Output output;
+/* One run of ffmpeg over the pictures. */
+typedef struct EncoderRun {
     pid_t child;   /* 0 until it runs */
     int feed, log; /* its standard input, and all that it prints */
     pthread_t thread;
     bool has_thread;
     atomic_bool has_ended;
-    bool failed, is_fed;
+    bool is_fed;
+} EncoderRun;
+
+/* A GIF has one palette, or its colours would shimmer. A first run finds it, because a single run would keep all
+ * the pictures in memory until it was known. */
+struct Encoder {
+    char *path;
+    const Settings *settings;
+    int threads;
+    Output output;
+    Output palette; /* it never gets a final name */
+    bool finds_palette;
+    EncoderRun run;
+    bool failed; /* by a fault that is not ffmpeg's */
     orbray_error error;
-    pthread_mutex_t lock; /* guards `offered` and `are_all` */
+    pthread_mutex_t lock; /* guards the rest */
     pthread_cond_t changed;
-    size_t offered;
+    uint64_t *records; /* a digest of each offered picture's record */
+    size_t offered, capacity;
     bool are_all;
 };
 
@@ -83,35 +94,9 @@ double movie_fps(const Settings *settings) {
     return or_else(settings->movie.fps, 30);
 }
 
-Text movie_picture_path(const char *movie, size_t picture) {
-    Text path = {0};
-    text_append(&path, "%s.frames/%06zu.png", movie, picture);
-    return path;
-}
-
-static bool is_own_file(const void *context, const char *name) {
-    (void)context;
-    size_t digits = strspn(name, "0123456789");
-    return (digits >= 6 && strncmp(name + digits, ".png", 4) == 0) || strncmp(name, ".orbray-", 8) == 0;
-}
-
-void movie_pictures_remove(const char *movie) {
-    Text path = movie_picture_path(movie, 0);
-    if (!path.failed) {
-        remove_beside(path.chars, is_own_file, NULL);
-        *strrchr(path.chars, '/') = '\0';
-        rmdir(path.chars);
-    }
-    text_free(&path);
-}
-
 /* Colour is stored for pairs of pixels, so an odd size gets a copy of its last column or row. */
 static void append_filters(Text *text, const MovieFormat *format, const Settings *settings) {
     const int *size = settings->render.size;
-    if (!format->pixels) {
-        text_append(text, GIF_FILTERS);
-        return;
-    }
     if (size[0] % 2 || size[1] % 2) {
         text_append(text, "pad=%d:%d,fillborders=right=%d:bottom=%d:mode=smear,", size[0] + size[0] % 2,
                     size[1] + size[1] % 2, size[0] % 2, size[1] % 2);
@@ -120,49 +105,71 @@ static void append_filters(Text *text, const MovieFormat *format, const Settings
                 settings->background.kind == BACKGROUND_TRANSPARENT ? format->clear_pixels : format->pixels);
 }
 
-/* The file's name is an argument of its own, and "file:" keeps it from being an option or an address. */
-static bool spawn(Encoder *encoder, const Settings *settings, int threads, int input, orbray_error *error) {
+/* The files' names stand in it as PALETTE and OUTPUT. */
+static Text command_of(const Encoder *encoder) {
     const MovieFormat *format = format_of(encoder->path);
+    int threads = encoder->threads;
     Text words = {0};
-    Text file = {0};
     text_append(&words, "ffmpeg -nostdin -loglevel error -xerror -y -filter_threads %d -threads %d", threads,
                 threads < 4 ? threads : 4);
     text_append(&words, " -f image2pipe -c:v png -framerate ");
-    text_append_number(&words, movie_fps(settings));
-    text_append(&words, " -i pipe:0 -vf ");
-    append_filters(&words, format, settings);
-    text_append(&words, " -threads %d -fflags +bitexact %s", threads < 16 ? threads : 16, format->options);
-    text_append(&file, "file:%s", encoder->output.temporary);
+    text_append_number(&words, movie_fps(encoder->settings));
+    text_append(&words, " -i pipe:0 ");
+    if (encoder->finds_palette) {
+        text_append(&words, "-vf palettegen -f image2pipe -c:v png PALETTE");
+        return words;
+    }
+    if (format->pixels) {
+        text_append(&words, "-vf ");
+        append_filters(&words, format, encoder->settings);
+    } else {
+        text_append(&words, "-f png_pipe -i PALETTE -filter_complex_threads 1 -lavfi paletteuse=dither=bayer:bayer_scale=4");
+    }
+    text_append(&words, " -threads %d -fflags +bitexact %s OUTPUT", threads < 16 ? threads : 16, format->options);
+    return words;
+}
+
+/* A file's name is an argument of its own, and "file:" keeps it from being an option or an address. */
+static bool spawn(Encoder *encoder, int input, orbray_error *error) {
+    Text words = command_of(encoder);
+    Text output = {0};
+    Text palette = {0};
+    text_append(&output, "file:%s", encoder->output.temporary);
+    text_append(&palette, "file:%s", encoder->palette.temporary ? encoder->palette.temporary : "");
     char *arguments[64] = {0};
     size_t count = 0;
-    for (char *rest = words.chars; rest && count + 2 < COUNT_OF(arguments);) {
-        arguments[count++] = strsep(&rest, " ");
+    for (char *rest = words.chars; rest && count + 1 < COUNT_OF(arguments);) {
+        char *word = strsep(&rest, " ");
+        arguments[count++] = strcmp(word, "OUTPUT") == 0 ? output.chars : strcmp(word, "PALETTE") == 0 ? palette.chars : word;
     }
-    arguments[count] = file.chars;
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    errno = words.failed || file.failed || posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO) ||
-                    posix_spawn_file_actions_adddup2(&actions, encoder->log, STDOUT_FILENO) ||
-                    posix_spawn_file_actions_adddup2(&actions, encoder->log, STDERR_FILENO)
-                ? ENOMEM
-                : posix_spawnp(&encoder->child, "ffmpeg", &actions, NULL, arguments, environ);
-    bool ok = errno == 0 || fail_system(error, encoder->path, "a movie needs ffmpeg, which cannot be run");
-    posix_spawn_file_actions_destroy(&actions);
+    bool ok = text_check(&words, error) && text_check(&output, error) && text_check(&palette, error) &&
+              (child_start(&encoder->run.child, arguments, input, encoder->run.log) ||
+               fail_system(error, encoder->path, "a movie needs ffmpeg, which cannot be run"));
     text_free(&words);
-    text_free(&file);
+    text_free(&output);
+    text_free(&palette);
     return ok;
+}
+
+static bool check_picture(const char *path, Span found, uint64_t record, orbray_error *error) {
+    if (found.begin && digest_bytes(0, found.begin, span_length(found), 1) == record) {
+        return true;
+    }
+    error_set_at(error, (Place){.file = path}, "another run has replaced this picture, so the movie is not joined");
+    error->status = ORBRAY_ERROR_IO;
+    return false;
 }
 
 /* The picture goes through a socket, because writing to a pipe would raise SIGPIPE if ffmpeg had died.
  * ffmpeg's log then says why it did. */
-static bool send_picture(Encoder *encoder, size_t picture) {
+static bool send_picture(Encoder *encoder, size_t picture, uint64_t record) {
     Text path = movie_picture_path(encoder->path, picture);
     size_t size = 0;
     char *bytes = text_check(&path, &encoder->error) ? file_read(path.chars, &size, &encoder->error) : NULL;
-    bool ok = bytes != NULL;
+    bool ok = bytes && check_picture(path.chars, png_find_record(bytes, size), record, &encoder->error);
     encoder->failed = !ok;
     for (size_t done = 0; ok && done < size;) {
-        ssize_t sent = send(encoder->feed, bytes + done, size - done, MSG_NOSIGNAL);
+        ssize_t sent = send(encoder->run.feed, bytes + done, size - done, MSG_NOSIGNAL);
         ok = sent >= 0 || errno == EINTR;
         done += sent > 0 ? (size_t)sent : 0;
     }
@@ -171,79 +178,94 @@ static bool send_picture(Encoder *encoder, size_t picture) {
     return ok;
 }
 
-static bool await_picture(Encoder *encoder, size_t picture) {
+static bool await_picture(Encoder *encoder, size_t picture, uint64_t *record) {
     pthread_mutex_lock(&encoder->lock);
     while (picture >= encoder->offered && !encoder->are_all) {
         pthread_cond_wait(&encoder->changed, &encoder->lock);
     }
     bool exists = picture < encoder->offered;
+    *record = exists ? encoder->records[picture] : 0;
     pthread_mutex_unlock(&encoder->lock);
     return exists;
 }
 
-/* The child is left for encoder_close to reap, so that no other process can get its id before it is killed
- * there. */
+/* The child is left for end_run to reap, so that no other process can get its id before it is killed there. */
 static void *feed_pictures(void *argument) {
     Encoder *encoder = argument;
+    EncoderRun *run = &encoder->run;
     size_t picture = 0;
-    while (!(encoder->is_fed = !await_picture(encoder, picture)) && send_picture(encoder, picture)) {
+    uint64_t record;
+    while (!(run->is_fed = !await_picture(encoder, picture, &record)) && send_picture(encoder, picture, record)) {
         picture++;
     }
-    shutdown(encoder->feed, SHUT_WR);
+    shutdown(run->feed, SHUT_WR);
     siginfo_t ending;
-    while (waitid(P_PID, (id_t)encoder->child, &ending, WEXITED | WNOWAIT) != 0 && errno == EINTR) {
+    while (waitid(P_PID, (id_t)run->child, &ending, WEXITED | WNOWAIT) != 0 && errno == EINTR) {
     }
-    encoder->has_ended = true;
+    run->has_ended = true;
     return NULL;
+}
+
+static bool start_run(Encoder *encoder, orbray_error *error) {
+    EncoderRun *run = &encoder->run;
+    int ends[2] = {-1, -1};
+    run->log = memfd_create("ffmpeg", MFD_CLOEXEC);
+    bool ok = ((run->log >= 0 && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0) ||
+               fail_system(error, encoder->path, "cannot start ffmpeg")) &&
+              spawn(encoder, ends[1], error);
+    run->feed = ends[0];
+    close(ends[1]);
+    return run->has_thread = ok && start_thread(&run->thread, feed_pictures, encoder, error);
 }
 
 Encoder *encoder_start(const char *path, const Settings *settings, int threads, orbray_error *error) {
     Encoder *encoder = array_new(1, sizeof *encoder, error);
-    int ends[2] = {-1, -1};
     if (!encoder) {
         return NULL;
     }
     *encoder = (Encoder){.path = strdup(path),
-                         .log = memfd_create("ffmpeg", MFD_CLOEXEC),
+                         .settings = settings,
+                         .threads = threads,
+                         .finds_palette = !format_of(path)->pixels,
+                         .run = {.feed = -1, .log = -1},
                          .lock = PTHREAD_MUTEX_INITIALIZER,
                          .changed = PTHREAD_COND_INITIALIZER};
-    bool ok = ((encoder->path && encoder->log >= 0 &&
-                socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0) ||
-               fail_system(error, path, "cannot start ffmpeg")) &&
-              output_open(&encoder->output, encoder->path, error) &&
-              spawn(encoder, settings, threads, ends[1], error);
-    encoder->feed = ends[0];
-    close(ends[1]);
-    encoder->has_thread = ok && start_thread(&encoder->thread, feed_pictures, encoder, error);
-    if (!encoder->has_thread) {
-        orbray_error unused;
-        encoder_close(encoder, &unused);
-        return NULL;
+    if ((encoder->path || fail_memory(error)) && output_open(&encoder->output, encoder->path, error) &&
+        (!encoder->finds_palette || output_open(&encoder->palette, encoder->path, error)) && start_run(encoder, error)) {
+        return encoder;
     }
-    return encoder;
+    encoder_close(encoder, &(orbray_error){0});
+    return NULL;
 }
 
-void encoder_offer(Encoder *encoder, size_t count, bool are_all) {
+bool encoder_offer(Encoder *encoder, const char *record, orbray_error *error) {
+    uint64_t digest = digest_string(0, record);
     pthread_mutex_lock(&encoder->lock);
-    encoder->offered = count;
-    encoder->are_all = are_all;
+    bool ok = array_reserve(&encoder->records, &encoder->capacity, encoder->offered + 1, sizeof digest, error);
+    if (ok) {
+        encoder->records[encoder->offered++] = digest;
+    }
     pthread_cond_signal(&encoder->changed);
     pthread_mutex_unlock(&encoder->lock);
+    return ok;
 }
 
-bool encoder_has_ended(const Encoder *encoder) {
-    return encoder->has_ended;
+void encoder_finish(Encoder *encoder) {
+    pthread_mutex_lock(&encoder->lock);
+    encoder->are_all = true;
+    pthread_cond_signal(&encoder->changed);
+    pthread_mutex_unlock(&encoder->lock);
 }
 
 /* Some versions of ffmpeg exit with status 0 after failing to close the file, so anything that it prints
  * counts as a failure. */
 static bool check_ending(Encoder *encoder, int status, orbray_error *error) {
     char said[512] = "";
-    bool is_silent = pread(encoder->log, said, sizeof said - 1, 0) <= 0;
+    bool is_silent = pread(encoder->run.log, said, sizeof said - 1, 0) <= 0;
     said[strcspn(said, "\n")] = '\0';
     if (encoder->failed) {
         *error = encoder->error;
-    } else if (status != 0 || !is_silent || !encoder->is_fed) {
+    } else if (status != 0 || !is_silent || !encoder->run.is_fed) {
         error_set_at(error, (Place){.file = encoder->path}, "ffmpeg %s %d%s%s",
                      WIFSIGNALED(status) ? "was ended by signal" : "failed, with status",
                      WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status), is_silent ? "" : ": ",
@@ -255,24 +277,46 @@ static bool check_ending(Encoder *encoder, int status, orbray_error *error) {
     return false;
 }
 
-bool encoder_close(Encoder *encoder, orbray_error *error) {
-    bool has_ended = encoder->has_ended;
+/* Kills ffmpeg unless it has ended, and returns whether it succeeded. */
+static bool end_run(Encoder *encoder, orbray_error *error) {
+    EncoderRun *run = &encoder->run;
+    bool has_ended = run->has_ended;
     int status = 0;
-    if (encoder->child) {
-        kill(encoder->child, SIGKILL);
-        shutdown(encoder->feed, SHUT_RDWR);
+    if (run->child) {
+        kill(run->child, SIGKILL);
+        shutdown(run->feed, SHUT_RDWR);
     }
-    if (encoder->has_thread) {
-        encoder_offer(encoder, 0, true);
-        pthread_join(encoder->thread, NULL);
+    if (run->has_thread) {
+        encoder_finish(encoder);
+        pthread_join(run->thread, NULL);
     }
-    while (encoder->child && waitpid(encoder->child, &status, 0) < 0 && errno == EINTR) {
+    while (run->child && waitpid(run->child, &status, 0) < 0 && errno == EINTR) {
     }
-    bool ok = (has_ended || fail(error, ORBRAY_STOPPED, "the movie is unfinished")) &&
-              check_ending(encoder, status, error) && output_commit(&encoder->output, error);
+    bool ok = (has_ended || fail(error, ORBRAY_STOPPED, "the movie is unfinished")) && check_ending(encoder, status, error);
+    close(run->feed);
+    close(run->log);
+    *run = (EncoderRun){.feed = -1, .log = -1};
+    return ok;
+}
+
+bool encoder_poll(Encoder *encoder) {
+    orbray_error error;
+    if (encoder->finds_palette && encoder->run.has_ended) {
+        encoder->finds_palette = false;
+        if (!end_run(encoder, &error) || !start_run(encoder, &error)) {
+            encoder->error = error;
+            encoder->failed = encoder->run.has_ended = true;
+        }
+    }
+    return !encoder->finds_palette && encoder->run.has_ended;
+}
+
+bool encoder_close(Encoder *encoder, orbray_error *error) {
+    bool ok = end_run(encoder, error) && (!encoder->finds_palette || fail(error, ORBRAY_STOPPED, "the movie is unfinished")) &&
+              output_commit(&encoder->output, error);
     output_discard(&encoder->output);
-    close(encoder->feed);
-    close(encoder->log);
+    output_discard(&encoder->palette);
+    free(encoder->records);
     free(encoder->path);
     free(encoder);
     return ok;

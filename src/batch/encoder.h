@@ -16,19 +16,18 @@ bool movie_file_check(const char *path, const Settings *settings, orbray_error *
 
 double movie_fps(const Settings *settings);
 
-/* The file in which one picture of a movie waits to be encoded. */
-Text movie_picture_path(const char *movie, size_t picture);
-
-/* Removes those pictures, and their folder if it holds nothing else. */
-void movie_pictures_remove(const char *movie);
-
+/* The thread that starts an encoder must make all the other calls too. `settings` must outlast it. */
 Encoder *encoder_start(const char *path, const Settings *settings, int threads, orbray_error *error);
 
-/* Tells the encoder that the first `count` pictures are finished, and whether they are all. */
-void encoder_offer(Encoder *encoder, size_t count, bool are_all);
+/* Tells the encoder that the next picture is finished. It fails later if the file does not have that record. */
+bool encoder_offer(Encoder *encoder, const char *record, orbray_error *error);
 
-/* Whether ffmpeg has ended, well or not. */
-bool encoder_has_ended(const Encoder *encoder);
+/* Tells it that there are no more pictures. */
+void encoder_finish(Encoder *encoder);
+
+/* Whether the work has ended, well or not. Call it often: ffmpeg runs twice for a GIF, and this starts the second
+ * run. */
+bool encoder_poll(Encoder *encoder);
 
 /* If ffmpeg has succeeded, gives the movie its final name. Otherwise it kills ffmpeg and leaves no file.
  * Either way it frees the encoder. */

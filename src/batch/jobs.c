@@ -3,11 +3,16 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "batch/output_name.h"
 
 void job_free(Job *job) {
     free(job->output);
     free(job->saved_scene);
     free(job->match);
+}
+
+bool job_makes_folders(const Job *job) {
+    return job->entry || name_takes_many(job->output);
 }
 
 bool batch_append(orbray_batch *batch, Job job, orbray_error *error) {

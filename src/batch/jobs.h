@@ -29,6 +29,9 @@ struct orbray_batch {
 
 void job_free(Job *job);
 
+/* Whether the folders of the job's output are made if they are missing. */
+bool job_makes_folders(const Job *job);
+
 /* Adds a job. It takes over the job's strings, even on failure. */
 bool batch_append(orbray_batch *batch, Job job, orbray_error *error);
 

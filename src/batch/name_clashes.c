@@ -70,10 +70,11 @@ static bool add_input(FileUses *uses, const Job *job, const char *path, orbray_e
     orbray_error unused;
     uint32_t index;
     Text head = {0};
-    if (!image_check_ending(path, &unused) || labels_find(&uses->inputs, path, &index)) {
+    bool may_be_output = strcmp(path, "-") == 0 || image_check_ending(path, &unused);
+    if (!may_be_output || labels_find(&uses->inputs, path, &index)) {
         return true;
     }
-    path_append_resolved(&head, path);
+    path_append_resolved(&head, path_for_system(path));
     return add_use(uses, (FileUse){.job = job, .is_read = true}, head, error) &&
            labels_intern(&uses->inputs, span_of(path), &index, error);
 }

@@ -1,10 +1,12 @@
 /* The first stage of the pipeline turns jobs into tasks. It reads the data of each picture and prepares its
  * scene. */
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/memory.h"
 #include "base/paths.h"
 #include "base/threads.h"
+#include "batch/cropping.h"
 #include "batch/encoder.h"
 #include "batch/job_file.h"
 #include "batch/output_name.h"
@@ -18,7 +20,7 @@ typedef struct Reader {
     SceneData data; /* kept from job to job, so that a file they share is read once */
     JobRun *run;
     const Job *job;
-    size_t to_trace;    /* how many pictures of this job have been queued for tracing */
+    Cropping cropping;
     orbray_error error; /* of this job */
 } Reader;
 
@@ -56,7 +58,7 @@ static bool check_output_is_writable(Reader *reader) {
     Output file = {0};
     bool ok =
         text_check(&name, &reader->error) && name_check(output, &reader->error) &&
-        (!(reader->job->entry || name_takes_many(output)) || folders_make_for(name.chars, &reader->error)) &&
+        (!job_makes_folders(reader->job) || folders_make_for(name.chars, &reader->error)) &&
         (is_movie_file(output) ? output_open(&file, name.chars, &reader->error)
                                : !orbray_image_check_path(text_chars(&name), &reader->error));
     output_discard(&file);
@@ -89,27 +91,27 @@ static orbray_renderer_options options_of_run(const Reader *reader) {
     return options;
 }
 
-/* Gives the task its share of the progress and its record (see render/record.h). With --resume, it also finds
- * whether the picture is already finished. */
-static bool record_picture(Reader *reader, Task *task, size_t picture, size_t pictures) {
+/* Gives the task its share of the progress. */
+static void share_progress(const Reader *reader, Task *task, size_t picture, size_t pictures) {
     const Pipeline *pipeline = reader->pipeline;
     double jobs = (double)pipeline->batch->job_count;
     size_t stride = stride_of(pipeline);
     task->share = fmin((double)stride / (double)pictures, 1) / jobs;
     task->share_done =
         ((double)reader->run->job + (double)(picture - picture % stride) / (double)pictures) / jobs;
+}
+
+/* Gives the task its record (see render/record.h). With `may_keep`, it also finds whether the picture is already
+ * finished. */
+static bool record_picture(Reader *reader, Task *task, bool may_keep) {
     if (!text_check(&task->path, &reader->error) ||
         !prepared_record(task->prepared, &task->record, &reader->error)) {
         return false;
     }
-    bool resumes = pipeline->options.resume;
-    if (resumes && picture_is_finished(task->path.chars, task->record.chars,
+    if (may_keep && picture_is_finished(task->path.chars, task->record.chars,
                                        (unsigned)task->prepared->settings.render.passes)) {
         task->kind = TASK_ALREADY_DONE;
     }
-    /* A killed process can only have been writing the first few of the missing pictures. */
-    task->may_have_leftovers =
-        resumes && task->kind != TASK_ALREADY_DONE && reader->to_trace++ < 2 * (size_t)MOST_WRITERS;
     return true;
 }
 
@@ -144,7 +146,8 @@ static bool read_still(Reader *reader, const orbray_scene *scene) {
         prepared_digest(task.prepared);
         task.path = name_for(reader->job->output, 0);
         task.frame = data->frame;
-        ok = record_picture(reader, &task, 0, 1) &&
+        share_progress(reader, &task, 0, 1);
+        ok = record_picture(reader, &task, reader->pipeline->options.resume) &&
              check_output_path(&task.prepared->settings, &task.prepared->inputs, task.path.chars, error);
     }
     ok = ok && save_scene(reader, task.prepared);
@@ -166,8 +169,31 @@ static bool prepare_exposure(Reader *reader, size_t picture, uint32_t exposure, 
            movie_prepare(movie, &reader->data, picture, exposure, task->prepared, &reader->error);
 }
 
-/* Queues the exposures of one picture. The middle exposure gives the picture its record. It is traced last,
- * so passes and outlines are taken from it. */
+/* Prepares the exposures other than the middle one, which `task` holds. With `records`, they go into its record,
+ * and with `queues` they are queued. */
+static bool pass_exposures(Reader *reader, size_t picture, Task *task, bool records, bool queues) {
+    const Movie *movie = &reader->run->movie;
+    bool ok = true;
+    for (uint32_t i = 0; ok && i + 1 < movie->exposures; i++) {
+        Task earlier = {.kind = TASK_EXPOSURE, .keeps_film = i > 0, .share_done = task->share_done};
+        double started = clock_ms();
+        ok = prepare_exposure(reader, picture, movie_exposure_at(movie, i + 1), &earlier);
+        if (ok && records) {
+            prepared_add_exposure(task->prepared, earlier.prepared);
+        }
+        task->load_ms += clock_ms() - started;
+        if (ok && queues) {
+            ok = submit(reader, &earlier);
+        } else {
+            task_free(&earlier);
+        }
+    }
+    return ok;
+}
+
+/* Queues the exposures of one picture. The middle exposure carries the picture's record. It is traced last, so
+ * passes and outlines are taken from it. The record needs them all, so where an old picture may be kept, the
+ * others are prepared once to compare it and again to trace them. */
 static bool read_picture(Reader *reader, size_t picture) {
     const JobRun *run = reader->run;
     const Movie *movie = &run->movie;
@@ -175,21 +201,17 @@ static bool read_picture(Reader *reader, size_t picture) {
     Task task = {.frame = timeline_number(&movie->timeline, picture), .keeps_film = movie->exposures > 1};
     task.path = run->movie_path.chars ? movie_picture_path(run->movie_path.chars, picture)
                                       : name_for(reader->job->output, task.frame);
-    bool ok =
-        prepare_exposure(reader, picture, movie_exposure_at(movie, 0), &task) &&
-        record_picture(reader, &task, picture, movie->timeline.pictures) &&
-        check_output_path(&movie->survey.settings, &movie->survey.inputs, task.path.chars, &reader->error);
+    share_progress(reader, &task, picture, movie->timeline.pictures);
+    bool may_keep = reader->pipeline->options.resume && access(text_chars(&task.path), F_OK) == 0;
+    bool ok = text_check(&task.path, &reader->error) &&
+              check_output_path(&movie->survey.settings, &movie->survey.inputs, task.path.chars, &reader->error) &&
+              prepare_exposure(reader, picture, movie_exposure_at(movie, 0), &task) &&
+ cropping_look(&reader->cropping, task.prepared, &reader->error);
     task.load_ms = clock_ms() - started;
-    for (uint32_t i = 0; ok && task.kind != TASK_ALREADY_DONE && i + 1 < movie->exposures; i++) {
-        Task earlier = {.kind = TASK_EXPOSURE, .keeps_film = i > 0, .share_done = task.share_done};
-        started = clock_ms();
-        ok = prepare_exposure(reader, picture, movie_exposure_at(movie, i + 1), &earlier);
-        task.load_ms += clock_ms() - started;
-        if (ok) {
-            ok = submit(reader, &earlier);
-        } else {
-            task_free(&earlier);
-        }
+    ok = ok && pass_exposures(reader, picture, &task, true, !may_keep) && record_picture(reader, &task, may_keep) &&
+         (!may_keep || task.kind == TASK_ALREADY_DONE || pass_exposures(reader, picture, &task, false, true));
+    if (ok && may_keep && task.kind != TASK_ALREADY_DONE && run->movie_path.chars) {
+        run_notice(reader->run, "some waiting pictures are damaged, or of other settings or data; they are rendered again");
     }
     if (!ok) {
         task_free(&task);
@@ -202,7 +224,7 @@ static bool read_picture(Reader *reader, size_t picture) {
 static bool movie_is_finished(Reader *reader) {
     const Movie *movie = &reader->run->movie;
     size_t pictures = movie->timeline.pictures;
-    char *found = movie->timeline.is_piped ? NULL : sidecar_read(reader->run->movie_path.chars);
+    char *found = movie->timeline.is_piped ? NULL : sidecar_read(reader->run->movie_path.chars, 0);
     Text line = {0};
     movie_record_begin(&line, &movie->survey.settings);
     size_t head = line.length;
@@ -214,6 +236,7 @@ static bool movie_is_finished(Reader *reader) {
         if (is_in_shard(reader, picture)) {
             same = !reader->pipeline->stopping &&
                    prepare_exposure(reader, picture, movie_exposure_at(movie, 0), &task) &&
+                   pass_exposures(reader, picture, &task, true, false) &&
                    prepared_record(task.prepared, &task.record, &reader->error);
             movie_record_add(&line, text_chars(&task.record));
         }
@@ -228,6 +251,9 @@ static bool movie_is_finished(Reader *reader) {
 
 static bool begin_pictures(Reader *reader) {
     JobRun *run = reader->run;
+    if (!movie_folder_lock(&run->folder_lock, run->movie_path.chars, run_joins_movie(run), &reader->error)) {
+        return false;
+    }
     if (run->movie.timeline.pictures == 1) {
         run_notice(run, "the movie has only one picture; give several frames, or --turntable");
     }
@@ -235,10 +261,7 @@ static bool begin_pictures(Reader *reader) {
         run_notice(run,
                    "a shard only writes pictures; to join the movie, add --resume and leave out --shard");
     }
-    Text path = movie_picture_path(run->movie_path.chars, 0);
-    bool ok = text_check(&path, &reader->error) && folders_make_for(path.chars, &reader->error);
-    text_free(&path);
-    return ok;
+    return true;
 }
 
 static bool read_movie(Reader *reader, const orbray_scene *scene) {
@@ -261,12 +284,16 @@ static bool read_movie(Reader *reader, const orbray_scene *scene) {
         return submit(reader, &(Task){.kind = TASK_MOVIE_ALREADY_DONE});
     }
     ok = ok && (!path || begin_pictures(reader));
+    reader->cropping = cropping_begin(movie, &scene->settings, notices_of(&options));
     bool has_more = reader->job->output != NULL;
     for (size_t picture = 0; ok && has_more && run->failed_at == SIZE_MAX; picture++) {
         ok = !is_in_shard(reader, picture) ||
              (movie_has_picture(movie, &reader->data, picture, &has_more, error) &&
               (!has_more || read_picture(reader, picture)));
     }
+    if (ok) {
+ cropping_advise(&reader->cropping);
+}
     return ok;
 }
 
@@ -302,7 +329,6 @@ void *read_jobs(void *argument) {
         reader.run->job = job;
         reader.run->failed_at = SIZE_MAX;
         reader.job = &batch->jobs[job];
-        reader.to_trace = 0;
         Task end = {.kind = TASK_END, .failed = !read_job(&reader)};
         end.error = reader.error;
         if (end.failed) {

@@ -13,12 +13,12 @@ typedef struct Reporter {
     bool goes_on;
     bool any_failed;
     orbray_error first_error;
+    Leftovers leftovers;
 
     /* These belong to the job that is being reported. */
     bool has_failed;
     Encoder *encoder;
     Text movie_record;
-    size_t pictures;
 } Reporter;
 
 static void send_event(Reporter *reporter, orbray_event event) {
@@ -65,27 +65,26 @@ static bool close_encoder(Reporter *reporter, orbray_error *error) {
 static bool offer_picture(Reporter *reporter, Task *task) {
     const Settings *settings = &task->run->movie.survey.settings;
     const char *path = task->run->movie_path.chars;
-    if (reporter->pictures == 0) {
+    if (!reporter->encoder) {
         if (reporter->pipeline->options.resume) {
-            leftovers_remove(path);
+            leftovers_remove(&reporter->leftovers, path);
         }
         movie_record_begin(&reporter->movie_record, settings);
         reporter->encoder =
             encoder_start(path, settings, reporter->pipeline->renderer_options.threads, &task->error);
     }
     if (!reporter->encoder ||
-        (encoder_has_ended(reporter->encoder) && !close_encoder(reporter, &task->error))) {
+        (encoder_poll(reporter->encoder) && !close_encoder(reporter, &task->error))) {
         return false;
     }
     movie_record_add(&reporter->movie_record, task->record.chars);
-    encoder_offer(reporter->encoder, ++reporter->pictures, false);
-    return true;
+    return encoder_offer(reporter->encoder, task->record.chars, &task->error);
 }
 
 static bool finish_movie(Reporter *reporter, Task *task) {
     const char *path = task->run->movie_path.chars;
-    encoder_offer(reporter->encoder, reporter->pictures, true);
-    while (reporter->goes_on && !encoder_has_ended(reporter->encoder)) {
+    encoder_finish(reporter->encoder);
+    while (reporter->goes_on && !encoder_poll(reporter->encoder)) {
         nanosleep(&(struct timespec){.tv_nsec = 20000000}, NULL);
         send_event(reporter, (orbray_event){.kind = ORBRAY_EVENT_PROGRESS});
     }
@@ -93,7 +92,7 @@ static bool finish_movie(Reporter *reporter, Task *task) {
         return true;
     }
     bool ok = close_encoder(reporter, &task->error) && text_check(&reporter->movie_record, &task->error) &&
-              sidecar_write(path, reporter->movie_record.chars, &task->error);
+              sidecar_write(path, 0, reporter->movie_record.chars, &task->error);
     if (ok) {
         movie_pictures_remove(path);
     }
@@ -104,7 +103,6 @@ static void end_run(Reporter *reporter) {
     orbray_error unused;
     close_encoder(reporter, &unused);
     text_free(&reporter->movie_record);
-    reporter->pictures = 0;
     reporter->has_failed = false;
 }
 
@@ -130,6 +128,7 @@ static void report_task(Reporter *reporter, Task *task) {
 static void report_last_writes(Reporter *reporter) {
     Pipeline *pipeline = reporter->pipeline;
     pipeline_stop(pipeline);
+    pipeline_deliver_notices(pipeline, reporter->notices);
     for (size_t i = pipeline->cursors[STAGE_REPORT]; i < pipeline->cursors[STAGE_WRITE]; i++) {
         Task *task = &pipeline->ring[i % RING_SIZE];
         if (task->is_written) {
@@ -154,6 +153,7 @@ bool report_tasks(Pipeline *pipeline, Notices notices, orbray_error *error) {
         }
     }
     end_run(&reporter);
+    leftovers_free(&reporter.leftovers);
     if (!reporter.goes_on) {
         report_last_writes(&reporter);
         return fail_stopped(error);

@@ -4,6 +4,15 @@
 #include "batch/resume.h"
 #include "batch/stages.h"
 
+/* A checkpoint only saves time, so the picture goes on without it. Only its first failure is told. */
+static void save_checkpoint(Task *task, bool *has_failed) {
+    orbray_error error;
+    if (!checkpoint_save(task->renderer, task->path.chars, task->record.chars, &error) && !*has_failed) {
+        *has_failed = true;
+        notify((Notices){run_notice, task->run}, "no checkpoint of %s is saved: %s", task->path.chars, error.message);
+    }
+}
+
 /* With checkpoints, stopping has to wait for the current step to end. So the CPU then takes steps as small as
  * one sample. */
 static bool trace_to_the_end(Pipeline *pipeline, Task *task, double checkpoint_ms) {
@@ -11,6 +20,7 @@ static bool trace_to_the_end(Pipeline *pipeline, Task *task, double checkpoint_m
     const Backend *backend = renderer->first_backend;
     uint32_t batch = checkpoint_ms > 0 && backend->is_host ? 1 : backend->batch;
     double saved = clock_ms();
+    bool has_failed_to_save = false;
     bool ok = !pipeline->options.resume ||
               checkpoint_restore(renderer, task->path.chars, task->record.chars, &task->error);
     for (bool goes_on = true; ok && goes_on;) {
@@ -20,7 +30,7 @@ static bool trace_to_the_end(Pipeline *pipeline, Task *task, double checkpoint_m
         bool stops = pipeline->stopping;
         goes_on = !task->stats.finished && !stops;
         if (ok && checkpoint_ms > 0 && (stops || (goes_on && clock_ms() - saved >= checkpoint_ms))) {
-            ok = checkpoint_save(renderer, task->path.chars, task->record.chars, &task->error);
+            save_checkpoint(task, &has_failed_to_save);
             saved = clock_ms();
         }
     }
@@ -45,10 +55,11 @@ static bool trace(Pipeline *pipeline, Task *task) {
 
 void *trace_tasks(void *argument) {
     Pipeline *pipeline = argument;
+    Leftovers leftovers = {0};
     for (Task *task; (task = pipeline_next(pipeline, STAGE_TRACE));
          pipeline_pass_on(pipeline, STAGE_TRACE, task)) {
-        if (task_has_work(task) && task->may_have_leftovers) {
-            leftovers_remove(task->path.chars);
+        if (task_has_work(task) && task->kind == TASK_PICTURE && pipeline->options.resume) {
+            leftovers_remove(&leftovers, task->path.chars);
         }
         if (task_has_work(task) &&
             !(renderer_start(task->renderer, task->keeps_film, &task->error) && trace(pipeline, task) &&
@@ -59,5 +70,6 @@ void *trace_tasks(void *argument) {
             pipeline_release(pipeline, task);
         }
     }
+    leftovers_free(&leftovers);
     return NULL;
 }

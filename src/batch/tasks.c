@@ -200,6 +200,7 @@ void task_fail(Task *task) {
 }
 
 void run_destroy(JobRun *run) {
+    movie_folder_unlock(&run->folder_lock);
     movie_free(&run->movie);
     orbray_scene_destroy(run->own_scene);
     text_free(&run->movie_path);

@@ -10,6 +10,7 @@
 #include "base/labels.h"
 #include "batch/jobs.h"
 #include "batch/movie.h"
+#include "batch/movie_folder.h"
 #include "render/renderer.h"
 
 enum { RING_SIZE = 16, RENDERERS = 2, MOST_WRITERS = 6 };
@@ -24,6 +25,7 @@ typedef struct JobRun {
     Movie movie;
     bool is_animated;
     Text movie_path;         /* empty unless the job makes a movie file */
+    FolderLock folder_lock;
     atomic_size_t failed_at; /* the number of its first task to fail; later tasks pass through undone */
     Labels given_notices;    /* the notices that it has given, without their digits */
 } JobRun;
@@ -46,7 +48,6 @@ typedef struct Task {
     PreparedScene *prepared;
     uint32_t samples;        /* of this exposure; 0 for a picture without motion blur */
     bool keeps_film;         /* its samples are added to those of the exposure before it */
-    bool may_have_leftovers; /* a killed process may have left temporary files for it */
     orbray_renderer *renderer;
     bool failed, is_written, is_done;
     orbray_error error;

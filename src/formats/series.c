@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/paths.h"
 #include "base/text.h"
 
 #define DIGITS "0123456789"
@@ -111,6 +112,16 @@ bool series_list(Series *series, const char *const *names, size_t count, Notices
                series->paths[series->count - 1]);
     }
     return true;
+}
+
+uint64_t series_stamp(uint64_t before, const char *name) {
+    Series matches = {0};
+    series_add_matches(&matches, name, &(orbray_error){0});
+    for (size_t i = 0; i < matches.count; i++) {
+        before = file_stamp(before, matches.paths[i]);
+    }
+    series_free(&matches);
+    return before;
 }
 
 void series_free(Series *series) {

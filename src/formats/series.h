@@ -19,6 +19,9 @@ bool series_list(Series *series, const char *const *names, size_t count, Notices
 bool series_add(Series *series, const char *path, orbray_error *error);
 bool series_add_matches(Series *series, const char *name, orbray_error *error);
 
+/* Adds to a digest the file_stamp of each file that `name` stands for. */
+uint64_t series_stamp(uint64_t before, const char *name);
+
 void series_free(Series *series);
 
 #endif

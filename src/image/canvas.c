@@ -3,6 +3,8 @@
 #include <stdlib.h>
 
 #include "base/color.h"
+#include "base/digest.h"
+#include "base/memory.h"
 
 /* How much of the picture a plate hides. */
 #define PLATE_COVERAGE 0.9
@@ -28,7 +30,10 @@ static void plot(Canvas *canvas, long x, long y, Triple color, double coverage) 
     if (x < 0 || x >= image->width || y < 0 || y >= image->height || !(coverage > 0)) {
         return;
     }
-    if (extent) {
+    if (canvas->digest) {
+        const double dot[] = {(double)x, (double)y, color.x, color.y, color.z, fmin(coverage, 1)};
+        *canvas->digest = digest_numbers(*canvas->digest, dot, COUNT_OF(dot));
+    } else if (extent) {
         extent->left = x < extent->left ? (int)x : extent->left;
         extent->top = y < extent->top ? (int)y : extent->top;
         extent->right = x >= extent->right ? (int)x + 1 : extent->right;

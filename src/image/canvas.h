@@ -21,6 +21,7 @@ typedef struct Canvas {
     bool failed;
     FontFile *font;
     Rectangle *extent; /* if given, nothing is drawn, and this grows to hold what would be */
+    uint64_t *digest;  /* likewise, and this takes in what would be; the image then needs no pixels */
 } Canvas;
 
 typedef struct Point {

@@ -239,3 +239,14 @@ bool figure_draw(const Figure *figure, orbray_image *image, bool is_overlay, orb
     }
     return !canvas.failed;
 }
+
+/* Plates and halos follow from the parts and the picture under them. */
+bool figure_digest(const Figure *figure, uint64_t *digest, orbray_error *error) {
+    orbray_image blank = {.width = (uint32_t)figure->width, .height = (uint32_t)figure->height};
+    Canvas canvas = {.image = &blank, .error = error, .font = figure->font};
+    canvas.digest = digest;
+    for (size_t part = 0; part < PART_COUNT; part++) {
+        draw_part(figure, part, &canvas);
+    }
+    return !canvas.failed;
+}

@@ -59,4 +59,7 @@ bool figure_check_text(const Figure *figure, Notices notices, orbray_error *erro
 /* The image holds the picture or, if it `is_overlay`, will be laid over it. */
 bool figure_draw(const Figure *figure, orbray_image *image, bool is_overlay, orbray_error *error);
 
+/* Adds to `*digest` every pixel that figure_draw would cover. */
+bool figure_digest(const Figure *figure, uint64_t *digest, orbray_error *error);
+
 #endif

@@ -2,6 +2,7 @@
 #ifndef ORBRAY_IMAGE_IMAGE_H
 #define ORBRAY_IMAGE_IMAGE_H
 
+#include "base/lines.h"
 #include "base/text.h"
 #include "image/output.h"
 #include "image/passes.h"
@@ -32,5 +33,8 @@ bool npy_write_pass(const orbray_image *image, const PassInfo *pass, Output *out
 /* Whether the file is whole, and was written with that record. */
 bool png_has_record(const char *path, const char *record);
 bool exr_has_record(const char *path, const char *record);
+
+/* The record among the bytes of a PNG file. It begins at NULL if there is none, or if the file is damaged. */
+Span png_find_record(const char *file, size_t size);
 
 #endif

@@ -1,5 +1,6 @@
 #include "image/output.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -13,12 +14,14 @@
 #include "base/digest.h"
 #include "base/paths.h"
 
+#define TEMPORARY_MARK ".orbray-"
+
 /* The temporary file is in the target's folder, since a rename cannot cross file systems. Its name holds a
  * digest of the target's name, which could itself be too long to fit. */
 static Text temporary_prefix(const char *target) {
     const char *name = path_name(target);
     Text prefix = {0};
-    text_append(&prefix, "%.*s.orbray-%016" PRIx64 "-", (int)(name - target), target, digest_string(0, name));
+    text_append(&prefix, "%.*s" TEMPORARY_MARK "%016" PRIx64 "-", (int)(name - target), target, digest_string(0, name));
     return prefix;
 }
 
@@ -43,17 +46,50 @@ static bool create_temporary(Output *output, orbray_error *error) {
     return true;
 }
 
-bool output_open(Output *output, const char *path, orbray_error *error) {
-    struct stat old;
-    bool exists = stat(path, &old) == 0;
-    *output = (Output){.path = path, .descriptor = -1};
-    if (exists ? access(path, W_OK) != 0 : errno != ENOENT) {
+/* Fails if what has that name may not be replaced. */
+static bool check_old(const char *path, struct stat *old, bool *exists, orbray_error *error) {
+    *exists = stat(path, old) == 0;
+    if (*exists ? access(path, W_OK) != 0 : errno != ENOENT) {
         return fail_system(error, path, "cannot write");
     }
-    if (exists && !S_ISREG(old.st_mode)) {
+    if (*exists && !S_ISREG(old->st_mode)) {
         error_set_at(error, (Place){.file = path}, "cannot write: it is %s",
-                     S_ISDIR(old.st_mode) ? "a folder" : "not a plain file");
+                     S_ISDIR(old->st_mode) ? "a folder" : "not a plain file");
         error->status = ORBRAY_ERROR_IO;
+        return false;
+    }
+    return true;
+}
+
+bool output_check(const char *path, bool makes_folders, orbray_error *error) {
+    struct stat old;
+    bool exists;
+    if (!check_old(path, &old, &exists, error)) {
+        return false;
+    }
+    char *name = exists ? realpath(path, NULL) : strdup(path);
+    if (!name) {
+        return fail_system(error, path, "cannot write");
+    }
+    bool ok;
+    char *slash;
+    do {
+        slash = strrchr(name, '/');
+        if (slash) {
+            *slash = '\0';
+        }
+        ok = access(!slash ? "." : *name ? name : "/", W_OK | X_OK) == 0;
+    } while (!ok && errno == ENOENT && makes_folders && slash);
+    ok = ok || fail_system(error, path, "cannot write");
+    free(name);
+    return ok;
+}
+
+bool output_open(Output *output, const char *path, orbray_error *error) {
+    struct stat old;
+    bool exists;
+    *output = (Output){.path = path, .descriptor = -1};
+    if (!check_old(path, &old, &exists, error)) {
         return false;
     }
     output->target = exists ? realpath(path, NULL) : strdup(path);
@@ -121,10 +157,42 @@ static bool has_prefix(const void *prefix, const char *name) {
     return strncmp(name, prefix, strlen(prefix)) == 0;
 }
 
-void output_sweep(const char *path) {
+/* Notes the prefix of each temporary file that lies beside `path`, unless that folder has been listed. */
+static void list_leftovers(Leftovers *leftovers, const char *path) {
+    orbray_error unused;
+    uint32_t index;
+    Text name = {0};
+    path_append_relative(&name, path, ".");
+    bool is_new = !name.failed && !labels_find(&leftovers->folders, name.chars, &index) &&
+                  labels_intern(&leftovers->folders, span_of(name.chars), &index, &unused);
+    DIR *folder = is_new ? opendir(name.chars) : NULL;
+    for (const struct dirent *entry; folder && (entry = readdir(folder));) {
+        if (has_prefix(TEMPORARY_MARK, entry->d_name)) {
+            name.length = 0;
+            path_append_relative(&name, path, entry->d_name);
+            const char *dash = name.failed ? NULL : strrchr(name.chars, '-');
+            if (dash) {
+                labels_intern(&leftovers->prefixes, (Span){name.chars, dash + 1}, &index, &unused);
+            }
+        }
+    }
+    if (folder) {
+        closedir(folder);
+    }
+    text_free(&name);
+}
+
+void output_sweep(Leftovers *leftovers, const char *path) {
+    uint32_t index;
     Text prefix = temporary_prefix(path);
-    if (!prefix.failed) {
+    list_leftovers(leftovers, path);
+    if (!prefix.failed && labels_find(&leftovers->prefixes, prefix.chars, &index)) {
         remove_beside(path, has_prefix, path_name(prefix.chars));
     }
     text_free(&prefix);
+}
+
+void leftovers_free(Leftovers *leftovers) {
+    labels_free(&leftovers->folders);
+    labels_free(&leftovers->prefixes);
 }

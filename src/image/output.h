@@ -2,6 +2,7 @@
 #ifndef ORBRAY_IMAGE_OUTPUT_H
 #define ORBRAY_IMAGE_OUTPUT_H
 
+#include "base/labels.h"
 #include "base/text.h"
 
 /* It starts zeroed. */
@@ -12,6 +13,10 @@ typedef struct Output {
     int descriptor;
     uint64_t size;
 } Output;
+
+/* Fails if output_open would, as far as that shows without writing anything. With `makes_folders`, missing folders
+ * need only be ones that could be made. */
+bool output_check(const char *path, bool makes_folders, orbray_error *error);
 
 bool output_open(Output *output, const char *path, orbray_error *error);
 bool output_write_at(Output *output, uint64_t offset, const void *bytes, size_t size, orbray_error *error);
@@ -24,7 +29,15 @@ void output_discard(Output *output);
 /* Opens, writes and commits a file of text in one call. */
 bool output_text(const char *path, const Text *text, orbray_error *error);
 
-/* Removes the temporary files that a killed process left while it wrote `path`. */
-void output_sweep(const char *path);
+/* The temporary files that have been seen, so that a folder is listed once however many outputs it has. It
+ * starts zeroed. */
+typedef struct Leftovers {
+    Labels folders, prefixes;
+} Leftovers;
+
+/* Removes the temporary files that a killed process left while it wrote `path`, as far as it can. */
+void output_sweep(Leftovers *leftovers, const char *path);
+
+void leftovers_free(Leftovers *leftovers);
 
 #endif

@@ -103,19 +103,40 @@ bool png_write(const orbray_image *image, Output *output, orbray_error *error) {
     return ok;
 }
 
-/* A whole file has the record, then its checksum and the pixels, and ends with the IEND chunk. */
+static uint32_t get_big_endian(const char *bytes) {
+    uint32_t number = 0;
+    for (int i = 0; i < 4; i++) {
+        number = number << 8 | (uint8_t)bytes[i];
+    }
+    return number;
+}
+
+/* A chunk is a length, a type, that many bytes, and a checksum of the type and the bytes. */
+Span png_find_record(const char *file, size_t size) {
+    Span record = {0};
+    for (size_t at = 8; at + 12 <= size;) {
+        size_t length = get_big_endian(file + at);
+        const char *type = file + at + 4;
+        if (length > size - at - 12 || libdeflate_crc32(0, type, 4 + length) != get_big_endian(type + 4 + length)) {
+            break;
+        }
+        if (memcmp(type, "IEND", 4) == 0) {
+            return record;
+        }
+        if (4 + length >= sizeof RECORD_HEAD && memcmp(type, RECORD_HEAD, sizeof RECORD_HEAD) == 0) {
+            record = (Span){type + sizeof RECORD_HEAD, type + 4 + length};
+        }
+        at += 12 + length;
+    }
+    return (Span){0};
+}
+
 bool png_has_record(const char *path, const char *record) {
     orbray_error unused;
     size_t size;
-    size_t length = strlen(record);
-    uint8_t chunk_length[4];
     char *file = file_read(path, &size, &unused);
-    char *head = file ? memmem(file, size, RECORD_HEAD, sizeof RECORD_HEAD) : NULL;
-    put_big_endian(chunk_length, (uint32_t)(sizeof RECORD_HEAD - 4 + length));
-    bool has =
-        head && head - file > HEADER_SIZE && (size_t)(file + size - head) > sizeof RECORD_HEAD + length &&
-        memcmp(head - 4, chunk_length, 4) == 0 && memcmp(head + sizeof RECORD_HEAD, record, length) == 0 &&
-        memcmp(file + size - 8, "IEND", 4) == 0;
+    Span found = file ? png_find_record(file, size) : (Span){0};
+    bool has = found.begin && span_length(found) == strlen(record) && memcmp(found.begin, record, strlen(record)) == 0;
     free(file);
     return has;
 }

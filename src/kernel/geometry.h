@@ -116,6 +116,7 @@ typedef struct Geometry {
     Instance *instances;
     uint32_t sphere_count, solid_count, vertex_count, quad_count, mesh_count, instance_count;
     uint32_t sphere_flags; /* shared by all spheres */
+    uint32_t unused;       /* always 0, so that the digest reads no padding */
 } Geometry;
 
 /* The index of the mesh that a quad belongs to. */

@@ -1,6 +1,8 @@
 /* Everything that the integrator reads, as plain data. Lengths are in the scene's normalised unit.
  *
- * The host fills a World; the CUDA back end copies each array and passes the rest to its kernel by value. */
+ * The host fills a World; the CUDA back end copies each array and passes the rest to its kernel by value.
+ * A picture's record digests all these bytes, so the structs have fields named `unused`, which are always 0, in
+ * place of padding. */
 #ifndef ORBRAY_KERNEL_WORLD_H
 #define ORBRAY_KERNEL_WORLD_H
 
@@ -81,6 +83,7 @@ typedef struct Plane {
     float squares_per_unit; /* 0 for a plain plane */
     uint32_t material;
     bool catches_shadow; /* only the camera sees it, and only where it is shaded */
+    uint8_t unused[3];
 } Plane;
 
 typedef struct Sun {
@@ -94,11 +97,12 @@ typedef struct Sky {
     Frame frame; /* z is up */
     Vec3 bottom, horizon, top;
     bool graded; /* otherwise it is `horizon` all over, which also multiplies a map */
+    uint8_t unused[3];
     uint32_t width, height;
+    float chance;
     const Vec3 *texels;  /* equirectangular, top row first; NULL without a map */
     const float *rows;   /* height + 1 cumulative shares, from 0 to 1 */
     const float *within; /* width + 1 cumulative shares for each row */
-    float chance;
 } Sky;
 
 /* A node of the tree over emissive spheres. Nodes lie in preorder, and each splits its lamps in half. */
@@ -127,6 +131,7 @@ typedef struct Camera {
     float aperture;   /* the lens's radius */
     float focus;      /* the depth that is sharp */
     bool orthographic;
+    uint8_t unused[3];
     Filter filter;
     uint32_t width, height;
 } Camera;
@@ -136,6 +141,7 @@ typedef enum Shading { SHADING_LIT, SHADING_AO, SHADING_FLAT } Shading;
 typedef struct World {
     Geometry geometry;
     Camera camera;
+    Shading shading;
     Sky sky;
     Lamps lamps;
     const Material *materials;
@@ -143,7 +149,6 @@ typedef struct World {
     const Sun *suns;
     const Cut *cuts;
     uint32_t material_count, plane_count, sun_count, cut_count;
-    Shading shading;
     float occlusion_reach; /* for SHADING_AO */
     /* If it is above 0, then a see-through object is there for all rays if it is at least this opaque, and
      * otherwise for none. That keeps noise out of outlines, picking and the passes of depth and index. */
@@ -156,6 +161,7 @@ typedef struct World {
     bool roulette;
     bool outlines_only_meshes;
     bool sky_is_background; /* otherwise a camera ray that misses leaves its pixel transparent */
+    uint8_t unused[1];
 } World;
 
 #endif

@@ -1,9 +1,11 @@
 #include "render/frame_cache.h"
 
+#include <inttypes.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/memory.h"
+#include "base/paths.h"
+#include "formats/series.h"
 #include "structure/interpolation.h"
 #include "structure/layer.h"
 #include "structure/mesh_editing.h"
@@ -11,12 +13,12 @@
 /* A text that changes when the files would have to be read again. */
 static Text identity_of(char *const *paths, size_t count, const SourceOptions *options) {
     const char *strings[] = {options->format, options->columns, options->topology, options->assembly};
-    struct stat status = {0};
-    Text identity = {0};
-    if (stat(paths[0], &status) == 0 && S_ISREG(status.st_mode)) {
-        text_append(&identity, "%lld %lld.%ld %d", (long long)status.st_size,
-                    (long long)status.st_mtim.tv_sec, status.st_mtim.tv_nsec, options->wants_points);
+    uint64_t stamp = options->topology ? file_stamp(0, options->topology) : 0;
+    for (size_t i = 0; i < count; i++) {
+        stamp = series_stamp(stamp, paths[i]);
     }
+    Text identity = {0};
+    text_append(&identity, "%016" PRIx64 " %d", stamp, options->wants_points);
     for (size_t i = 0; i < count + COUNT_OF(strings); i++) {
         const char *part = i < count ? paths[i] : strings[i - count];
         text_append_quoted(&identity, part ? part : "");

@@ -16,7 +16,7 @@ typedef struct CachedFrame {
 
 /* It starts zeroed. */
 typedef struct FrameCache {
-    Text identity; /* the files, how they are read, and the first one's size and time */
+    Text identity; /* the files, how they are read, and when each was last changed */
     Trajectory *trajectory;
     bool is_still; /* the file has only one frame, which is shown whichever frame is asked for */
     CachedFrame cached[CACHED_FRAMES];

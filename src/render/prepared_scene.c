@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "base/digest.h"
 #include "formats/sky_file.h"
 #include "image/font_file.h"
 #include "render/annotations.h"
@@ -133,7 +132,7 @@ bool prepared_borrow(PreparedScene *prepared, const PreparedScene *survey, uint3
                                   .space = styling->space, .picture = picture};
     prepared->figure = survey->figure;
     prepared->sample = survey->sample;
-    prepared->digest = digest_bytes(survey->digest, &picture, sizeof picture, 1);
+    prepared->digest = survey->digest;
     Viewport viewport = prepared_viewport(prepared);
     return device_scenes_borrow(prepared->device_scenes, survey->device_scenes, &prepared->styling, &viewport,
                                 error) &&

@@ -23,7 +23,7 @@ typedef struct PreparedScene {
     bool chooses_scale; /* the scale bar's length is chosen anew for each view */
     Text caption;
     Text labels[MAX_PANELS];
-    uint64_t digest; /* of everything that is drawn, without the camera */
+    uint64_t digest; /* of what a move of the camera leaves as it is; see record.h */
 } PreparedScene;
 
 /* Prepares a single picture. The caller frees `prepared` even after a failure. */

@@ -15,7 +15,7 @@ typedef struct FileId {
 
 static bool identify(const char *path, FileId *id) {
     struct stat status = {0};
-    bool exists = stat(path, &status) == 0;
+    bool exists = stat(path_for_system(path), &status) == 0;
     *id = (FileId){status.st_dev, status.st_ino};
     return exists;
 }
@@ -74,13 +74,16 @@ bool has_no_arrays(const Settings *settings, orbray_error *error) {
     return true;
 }
 
+bool check_scene_path(const Settings *settings, const InputFiles *inputs, const char *path, orbray_error *error) {
+    return (is_yaml_file(path) || fail(error, ORBRAY_ERROR_ARGUMENT,
+                                    "a scene file's name must end in .yaml or .yml, unlike %s", path)) &&
+        has_no_arrays(settings, error) && is_no_input(inputs, path, error);
+}
+
 bool save_scene_file(const Settings *settings, const InputFiles *inputs, const char *path,
                      orbray_error *error) {
     Text text = {0};
-    bool ok =
-        (is_yaml_file(path) || fail(error, ORBRAY_ERROR_ARGUMENT,
-                                    "a scene file's name must end in .yaml or .yml, unlike %s", path)) &&
-        has_no_arrays(settings, error) && is_no_input(inputs, path, error) &&
+    bool ok = check_scene_path(settings, inputs, path, error) &&
         settings_write(settings, path, &text, error) && output_text(path, &text, error);
     text_free(&text);
     return ok;

@@ -24,6 +24,9 @@ bool check_output_path(const Settings *settings, const InputFiles *inputs, const
 /* Fails if a layer was made from the caller's arrays, which a scene file cannot name. */
 bool has_no_arrays(const Settings *settings, orbray_error *error);
 
+/* Fails if the settings cannot be saved under that name, or if that would overwrite an input. */
+bool check_scene_path(const Settings *settings, const InputFiles *inputs, const char *path, orbray_error *error);
+
 bool save_scene_file(const Settings *settings, const InputFiles *inputs, const char *path,
                      orbray_error *error);
 

@@ -7,6 +7,7 @@
 #include "base/arguments.h"
 #include "base/memory.h"
 #include "base/paths.h"
+#include "formats/series.h"
 
 static bool scene_create(orbray_scene **scene, orbray_error *error) {
     *scene = array_zeroed(1, sizeof **scene, error);
@@ -104,4 +105,16 @@ orbray_status orbray_scene_get(const orbray_scene *scene, const char *key, char 
     snprintf(value, capacity, "%s", text_chars(&text));
     text_free(&text);
     return error_return(ok, &failure, error);
+}
+
+static void stamp_file(void *stamp, const char *path) {
+    *(uint64_t *)stamp = series_stamp(*(uint64_t *)stamp, path);
+}
+
+uint64_t orbray_scene_stamp(const orbray_scene *scene) {
+    uint64_t stamp = 0;
+    if (scene) {
+        settings_visit_paths(&scene->settings, stamp_file, &stamp);
+    }
+    return stamp;
 }

@@ -27,26 +27,35 @@ static bool list_files(Series *files, const LayerSettings *layer, bool expands, 
     return ok;
 }
 
+static bool check_data_files(const LayerSettings *layer, orbray_error *error) {
+    Series files = {0};
+    bool ok = list_files(&files, layer, true, error);
+    for (size_t i = 0; ok && i < files.count; i++) {
+        ok = strcmp(files.paths[i], "-") == 0 || access(files.paths[i], R_OK) == 0 ||
+             fail_system(error, files.paths[i], "cannot open");
+    }
+    series_free(&files);
+    return ok || blame_scene(layer->place, error);
+}
+
+typedef struct Listing {
+    Series *inputs;
+    orbray_error *error;
+    bool ok;
+} Listing;
+
+static void list_input(void *context, const char *path) {
+    Listing *listing = context;
+    listing->ok = listing->ok && series_add_matches(listing->inputs, path, listing->error);
+}
+
 bool inputs_list(Series *inputs, const Settings *settings, orbray_error *error) {
-    const char *sky = settings->environment.file;
-    const char *others[] = {settings->place.file, sky && strcmp(sky, STUDIO_SKY) != 0 ? sky : NULL,
-                            settings->annotations.font};
-    bool ok = true;
-    for (size_t index = 0; ok && index < settings->layers.count; index++) {
-        const LayerSettings *layer = &settings->layers.items[index];
-        size_t i = inputs->count;
-        ok = list_files(inputs, layer, true, error);
-        for (; ok && i < inputs->count; i++) {
-            ok = strcmp(inputs->paths[i], "-") == 0 || access(inputs->paths[i], R_OK) == 0 ||
-                 fail_system(error, inputs->paths[i], "cannot open");
-        }
-        ok = (ok || blame_scene(layer->place, error)) &&
-             (!layer->topology || series_add(inputs, layer->topology, error));
+    Listing listing = {inputs, error, true};
+    for (size_t i = 0; listing.ok && i < settings->layers.count; i++) {
+        listing.ok = check_data_files(&settings->layers.items[i], error);
     }
-    for (size_t i = 0; ok && i < COUNT_OF(others); i++) {
-        ok = !others[i] || series_add(inputs, others[i], error);
-    }
-    return ok;
+    settings_visit_paths(settings, list_input, &listing);
+    return listing.ok;
 }
 
 static bool count_panels(SceneData *data, const Settings *settings, orbray_error *error) {

@@ -205,20 +205,15 @@ bool device_scenes_borrow(DeviceScene *device_scenes, const DeviceScene *from, S
 }
 
 static void device_scene_free(DeviceScene *device_scene) {
-    if (device_scene->is_borrowed) {
-        *device_scene = (DeviceScene){.world.suns = device_scene->world.suns};
+    WorldArray array;
+    for (size_t which = 0; world_array(&device_scene->world, which, &array); which++) {
+        if (array.owner == OWNER_VIEW || (array.owner == OWNER_SCENE && !device_scene->is_borrowed)) {
+            free((void *)array.data);
+        }
     }
-    World *world = &device_scene->world;
-    const void *owned[] = {world->materials,
-                           world->planes,
-                           world->suns,
-                           world->cuts,
-                           world->lamps.nodes,
-                           world->lamps.of_sphere,
-                           device_scene->landmarks.items};
-    geometry_free(&world->geometry);
-    for (size_t i = 0; i < COUNT_OF(owned); i++) {
-        free((void *)owned[i]);
+    if (!device_scene->is_borrowed) {
+        geometry_free(&device_scene->world.geometry);
+        free(device_scene->landmarks.items);
     }
     *device_scene = (DeviceScene){0};
 }

@@ -150,3 +150,25 @@ void settings_move_places(Settings *settings, const char *path) {
 void settings_free(Settings *settings) {
     group_clear(&SCENE_TABLE, settings);
 }
+
+static void group_visit_paths(const Table *table, const void *group, void (*visit)(void *, const char *), void *context) {
+    for (const Setting *row = table->rows; row < table->rows + table->count; row++) {
+        const void *field = setting_field(row, group);
+        const char *path = row->type == VALUE_PATH ? *(char *const *)field : NULL;
+        if (path && !(row->built_in && strcmp(path, row->built_in) == 0)) {
+            visit(context, path);
+        } else if (row->type == VALUE_GROUP) {
+            group_visit_paths(row->table, field, visit, context);
+        }
+        for (size_t i = 0; row->type == VALUE_LIST && i < ((const AnyList *)field)->count; i++) {
+            group_visit_paths(row->table, list_item(row, field, i), visit, context);
+        }
+    }
+}
+
+void settings_visit_paths(const Settings *settings, void (*visit)(void *context, const char *path), void *context) {
+    if (settings->place.file) {
+        visit(context, settings->place.file);
+    }
+    group_visit_paths(&SCENE_TABLE, settings, visit, context);
+}

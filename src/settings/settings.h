@@ -286,6 +286,9 @@ bool settings_copy_still(Settings *copy, const Settings *settings, orbray_error 
 /* Makes every place in the scene file refer to `path`, which is another copy of that file's name. */
 void settings_move_places(Settings *settings, const char *path);
 
+/* Calls `visit` with the value of every setting that names a file, and with the scene file's own name. */
+void settings_visit_paths(const Settings *settings, void (*visit)(void *context, const char *path), void *context);
+
 void settings_free(Settings *settings);
 
 /* Reads a scene file over the defaults. `path` must last as long as the settings. */

@@ -2,7 +2,10 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
+
+#include "base/threads.h"
+
+#define CHECK_SHARE 0.02 /* the most of the time that goes to checking the files, of which there can be many */
 
 static bool set(orbray_scene *scene, const char *key, const char *value, orbray_error *error) {
     return orbray_scene_set(scene, key, value, error) == ORBRAY_OK;
@@ -69,6 +72,18 @@ static void follow_file_edits(LiveScene *live, Navigation *navigation, const orb
     }
 }
 
+/* The scene file is read before the stamp can be taken. If the old stamp shows a change in between, the new one is
+ * left wrong, so that the scene is opened once more. */
+static bool reopen(LiveScene *live, orbray_error *error) {
+    if (!live->setup->open_scene(live->setup->context, &live->loading, error)) {
+        return false;
+    }
+    live->is_reopened = true;
+    live->loading_stamp = orbray_scene_stamp(live->loading);
+    live->loading_stamp += orbray_scene_stamp(live->watched) != live->watched_stamp;
+    return true;
+}
+
 /* Once the user has moved the camera, a new look keeps the choice of which way is up. */
 static bool make_edited_scene(LiveScene *live, Navigation *navigation, orbray_renderer *renderer,
                               orbray_error *error) {
@@ -78,7 +93,7 @@ static bool make_edited_scene(LiveScene *live, Navigation *navigation, orbray_re
         return orbray_renderer_scene(renderer, scene, error) == ORBRAY_OK &&
                apply_frame(*scene, &live->edits, error);
     }
-    if (!live->setup->open_scene(live->setup->context, scene, error)) {
+    if (!reopen(live, error)) {
         return false;
     }
     follow_file_edits(live, navigation, *scene);
@@ -91,8 +106,13 @@ static bool make_edited_scene(LiveScene *live, Navigation *navigation, orbray_re
 }
 
 static void end_load(LiveScene *live) {
-    orbray_scene_destroy(live->loading);
+    orbray_scene_destroy(live->is_reopened ? live->watched : live->loading);
+    if (live->is_reopened) {
+        live->watched = live->loading;
+        live->watched_stamp = live->loading_stamp;
+    }
     live->loading = NULL;
+    live->is_reopened = false;
 }
 
 bool live_scene_begin_load(LiveScene *live, Navigation *navigation, orbray_renderer *renderer,
@@ -122,8 +142,7 @@ void live_scene_reject_load(LiveScene *live) {
 bool live_scene_open(LiveScene *live, const ViewerSetup *setup, orbray_renderer *renderer,
                      orbray_error *error) {
     *live = (LiveScene){.setup = setup, .edits = NO_EDITS, .loading_edits = NO_EDITS};
-    live_scene_input_changed(live);
-    if (!setup->open_scene(setup->context, &live->loading, error) ||
+    if (!reopen(live, error) ||
         orbray_renderer_load(renderer, live->loading, error)) {
         return false;
     }
@@ -134,6 +153,7 @@ bool live_scene_open(LiveScene *live, const ViewerSetup *setup, orbray_renderer 
 void live_scene_close(LiveScene *live) {
     orbray_scene_destroy(live->loading);
     orbray_scene_destroy(live->shown);
+    orbray_scene_destroy(live->watched);
 }
 
 bool live_scene_has(const LiveScene *live, const char *key, const char *value) {
@@ -142,13 +162,13 @@ bool live_scene_has(const LiveScene *live, const char *key, const char *value) {
     return strcmp(found, value) == 0;
 }
 
-bool live_scene_input_changed(LiveScene *live) {
-    struct stat status;
-    if (stat(live->setup->input, &status) != 0 || !S_ISREG(status.st_mode) ||
-        (status.st_mtim.tv_sec == live->input_time.tv_sec &&
-         status.st_mtim.tv_nsec == live->input_time.tv_nsec)) {
+bool live_scene_files_changed(LiveScene *live) {
+    double started = clock_ms();
+    if (started < live->next_check_ms) {
         return false;
     }
-    live->input_time = status.st_mtim;
-    return true;
+    uint64_t before = live->watched_stamp;
+    live->watched_stamp = orbray_scene_stamp(live->watched);
+    live->next_check_ms = started + (clock_ms() - started) / CHECK_SHARE;
+    return live->watched_stamp != before;
 }

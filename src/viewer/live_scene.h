@@ -3,7 +3,6 @@
 #define ORBRAY_VIEWER_LIVE_SCENE_H
 
 #include <math.h>
-#include <time.h>
 
 #include "viewer/navigation.h"
 #include "viewer/viewer.h"
@@ -34,9 +33,13 @@ typedef struct LiveScene {
     orbray_scene *shown;   /* the last scene that loaded, with its automatic choices filled in */
     Edits loading_edits, shown_edits;
 
-    /* The input when it was last opened: its time of change, and the settings that the mouse and the keys can
-     * override. */
-    struct timespec input_time;
+    /* The last scene that opened, even if it did not load. Its files are the ones that are watched. */
+    orbray_scene *watched;
+    uint64_t watched_stamp, loading_stamp;
+    bool is_reopened; /* `loading` was opened from its files, and will be watched next */
+    double next_check_ms;
+
+    /* The settings that the mouse and the keys can override, as they were when the scene was last opened. */
     char file_camera[1024], file_look[1024];
 } LiveScene;
 
@@ -46,8 +49,8 @@ bool live_scene_open(LiveScene *live, const ViewerSetup *setup, orbray_renderer 
 
 void live_scene_close(LiveScene *live);
 
-/* Whether the input has been saved since the last call. */
-bool live_scene_input_changed(LiveScene *live);
+/* Whether any file that the scene names has changed since it was read. Each change is told once. */
+bool live_scene_files_changed(LiveScene *live);
 
 /* Answers `reload` by making the scene in `loading`. On failure it undoes the edits. `renderer` is NULL if it
  * holds no scene. */

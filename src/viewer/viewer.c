@@ -1,5 +1,5 @@
 /* The window's loop. Each turn takes the picture of a finished job, hands the worker its next job, and draws
- * while that runs. It then sleeps until there is input, the job ends, or it is time to check the input file.
+ * while that runs. It then sleeps until there is input, the job ends, or it is time to check the files.
  */
 #include "viewer/viewer.h"
 
@@ -8,7 +8,7 @@
 #include "viewer/input.h"
 #include "viewer/scheduler.h"
 
-#define WATCH_MS 250.0 /* between checks of the input file */
+#define WATCH_MS 250.0 /* between checks of the scene's files */
 #define PAUSE_MS 10.0  /* the sleep while a job is soon due */
 
 /* Only this file sees the whole. Each of the others is given the parts that it needs. */
@@ -68,7 +68,7 @@ static bool check_for_changes(Viewer *viewer) {
         viewer->navigation.is_unsent = true;
         viewer->navigation.active_ms = clock_ms();
     }
-    if (live_scene_input_changed(&viewer->scene)) {
+    if (live_scene_files_changed(&viewer->scene)) {
         viewer->scene.reload = RELOAD_LOOK;
         overlay_clear_message(&viewer->overlay);
     }

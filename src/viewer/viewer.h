@@ -9,7 +9,7 @@ typedef struct ViewerSetup {
     /* Opens the scene anew, with the command line's changes. */
     bool (*open_scene)(const void *context, orbray_scene **scene, orbray_error *error);
     const void *context;
-    const char *input;        /* the file that is watched for changes, and named in the title */
+    const char *input;        /* the file that is named in the title */
     const char *picture_name; /* what saved pictures are named after, or NULL */
     const char *scene_name;
     bool tries_interop;
