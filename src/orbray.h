@@ -133,8 +133,8 @@ orbray_status orbray_scene_set(orbray_scene *scene, const char *key, const char 
 orbray_status orbray_scene_get(const orbray_scene *scene, const char *key, char *value, size_t capacity,
                                orbray_error *error);
 
-/* A number that changes when any file that the scene names is changed, appears or goes, its own file included.
- * It reads none of them. Take it before loading the scene, and load again when it differs. */
+/* A number that changes when any file that the scene names is changed, appears or goes, its own file
+ * included. It reads none of them. Take it before loading the scene, and load again when it differs. */
 uint64_t orbray_scene_stamp(const orbray_scene *scene);
 
 typedef enum orbray_type {

@@ -148,13 +148,15 @@ TEST(a_wrong_change_is_refused_when_it_is_made) {
     orbray_batch *batch;
     orbray_error error;
     assert_ok(!orbray_batch_create(&batch, &error), &error);
-    const char *const wrong[][2] = {{"nonsense", "1"}, {"render.sp", "1"},  {"layers.2.colour", "red"}, {"", "1"},
-                                    {"add.nonsense", "1"}, {"render.spp", "many"}, {"layers.first.color", "red"}};
+    const char *const wrong[][2] = {
+        {"nonsense", "1"},     {"render.sp", "1"},     {"layers.2.colour", "red"},   {"", "1"},
+        {"add.nonsense", "1"}, {"render.spp", "many"}, {"layers.first.color", "red"}};
     for (size_t i = 0; i < sizeof wrong / sizeof *wrong; i++) {
         assert_int_equal(orbray_batch_set(batch, wrong[i][0], wrong[i][1], &error), ORBRAY_ERROR_ARGUMENT);
     }
-    const char *const right[][2] = {{"layers.7.color", "red"}, {"lights.*.angle", "3"}, {"lights.1", "{angle: 3}"},
-                                    {"layers.current.types.+", "C:color=red"}, {"show", "x > 0"}, {"add", "a.stl"}};
+    const char *const right[][2] = {{"layers.7.color", "red"},  {"lights.*.angle", "3"},
+                                    {"lights.1", "{angle: 3}"}, {"layers.current.types.+", "C:color=red"},
+                                    {"show", "x > 0"},          {"add", "a.stl"}};
     for (size_t i = 0; i < sizeof right / sizeof *right; i++) {
         assert_ok(!orbray_batch_set(batch, right[i][0], right[i][1], &error), &error);
     }

@@ -322,7 +322,7 @@ def swelling(orbray, sizes):
     return [orbray.write("a.dump", text), *SMALL, "--radius", 0.3, "--no-cell", "--no-legend", "-o", "f%d.npy"]
 
 
-@pytest.mark.parametrize("camera", [[], ["--orthographic"], ["--turntable", 9, "--frames", "all"], ["--zoom", 0.9]])
+@pytest.mark.parametrize("camera", [[], ["--ortho"], ["--turntable", 9, "--frames", "all"], ["--zoom", 0.9]])
 def test_a_cropped_frame_is_told_with_the_zoom_that_mends_it(orbray, camera):
     def touches_the_edge():
         alphas = [np.load(orbray.folder / f"f{k}.npy")[..., 3] for k in range(5)]

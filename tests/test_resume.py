@@ -184,7 +184,9 @@ def test_a_checkpoint_is_continued_to_the_same_bytes(orbray, run, number, sample
     inputs = [run] * (2 if "--grid" in samples else 1)
     arguments = [*inputs, "--size", "80x50", "--device", "cpu", "--radius", 1, "--no-legend", *samples]
     expected = plain(orbray, "a.png", *arguments)
-    process = signalled_at_first_file(orbray, number, *arguments, "--threads", 1, "-o", "out/a.png", "--checkpoint", 1e-9)
+    process = signalled_at_first_file(
+        orbray, number, *arguments, "--threads", 1, "-o", "out/a.png", "--checkpoint", 1e-9
+    )
     assert process.wait(300) == -number
     shutil.copy(orbray.folder / "out/a.png.checkpoint", orbray.folder / "b.png.checkpoint")
     assert "carrying on from" in orbray.run(*arguments, "-o", "out/a.png", "--resume").stderr

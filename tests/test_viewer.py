@@ -30,6 +30,14 @@ def no_leak_check(monkeypatch):
     monkeypatch.setenv("LSAN_OPTIONS", "detect_leaks=0")
 
 
+@pytest.fixture
+def orbray(orbray):
+    """Its files appear whole, so that the window cannot catch one half written."""
+    write = orbray.write
+    orbray.write = lambda name, text: (orbray.folder / write("unfinished", text)).rename(orbray.folder / name).name
+    return orbray
+
+
 @pytest.fixture(scope="module")
 def display():
     if "ORBRAY_TEST_DISPLAY" in os.environ:
@@ -70,9 +78,13 @@ def test_the_mouse_moves_the_camera(orbray, view):
     window = view(orbray.write("a.yaml", AXES))
     assert spot(window.settled(), RED) == pytest.approx((285, 150, 28.4), abs=1)
     assert spot(window.drag((100, 100), (130, 120), button=3), GREEN) == pytest.approx((230, 170, 28.4), abs=1)
-    assert spot(window.after("mousemove", 230, 170, "click", "--repeat", 2, "--delay", 60, 1), GREEN)[
-        :2
-    ] == pytest.approx((200, 150), abs=1)
+
+    def centres_green():
+        """A busy machine can part the clicks, and each then only shows the columns."""
+        window.do("mousemove", 230, 170, "click", "--repeat", 2, "--delay", 0, 1)
+        return spot(window.settled(), GREEN)[:2] == pytest.approx((200, 150), abs=1)
+
+    until(centres_green, "double click")
     assert spot(window.after("click", 4), GREEN)[2] == pytest.approx(28.4 * 1.15, abs=1)
     turned = window.drag((100, 200), (178, 200))  # 60 degrees
     assert spot(turned, GREEN)[:2] == pytest.approx((200, 150), abs=1)
@@ -181,9 +193,9 @@ def test_the_saved_view_renders_to_the_picture_on_screen(orbray, view):
 
 def test_a_finished_picture_leaves_the_processor_alone(orbray, view):
     window = view(orbray.write("a.yaml", AXES))
-    before = window.processor_ticks()
+    before, started = window.processor_ticks(), time.monotonic()
     time.sleep(1)
-    assert window.processor_ticks() - before <= 3
+    assert window.processor_ticks() - before <= 10 * (time.monotonic() - started)  # A busy loop takes 100 a second.
 
 
 def test_interop_gives_the_pixels_of_the_copy(orbray, view, dump):

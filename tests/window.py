@@ -13,7 +13,7 @@ from PIL import ImageGrab
 
 def until(condition, what):
     """Waits on a condition. The limit only ends a hang."""
-    deadline = time.monotonic() + 60
+    deadline = time.monotonic() + 300
     while not (found := condition()):
         assert time.monotonic() < deadline, f"no {what}"
         time.sleep(0.03)
@@ -48,14 +48,22 @@ class Window:
     def screenshot(self):
         return np.asarray(ImageGrab.grab((0, 0, *self.size()), xdisplay=self.display).convert("RGB")).astype(int)
 
+    def is_asleep(self):
+        """A program that has input to answer is runnable, however long it has to wait for a processor."""
+        try:
+            states = [path.read_text() for path in Path(f"/proc/{self.process.pid}/task").glob("*/stat")]
+        except OSError:
+            return False
+        return all(state.rsplit(")", 1)[1].split()[0] == "S" for state in states)
+
     def settled(self, unlike=None):
         """The finished picture, once it differs from `unlike`."""
 
         def look():
             before = self.screenshot()
-            time.sleep(0.3)
+            is_done = self.is_asleep() and "rendering" not in self.do("getwindowname", self.id) and self.is_asleep()
             now = self.screenshot()
-            is_done = "rendering" not in self.do("getwindowname", self.id) and np.array_equal(before, now)
+            is_done = is_done and np.array_equal(before, now)
             return [now] if is_done and not np.array_equal(now, unlike) else None
 
         return until(look, "finished picture")[0]
@@ -80,7 +88,7 @@ class Window:
 
     def quit(self):
         self.do("key", "Escape")
-        output = self.process.communicate(timeout=60)[0]
+        output = self.process.communicate(timeout=300)[0]
         assert self.process.returncode == 0, self.log.read_text()
         return output
 

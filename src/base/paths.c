@@ -113,14 +113,15 @@ bool file_digest(const char *path, uint64_t *digest, orbray_error *error) {
     return ok;
 }
 
-/* Unlike the time of modification, the time of the last change of status cannot be put back, as `cp -p` does. */
+/* Unlike the time of modification, the time of the last change of status cannot be put back, as `cp -p` does.
+ */
 uint64_t file_stamp(uint64_t before, const char *path) {
     struct stat status;
     if (strcmp(path, "-") == 0 || stat(path, &status) != 0 || !S_ISREG(status.st_mode)) {
         status = (struct stat){0};
     }
-    const int64_t facts[] = {(int64_t)status.st_ino, status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec,
-                             status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
+    const int64_t facts[] = {(int64_t)status.st_ino, status.st_size,        status.st_mtim.tv_sec,
+                             status.st_mtim.tv_nsec, status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
     return digest_bytes(digest_string(before, path), facts, sizeof facts, 1);
 }
 

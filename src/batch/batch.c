@@ -57,8 +57,10 @@ static bool check_change(const char *key, const char *value, orbray_error *error
     for (const char *at = key; *at;) {
         Span part = {at, at + strcspn(at, ".")};
         uint64_t index;
-        bool is_index = at > key && (span_is(part, "*") || span_is(part, "current") || span_count(part, &index));
-        text_append(&path, "%.*s%s", is_index ? 1 : (int)span_length(part), is_index ? "+" : at, *part.end ? "." : "");
+        bool is_index =
+            at > key && (span_is(part, "*") || span_is(part, "current") || span_count(part, &index));
+        text_append(&path, "%.*s%s", is_index ? 1 : (int)span_length(part), is_index ? "+" : at,
+                    *part.end ? "." : "");
         at = part.end + (*part.end != '\0');
     }
     Settings trial = {0};
@@ -76,8 +78,8 @@ orbray_status orbray_batch_set(orbray_batch *batch, const char *key, const char 
     REFUSE_NULL(value, error);
     orbray_error failure;
     size_t count = batch->changes.count;
-    bool ok = is_unused(batch, &failure) && check_change(key, value, &failure) && series_add(&batch->changes, key, &failure) &&
-              series_add(&batch->changes, value, &failure);
+    bool ok = is_unused(batch, &failure) && check_change(key, value, &failure) &&
+              series_add(&batch->changes, key, &failure) && series_add(&batch->changes, value, &failure);
     while (!ok && batch->changes.count > count) {
         free(batch->changes.paths[--batch->changes.count]);
     }

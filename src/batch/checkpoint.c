@@ -105,8 +105,8 @@ bool checkpoint_restore(orbray_renderer *renderer, const char *picture, const ch
         notify(renderer->prepared->styling.notices, "carrying on from %u samples in %s",
                renderer->panels->progress.samples, path.chars);
     } else if (exists) {
-        notify(renderer->prepared->styling.notices, "%s is of another picture, damaged or unreadable, and is not used",
-               path.chars);
+        notify(renderer->prepared->styling.notices,
+               "%s is of another picture, damaged or unreadable, and is not used", path.chars);
     }
     free(file);
     text_free(&path);

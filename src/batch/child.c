@@ -1,5 +1,5 @@
-/* posix_spawn cannot ask for a signal at the parent's death, and fork would copy the tables of all the scene's
- * memory. That leaves vfork. */
+/* posix_spawn cannot ask for a signal at the parent's death, and fork would copy the tables of all the
+ * scene's memory. That leaves vfork. */
 #include "batch/child.h"
 
 #include <errno.h>
@@ -24,7 +24,8 @@ static _Noreturn void become(char *const *arguments, int input, int log, int rep
     log = fcntl(log, F_DUPFD_CLOEXEC, 3);
     report = fcntl(report, F_DUPFD_CLOEXEC, 3);
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent && dup2(input, STDIN_FILENO) >= 0 &&
-        dup2(log, STDOUT_FILENO) >= 0 && dup2(log, STDERR_FILENO) >= 0 && sigprocmask(SIG_SETMASK, &none, NULL) == 0) {
+        dup2(log, STDOUT_FILENO) >= 0 && dup2(log, STDERR_FILENO) >= 0 &&
+        sigprocmask(SIG_SETMASK, &none, NULL) == 0) {
         execvp(arguments[0], arguments);
     }
     int cause = errno;

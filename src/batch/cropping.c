@@ -11,7 +11,8 @@ Cropping cropping_begin(const Movie *movie, const Settings *given, Notices notic
     bool is_fitted = !is_set(camera->position.x) && !is_set(camera->height) && camera->zoom <= 1 &&
                      movie->camera_path.poses.count == 0;
     bool plays = movie->timeline.plays;
-    return (Cropping){movie, notices, plays && is_fitted, plays && movie->survey.settings.floor != FLOOR_NONE, 1};
+    return (Cropping){movie, notices, plays && is_fitted, plays && movie->survey.settings.floor != FLOOR_NONE,
+                      1};
 }
 
 /* Whether the subject lies within the four sides of the camera's frustum, once that is zoomed. */
@@ -25,10 +26,12 @@ static bool is_in_view(const Subject *subject, const Camera *camera, double zoom
         double reach = pixels[side] * (double)camera->pixel_size / zoom;
         Triple across = triple_scale(widen(side < 2 ? camera->frame.x : camera->frame.y), side % 2 ? 1 : -1);
         outward[side] = triple_along(across, widen(camera->frame.z), camera->orthographic ? 0 : -reach);
-        limits[side] = triple_dot(outward[side], widen(camera->position)) + (camera->orthographic ? reach : 0);
+        limits[side] =
+            triple_dot(outward[side], widen(camera->position)) + (camera->orthographic ? reach : 0);
     }
     *strays = subject_extents(subject, outward, 4, extents);
-    return extents[0] <= limits[0] && extents[1] <= limits[1] && extents[2] <= limits[2] && extents[3] <= limits[3];
+    return extents[0] <= limits[0] && extents[1] <= limits[1] && extents[2] <= limits[2] &&
+           extents[3] <= limits[3];
 }
 
 static const char *surveyed_frames(const Cropping *cropping) {
@@ -42,10 +45,12 @@ static void look_at_view(Cropping *cropping, const Subject *subject, const Camer
         cropping->zoom = cropping->zoom > LEAST_ZOOM ? cropping->zoom * ZOOM_STEP : 0;
     }
     if (was_whole && cropping->zoom < 1) {
-        notify(cropping->notices, "frame %d is cropped: the camera is fitted to the %s", frame, surveyed_frames(cropping));
+        notify(cropping->notices, "frame %d is cropped: the camera is fitted to the %s", frame,
+               surveyed_frames(cropping));
     }
     if (strays) {
-        notify(cropping->notices, "frame %d has points far from the rest, to which the camera is not fitted", frame);
+        notify(cropping->notices, "frame %d has points far from the rest, to which the camera is not fitted",
+               frame);
     }
 }
 
@@ -55,15 +60,17 @@ static void look_at_floor(Cropping *cropping, const Subject *subject, const Styl
     subject_extents(subject, &down, 1, &depth);
     if (depth > styling->floor_depth + SUNK_DEPTH) {
         cropping->watches_floor = false;
-        notify(cropping->notices, "frame %d sinks through the floor, which lies under the %s; see --floor none",
-               styling->frame, surveyed_frames(cropping));
+        notify(cropping->notices,
+               "frame %d sinks through the floor, which lies under the %s; see --floor none", styling->frame,
+               surveyed_frames(cropping));
     }
 }
 
 bool cropping_look(Cropping *cropping, const PreparedScene *picture, orbray_error *error) {
     const Styling *styling = &picture->styling;
     bool ok = true;
-    for (size_t i = 0; ok && (cropping->watches_view || cropping->watches_floor) && i < styling->panel_count; i++) {
+    for (size_t i = 0; ok && (cropping->watches_view || cropping->watches_floor) && i < styling->panel_count;
+         i++) {
         const World *world = &picture->device_scenes[i].world;
         Subject subject = {.threads = styling->threads};
         Landmarks landmarks = {0};

@@ -1,4 +1,5 @@
-/* Tells when a frame of a movie leaves the view, or sinks through the floor, that were fitted to other frames. */
+/* Tells when a frame of a movie leaves the view, or sinks through the floor, that were fitted to other
+ * frames. */
 #ifndef ORBRAY_BATCH_CROPPING_H
 #define ORBRAY_BATCH_CROPPING_H
 

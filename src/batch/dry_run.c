@@ -45,8 +45,10 @@ typedef struct DryRun {
     bool goes_on;
 } DryRun;
 
-/* Prepares the job as a real run does before its first picture. A pipe is not read, since the real run needs it. */
-static bool rehearse(DryRun *run, const Job *job, const orbray_scene *scene, Movie *movie, orbray_error *error) {
+/* Prepares the job as a real run does before its first picture. A pipe is not read, since the real run needs
+ * it. */
+static bool rehearse(DryRun *run, const Job *job, const orbray_scene *scene, Movie *movie,
+                     orbray_error *error) {
     PreparedScene *survey = &movie->survey;
     Series inputs = {0};
     bool ok = inputs_list(&inputs, &scene->settings, error);
@@ -56,7 +58,8 @@ static bool rehearse(DryRun *run, const Job *job, const orbray_scene *scene, Mov
     }
     series_free(&inputs);
     if (!ok || is_piped) {
-        return ok && settings_check(&scene->settings, error) && settings_copy(&survey->settings, &scene->settings, error) &&
+        return ok && settings_check(&scene->settings, error) &&
+               settings_copy(&survey->settings, &scene->settings, error) &&
                input_files_find(&survey->inputs, &scene->settings, error) &&
                (!job->output || !name_is_numbered(job->output) || fail_piped(error));
     }
@@ -80,14 +83,17 @@ static void send_event(DryRun *run, orbray_event event) {
 
 static bool list_pictures(DryRun *run, size_t index, const Movie *movie, orbray_error *error) {
     const Job *job = &run->batch->jobs[index];
-    Timeline timeline = movie->timeline.pictures && !is_movie_file(job->output) ? movie->timeline : ONE_PICTURE;
+    Timeline timeline =
+        movie->timeline.pictures && !is_movie_file(job->output) ? movie->timeline : ONE_PICTURE;
     bool ok = true;
     for (size_t picture = 0; ok && run->goes_on && picture < timeline.pictures; picture++) {
         int64_t number = timeline_number(&timeline, picture);
         Text name = name_for(job->output, number);
         ok = check_file(job, &movie->survey, &name, error);
         if (ok && shard_has_picture(run->batch, run->options, picture)) {
-            send_event(run, (orbray_event){.kind = ORBRAY_EVENT_LISTED, .job = index, .output = name.chars, .frame = number});
+            send_event(run,
+                       (orbray_event){
+                           .kind = ORBRAY_EVENT_LISTED, .job = index, .output = name.chars, .frame = number});
         }
         text_free(&name);
     }
@@ -96,7 +102,8 @@ static bool list_pictures(DryRun *run, size_t index, const Movie *movie, orbray_
 
 /* Whether that file lies in a folder that is made for the job's output. */
 static bool makes_folder_of(const Job *job, const char *path) {
-    return job->output && job_makes_folders(job) && strncmp(path, job->output, (size_t)(path_name(path) - path)) == 0;
+    return job->output && job_makes_folders(job) &&
+           strncmp(path, job->output, (size_t)(path_name(path) - path)) == 0;
 }
 
 static bool try_job(DryRun *run, size_t index, orbray_error *error) {
@@ -104,7 +111,8 @@ static bool try_job(DryRun *run, size_t index, orbray_error *error) {
     orbray_scene *own;
     const orbray_scene *scene = job_scene(run->batch, job, &own, error);
     Movie *movie = scene ? array_zeroed(1, sizeof *movie, error) : NULL;
-    bool ok = movie && (!job->output || name_check(job->output, error)) && rehearse(run, job, scene, movie, error) &&
+    bool ok = movie && (!job->output || name_check(job->output, error)) &&
+              rehearse(run, job, scene, movie, error) &&
               (!job->saved_scene ||
                (check_scene_path(&movie->survey.settings, &movie->survey.inputs, job->saved_scene, error) &&
                 output_check(job->saved_scene, makes_folder_of(job, job->saved_scene), error))) &&
@@ -119,7 +127,8 @@ static bool try_job(DryRun *run, size_t index, orbray_error *error) {
 
 bool batch_dry_run(const orbray_batch *batch, const orbray_renderer_options *renderer_options,
                    const orbray_batch_options *options, orbray_error *error) {
-    DryRun run = {batch, options, {.size = sizeof run.reading, .threads = renderer_options->threads}, .goes_on = true};
+    DryRun run = {
+        batch, options, {.size = sizeof run.reading, .threads = renderer_options->threads}, .goes_on = true};
     bool ok = true;
     for (size_t index = 0; run.goes_on && index < batch->job_count; index++) {
         const char *output = batch->jobs[index].output;
@@ -128,7 +137,10 @@ bool batch_dry_run(const orbray_batch *batch, const orbray_renderer_options *ren
             continue;
         }
         Text name = output ? name_to_show(output) : (Text){0};
-        send_event(&run, (orbray_event){.kind = ORBRAY_EVENT_FAILED, .job = index, .output = name.failed ? output : name.chars, .error = &failure});
+        send_event(&run, (orbray_event){.kind = ORBRAY_EVENT_FAILED,
+                                        .job = index,
+                                        .output = name.failed ? output : name.chars,
+                                        .error = &failure});
         text_free(&name);
         scene_data_free(&run.data);
         *error = ok ? failure : *error;

@@ -45,8 +45,8 @@ typedef struct EncoderRun {
     bool is_fed;
 } EncoderRun;
 
-/* A GIF has one palette, or its colours would shimmer. A first run finds it, because a single run would keep all
- * the pictures in memory until it was known. */
+/* A GIF has one palette, or its colours would shimmer. A first run finds it, because a single run would keep
+ * all the pictures in memory until it was known. */
 struct Encoder {
     char *path;
     const Settings *settings;
@@ -123,9 +123,12 @@ static Text command_of(const Encoder *encoder) {
         text_append(&words, "-vf ");
         append_filters(&words, format, encoder->settings);
     } else {
-        text_append(&words, "-f png_pipe -i PALETTE -filter_complex_threads 1 -lavfi paletteuse=dither=bayer:bayer_scale=4");
+        text_append(
+            &words,
+            "-f png_pipe -i PALETTE -filter_complex_threads 1 -lavfi paletteuse=dither=bayer:bayer_scale=4");
     }
-    text_append(&words, " -threads %d -fflags +bitexact %s OUTPUT", threads < 16 ? threads : 16, format->options);
+    text_append(&words, " -threads %d -fflags +bitexact %s OUTPUT", threads < 16 ? threads : 16,
+                format->options);
     return words;
 }
 
@@ -140,7 +143,9 @@ static bool spawn(Encoder *encoder, int input, orbray_error *error) {
     size_t count = 0;
     for (char *rest = words.chars; rest && count + 1 < COUNT_OF(arguments);) {
         char *word = strsep(&rest, " ");
-        arguments[count++] = strcmp(word, "OUTPUT") == 0 ? output.chars : strcmp(word, "PALETTE") == 0 ? palette.chars : word;
+        arguments[count++] = strcmp(word, "OUTPUT") == 0    ? output.chars
+                             : strcmp(word, "PALETTE") == 0 ? palette.chars
+                                                            : word;
     }
     bool ok = text_check(&words, error) && text_check(&output, error) && text_check(&palette, error) &&
               (child_start(&encoder->run.child, arguments, input, encoder->run.log) ||
@@ -155,7 +160,8 @@ static bool check_picture(const char *path, Span found, uint64_t record, orbray_
     if (found.begin && digest_bytes(0, found.begin, span_length(found), 1) == record) {
         return true;
     }
-    error_set_at(error, (Place){.file = path}, "another run has replaced this picture, so the movie is not joined");
+    error_set_at(error, (Place){.file = path},
+                 "another run has replaced this picture, so the movie is not joined");
     error->status = ORBRAY_ERROR_IO;
     return false;
 }
@@ -189,13 +195,15 @@ static bool await_picture(Encoder *encoder, size_t picture, uint64_t *record) {
     return exists;
 }
 
-/* The child is left for end_run to reap, so that no other process can get its id before it is killed there. */
+/* The child is left for end_run to reap, so that no other process can get its id before it is killed there.
+ */
 static void *feed_pictures(void *argument) {
     Encoder *encoder = argument;
     EncoderRun *run = &encoder->run;
     size_t picture = 0;
     uint64_t record;
-    while (!(run->is_fed = !await_picture(encoder, picture, &record)) && send_picture(encoder, picture, record)) {
+    while (!(run->is_fed = !await_picture(encoder, picture, &record)) &&
+           send_picture(encoder, picture, record)) {
         picture++;
     }
     shutdown(run->feed, SHUT_WR);
@@ -231,7 +239,8 @@ Encoder *encoder_start(const char *path, const Settings *settings, int threads, 
                          .lock = PTHREAD_MUTEX_INITIALIZER,
                          .changed = PTHREAD_COND_INITIALIZER};
     if ((encoder->path || fail_memory(error)) && output_open(&encoder->output, encoder->path, error) &&
-        (!encoder->finds_palette || output_open(&encoder->palette, encoder->path, error)) && start_run(encoder, error)) {
+        (!encoder->finds_palette || output_open(&encoder->palette, encoder->path, error)) &&
+        start_run(encoder, error)) {
         return encoder;
     }
     encoder_close(encoder, &(orbray_error){0});
@@ -241,7 +250,8 @@ Encoder *encoder_start(const char *path, const Settings *settings, int threads, 
 bool encoder_offer(Encoder *encoder, const char *record, orbray_error *error) {
     uint64_t digest = digest_string(0, record);
     pthread_mutex_lock(&encoder->lock);
-    bool ok = array_reserve(&encoder->records, &encoder->capacity, encoder->offered + 1, sizeof digest, error);
+    bool ok =
+        array_reserve(&encoder->records, &encoder->capacity, encoder->offered + 1, sizeof digest, error);
     if (ok) {
         encoder->records[encoder->offered++] = digest;
     }
@@ -292,7 +302,8 @@ static bool end_run(Encoder *encoder, orbray_error *error) {
     }
     while (run->child && waitpid(run->child, &status, 0) < 0 && errno == EINTR) {
     }
-    bool ok = (has_ended || fail(error, ORBRAY_STOPPED, "the movie is unfinished")) && check_ending(encoder, status, error);
+    bool ok = (has_ended || fail(error, ORBRAY_STOPPED, "the movie is unfinished")) &&
+              check_ending(encoder, status, error);
     close(run->feed);
     close(run->log);
     *run = (EncoderRun){.feed = -1, .log = -1};
@@ -312,7 +323,8 @@ bool encoder_poll(Encoder *encoder) {
 }
 
 bool encoder_close(Encoder *encoder, orbray_error *error) {
-    bool ok = end_run(encoder, error) && (!encoder->finds_palette || fail(error, ORBRAY_STOPPED, "the movie is unfinished")) &&
+    bool ok = end_run(encoder, error) &&
+              (!encoder->finds_palette || fail(error, ORBRAY_STOPPED, "the movie is unfinished")) &&
               output_commit(&encoder->output, error);
     output_discard(&encoder->output);
     output_discard(&encoder->palette);

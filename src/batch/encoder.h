@@ -19,14 +19,15 @@ double movie_fps(const Settings *settings);
 /* The thread that starts an encoder must make all the other calls too. `settings` must outlast it. */
 Encoder *encoder_start(const char *path, const Settings *settings, int threads, orbray_error *error);
 
-/* Tells the encoder that the next picture is finished. It fails later if the file does not have that record. */
+/* Tells the encoder that the next picture is finished. It fails later if the file does not have that record.
+ */
 bool encoder_offer(Encoder *encoder, const char *record, orbray_error *error);
 
 /* Tells it that there are no more pictures. */
 void encoder_finish(Encoder *encoder);
 
-/* Whether the work has ended, well or not. Call it often: ffmpeg runs twice for a GIF, and this starts the second
- * run. */
+/* Whether the work has ended, well or not. Call it often: ffmpeg runs twice for a GIF, and this starts the
+ * second run. */
 bool encoder_poll(Encoder *encoder);
 
 /* If ffmpeg has succeeded, gives the movie its final name. Otherwise it kills ffmpeg and leaves no file.

@@ -31,15 +31,16 @@ void movie_pictures_remove(const char *movie) {
     text_free(&path);
 }
 
-/* A run that ends removes the folder, so the one that was just locked may no longer be the one of that name. */
+/* A run that ends removes the folder, so the one that was just locked may no longer be the one of that name.
+ */
 static bool is_still_there(int descriptor, const char *folder) {
     struct stat held;
     struct stat named;
     return fstat(descriptor, &held) == 0 && stat(folder, &named) == 0 && held.st_ino == named.st_ino;
 }
 
-/* Some shared file systems have no locks, or keep them to one machine. The run then goes on, since the encoder
- * also checks every picture that it takes. */
+/* Some shared file systems have no locks, or keep them to one machine. The run then goes on, since the
+ * encoder also checks every picture that it takes. */
 bool movie_folder_lock(FolderLock *lock, const char *movie, bool joins, orbray_error *error) {
     Text folder = movie_picture_path(movie, 0);
     bool ok = text_check(&folder, error);

@@ -1,4 +1,5 @@
-/* The folder in which a movie's pictures wait to be encoded, and the lock that keeps two runs from mixing theirs.
+/* The folder in which a movie's pictures wait to be encoded, and the lock that keeps two runs from mixing
+ * theirs.
  */
 #ifndef ORBRAY_BATCH_MOVIE_FOLDER_H
 #define ORBRAY_BATCH_MOVIE_FOLDER_H

@@ -56,11 +56,10 @@ static bool check_output_is_writable(Reader *reader) {
     }
     Text name = name_for(output, 0);
     Output file = {0};
-    bool ok =
-        text_check(&name, &reader->error) && name_check(output, &reader->error) &&
-        (!job_makes_folders(reader->job) || folders_make_for(name.chars, &reader->error)) &&
-        (is_movie_file(output) ? output_open(&file, name.chars, &reader->error)
-                               : !orbray_image_check_path(text_chars(&name), &reader->error));
+    bool ok = text_check(&name, &reader->error) && name_check(output, &reader->error) &&
+              (!job_makes_folders(reader->job) || folders_make_for(name.chars, &reader->error)) &&
+              (is_movie_file(output) ? output_open(&file, name.chars, &reader->error)
+                                     : !orbray_image_check_path(text_chars(&name), &reader->error));
     output_discard(&file);
     pipeline_end_writing(reader->pipeline);
     if (ok && is_movie_file(output)) {
@@ -101,15 +100,15 @@ static void share_progress(const Reader *reader, Task *task, size_t picture, siz
         ((double)reader->run->job + (double)(picture - picture % stride) / (double)pictures) / jobs;
 }
 
-/* Gives the task its record (see render/record.h). With `may_keep`, it also finds whether the picture is already
- * finished. */
+/* Gives the task its record (see render/record.h). With `may_keep`, it also finds whether the picture is
+ * already finished. */
 static bool record_picture(Reader *reader, Task *task, bool may_keep) {
     if (!text_check(&task->path, &reader->error) ||
         !prepared_record(task->prepared, &task->record, &reader->error)) {
         return false;
     }
     if (may_keep && picture_is_finished(task->path.chars, task->record.chars,
-                                       (unsigned)task->prepared->settings.render.passes)) {
+                                        (unsigned)task->prepared->settings.render.passes)) {
         task->kind = TASK_ALREADY_DONE;
     }
     return true;
@@ -169,8 +168,8 @@ static bool prepare_exposure(Reader *reader, size_t picture, uint32_t exposure, 
            movie_prepare(movie, &reader->data, picture, exposure, task->prepared, &reader->error);
 }
 
-/* Prepares the exposures other than the middle one, which `task` holds. With `records`, they go into its record,
- * and with `queues` they are queued. */
+/* Prepares the exposures other than the middle one, which `task` holds. With `records`, they go into its
+ * record, and with `queues` they are queued. */
 static bool pass_exposures(Reader *reader, size_t picture, Task *task, bool records, bool queues) {
     const Movie *movie = &reader->run->movie;
     bool ok = true;
@@ -191,9 +190,9 @@ static bool pass_exposures(Reader *reader, size_t picture, Task *task, bool reco
     return ok;
 }
 
-/* Queues the exposures of one picture. The middle exposure carries the picture's record. It is traced last, so
- * passes and outlines are taken from it. The record needs them all, so where an old picture may be kept, the
- * others are prepared once to compare it and again to trace them. */
+/* Queues the exposures of one picture. The middle exposure carries the picture's record. It is traced last,
+ * so passes and outlines are taken from it. The record needs them all, so where an old picture may be kept,
+ * the others are prepared once to compare it and again to trace them. */
 static bool read_picture(Reader *reader, size_t picture) {
     const JobRun *run = reader->run;
     const Movie *movie = &run->movie;
@@ -203,15 +202,19 @@ static bool read_picture(Reader *reader, size_t picture) {
                                       : name_for(reader->job->output, task.frame);
     share_progress(reader, &task, picture, movie->timeline.pictures);
     bool may_keep = reader->pipeline->options.resume && access(text_chars(&task.path), F_OK) == 0;
-    bool ok = text_check(&task.path, &reader->error) &&
-              check_output_path(&movie->survey.settings, &movie->survey.inputs, task.path.chars, &reader->error) &&
-              prepare_exposure(reader, picture, movie_exposure_at(movie, 0), &task) &&
- cropping_look(&reader->cropping, task.prepared, &reader->error);
+    bool ok =
+        text_check(&task.path, &reader->error) &&
+        check_output_path(&movie->survey.settings, &movie->survey.inputs, task.path.chars, &reader->error) &&
+        prepare_exposure(reader, picture, movie_exposure_at(movie, 0), &task) &&
+        cropping_look(&reader->cropping, task.prepared, &reader->error);
     task.load_ms = clock_ms() - started;
-    ok = ok && pass_exposures(reader, picture, &task, true, !may_keep) && record_picture(reader, &task, may_keep) &&
+    ok = ok && pass_exposures(reader, picture, &task, true, !may_keep) &&
+         record_picture(reader, &task, may_keep) &&
          (!may_keep || task.kind == TASK_ALREADY_DONE || pass_exposures(reader, picture, &task, false, true));
     if (ok && may_keep && task.kind != TASK_ALREADY_DONE && run->movie_path.chars) {
-        run_notice(reader->run, "some waiting pictures are damaged, or of other settings or data; they are rendered again");
+        run_notice(
+            reader->run,
+            "some waiting pictures are damaged, or of other settings or data; they are rendered again");
     }
     if (!ok) {
         task_free(&task);
@@ -292,8 +295,8 @@ static bool read_movie(Reader *reader, const orbray_scene *scene) {
               (!has_more || read_picture(reader, picture)));
     }
     if (ok) {
- cropping_advise(&reader->cropping);
-}
+        cropping_advise(&reader->cropping);
+    }
     return ok;
 }
 

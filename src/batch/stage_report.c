@@ -73,8 +73,7 @@ static bool offer_picture(Reporter *reporter, Task *task) {
         reporter->encoder =
             encoder_start(path, settings, reporter->pipeline->renderer_options.threads, &task->error);
     }
-    if (!reporter->encoder ||
-        (encoder_poll(reporter->encoder) && !close_encoder(reporter, &task->error))) {
+    if (!reporter->encoder || (encoder_poll(reporter->encoder) && !close_encoder(reporter, &task->error))) {
         return false;
     }
     movie_record_add(&reporter->movie_record, task->record.chars);

@@ -9,7 +9,8 @@ static void save_checkpoint(Task *task, bool *has_failed) {
     orbray_error error;
     if (!checkpoint_save(task->renderer, task->path.chars, task->record.chars, &error) && !*has_failed) {
         *has_failed = true;
-        notify((Notices){run_notice, task->run}, "no checkpoint of %s is saved: %s", task->path.chars, error.message);
+        notify((Notices){run_notice, task->run}, "no checkpoint of %s is saved: %s", task->path.chars,
+               error.message);
     }
 }
 

@@ -9,10 +9,12 @@
  * leaves no hidden file behind. */
 static bool write_image(const Pipeline *pipeline, Task *task, const orbray_image *image) {
     const char *path = task->path.chars;
-    bool keeps_record = needs_sidecar(path, image->passes) && (pipeline->options.resume || task->run->is_animated ||
-                                                pipeline->batch->jobs[task->run->job].entry);
-    task->is_written = !orbray_image_write(image, path, &task->error) &&
-                       (!keeps_record || sidecar_write(path, image->passes, task->record.chars, &task->error));
+    bool keeps_record =
+        needs_sidecar(path, image->passes) &&
+        (pipeline->options.resume || task->run->is_animated || pipeline->batch->jobs[task->run->job].entry);
+    task->is_written =
+        !orbray_image_write(image, path, &task->error) &&
+        (!keeps_record || sidecar_write(path, image->passes, task->record.chars, &task->error));
     if (task->is_written && (pipeline->options.resume || pipeline->options.checkpoint_seconds > 0)) {
         checkpoint_remove(path);
     }

@@ -24,7 +24,7 @@ typedef struct JobRun {
     orbray_scene *own_scene;
     Movie movie;
     bool is_animated;
-    Text movie_path;         /* empty unless the job makes a movie file */
+    Text movie_path; /* empty unless the job makes a movie file */
     FolderLock folder_lock;
     atomic_size_t failed_at; /* the number of its first task to fail; later tasks pass through undone */
     Labels given_notices;    /* the notices that it has given, without their digits */
@@ -46,8 +46,8 @@ typedef struct Task {
     double share_done, share; /* the part of the batch that comes before it, and its own part */
     Text path, record;
     PreparedScene *prepared;
-    uint32_t samples;        /* of this exposure; 0 for a picture without motion blur */
-    bool keeps_film;         /* its samples are added to those of the exposure before it */
+    uint32_t samples; /* of this exposure; 0 for a picture without motion blur */
+    bool keeps_film;  /* its samples are added to those of the exposure before it */
     orbray_renderer *renderer;
     bool failed, is_written, is_done;
     orbray_error error;

@@ -38,7 +38,7 @@ const RunFlagInfo RUN_FLAGS[RUN_FLAG_COUNT] = {
     [RUN_SHARD] = {"shard", 0, "I/N|slurm", "takes every Nth picture or job, from number I", FOR_JOBS},
     [RUN_RESUME] = {"resume", 0, NULL, "keeps what is finished with the same settings and data", FOR_JOBS},
     [RUN_CHECKPOINT] = {"checkpoint", 0, "SECONDS", "saves an unfinished picture so often, for --resume", FOR_JOBS},
-    [RUN_DRY_RUN] = {"dry-run", 0, NULL, "lists the outputs, and writes nothing", FOR_JOBS},
+    [RUN_DRY_RUN] = {"dry-run", 0, NULL, "checks the job and lists its outputs, but writes nothing", FOR_JOBS},
     [RUN_NO_INTEROP] = {"no-interop", 0, NULL, "the window gets its picture through the host", 1 << COMMAND_VIEW},
     [RUN_JSON] = {"json", 0, NULL, "prints a line of JSON for each picture", FOR_READING},
     [RUN_SET] = {"set", 0, "KEY=VALUE", "any key of a scene file, such as lights.0.angle=5", FOR_TRACING},

@@ -21,7 +21,8 @@
 static Text temporary_prefix(const char *target) {
     const char *name = path_name(target);
     Text prefix = {0};
-    text_append(&prefix, "%.*s" TEMPORARY_MARK "%016" PRIx64 "-", (int)(name - target), target, digest_string(0, name));
+    text_append(&prefix, "%.*s" TEMPORARY_MARK "%016" PRIx64 "-", (int)(name - target), target,
+                digest_string(0, name));
     return prefix;
 }
 

@@ -14,8 +14,8 @@ typedef struct Output {
     uint64_t size;
 } Output;
 
-/* Fails if output_open would, as far as that shows without writing anything. With `makes_folders`, missing folders
- * need only be ones that could be made. */
+/* Fails if output_open would, as far as that shows without writing anything. With `makes_folders`, missing
+ * folders need only be ones that could be made. */
 bool output_check(const char *path, bool makes_folders, orbray_error *error);
 
 bool output_open(Output *output, const char *path, orbray_error *error);

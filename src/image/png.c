@@ -117,7 +117,8 @@ Span png_find_record(const char *file, size_t size) {
     for (size_t at = 8; at + 12 <= size;) {
         size_t length = get_big_endian(file + at);
         const char *type = file + at + 4;
-        if (length > size - at - 12 || libdeflate_crc32(0, type, 4 + length) != get_big_endian(type + 4 + length)) {
+        if (length > size - at - 12 ||
+            libdeflate_crc32(0, type, 4 + length) != get_big_endian(type + 4 + length)) {
             break;
         }
         if (memcmp(type, "IEND", 4) == 0) {
@@ -136,7 +137,8 @@ bool png_has_record(const char *path, const char *record) {
     size_t size;
     char *file = file_read(path, &size, &unused);
     Span found = file ? png_find_record(file, size) : (Span){0};
-    bool has = found.begin && span_length(found) == strlen(record) && memcmp(found.begin, record, strlen(record)) == 0;
+    bool has = found.begin && span_length(found) == strlen(record) &&
+               memcmp(found.begin, record, strlen(record)) == 0;
     free(file);
     return has;
 }

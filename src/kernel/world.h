@@ -1,8 +1,8 @@
 /* Everything that the integrator reads, as plain data. Lengths are in the scene's normalised unit.
  *
  * The host fills a World; the CUDA back end copies each array and passes the rest to its kernel by value.
- * A picture's record digests all these bytes, so the structs have fields named `unused`, which are always 0, in
- * place of padding. */
+ * A picture's record digests all these bytes, so the structs have fields named `unused`, which are always 0,
+ * in place of padding. */
 #ifndef ORBRAY_KERNEL_WORLD_H
 #define ORBRAY_KERNEL_WORLD_H
 

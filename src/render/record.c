@@ -1,5 +1,6 @@
-/* An output is made from three things: the World that a back end traces, the annotations that are drawn over it,
- * and the settings. Each goes into the record whole, so what is added to one of them needs no line here. */
+/* An output is made from three things: the World that a back end traces, the annotations that are drawn over
+ * it, and the settings. Each goes into the record whole, so what is added to one of them needs no line here.
+ */
 #include "render/record.h"
 
 #include <inttypes.h>
@@ -37,7 +38,8 @@ static uint64_t digest_with_view(const PreparedScene *prepared) {
 }
 
 void prepared_add_exposure(PreparedScene *prepared, const PreparedScene *exposure) {
-    prepared->digest = digest_bytes(prepared->digest, &(uint64_t){digest_with_view(exposure)}, sizeof(uint64_t), 1);
+    prepared->digest =
+        digest_bytes(prepared->digest, &(uint64_t){digest_with_view(exposure)}, sizeof(uint64_t), 1);
 }
 
 bool prepared_record(const PreparedScene *prepared, Text *record, orbray_error *error) {

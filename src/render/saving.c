@@ -74,17 +74,18 @@ bool has_no_arrays(const Settings *settings, orbray_error *error) {
     return true;
 }
 
-bool check_scene_path(const Settings *settings, const InputFiles *inputs, const char *path, orbray_error *error) {
+bool check_scene_path(const Settings *settings, const InputFiles *inputs, const char *path,
+                      orbray_error *error) {
     return (is_yaml_file(path) || fail(error, ORBRAY_ERROR_ARGUMENT,
-                                    "a scene file's name must end in .yaml or .yml, unlike %s", path)) &&
-        has_no_arrays(settings, error) && is_no_input(inputs, path, error);
+                                       "a scene file's name must end in .yaml or .yml, unlike %s", path)) &&
+           has_no_arrays(settings, error) && is_no_input(inputs, path, error);
 }
 
 bool save_scene_file(const Settings *settings, const InputFiles *inputs, const char *path,
                      orbray_error *error) {
     Text text = {0};
     bool ok = check_scene_path(settings, inputs, path, error) &&
-        settings_write(settings, path, &text, error) && output_text(path, &text, error);
+              settings_write(settings, path, &text, error) && output_text(path, &text, error);
     text_free(&text);
     return ok;
 }

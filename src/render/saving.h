@@ -25,7 +25,8 @@ bool check_output_path(const Settings *settings, const InputFiles *inputs, const
 bool has_no_arrays(const Settings *settings, orbray_error *error);
 
 /* Fails if the settings cannot be saved under that name, or if that would overwrite an input. */
-bool check_scene_path(const Settings *settings, const InputFiles *inputs, const char *path, orbray_error *error);
+bool check_scene_path(const Settings *settings, const InputFiles *inputs, const char *path,
+                      orbray_error *error);
 
 bool save_scene_file(const Settings *settings, const InputFiles *inputs, const char *path,
                      orbray_error *error);

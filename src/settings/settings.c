@@ -151,7 +151,8 @@ void settings_free(Settings *settings) {
     group_clear(&SCENE_TABLE, settings);
 }
 
-static void group_visit_paths(const Table *table, const void *group, void (*visit)(void *, const char *), void *context) {
+static void group_visit_paths(const Table *table, const void *group, void (*visit)(void *, const char *),
+                              void *context) {
     for (const Setting *row = table->rows; row < table->rows + table->count; row++) {
         const void *field = setting_field(row, group);
         const char *path = row->type == VALUE_PATH ? *(char *const *)field : NULL;
@@ -166,7 +167,8 @@ static void group_visit_paths(const Table *table, const void *group, void (*visi
     }
 }
 
-void settings_visit_paths(const Settings *settings, void (*visit)(void *context, const char *path), void *context) {
+void settings_visit_paths(const Settings *settings, void (*visit)(void *context, const char *path),
+                          void *context) {
     if (settings->place.file) {
         visit(context, settings->place.file);
     }

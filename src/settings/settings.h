@@ -287,7 +287,8 @@ bool settings_copy_still(Settings *copy, const Settings *settings, orbray_error 
 void settings_move_places(Settings *settings, const char *path);
 
 /* Calls `visit` with the value of every setting that names a file, and with the scene file's own name. */
-void settings_visit_paths(const Settings *settings, void (*visit)(void *context, const char *path), void *context);
+void settings_visit_paths(const Settings *settings, void (*visit)(void *context, const char *path),
+                          void *context);
 
 void settings_free(Settings *settings);
 

@@ -5,7 +5,8 @@
 
 #include "base/threads.h"
 
-#define CHECK_SHARE 0.02 /* the most of the time that goes to checking the files, of which there can be many */
+#define CHECK_SHARE                                                                                          \
+    0.02 /* the most of the time that goes to checking the files, of which there can be many */
 
 static bool set(orbray_scene *scene, const char *key, const char *value, orbray_error *error) {
     return orbray_scene_set(scene, key, value, error) == ORBRAY_OK;
@@ -72,8 +73,8 @@ static void follow_file_edits(LiveScene *live, Navigation *navigation, const orb
     }
 }
 
-/* The scene file is read before the stamp can be taken. If the old stamp shows a change in between, the new one is
- * left wrong, so that the scene is opened once more. */
+/* The scene file is read before the stamp can be taken. If the old stamp shows a change in between, the new
+ * one is left wrong, so that the scene is opened once more. */
 static bool reopen(LiveScene *live, orbray_error *error) {
     if (!live->setup->open_scene(live->setup->context, &live->loading, error)) {
         return false;
@@ -142,8 +143,7 @@ void live_scene_reject_load(LiveScene *live) {
 bool live_scene_open(LiveScene *live, const ViewerSetup *setup, orbray_renderer *renderer,
                      orbray_error *error) {
     *live = (LiveScene){.setup = setup, .edits = NO_EDITS, .loading_edits = NO_EDITS};
-    if (!reopen(live, error) ||
-        orbray_renderer_load(renderer, live->loading, error)) {
+    if (!reopen(live, error) || orbray_renderer_load(renderer, live->loading, error)) {
         return false;
     }
     follow_file_edits(live, &(Navigation){0}, live->loading);
