@@ -14,7 +14,7 @@
 #include "base/memory.h"
 #include "base/paths.h"
 
-#define FUNCTION(name) __typeof__(name) *(name)
+#define FUNCTION(name) __typeof__(name) *(name) /* NOLINT(bugprone-macro-parentheses): it declares */
 #define BIND(name) (*(void **)&font->name = dlsym(library, #name))
 
 /* FreeType's positions are in 64ths of a pixel, and its factors in 65536ths. */
