@@ -11,7 +11,7 @@ import tempfile
 import textwrap
 from pathlib import Path
 
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw  # type: ignore
 
 ROOT = Path(__file__).resolve().parent.parent
 LINE_HEIGHT = 12  # pixels, in Pillow's built-in font
@@ -51,7 +51,11 @@ def tile_of(file: Path, options: argparse.Namespace, scratch: Path) -> Image.Ima
     )
     print(file, textwrap.indent(done.stderr.rstrip(), "    "), sep="\n", flush=True)
     lines = [line.removeprefix("orbray: ").replace(str(file.absolute()), "") for line in done.stderr.splitlines()]
-    said = [line.lstrip(": ") for line in lines if not line.startswith(("chose ", "rendering on ")) and str(picture) not in line]
+    said = [
+        line.lstrip(": ")
+        for line in lines
+        if not line.startswith(("chose ", "rendering on ")) and str(picture) not in line
+    ]
 
     tile = Image.new("RGB", (width, height + CAPTION_LINES * LINE_HEIGHT + 4), "white")
     write(tile, file.name, height, "black")

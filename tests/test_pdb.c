@@ -240,9 +240,11 @@ TEST(reads_pqr) {
 }
 
 TEST(reads_the_elements_of_autodock_types) {
-    assert_column(read_text("HETATM    1  X   UNL     1       0.000   0.000   0.000  0.00  0.00    -0.084 Cl\n"
-                            "HETATM    2  X   UNL     1       1.000   0.000   0.000  0.00  0.00    -0.084 NA\n", 0),
-                  "element", "Cl N");
+    assert_column(
+        read_text("HETATM    1  X   UNL     1       0.000   0.000   0.000  0.00  0.00    -0.084 Cl\n"
+                  "HETATM    2  X   UNL     1       1.000   0.000   0.000  0.00  0.00    -0.084 NA\n",
+                  0),
+        "element", "Cl N");
 }
 
 int main(void) {

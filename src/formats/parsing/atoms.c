@@ -58,7 +58,8 @@ static const Element *element_of_ion(Span letters, Span residue, ResidueKind kin
     return own && (named == own || span_starts(letters, own->symbol)) ? own : NULL;
 }
 
-/* The residues of the table have no metals, so a name that looks like one is a virtual site's. */
+/* The residues of the table have no metals, so a name that looks like one is a virtual site's, and gives
+ * NULL. */
 static const Element *element_in_known_residue(Span letters, ResidueKind kind) {
     Span first = {letters.begin, letters.begin + 1};
     if (span_among(letters, "SE BR")) {
@@ -66,7 +67,7 @@ static const Element *element_in_known_residue(Span letters, ResidueKind kind) {
     }
     bool is_atom = (span_among(first, "H C N O P S F") || span_among(letters, "D I")) &&
                    !(kind == RESIDUE_WATER && span_is(letters, "OM"));
-    return is_atom ? atom_element_of_symbol(first) : element_by_number(0);
+    return is_atom ? atom_element_of_symbol(first) : NULL;
 }
 
 /* Atoms come a residue at a time, so each thread remembers the last. */
@@ -93,7 +94,8 @@ const Element *atom_element_of_name(Span name, Span residue, bool two_letters) {
     ResidueKind kind = kind_of(residue);
     if (kind != RESIDUE_OTHER && kind != RESIDUE_ION && kind != RESIDUE_MARKER &&
         !is_named_alike(letters, residue) && !(two_letters && span_is(letters, "CL"))) {
-        return element_in_known_residue(letters, kind);
+        const Element *known = element_in_known_residue(letters, kind);
+        return known ? known : element_by_number(0);
     }
     const char *own = letters.begin;
     const Element *element = element_of_ion(letters, residue, kind);
