@@ -157,7 +157,10 @@ static void finder_trace_packet(Finder *finder, const Beam *beam, const Rays *ra
     for (uint32_t i = 0; i < count; i++) {
         rows[i] = begin + i;
     }
-    intersect_rows(finder, rays, rows, count, hits, RTC_RAY_QUERY_FLAG_COHERENT);
+    /* The hint slows Embree down among small triangles. */
+    bool hints = finder->geometry->quad_count == 0;
+    intersect_rows(finder, rays, rows, count, hits,
+                   hints ? RTC_RAY_QUERY_FLAG_COHERENT : RTC_RAY_QUERY_FLAG_INCOHERENT);
 }
 
 static void finder_closest_hits(Finder *finder, const Rays *rays, const uint32_t *progress, uint32_t count,
