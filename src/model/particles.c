@@ -51,6 +51,15 @@ const Column *particles_labels(const Particles *particles, const char *name) {
     return column && column->type == COLUMN_LABEL ? column : NULL;
 }
 
+void particles_remove(Particles *particles, const char *name) {
+    const Column *found = particles_find(particles, name);
+    if (found) {
+        size_t index = (size_t)(found - particles->columns);
+        column_free(&particles->columns[index]);
+        memmove(&particles->columns[index], found + 1, (--particles->column_count - index) * sizeof(Column));
+    }
+}
+
 void particles_free(Particles *particles) {
     for (size_t i = 0; i < particles->column_count; i++) {
         column_free(&particles->columns[i]);

@@ -99,6 +99,9 @@ const Column *particles_find(const Particles *particles, const char *name);
 /* The column of that name if it holds labels, or NULL. */
 const Column *particles_labels(const Particles *particles, const char *name);
 
+/* Removes the column of that name, if there is one. Pointers to the others do not last. */
+void particles_remove(Particles *particles, const char *name);
+
 void particles_free(Particles *particles);
 
 void column_free(Column *column);

@@ -59,10 +59,19 @@ static inline Paint drawing_paint(const Drawing *drawing, size_t row) {
     return paints ? paints[drawing->layer->first + row] : paint_plain(0);
 }
 
+/* Lengths and points are the layer's own from here on. A sphere of radius 0 does not show. */
+void drawing_resize_sphere(const Drawing *drawing, size_t row, double radius);
+
 static inline void drawing_hide_sphere(const Drawing *drawing, size_t row) {
-    Sphere *sphere = drawing_sphere(drawing, row);
-    drawing->counts->spheres -= sphere->radius > 0.0f;
-    sphere->radius = 0.0f;
+    drawing_resize_sphere(drawing, row, 0);
 }
+
+/* A rod with round ends, painted as that row. */
+bool drawing_rod(const Drawing *drawing, Triple from, Triple to, double radius, size_t row,
+                 orbray_error *error);
+
+/* A dashed line that repeats about every `period`. Each half is painted as one of the rows. */
+bool drawing_dashes(const Drawing *drawing, Triple from, Triple to, double radius, double period,
+                    const uint32_t rows[2], orbray_error *error);
 
 #endif

@@ -3,6 +3,7 @@
 #include "backend/geometry_arrays.h"
 #include "base/memory.h"
 #include "kernel/convex.h"
+#include "represent/cartoon.h"
 #include "represent/meshes.h"
 #include "represent/paint.h"
 #include "represent/piles.h"
@@ -77,10 +78,8 @@ static bool sticks_draw(Drawing *drawing, orbray_error *error) {
 
 /* What each style adds to a layer's spheres, or puts in their place. */
 static bool (*const STYLES[])(Drawing *drawing, orbray_error *error) = {
-    [STYLE_SPACEFILL] = NULL,
-    [STYLE_BALL_AND_STICK] = sticks_draw,
-    [STYLE_STICKS] = sticks_draw,
-    [STYLE_MESH] = mesh_draw,
+    [STYLE_SPACEFILL] = NULL, [STYLE_BALL_AND_STICK] = sticks_draw, [STYLE_STICKS] = sticks_draw,
+    [STYLE_MESH] = mesh_draw, [STYLE_CARTOON] = cartoon_draw,       [STYLE_TRACE] = cartoon_draw,
 };
 
 static bool cell_draw(const Drawing *drawing, orbray_error *error) {

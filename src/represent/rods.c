@@ -13,9 +13,8 @@
 #define MOST_PIECES 64.0
 #define CELL_THICKNESS (1 / 900.0) /* a line's radius, over the cell's diagonal */
 
-/* In the tracer's coordinates. `like` gives all but the shape. */
-static bool add_rod(Rods *rods, Triple from, Triple step, double radius, Solid like, uint32_t row,
-                    orbray_error *error) {
+bool rods_add(Rods *rods, Triple from, Triple step, double radius, Solid like, uint32_t row,
+              orbray_error *error) {
     double length = triple_length(step);
     if (!(length > 0 && radius > 0 && triple_length(from) + length + radius < SPACE_REACH)) {
         return true;
@@ -43,15 +42,16 @@ static bool add_rod(Rods *rods, Triple from, Triple step, double radius, Solid l
     return true;
 }
 
-static Solid solid_like_sphere(const Geometry *geometry, size_t sphere) {
+Solid solid_like_sphere(const Geometry *geometry, size_t sphere) {
     return (Solid){.paint = geometry->sphere_paints ? geometry->sphere_paints[sphere] : paint_plain(0),
                    .flags = geometry->sphere_flags};
 }
 
 /* Each half points at the periodic image of the other atom, so a bond through a wall is two stubs. */
-bool rods_add_bonds(Rods *rods, const Layer *layer, orbray_error *error) {
+static bool add_bonds(Rods *rods, const Layer *layer, bool *is_bonded, orbray_error *error) {
     const Space *space = rods->space;
-    const Sphere *kept = rods->geometry->sphere_flags & FLAG_UNCUT ? rods->geometry->spheres : NULL;
+    const Sphere *kept =
+        is_bonded || (rods->geometry->sphere_flags & FLAG_UNCUT) ? rods->geometry->spheres : NULL;
     Bonds bonds = {0};
     Lattice lattice = lattice_of(&layer->particles->cell);
     double radius = layer->settings->bond_radius * layer->scale / space->unit;
@@ -66,15 +66,26 @@ bool rods_add_bonds(Rods *rods, const Layer *layer, orbray_error *error) {
         const int32_t *cells = bonds.items[i].cells;
         bool is_framed = layer->settings->periodic_bonds == true && (cells[0] || cells[1] || cells[2]);
         for (int end = 0; ok && end < 2; end++) {
+            if (is_bonded) {
+                is_bonded[rows[end]] = true;
+            }
             Solid like = solid_like_sphere(rods->geometry, layer->first + rows[end]);
             like.flags |= is_framed ? FLAG_STUB : 0;
-            ok = add_rod(rods, space_enter(space, layer_position(layer, rows[end])),
-                         triple_scale(step, (0.5 - end) / space->unit), radius, like,
-                         geometry_row(rods->geometry, (uint32_t)layer->first + rows[end]), error);
+            ok = rods_add(rods, space_enter(space, layer_position(layer, rows[end])),
+                          triple_scale(step, (0.5 - end) / space->unit), radius, like,
+                          geometry_row(rods->geometry, (uint32_t)layer->first + rows[end]), error);
         }
     }
     free(bonds.items);
     return ok;
+}
+
+bool rods_add_bonds(Rods *rods, const Layer *layer, orbray_error *error) {
+    return add_bonds(rods, layer, NULL, error);
+}
+
+bool rods_add_bonds_among_spheres(Rods *rods, const Layer *layer, bool *is_bonded, orbray_error *error) {
+    return add_bonds(rods, layer, is_bonded, error);
 }
 
 bool rods_add_cell(Rods *rods, const Layer *layer, Paint paint, orbray_error *error) {
@@ -90,9 +101,9 @@ bool rods_add_cell(Rods *rods, const Layer *layer, Paint paint, orbray_error *er
         corner.at[(axis + 1) % 3] = edge & 1;
         corner.at[(axis + 2) % 3] = edge >> 1 & 1;
         corner = affine_point(&layer->placement, lattice_shift(&lattice, lattice.origin, corner, 1));
-        ok = add_rod(rods, space_enter(space, corner),
-                     triple_scale(affine_vector(&layer->placement, lattice.vectors[axis]), 1 / space->unit),
-                     diagonal * layer->scale * CELL_THICKNESS / space->unit, line, NO_ROW, error);
+        ok = rods_add(rods, space_enter(space, corner),
+                      triple_scale(affine_vector(&layer->placement, lattice.vectors[axis]), 1 / space->unit),
+                      diagonal * layer->scale * CELL_THICKNESS / space->unit, line, NO_ROW, error);
     }
     return ok;
 }

@@ -13,6 +13,7 @@
 enum { MOST_BALL_AND_STICK = 1000 };
 
 #define BACKBONE_RADIUS 0.7 /* angstrom */
+#define RIBBON_ROUGHNESS 0.35 /* a tighter highlight than a sphere's shows how a ribbon bends */
 
 static bool choose_text(char **setting, const char *value, orbray_error *error) {
     *setting = *setting ? *setting : strdup(value);
@@ -98,8 +99,9 @@ static bool all_have_colors(const LayerSettings *settings) {
 static const char *column_of_parts(const Layer *layer) {
     const Content *content = &layer->content;
     bool are_beads = content->kind == CONTENT_COARSE_GRAINED;
-    if (content->has_chains &&
-        (layer->settings->style == STYLE_SPACEFILL || content->is_backbone || are_beads)) {
+    if (style_follows_chains(layer->settings->style) ||
+        (content->has_chains &&
+         (layer->settings->style == STYLE_SPACEFILL || content->is_backbone || are_beads))) {
         return !layer_varies(layer, "chain") && layer_varies(layer, "segment") ? "segment"
                : layer_has(layer, "chain")                                     ? "chain"
                                                                                : "segment";
@@ -214,6 +216,20 @@ static Style style_for(const Layer *layer) {
     return is_small || wants_bonds(settings) ? STYLE_BALL_AND_STICK : STYLE_SPACEFILL;
 }
 
+static bool check_chains(const Layer *layer, orbray_error *error) {
+    const LayerSettings *settings = layer->settings;
+    if (style_follows_chains(settings->style) && layer->count > 0 &&
+        (content_polymer_rows(&layer->content) == 0 || !layer_labels(layer, "name"))) {
+        return fail_at(
+            error, layer_place(layer), "this style needs a protein or a nucleic acid, and the data %s",
+            layer_labels(layer, "name") && layer_labels(layer, "residue")
+                ? "has no residue of either"
+                : "does not name its atoms and residues; a trajectory takes those from --topology");
+    }
+    return settings->secondary_structure != SECONDARY_FROM_FILE || layer_has(layer, "ss") ||
+           fail_at(error, layer_place(layer), "the file has no records of secondary structure; choose dssp");
+}
+
 static bool choose_for_particles(Layer *layer, Notices notices, orbray_error *error) {
     LayerSettings *settings = layer->settings;
     const Content *content = &layer->content;
@@ -222,6 +238,9 @@ static bool choose_for_particles(Layer *layer, Notices notices, orbray_error *er
     }
     if (settings->style == UNSET) {
         settings->style = (int)style_for(layer);
+    }
+    if (!check_chains(layer, error)) {
+        return false;
     }
     if (settings->cell == UNSET) {
         bool is_dissolved = content->has_solute && content->rows_of[RESIDUE_WATER] > 0;
@@ -297,13 +316,17 @@ bool look_choose_for_selection(Layer *layer, const ColorScale *scale, bool is_li
     if (scale->rule == COLOR_BY_RGB) {
         choose_color_space(layer);
     }
-    if (style_has_sticks(settings->style) && !is_set(settings->bond_radius)) {
-        bool sticks = settings->style == STYLE_STICKS;
+    if ((style_has_sticks(settings->style) || style_follows_chains(settings->style)) &&
+        !is_set(settings->bond_radius)) {
+        bool sticks = settings->style != STYLE_BALL_AND_STICK;
         settings->bond_radius =
-            settings->bonds == BONDS_BACKBONE && sticks ? BACKBONE_RADIUS
+            settings->bonds == BONDS_BACKBONE && settings->style == STYLE_STICKS ? BACKBONE_RADIUS
             : layer->radius_of_label
                 ? (sticks ? 0.2 : 0.13)
                 : round_short(usual_radius(layer) * (sticks ? 0.4 : 0.45 * settings->radius_scale));
+    }
+    if (style_follows_chains(settings->style) && material->type == UNSET && !is_set(material->roughness)) {
+        material->roughness = RIBBON_ROUGHNESS;
     }
     /* A weaker coat, so that its haze does not lift dark colours off the colour bar. */
     if (is_lit && scale->rule == COLOR_BY_VALUE &&

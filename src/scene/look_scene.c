@@ -6,6 +6,8 @@
 #include "scene/look.h"
 #include "settings/table.h"
 
+enum { MOST_OUTLINED_ATOMS = 100000 };
+
 enum { MOST_IN_DEFAULT_LEGEND = 24 };
 
 static size_t categories_shown(const ColorScale *scale) {
@@ -123,6 +125,15 @@ static bool has_faint_wall(const Layers *layers) {
     return found && !layer_is_mesh(main_layer(layers));
 }
 
+/* Thin lines part ribbons that cross, until the ribbons are so many that the lines would blacken them. */
+static bool has_cartoon(const Layers *layers) {
+    size_t atoms = 0;
+    for (const Layer *layer = layers->items; layer < layers->items + layers->count; layer++) {
+        atoms += style_follows_chains(layer->settings->style) ? content_polymer_rows(&layer->content) : 0;
+    }
+    return atoms > 0 && atoms <= MOST_OUTLINED_ATOMS;
+}
+
 static void choose_rendering(Settings *settings, const Layers *layers) {
     RenderSettings *render = &settings->render;
     OutlineSettings *outline = &settings->outline;
@@ -142,11 +153,13 @@ static void choose_rendering(Settings *settings, const Layers *layers) {
             outline->show = true;
             outline->around = OUTLINE_MESHES;
         }
+        outline->show = outline->show || has_cartoon(layers);
     }
     if (outline->show && !is_set(outline->width)) {
         double side = fmin((double)render->size[0] / (is_grid ? settings->grid[0] : 1),
                            (double)render->size[1] / (is_grid ? settings->grid[1] : 1));
-        outline->width = round_short(fmin(fmax(side / 600, 1), 16));
+        double width = has_cartoon(layers) ? fmax(side / 900, 0.7) : fmax(side / 600, 1);
+        outline->width = round_short(fmin(width, 16));
     }
 }
 
@@ -225,7 +238,7 @@ void look_choose_view(Settings *settings, const Layers *layers, const Subject *s
             settings->up = triple(0, -1, 0);
             camera->view[0] = 12;
             camera->view[1] = 6;
-        } else if (is_free && (main->content.has_chains || style_has_sticks(main->settings->style))) {
+        } else if (is_free && (main->content.has_chains || main->settings->style != STYLE_SPACEFILL)) {
             face_principal_axes(settings, subject, main->content.has_chains ? 0 : 12);
         } else if (main && layer_is_mesh(main) && !from_above && keeps_axis(main, 0) && keeps_axis(main, 1)) {
             mesh_view_front(main, is_set(settings->up.x) ? settings->up : triple(0, 0, 1), camera->view);

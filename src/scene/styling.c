@@ -171,6 +171,8 @@ static bool bind_layers(Styling *styling, orbray_error *error) {
             ok = layer_bind(layer, &styling->settings->layers.items[i], styling->particles[panel * count + i],
                             error) &&
                  layer_count_replicas(layer, &spheres, error);
+            layer->is_surveyed = !styling->is_following;
+            layer->steady = &styling->steady[panel * count + i];
             layer->rows_before = rows;
             rows += layer->source_count;
         }
@@ -182,7 +184,9 @@ bool styling_make(Styling *styling, orbray_error *error) {
     size_t count = styling->settings->layers.count;
     styling->picture = (uint32_t)styling->frame;
     styling->scales = array_zeroed(count, sizeof *styling->scales, error);
-    if (!styling->scales || !make_panels(styling, error) || !bind_layers(styling, error)) {
+    styling->steady = array_zeroed(styling->panel_count * count, sizeof *styling->steady, error);
+    if (!styling->scales || !styling->steady || !make_panels(styling, error) ||
+        !bind_layers(styling, error)) {
         return false;
     }
     for (size_t i = 0; i < count; i++) {
@@ -199,6 +203,7 @@ bool styling_follow(Styling *styling, const Styling *survey, orbray_error *error
     size_t count = styling->settings->layers.count;
     styling->is_following = true;
     styling->scales = survey->scales;
+    styling->steady = survey->steady;
     styling->space = survey->space;
     styling->floor_depth = survey->floor_depth;
     styling->occlusion_reach = survey->occlusion_reach;
@@ -228,6 +233,11 @@ void styling_free(Styling *styling) {
     for (size_t i = 0; styling->scales && i < styling->settings->layers.count; i++) {
         color_scale_free(&styling->scales[i]);
     }
+    styling->steady = styling->is_following ? NULL : styling->steady;
+    for (size_t i = 0; styling->steady && i < styling->panel_count * styling->settings->layers.count; i++) {
+        free(styling->steady[i].values);
+    }
+    free(styling->steady);
     free(styling->scales);
     *styling = (Styling){0};
 }

@@ -19,7 +19,8 @@ typedef struct Styling {
     Notices notices;
     bool wants_rows; /* each primitive keeps its row of the data, for picking */
     Layers *panels;
-    ColorScale *scales; /* by layer */
+    ColorScale *scales;   /* by layer */
+    SteadyColumn *steady; /* by panel, then layer; a survey's serve the pictures that follow it */
     Space space;
     bool is_following; /* the scales belong to another Styling */
     uint32_t picture;  /* chooses the noise, with the seed */

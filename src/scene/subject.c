@@ -151,7 +151,7 @@ static Spread spread_of(const Subject *subject) {
     double count = 0;
     EACH_SPHERE (sphere, subject) {
         bool is_landmark = (run - subject->runs) % 2;
-        if (!is_landmark && subject_has(subject, *sphere)) {
+        if ((!is_landmark || subject->has_meshes) && subject_has(subject, *sphere)) {
             Triple center = widen(sphere->center);
             for (int axis = 0; axis < 3; axis++) {
                 spread.rows[axis] = triple_along(spread.rows[axis], center, center.at[axis]);

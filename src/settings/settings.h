@@ -60,7 +60,25 @@ typedef struct TypeSettings {
     MaterialSettings material;
 } TypeSettings;
 
-typedef enum Style { STYLE_SPACEFILL, STYLE_BALL_AND_STICK, STYLE_STICKS, STYLE_MESH } Style;
+typedef enum Style {
+    STYLE_SPACEFILL,
+    STYLE_BALL_AND_STICK,
+    STYLE_STICKS,
+    STYLE_MESH,
+    STYLE_CARTOON,
+    STYLE_TRACE
+} Style;
+
+typedef enum SecondarySource { SECONDARY_FROM_FILE, SECONDARY_BY_DSSP, SECONDARY_EACH_FRAME } SecondarySource;
+
+static inline bool style_follows_chains(int style) {
+    return style == STYLE_CARTOON || style == STYLE_TRACE;
+}
+
+/* Whether it gives every particle a sphere. */
+static inline bool style_shows_atoms(int style) {
+    return style == STYLE_SPACEFILL || style == STYLE_BALL_AND_STICK || style == STYLE_STICKS;
+}
 
 static inline bool style_has_sticks(int style) {
     return style == STYLE_BALL_AND_STICK || style == STYLE_STICKS;
@@ -89,9 +107,10 @@ typedef struct LayerSettings {
     char *select;
     int hide_virtual;
     int cell;
-    int style;  /* a Style */
-    int smooth; /* whether a mesh's normals are interpolated */
-    int bonds;  /* a BondSource */
+    int style;               /* a Style */
+    int smooth;              /* whether a mesh's normals are interpolated */
+    int secondary_structure; /* a SecondarySource */
+    int bonds;               /* a BondSource */
     double bond_radius, bond_cutoff;
     int periodic_bonds, ionic_bonds;
     Amount radius;

@@ -8,6 +8,7 @@
 #include "expression/expression.h"
 #include "model/cell.h"
 #include "model/sites.h"
+#include "structure/computed_columns.h"
 #include "structure/mesh_editing.h"
 
 #define MAX_REPLICATED 200000000.0 /* particles: a slip of the finger should not exhaust a node's memory */
@@ -254,6 +255,27 @@ static bool expand_instances(Layer *layer, orbray_error *error) {
     return ok;
 }
 
+/* Gives the layer a copy of its particles, to which columns can be added, unless it has one. */
+static bool own_particles(Layer *layer, orbray_error *error) {
+    const Particles *from = layer->particles;
+    if (from == &layer->own) {
+        return true;
+    }
+    uint32_t *rows = array_new(from->count, sizeof *rows, error);
+    Bond *bonds = rows ? array_new(from->bond_count, sizeof *bonds, error) : NULL;
+    if (!bonds) {
+        free(rows);
+        return false;
+    }
+    for (size_t row = 0; row < from->count; row++) {
+        rows[row] = (uint32_t)row;
+    }
+    for (size_t i = 0; i < from->bond_count; i++) {
+        bonds[i] = from->bonds[i];
+    }
+    return layer_gather(layer, rows, from->count, bonds, from->bond_count, false, error);
+}
+
 static bool needs_expanding(const Layer *layer) {
     const LayerSettings *settings = layer->settings;
     return layer->particles->mesh.part_count > 0 &&
@@ -283,6 +305,8 @@ bool layer_edit(Layer *layer, int threads, orbray_error *error) {
     const LayerSettings *settings = layer->settings;
     size_t copies = copies_of(settings);
     return (!needs_expanding(layer) || expand_instances(layer, error)) &&
+           (!computed_columns_wanted(layer) ||
+            (own_particles(layer, error) && computed_columns_add(layer, threads, error))) &&
            (!(settings->wrap || copies > 1) || wrap_and_replicate(layer, copies, error)) &&
            (!(settings->select || settings->hide_virtual == true) || select_rows(layer, threads, error));
 }

@@ -1,5 +1,5 @@
-/* Wrapping, replicating and selecting, in that order. Each leaves the layer with particles of its own. A mesh
- * keeps the faces whose vertices are all selected. */
+/* Computing columns, wrapping, replicating and selecting, in that order. Each leaves the layer with particles
+ * of its own. A mesh keeps the faces whose vertices are all selected. */
 #ifndef ORBRAY_STRUCTURE_EDITING_H
 #define ORBRAY_STRUCTURE_EDITING_H
 

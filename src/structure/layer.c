@@ -42,6 +42,7 @@ void layer_use(Layer *layer, const Particles *particles) {
 
 bool layer_bind(Layer *layer, LayerSettings *settings, const Particles *particles, orbray_error *error) {
     layer->settings = settings;
+    layer->source = particles;
     layer->placement = layer_placement(settings);
     layer->scale = layer_scale(settings);
     if (!particles && !copy_inline_spheres(layer, error)) {
@@ -50,6 +51,23 @@ bool layer_bind(Layer *layer, LayerSettings *settings, const Particles *particle
     layer_use(layer, particles ? particles : &layer->own);
     layer->source_count = particles_file_count(layer->particles);
     return true;
+}
+
+static const char *first_file(const LayerSettings *settings) {
+    return settings->files.count ? settings->files.items->file : settings->file;
+}
+
+bool layers_share_data(const Layer *layer, const Layer *other) {
+    const char *files[2] = {first_file(layer->settings), first_file(other->settings)};
+    bool is_alike =
+        layer->source && other->source && layer->source->count == other->source->count &&
+        (layer->source == other->source || (files[0] && files[1] && strcmp(files[0], files[1]) == 0));
+    for (int corner = 0; is_alike && corner < 4; corner++) {
+        Triple point = triple(corner == 1, corner == 2, corner == 3);
+        is_alike = triple_length(triple_sub(affine_point(&layer->placement, point),
+                                            affine_point(&other->placement, point))) == 0;
+    }
+    return is_alike;
 }
 
 Place layer_place(const Layer *layer) {

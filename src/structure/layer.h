@@ -12,10 +12,19 @@ typedef struct Derived {
     Column own;
 } Derived;
 
+/* The secondary structure that a movie's survey found, by row, for the pictures that follow it. */
+typedef struct SteadyColumn {
+    uint32_t *values;
+    size_t count;
+} SteadyColumn;
+
 /* It starts zeroed. It must not be moved, because its parts point to each other. */
 typedef struct Layer {
     LayerSettings *settings;
     const Particles *particles;
+    const Particles *source; /* as they were before any editing; NULL for inline spheres */
+    SteadyColumn *steady;    /* may be NULL */
+    bool is_surveyed;        /* it fills `steady`, which the layers of later pictures only read */
     Particles own;           /* the particles, if they are inline spheres or have been edited */
     uint32_t *source_rows;   /* each row's number in the file; NULL if editing changed none */
     const Column *file_rows; /* in its place, if the reader left rows out */
@@ -44,6 +53,9 @@ typedef struct Layers {
 
 /* `particles` is NULL for inline spheres. */
 bool layer_bind(Layer *layer, LayerSettings *settings, const Particles *particles, orbray_error *error);
+
+/* Whether both draw rows of the same file, in the same place, as --show makes them do. */
+bool layers_share_data(const Layer *layer, const Layer *other);
 
 void layer_use(Layer *layer, const Particles *particles);
 

@@ -1,0 +1,203 @@
+#include "represent/cartoon.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "represent/bases.h"
+#include "represent/knots.h"
+
+/* In angstrom, before the layer's radius_scale. */
+#define LOOP_RADIUS 0.27
+#define TRACE_RADIUS 0.45
+#define NUCLEIC_TRACE_RADIUS 0.8
+#define BASE_RADIUS 0.27
+#define DASH_PERIOD 1.6
+#define LONGEST_STEP 8.0 /* that one missing residue can span */
+#define ION_SHARE 0.7    /* of its radius, for an atom with no bonds */
+
+/* Up to so many residues a structure gets the finest ribbons, and the middling ones. */
+enum { MOST_FINE = 1500, MOST_MIDDLING = 20000 };
+
+typedef struct Cartoon {
+    Drawing *drawing;
+    const Layer *layer;
+    Polymer polymer;
+    Knot *knots; /* by monomer */
+    Skin skin;
+    RibbonLook look;
+    bool is_trace;
+    uint32_t
+        *claims; /* by source row, 1 more than the sphere that another layer has for it; NULL if none has */
+} Cartoon;
+
+static uint32_t source_row(const Layer *layer, size_t row) {
+    return layer->source_rows ? layer->source_rows[row] : (uint32_t)row;
+}
+
+/* Another layer speaks for an atom if it draws it as a sphere or as sticks, in the same place. */
+static bool find_claims(Cartoon *cartoon, orbray_error *error) {
+    const Layer *layer = cartoon->layer;
+    const Layers *layers = cartoon->drawing->from->layers;
+    for (const Layer *other = layers->items; other < layers->items + layers->count; other++) {
+        if (!style_shows_atoms(other->settings->style) || !layers_share_data(layer, other)) {
+            continue;
+        }
+        if (!cartoon->claims &&
+            !(cartoon->claims = array_zeroed(layer->source->count, sizeof(uint32_t), error))) {
+            return false;
+        }
+        for (size_t row = 0; row < other->count; row++) {
+            cartoon->claims[source_row(other, row)] = (uint32_t)(other->first + row + 1);
+        }
+    }
+    return true;
+}
+
+/* A side chain that another layer shows as sticks would float beside the ribbon, so it gets the bond to its
+ * alpha carbon, and that one a bond to a ribbon that passes beside it. */
+static bool attach_side_chain(const Cartoon *cartoon, const Monomer *monomer, Triple knot,
+                              orbray_error *error) {
+    const Drawing *drawing = cartoon->drawing;
+    const Layers *layers = drawing->from->layers;
+    uint32_t claim = 0;
+    for (uint32_t row = monomer->first_row; cartoon->claims && row < monomer->end_row; row++) {
+        bool counts = row == monomer->atoms[ATOM_CB] || (row == monomer->guide && !claim);
+        claim = counts && cartoon->claims[source_row(cartoon->layer, row)]
+                    ? cartoon->claims[source_row(cartoon->layer, row)]
+                    : claim;
+    }
+    Drawing other = *drawing;
+    for (other.layer = layers->items;
+         claim && claim > other.layer->first + layer_sphere_count(other.layer);) {
+        other.layer++;
+    }
+    if (!claim || monomer->is_nucleotide || !style_has_sticks(other.layer->settings->style) ||
+        other.layer->count > cartoon->layer->source->count) {
+        return true;
+    }
+    size_t row = claim - 1 - other.layer->first;
+    double radius = other.layer->settings->bond_radius;
+    Triple alpha = polymer_point(&cartoon->polymer, monomer->guide);
+    Triple atom = layer_center(other.layer, row);
+    return triple_length(triple_sub(atom, alpha)) > 2 ||
+           (drawing_rod(&other, atom, alpha, radius, row, error) &&
+            drawing_rod(&other, alpha, knot, radius, row, error));
+}
+
+/* The number of residues that the file lacks between two monomers of a chain. Those that the selection left
+ * out are no gap. */
+static double residues_missing(const Cartoon *cartoon, const Monomer *before, const Monomer *after) {
+    const Sites *sites = &cartoon->polymer.sites;
+    const Layer *layer = cartoon->layer;
+    const Column *numbers = particles_find(layer->source, "resid");
+    if (!numbers || !sites->numbers || before->guide == NO_ATOM ||
+        before->is_nucleotide != after->is_nucleotide ||
+        !sites_share_chain(sites, before->guide, after->guide)) {
+        return 0;
+    }
+    double from = column_value(sites->numbers, before->guide);
+    double to = column_value(sites->numbers, after->guide);
+    for (size_t row = source_row(layer, before->guide);
+         to > from + 1 && row < source_row(layer, after->guide); row++) {
+        if (column_value(numbers, row) > from && column_value(numbers, row) < to) {
+            return 0;
+        }
+    }
+    return to - from - 1;
+}
+
+static bool dash_gap(const Cartoon *cartoon, size_t after, orbray_error *error) {
+    const Monomer *monomer = &cartoon->polymer.monomers[after];
+    double missing = residues_missing(cartoon, monomer - 1, monomer);
+    const Knot *ends = &cartoon->knots[after - 1];
+    double scale = cartoon->look.scale;
+    return !(missing >= 1) ||
+           triple_length(triple_sub(ends[1].point, ends[0].point)) > LONGEST_STEP * (missing + 1) ||
+           drawing_dashes(cartoon->drawing, ends[0].point, ends[1].point, 0.75 * LOOP_RADIUS * scale,
+                          DASH_PERIOD * scale, (const uint32_t[2]){ends[0].row, ends[1].row}, error);
+}
+
+static bool draw_stretch(Cartoon *cartoon, size_t first, size_t count, orbray_error *error) {
+    const Monomer *monomers = &cartoon->polymer.monomers[first];
+    Knot *knots = &cartoon->knots[first];
+    RibbonLook look = cartoon->look;
+    look.loop_radius = monomers->is_nucleotide ? NUCLEIC_TRACE_RADIUS
+                       : cartoon->is_trace     ? TRACE_RADIUS
+                                               : LOOP_RADIUS;
+    knots_place(knots, &cartoon->polymer, monomers, count, cartoon->is_trace);
+    if (count == 1) { /* a residue that is alone keeps a small ball */
+        drawing_resize_sphere(cartoon->drawing, knots->row, 1.5 * look.loop_radius * look.scale);
+    }
+    bool ok = (count == 1 || ribbon_sweep(&cartoon->skin, knots, count, &look, error)) &&
+              (first == 0 || dash_gap(cartoon, first, error));
+    for (size_t i = 0; ok && i < count; i++) {
+        ok = attach_side_chain(cartoon, &monomers[i], knots[i].point, error) &&
+             (cartoon->is_trace || !monomers[i].is_nucleotide ||
+              base_draw(cartoon->drawing, &cartoon->skin, &cartoon->polymer, &monomers[i],
+                        BASE_RADIUS * look.scale, error));
+    }
+    return ok;
+}
+
+static bool draw_chains(Cartoon *cartoon, orbray_error *error) {
+    const Polymer *polymer = &cartoon->polymer;
+    bool ok = (cartoon->knots = array_new(polymer->count, sizeof(Knot), error)) != NULL;
+    for (size_t first = 0, end = 1; ok && end <= polymer->count; end++) {
+        if (end == polymer->count || !polymer->monomers[end].is_linked) {
+            ok =
+                polymer->monomers[first].guide == NO_ATOM || draw_stretch(cartoon, first, end - first, error);
+            first = end;
+        }
+    }
+    return ok && skin_draw(&cartoon->skin, cartoon->drawing, NULL, error);
+}
+
+/* Leaves spheres only for what is in no chain and no other layer, and joins them by sticks. */
+static bool draw_ligands(const Cartoon *cartoon, orbray_error *error) {
+    Drawing *drawing = cartoon->drawing;
+    const Layer *layer = cartoon->layer;
+    const Monomer *monomer = cartoon->polymer.monomers;
+    const Monomer *end = monomer + cartoon->polymer.count;
+    size_t left = 0;
+    for (size_t row = 0; row < layer->count; row++) {
+        monomer += monomer < end && row >= monomer->end_row;
+        bool is_in_chain = monomer < end && row >= monomer->first_row;
+        if (is_in_chain || (cartoon->claims && cartoon->claims[source_row(layer, row)])) {
+            drawing_hide_sphere(drawing, row);
+        } else {
+            left++;
+        }
+    }
+    if (left == 0 || layer->particles->are_beads) {
+        return true;
+    }
+    bool *is_bonded = array_zeroed(layer->count, sizeof(bool), error);
+    bool ok = is_bonded && rods_add_bonds_among_spheres(drawing->rods, layer, is_bonded, error);
+    for (size_t row = 0; ok && row < layer->count; row++) {
+        const TypeSettings *type = layer_type(layer, row);
+        if (drawing_sphere(drawing, row)->radius > 0.0f && !(type && is_set(type->radius))) {
+            drawing_resize_sphere(drawing, row,
+                                  is_bonded[row] ? layer->settings->bond_radius
+                                                 : ION_SHARE * layer_radius(layer, row));
+        }
+    }
+    free(is_bonded);
+    return ok;
+}
+
+bool cartoon_draw(Drawing *drawing, orbray_error *error) {
+    const Layer *layer = drawing->layer;
+    Cartoon cartoon = {.drawing = drawing,
+                       .layer = layer,
+                       .look = {.scale = layer->settings->radius_scale},
+                       .is_trace = layer->settings->style == STYLE_TRACE};
+    bool ok = polymer_find(&cartoon.polymer, layer->particles, error);
+    cartoon.look.detail = (cartoon.polymer.count <= MOST_FINE) + (cartoon.polymer.count <= MOST_MIDDLING);
+    drawing->layer->shows_bonds = true;
+    ok = ok && find_claims(&cartoon, error) && draw_ligands(&cartoon, error) && draw_chains(&cartoon, error);
+    skin_free(&cartoon.skin);
+    free(cartoon.knots);
+    free(cartoon.claims);
+    polymer_free(&cartoon.polymer);
+    return ok;
+}

@@ -1,0 +1,86 @@
+#include "structure/computed_columns.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "model/secondary.h"
+#include "structure/dssp.h"
+
+static bool is_in_word(char letter) {
+    return isalnum((unsigned char)letter) || letter == '_';
+}
+
+static bool has_word(const char *text, const char *word) {
+    for (const char *at = text; at && (at = strstr(at, word)); at++) {
+        if ((at == text || !is_in_word(at[-1])) && !is_in_word(at[strlen(word)])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Whether a setting that takes a column or an expression has that name in it. */
+static bool is_named(const Layer *layer, const char *name) {
+    const LayerSettings *settings = layer->settings;
+    const char *texts[] = {settings->select, settings->color_by, settings->type_by, settings->material_by,
+                           settings->radius.column};
+    bool found = false;
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        found = found || has_word(texts[i], name);
+    }
+    return found;
+}
+
+static bool wants_secondary(const Layer *layer) {
+    const LayerSettings *settings = layer->settings;
+    return (settings->style == STYLE_CARTOON || is_named(layer, "ss")) && layer_labels(layer, "residue") &&
+           (!layer_has(layer, "ss") || settings->secondary_structure == SECONDARY_BY_DSSP ||
+            settings->secondary_structure == SECONDARY_EACH_FRAME);
+}
+
+/* Hydrogen bonds come and go from frame to frame, which would make a cartoon flicker. So the pictures of a
+ * movie take what its survey found for the first of them. */
+static bool add_secondary(Layer *layer, int threads, orbray_error *error) {
+    SteadyColumn *steady =
+        layer->settings->secondary_structure == SECONDARY_EACH_FRAME ? NULL : layer->steady;
+    size_t bytes = layer->count * sizeof(uint32_t);
+    particles_remove(&layer->own, "ss");
+    uint32_t *values = secondary_add(&layer->own, error);
+    if (values && steady && steady->values && steady->count == layer->count) {
+        memcpy(values, steady->values, bytes);
+        return true;
+    }
+    if (!values || !dssp_assign(&layer->own, values, threads, error)) {
+        return false;
+    }
+    if (!steady || !layer->is_surveyed) {
+        return true;
+    }
+    *steady = (SteadyColumn){array_new(layer->count, sizeof(uint32_t), error), layer->count};
+    return steady->values && memcpy(steady->values, values, bytes);
+}
+
+static const struct {
+    bool (*is_wanted)(const Layer *layer);
+    bool (*add)(Layer *layer, int threads, orbray_error *error);
+} COLUMNS[] = {
+    {wants_secondary, add_secondary},
+};
+
+bool computed_columns_wanted(const Layer *layer) {
+    bool wanted = false;
+    for (size_t i = 0; !layer_is_mesh(layer) && i < COUNT_OF(COLUMNS); i++) {
+        wanted = wanted || COLUMNS[i].is_wanted(layer);
+    }
+    return wanted;
+}
+
+bool computed_columns_add(Layer *layer, int threads, orbray_error *error) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < COUNT_OF(COLUMNS); i++) {
+        ok = !COLUMNS[i].is_wanted(layer) || COLUMNS[i].add(layer, threads, error);
+        layer_use(layer, &layer->own);
+    }
+    return ok;
+}
