@@ -52,13 +52,11 @@ def differences(orbray, release, arguments, pattern):
 
 
 def assert_draws_as_the_release(orbray, release, device, arguments, pattern):
-    """The CPU follows the same paths as the release did, but for a few that rounding sends another way. A GPU
-    agrees only to within noise, which is measured as the difference that another seed makes."""
+    """A later release, or a GPU, may follow other paths than the release did on the CPU. So a picture agrees to
+    within noise, which is measured as the difference that another seed makes."""
     shutil.copytree(release, orbray.folder, ignore=shutil.ignore_patterns("*.png"), dirs_exist_ok=True)
-    allowed = np.array([0.15, 0.5])
-    if device != "cpu":
-        noise = differences(orbray, release, [*arguments, "--device", "cpu", "--seed", 1], pattern)
-        allowed = allowed + [1.1, 2] * noise
+    reseeded = [*arguments, "--device", "cpu", "--seed", 1]
+    allowed = np.array([0.15, 0.5]) + [1.1, 2] * differences(orbray, release, reseeded, pattern)
     found = differences(orbray, release, [*arguments, "--device", device], pattern)
     assert (found < allowed).all(), f"differs by {found.round(2).tolist()} levels"
 

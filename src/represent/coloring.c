@@ -4,11 +4,26 @@
 
 #include "base/color.h"
 #include "base/memory.h"
+#include "structure/polymer.h"
 
 static const Triple NO_VALUE = {.at = {0.35, 0.35, 0.35}};
 
 /* Quieter than any chain's pastel. */
 #define LIPID_COLOR 0xd9d4c7
+
+/* A ribbon keeps its chain's colour through a residue that the table of names lacks. */
+static bool mark_chains(Coloring *coloring, orbray_error *error) {
+    Polymer polymer;
+    bool ok = polymer_find(&polymer, coloring->layer->particles, error) &&
+              (coloring->is_in_chain = array_zeroed(coloring->layer->count, sizeof(bool), error));
+    for (size_t i = 0; ok && i < polymer.count; i++) {
+        for (uint32_t row = polymer.monomers[i].first_row; row < polymer.monomers[i].end_row; row++) {
+            coloring->is_in_chain[row] = true;
+        }
+    }
+    polymer_free(&polymer);
+    return ok;
+}
 
 /* Ligands and ions stand out from their chain, in the colours of their elements. */
 static bool bind_ligands(Coloring *coloring, orbray_error *error) {
@@ -29,7 +44,7 @@ static bool bind_ligands(Coloring *coloring, orbray_error *error) {
         coloring->of_element[i] = element_color(elements->labels[i]);
     }
     coloring->lipid = color_from_hex(LIPID_COLOR);
-    return true;
+    return style_shows_atoms(layer->settings->style) || mark_chains(coloring, error);
 }
 
 /* Within a chain or a membrane, atoms other than carbon and hydrogen are a shade deeper, which gives the
@@ -43,15 +58,17 @@ static Triple category_color(const Coloring *coloring, size_t row) {
     ResidueKind kind = site_kind(sites, row);
     if (kind == RESIDUE_LIPID && coloring->layer->settings->tint_lipids == true) {
         color = coloring->lipid;
-    } else if (coloring->has_polymer && !kind_is_polymer(kind)) {
+    } else if (coloring->has_polymer && !kind_is_polymer(kind) &&
+               !(coloring->is_in_chain && coloring->is_in_chain[row])) {
         return coloring->of_element[column_label_index(sites->elements, row)];
     }
     const char *symbol = column_label(sites->elements, row);
     bool is_plain = sites->particles->are_beads ? !site_leads_residue(sites, row)
                                                 : (symbol[0] == 'C' || symbol[0] == 'H') && !symbol[1];
-    return is_plain ? color
-                    : triple(color.x * (0.55 + 0.36 * color.x), color.y * (0.55 + 0.36 * color.y),
-                             color.z * (0.55 + 0.36 * color.z));
+    return is_plain || coloring->is_in_chain
+               ? color
+               : triple(color.x * (0.55 + 0.36 * color.x), color.y * (0.55 + 0.36 * color.y),
+                        color.z * (0.55 + 0.36 * color.z));
 }
 
 bool coloring_bind(Coloring *coloring, const Layer *layer, const ColorScale *scale, orbray_error *error) {
@@ -141,4 +158,5 @@ void coloring_free(Coloring *coloring) {
     free(coloring->of_label);
     sites_free(&coloring->sites);
     free(coloring->of_element);
+    free(coloring->is_in_chain);
 }

@@ -13,6 +13,7 @@ typedef struct Coloring {
     Sites sites; /* bound only where chains give the colours */
     bool has_polymer;
     Triple lipid;
+    bool *is_in_chain; /* by row, for a style that does not show single atoms */
     Triple *of_element;
     double white; /* in the channels */
     bool is_srgb;

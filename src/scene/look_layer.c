@@ -12,7 +12,7 @@
 
 enum { MOST_BALL_AND_STICK = 1000 };
 
-#define BACKBONE_RADIUS 0.7 /* angstrom */
+#define BACKBONE_RADIUS 0.7   /* angstrom */
 #define RIBBON_ROUGHNESS 0.35 /* a tighter highlight than a sphere's shows how a ribbon bends */
 
 static bool choose_text(char **setting, const char *value, orbray_error *error) {
