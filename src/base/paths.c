@@ -97,6 +97,12 @@ static FILE *open_plain(const char *path, size_t *size, orbray_error *error) {
     return file;
 }
 
+bool file_check(const char *path, orbray_error *error) {
+    size_t size;
+    FILE *file = open_plain(path, &size, error);
+    return file && fclose(file) == 0;
+}
+
 bool file_digest(const char *path, uint64_t *digest, orbray_error *error) {
     char piece[1 << 16];
     size_t size;

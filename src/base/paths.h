@@ -29,6 +29,9 @@ bool folders_make_for(const char *path, orbray_error *error);
 void remove_beside(const char *path, bool (*unwanted)(const void *context, const char *name),
                    const void *context);
 
+/* Fails unless it is a plain file that can be read. */
+bool file_check(const char *path, orbray_error *error);
+
 /* Of a plain file, which is read a piece at a time. */
 bool file_digest(const char *path, uint64_t *digest, orbray_error *error);
 

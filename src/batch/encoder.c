@@ -316,7 +316,8 @@ bool encoder_poll(Encoder *encoder) {
         encoder->finds_palette = false;
         if (!end_run(encoder, &error) || !start_run(encoder, &error)) {
             encoder->error = error;
-            encoder->failed = encoder->run.has_ended = true;
+            encoder->failed = true;
+            encoder->run.has_ended = true;
         }
     }
     return !encoder->finds_palette && encoder->run.has_ended;

@@ -10,7 +10,6 @@
 #include FT_FREETYPE_H
 #include FT_OUTLINE_H
 
-#include "base/digest.h"
 #include "base/memory.h"
 #include "base/paths.h"
 
@@ -34,7 +33,6 @@ struct FontFile {
     FT_Face face;
     pthread_mutex_t lock; /* a face serves one thread at a time */
     char *path;
-    uint64_t digest;
 };
 
 static bool load_freetype(FontFile *font, orbray_error *error) {
@@ -73,7 +71,7 @@ FontFile *font_file_open(const char *path, orbray_error *error) {
         return NULL;
     }
     *font = (FontFile){.lock = PTHREAD_MUTEX_INITIALIZER, .path = strdup(path)};
-    if ((font->path || fail_memory(error)) && file_digest(path, &font->digest, error) &&
+    if ((font->path || fail_memory(error)) && file_check(path, error) &&
         load_freetype(font, error) && open_face(font, error)) {
         return font;
     }
@@ -89,10 +87,6 @@ void font_file_close(FontFile *font) {
         free(font->path);
         free(font);
     }
-}
-
-uint64_t font_file_digest(const FontFile *font) {
-    return font ? font->digest : 0;
 }
 
 /* In the font's own units and without hints, so that text keeps its proportions at any size. */

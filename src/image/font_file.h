@@ -11,9 +11,6 @@ FontFile *font_file_open(const char *path, orbray_error *error);
 /* `font` may be NULL. */
 void font_file_close(FontFile *font);
 
-/* Of the file's bytes; 0 for NULL. */
-uint64_t font_file_digest(const FontFile *font);
-
 /* Lengths are in ems. */
 typedef struct Glyph {
     unsigned index; /* 0 if the font lacks the character */
