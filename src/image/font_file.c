@@ -71,8 +71,8 @@ FontFile *font_file_open(const char *path, orbray_error *error) {
         return NULL;
     }
     *font = (FontFile){.lock = PTHREAD_MUTEX_INITIALIZER, .path = strdup(path)};
-    if ((font->path || fail_memory(error)) && file_check(path, error) &&
-        load_freetype(font, error) && open_face(font, error)) {
+    if ((font->path || fail_memory(error)) && file_check(path, error) && load_freetype(font, error) &&
+        open_face(font, error)) {
         return font;
     }
     font_file_close(font);
