@@ -112,8 +112,13 @@ bool frame_cache_hold(FrameCache *cache, const int *frames, size_t count, bool m
 
 const Particles *frame_cache_interpolate(FrameCache *cache, const int frames[2], double share, int style,
                                          int threads, orbray_error *error) {
-    const Particles *ends[2] = {&frame_cache_find(cache, frames[0])->particles,
-                                &frame_cache_find(cache, frames[1])->particles};
+    const CachedFrame *from = frame_cache_find(cache, frames[0]);
+    const CachedFrame *to = frame_cache_find(cache, frames[1]);
+    if (!from || !to) {
+        error_set(error, ORBRAY_ERROR_ARGUMENT, "frames %d and %d are not in memory", frames[0], frames[1]);
+        return NULL;
+    }
+    const Particles *ends[2] = {&from->particles, &to->particles};
     particles_free(&cache->blend);
     if (ends[0] == ends[1]) {
         return ends[0];
