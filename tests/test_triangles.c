@@ -468,8 +468,6 @@ DEVICE_TEST(degenerate_triangles_hide_nothing) {
     assert_finds_the_nearest(device, &geometry, &seed);
 }
 
-#define ON_ALL(name) ON_BOTH(name), ON_DEVICE(name, "baseline")
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         ON_ALL(soups_and_slivers_give_what_brute_force_does),

@@ -7,6 +7,7 @@
 #ifndef ORBRAY_BACKEND_BOXES_H
 #define ORBRAY_BACKEND_BOXES_H
 
+#include "kernel/body.h"
 #include "kernel/mesh.h"
 
 enum { MOST_SLICES = 64 };
@@ -41,7 +42,25 @@ KERNEL Box box_widened(Box box, Vec3 reach) {
     return wide;
 }
 
+/* An ellipsoid's is exact. Another body's holds its own box, as far as that lies in its sphere. */
+KERNEL Box body_box(const Solid *solid) {
+    Frame axes = body_axes(solid->body);
+    Vec3 size = body_half_size(solid->body);
+    Frame squares = {mul(axes.x, axes.x), mul(axes.y, axes.y), mul(axes.z, axes.z)};
+    Frame lengths = {absolute(axes.x), absolute(axes.y), absolute(axes.z)};
+    Vec3 round = from_frame(squares, mul(size, size));
+    Vec3 square = from_frame(lengths, size);
+    float radius = solid->body.radius;
+    Vec3 reach = solid_shape(solid) == SHAPE_ELLIPSOID
+                     ? vec3(sqrtf(round.x), sqrtf(round.y), sqrtf(round.z))
+                     : vec3(lesser(square.x, radius), lesser(square.y, radius), lesser(square.z, radius));
+    return box_widened(box_at(solid->body.center), add(reach, splat(1e-4f * radius)));
+}
+
 KERNEL Box solid_box(const Solid *solid) {
+    if (solid->shape != SHAPE_CAPSULE) {
+        return body_box(solid);
+    }
     Capsule capsule = solid->capsule;
     Vec3 reach = along(splat(capsule.radius), absolute(capsule.axis), capsule.half_length);
     return box_widened(box_at(capsule.center), scale(reach, 1.0001f));

@@ -14,13 +14,21 @@
 
 GeometryArray geometry_array(const Geometry *geometry, int which) {
     const GeometryArray arrays[] = {
-        ARRAY(spheres, sphere_count, ROLE_SHAPE),       ARRAY(sphere_paints, sphere_count, ROLE_LOOK),
-        ARRAY(sphere_rows, sphere_count, ROLE_ROWS),    ARRAY(solids, solid_count, ROLE_SHAPE),
-        ARRAY(solid_rows, solid_count, ROLE_ROWS),      ARRAY(vertices, vertex_count, ROLE_SHAPE),
-        ARRAY(vertex_normals, vertex_count, ROLE_LOOK), ARRAY(vertex_paints, vertex_count, ROLE_LOOK),
-        ARRAY(vertex_rows, vertex_count, ROLE_ROWS),    ARRAY(quads, quad_count, ROLE_SHAPE),
-        ARRAY(quad_paints, quad_count, ROLE_LOOK),      ARRAY(meshes, mesh_count, ROLE_SHAPE),
+        ARRAY(spheres, sphere_count, ROLE_SHAPE),
+        ARRAY(sphere_paints, sphere_count, ROLE_LOOK),
+        ARRAY(sphere_rows, sphere_count, ROLE_ROWS),
+        ARRAY(solids, solid_count, ROLE_SHAPE),
+        ARRAY(solid_rows, solid_count, ROLE_ROWS),
+        ARRAY(faces, face_count, ROLE_SHAPE),
+        ARRAY(vertices, vertex_count, ROLE_SHAPE),
+        ARRAY(vertex_normals, vertex_count, ROLE_LOOK),
+        ARRAY(vertex_paints, vertex_count, ROLE_LOOK),
+        ARRAY(vertex_rows, vertex_count, ROLE_ROWS),
+        ARRAY(quads, quad_count, ROLE_SHAPE),
+        ARRAY(quad_paints, quad_count, ROLE_LOOK),
+        ARRAY(meshes, mesh_count, ROLE_SHAPE),
         ARRAY(instances, instance_count, ROLE_SHAPE),
+        ARRAY(instance_rows, instance_count, ROLE_ROWS),
     };
     _Static_assert(COUNT_OF(arrays) == GEOMETRY_ARRAYS &&
                        offsetof(Geometry, sphere_count) == GEOMETRY_ARRAYS * sizeof(void *),
@@ -47,7 +55,13 @@ uint64_t geometry_digest(const Geometry *geometry, ArrayRole role, int threads) 
 }
 
 uint32_t geometry_features(const Geometry *geometry) {
-    return (geometry->solid_count ? FEATURE_SOLIDS : 0) | (geometry->quad_count ? FEATURE_TRIANGLES : 0) |
+    uint32_t capsules = 0;
+    while (capsules < geometry->solid_count && geometry->solids[capsules].shape == SHAPE_CAPSULE) {
+        capsules++;
+    }
+    return (geometry->solid_count ? FEATURE_SOLIDS : 0) |
+           (capsules < geometry->solid_count ? FEATURE_BODIES : 0) |
+           (geometry->quad_count ? FEATURE_TRIANGLES : 0) |
            (geometry->instance_count ? FEATURE_INSTANCES : 0);
 }
 
@@ -57,6 +71,9 @@ uint32_t geometry_row(const Geometry *geometry, uint32_t primitive) {
     }
     if (primitive_is(PRIMITIVE_SOLID, primitive)) {
         return geometry->solid_rows ? geometry->solid_rows[primitive_index(primitive)] : NO_ROW;
+    }
+    if (primitive_is(PRIMITIVE_INSTANCE, primitive)) {
+        return geometry->instance_rows ? geometry->instance_rows[primitive_index(primitive)] : NO_ROW;
     }
     return primitive_is(PRIMITIVE_QUAD, primitive) && geometry->vertex_rows
                ? geometry->vertex_rows[geometry->quads[primitive_index(primitive)].corners[0]]

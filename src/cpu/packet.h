@@ -93,10 +93,10 @@ KERNEL void packet_offer_solid(Packet *packet, const Query *query, const SolidLe
                                                         packet_origins(packet, i),
                                                         packet_directions(packet, i), packet->distances[i]));
         if (lanes) {
-            Lanes distances = query->is_shaped
+            const Solid *solid = &query->world->geometry.solids[primitive_index(primitive)];
+            Lanes distances = query->is_shaped || solid->shape != SHAPE_CAPSULE
                                   ? packet_measure_shape(packet, query->world, bare_hit(primitive), i, lanes)
-                                  : packet_measure_solid(
-                                        packet, query->world->geometry.solids[primitive_index(primitive)], i);
+                                  : packet_measure_solid(packet, *solid, i);
             packet_take(packet, i, distances, primitive, 0);
         }
     }

@@ -58,13 +58,32 @@ static uint32_t take_solids(const void *context, size_t begin, size_t end, Binar
     return (uint32_t)(end - begin);
 }
 
+/* For a body it lies along the longest axis, or is the body's sphere if that is smaller. */
+static Capsule capsule_around(const Solid *solid) {
+    if (solid->shape == SHAPE_CAPSULE) {
+        return solid->capsule;
+    }
+    Frame axes = body_axes(solid->body);
+    Vec3 size = body_half_size(solid->body);
+    float longest = largest(size);
+    Vec3 axis = size.x == longest ? axes.x : size.y == longest ? axes.y : axes.z;
+    float first = size.x == longest ? size.y : size.x;
+    float second = size.x == longest || size.y == longest ? size.z : size.y;
+    bool is_round = solid_shape(solid) == SHAPE_ELLIPSOID;
+    float radius = is_round ? greater(first, second) : hypotf(first, second);
+    return is_round || radius < 0.6f * solid->body.radius
+               ? (Capsule){solid->body.center, radius + 1e-5f * longest, axis,
+                           is_round ? longest - radius : longest}
+               : (Capsule){solid->body.center, solid->body.radius, axis, 0.0f};
+}
+
 static Link write_solids(const void *context, const BinaryTree *binary, const BinaryNode *from, void *to,
                          Link link) {
     const Boxes *boxes = context;
     SolidLeaf *leaf = to;
     for (uint32_t lane = 0; lane < WIDTH; lane++) {
         uint32_t index = binary->indices[from->first + (lane < from->count ? lane : 0)];
-        Capsule capsule = boxes->geometry->solids[index].capsule;
+        Capsule capsule = capsule_around(&boxes->geometry->solids[index]);
         float rounding = 0x1p-20f * (largest(absolute(capsule.center)) + capsule.half_length);
         put_lane(&leaf->center, lane, capsule.center);
         put_lane(&leaf->to_end, lane, scale(capsule.axis, capsule.half_length));

@@ -234,7 +234,8 @@ KERNEL bool leaf_in_glass(const WideTree *tree, TreeKind kind, Link link, const 
         Hit item = kind == TREE_SPHERES ? sphere_at(tree, slot_at(tree, link, lane))
                                         : bare_hit(solids->primitives[lane]);
         Convex convex = convex_of(FEATURES_ALL, world, item);
-        if (sphere_contains(convex_ball_near(convex, point), point) && is_glass_at(world, convex, point)) {
+        if (sphere_contains(convex_ball_near(FEATURES_ALL, convex, point), point) &&
+            is_glass_at(world, convex, point)) {
             return true;
         }
     }

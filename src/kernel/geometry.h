@@ -66,13 +66,49 @@ typedef struct ALIGNED(16) Capsule {
     float half_length;
 } Capsule;
 
-/* A convex body other than a sphere, such as half a bond or a piece of a cell's edge. */
+/* The side of a plane where normal . p <= distance. */
+typedef struct ALIGNED(16) Halfspace {
+    Vec3 normal;
+    float distance;
+} Halfspace;
+
+/* It is positive outside. */
+KERNEL float halfspace_height(const Halfspace *halfspace, Vec3 point) {
+    return dot(halfspace->normal, point) - halfspace->distance;
+}
+
+/* An ellipsoid, a cone or a polyhedron, in its place. kernel/body.h reads it, and represent/bodies.h makes
+ * it. */
+typedef struct ALIGNED(16) Body {
+    Vec3 center;
+    float radius;     /* of a sphere that holds it */
+    int16_t turn[4];  /* a quaternion as w, x, y and z, of any length */
+    uint16_t size[3]; /* half floats: how far it reaches along its own axes, as shares of the radius */
+    union {
+        uint16_t
+            tip; /* a half float: a cone's radius at its narrow end, as a share of that at its wide end */
+        uint16_t face_count; /* of a polyhedron */
+    };
+} Body;
+
+typedef enum Shape { SHAPE_CAPSULE, SHAPE_ELLIPSOID, SHAPE_CONE, SHAPE_POLYHEDRON } Shape;
+enum { SHAPE_BITS = 2 };
+
+/* Something convex other than a sphere, such as half a bond, a piece of a cell's edge or a particle with a
+ * shape. */
 typedef struct Solid {
-    Capsule capsule;
+    union {
+        Capsule capsule;
+        Body body;
+    };
     Paint paint;
     uint32_t flags;
-    uint32_t unused; /* always 0, so that the digest reads no padding */
+    uint32_t shape; /* a Shape, and above its bits the index of a polyhedron's first face */
 } Solid;
+
+KERNEL Shape solid_shape(const Solid *solid) {
+    return (Shape)(solid->shape & ((1U << SHAPE_BITS) - 1));
+}
 
 /* Two triangles that share an edge, as indices of vertices: (0, 1, 2) and (0, 2, 3), each anticlockwise as
  * seen from outside. They need not lie in one plane. A lone triangle repeats its last corner. Testing two at
@@ -96,6 +132,8 @@ typedef struct Instance {
     Vec3 to_mesh[3]; /* the rows of a matrix that has an inverse */
     Vec3 origin;
     uint32_t mesh;
+    uint32_t is_particle; /* it stands for one row of the data, and its paint replaces the mesh's */
+    Paint paint;
 } Instance;
 
 /* All coordinates are finite. Rows are the places in the user's data that picking and the index pass report;
@@ -106,6 +144,7 @@ typedef struct Geometry {
     uint32_t *sphere_rows;
     Solid *solids;
     uint32_t *solid_rows;
+    Halfspace *faces;         /* of polyhedra, in their own coordinates */
     Vec3 *vertices;           /* not for use on a GPU once its tree is built */
     uint32_t *vertex_normals; /* packed by direction_pack(); NULL unless a mesh has FLAG_SMOOTH */
     Paint *vertex_paints;     /* only their tints count; NULL unless a mesh has FLAG_VERTEX_PAINTS */
@@ -114,9 +153,10 @@ typedef struct Geometry {
     Paint *quad_paints; /* NULL unless a mesh has FLAG_QUAD_PAINTS */
     TriangleMesh *meshes;
     Instance *instances;
+    uint32_t *instance_rows;
     uint32_t sphere_count, solid_count, vertex_count, quad_count, mesh_count, instance_count;
+    uint32_t face_count;
     uint32_t sphere_flags; /* shared by all spheres */
-    uint32_t unused;       /* always 0, so that the digest reads no padding */
 } Geometry;
 
 /* The index of the mesh that a quad belongs to. */

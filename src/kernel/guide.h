@@ -24,7 +24,7 @@ typedef struct ALIGNED(16) GBufferSample {
     uint32_t primitive;
     uint32_t normal; /* packed */
     union {
-        float radius; /* of a sphere or a solid */
+        float radius; /* of a sphere or a solid; see outlined_size() */
         float slope;  /* of a triangle: the tangent of the angle between its normal and the ray */
     };
 } GBufferSample;
@@ -54,6 +54,12 @@ KERNEL bool guide_interaction(const World *world, Ray ray, Hit hit, Interaction 
            !(interaction->plane && interaction->plane->catches_shadow);
 }
 
+/* A body's least half size. It is negative if the body has edges of its own, which then get lines. */
+KERNEL float outlined_size(const Solid *solid) {
+    float least = -largest(negate(body_half_size(solid->body)));
+    return solid_shape(solid) == SHAPE_ELLIPSOID ? least : -least;
+}
+
 KERNEL GBufferSample gbuffer_sample(const World *world, Ray ray, Hit hit) {
     GBufferSample sample = {FAR_AWAY, NO_HIT, 0, {0.0f}};
     Interaction interaction;
@@ -68,7 +74,8 @@ KERNEL GBufferSample gbuffer_sample(const World *world, Ray ray, Hit hit) {
         sample.slope = safe_sqrt(1.0f - cosine * cosine) / cosine;
     } else if (!interaction.plane) {
         Convex convex = convex_of(FEATURES_ALL, world, hit);
-        sample.radius = convex_ball_near(convex, ray.origin).radius;
+        sample.radius = convex_is_body(FEATURES_ALL, convex) ? outlined_size(convex.solid)
+                                                             : convex_ball_near(0, convex, ray.origin).radius;
         sample.primitive = convex_flags(world, convex) & FLAG_LINE ? A_LINE : sample.primitive;
     }
     return sample;
@@ -98,6 +105,7 @@ KERNEL void guide_add(Guide *guide, const World *world, uint32_t number, Ray ray
     if (number == 0) {
         GBufferSample sample = gbuffer_sample(world, ray, hit);
         Guide first = {splat(0.0f), sample.depth, splat(0.0f), sample.primitive};
+        first.index = sample.primitive == hit.primitive ? hit_object(&world->geometry, hit) : first.index;
         *guide = first;
     } else if (guide_interaction(world, ray, hit, &interaction)) {
         Vec3 color = interaction.surface.color;
@@ -129,8 +137,10 @@ KERNEL float ink_between(GBufferSample here, GBufferSample there, float line) {
         return ink_on_triangle(here, there, line);
     }
     if (there.primitive == here.primitive) {
-        return 0.0f;
+        return here.radius < -4.0f * line ? 0.7f * smooth_step(8.0f * (0.95f - normals_cosine(here, there)))
+                                          : 0.0f;
     }
+    here.radius = fabsf(here.radius);
     float size = greater(here.radius, 2.0f * line);
     float step = smooth_step((there.depth - here.depth) / (2.5f * size) - 0.5f);
     float crease = smooth_step(4.0f * (0.95f - normals_cosine(here, there)));

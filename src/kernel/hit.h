@@ -41,6 +41,15 @@ KERNEL Hit triangle_hit(Triangle triangle, uint32_t primitive, uint32_t instance
     return hit;
 }
 
+/* The id by which a hit is known to the user: its primitive's, or that of an instance that stands for a
+ * particle. */
+KERNEL uint32_t hit_object(const Geometry *geometry, Hit hit) {
+    return primitive_is(PRIMITIVE_QUAD, hit.primitive) && hit.instance != NO_INSTANCE &&
+                   geometry->instances[hit.instance].is_particle
+               ? primitive_id(PRIMITIVE_INSTANCE, hit.instance)
+               : hit.primitive;
+}
+
 /* The origin for a ray that leaves on the outer or the inner side. */
 KERNEL Vec3 contact_leave(Contact contact, bool outward) {
     return along(contact.point, contact.normal, outward ? contact.slack : -contact.slack);

@@ -50,8 +50,12 @@ KERNEL Contact instance_contact_to_scene(const Instance *instance, Contact conta
     return contact;
 }
 
-KERNEL Paint quad_paint(const Geometry *geometry, const TriangleMesh *mesh, uint32_t quad) {
-    return mesh->flags & FLAG_QUAD_PAINTS ? geometry->quad_paints[quad] : mesh->paint;
+/* `instance` may be NULL. */
+KERNEL Paint quad_paint(const Geometry *geometry, const TriangleMesh *mesh, const Instance *instance,
+                        uint32_t quad) {
+    return instance && instance->is_particle ? instance->paint
+           : mesh->flags & FLAG_QUAD_PAINTS  ? geometry->quad_paints[quad]
+                                             : mesh->paint;
 }
 
 /* The indices of a triangle's vertices, in the first three corners. */
@@ -70,7 +74,7 @@ KERNEL bool triangle_is_there(uint32_t features, const World *world, uint32_t pr
     for (uint32_t i = 0; (features & FEATURE_CUTS) && i < world->cut_count; i++) {
         const Cut *cut = &world->cuts[i];
         float rounding = 0x1p-20f * (largest(absolute(ray.origin)) + distance);
-        if (cut_height(cut, along(ray.origin, ray.direction, distance)) > rounding) {
+        if (halfspace_height(cut, along(ray.origin, ray.direction, distance)) > rounding) {
             return false;
         }
     }
@@ -79,7 +83,9 @@ KERNEL bool triangle_is_there(uint32_t features, const World *world, uint32_t pr
     }
     const Geometry *geometry = &world->geometry;
     uint32_t mesh = mesh_of_quad(geometry, primitive_index(primitive));
-    Paint paint = quad_paint(geometry, &geometry->meshes[mesh], primitive_index(primitive));
+    const Instance *placing =
+        (features & FEATURE_INSTANCES) && instance != NO_INSTANCE ? &geometry->instances[instance] : NULL;
+    Paint paint = quad_paint(geometry, &geometry->meshes[mesh], placing, primitive_index(primitive));
     uint32_t object = instance == NO_INSTANCE ? primitive_id(PRIMITIVE_QUAD, mesh)
                                               : primitive_id(PRIMITIVE_INSTANCE, instance);
     return object_is_there(world, world->materials[paint.material].opacity, object, ray);
@@ -114,7 +120,7 @@ KERNEL MeshPoint mesh_point(uint32_t features, const World *world, Hit hit, Ray 
     point.normal = point.contact.from_inside ? negate(point.contact.normal) : point.contact.normal;
 
     const TriangleMesh *mesh = &geometry->meshes[mesh_of_quad(geometry, primitive_index(hit.primitive))];
-    Paint paint = quad_paint(geometry, mesh, primitive_index(hit.primitive));
+    Paint paint = quad_paint(geometry, mesh, instance, primitive_index(hit.primitive));
     point.material = &world->materials[paint.material];
     point.color = paint_color(world, paint);
     if (mesh->flags & FLAG_VERTEX_PAINTS) {

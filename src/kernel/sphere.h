@@ -54,10 +54,15 @@ KERNEL float surface_slack(float radius, Vec3 point) {
     return mad(radius, 0x1p-21f, largest(absolute(point)) * 0x1p-22f);
 }
 
+/* Of two surfaces that nearly coincide, rounding can pick the one that lies just under the other, the more so
+ * the farther the ray came. This much more slack clears that, up to a share of the radius that is too small
+ * to see. */
+KERNEL float ordering_slack(float radius, float distance) {
+    return greater(lesser(0x1p-21f * distance, 0x1p-10f * radius), 0.0f);
+}
+
 /* For a ray that hits. The point is rebuilt from the normal, so its error depends on the sphere and not on
- * how far the ray came. Which sphere is hit first does depend on that: of two that nearly coincide, rounding
- * can pick the one that lies just under the other. So the slack also clears the rounding of the distance, up
- * to a share of the radius that is too small to see. */
+ * how far the ray came. */
 KERNEL Contact sphere_contact(Sphere sphere, Ray ray, bool from_inside) {
     Chord chord = sphere_chord(sphere, ray);
     float half = safe_sqrt(chord.half_squared);
@@ -67,8 +72,8 @@ KERNEL Contact sphere_contact(Sphere sphere, Ray ray, bool from_inside) {
     contact.distance = chord.middle + half;
     contact.normal = normalize(along(negate(chord.gap), ray.direction, half));
     contact.point = along(sphere.center, contact.normal, sphere.radius);
-    float doubt = lesser(0x1p-21f * contact.distance, 0x1p-10f * sphere.radius);
-    contact.slack = surface_slack(sphere.radius, contact.point) + greater(doubt, 0.0f);
+    contact.slack =
+        surface_slack(sphere.radius, contact.point) + ordering_slack(sphere.radius, contact.distance);
     return contact;
 }
 

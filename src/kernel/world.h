@@ -25,6 +25,7 @@ enum {
     FEATURE_CLAMP = 1 << 12,
     FEATURE_TRIANGLES = 1 << 13,
     FEATURE_INSTANCES = 1 << 14,
+    FEATURE_BODIES = 1 << 15,                         /* solids other than capsules */
     FEATURES_SHAPED = FEATURE_CUTS | FEATURE_OPACITY, /* a ray may pass where a primitive is */
     FEATURES_BOX_TREE = FEATURE_SOLIDS | FEATURE_TRIANGLES | FEATURE_INSTANCES, /* more than spheres */
     FEATURES_SAMPLED_LIGHT = FEATURE_SUNS | FEATURE_LAMPS | FEATURE_SKY_MAP
@@ -34,21 +35,13 @@ enum {
 enum {
     FEATURES_MATTE = 0,
     FEATURES_FIGURE = FEATURE_GLOSSY | FEATURE_SUNS | FEATURE_PLANES,
-    FEATURES_DIAGRAM = FEATURES_FIGURE | FEATURE_SOLIDS | FEATURE_TRIANGLES | FEATURES_SHAPED |
-                       FEATURE_UNLIT | FEATURE_GRADIENT | FEATURE_CLAMP,
+    FEATURES_DIAGRAM = FEATURES_FIGURE | FEATURE_SOLIDS | FEATURE_BODIES | FEATURE_TRIANGLES |
+                       FEATURES_SHAPED | FEATURE_UNLIT | FEATURE_GRADIENT | FEATURE_CLAMP,
     FEATURES_ALL = 0xffff
 };
 
-/* Keeps the side where normal . p <= distance. */
-typedef struct ALIGNED(16) Cut {
-    Vec3 normal;
-    float distance;
-} Cut;
-
-/* It is positive on the side that is cut away. */
-KERNEL float cut_height(const Cut *cut, Vec3 point) {
-    return dot(cut->normal, point) - cut->distance;
-}
+/* A cut keeps its inner side. */
+typedef Halfspace Cut;
 
 typedef struct Ray {
     Vec3 origin;

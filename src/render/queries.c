@@ -70,13 +70,14 @@ static Vec3 hit_center(const World *world, Hit hit, Ray ray) {
         return mesh_point(FEATURES_ALL, world, hit, ray).contact.point;
     }
     Convex convex = convex_of(FEATURES_ALL, world, hit);
-    return convex.solid ? convex.solid->capsule.center : convex.sphere.center;
+    return convex.solid ? solid_bound(convex.solid).center : convex.sphere.center;
 }
 
 /* For a triangle, that is the row of the vertex nearest to the point. */
 static uint32_t hit_row(const Geometry *geometry, Hit hit, Ray ray) {
-    if (!primitive_is(PRIMITIVE_QUAD, hit.primitive) || !geometry->vertex_rows) {
-        return geometry_row(geometry, hit.primitive);
+    uint32_t object = hit_object(geometry, hit);
+    if (!primitive_is(PRIMITIVE_QUAD, object) || !geometry->vertex_rows) {
+        return geometry_row(geometry, object);
     }
     const Instance *instance = hit.instance == NO_INSTANCE ? NULL : &geometry->instances[hit.instance];
     Vec3 weights = triangle_weights(hit.triangle, instance ? instance_ray(instance, ray) : ray);

@@ -48,7 +48,8 @@ static bool move_all(MeshArrays *from, Geometry *into, orbray_error *error) {
     if (!(MOVE(vertices, vertex_count) && MOVE(vertex_normals, vertex_count) &&
           MOVE(vertex_paints, vertex_count) && MOVE(vertex_rows, vertex_count) && MOVE(quads, quad_count) &&
           MOVE(quad_paints, quad_count) && MOVE(meshes, mesh_count) &&
-          (from->instance_count == 0 || MOVE(instances, instance_count)))) {
+          (from->instance_count == 0 ||
+           (MOVE(instances, instance_count) && MOVE(instance_rows, instance_count))))) {
         return false;
     }
 #undef MOVE
@@ -74,8 +75,9 @@ bool mesh_arrays_move(MeshArrays *arrays, Geometry *geometry, Place place, orbra
 }
 
 void mesh_arrays_free(MeshArrays *arrays) {
-    void *owned[] = {arrays->vertices, arrays->vertex_normals, arrays->vertex_paints, arrays->vertex_rows,
-                     arrays->quads,    arrays->quad_paints,    arrays->meshes,        arrays->instances};
+    void *owned[] = {arrays->vertices,    arrays->vertex_normals, arrays->vertex_paints,
+                     arrays->vertex_rows, arrays->quads,          arrays->quad_paints,
+                     arrays->meshes,      arrays->instances,      arrays->instance_rows};
     for (size_t i = 0; i < COUNT_OF(owned); i++) {
         free(owned[i]);
     }

@@ -16,6 +16,7 @@ typedef struct MeshArrays {
     Paint *quad_paints;
     TriangleMesh *meshes; /* the flags for normals and paints are added to them */
     Instance *instances;
+    uint32_t *instance_rows;
     size_t vertex_count, quad_count, mesh_count, instance_count;
 } MeshArrays;
 

@@ -176,7 +176,7 @@ typedef struct Built {
 
 static bool make_instances(Meshing *meshing, const Built *parts, MeshArrays *arrays, orbray_error *error) {
     const Mesh *mesh = meshing->mesh;
-    arrays->instances = array_new(mesh->instance_count, sizeof(Instance), error);
+    arrays->instances = array_zeroed(mesh->instance_count, sizeof(Instance), error);
     for (size_t i = 0; arrays->instances && i < mesh->instance_count; i++) {
         uint32_t part = mesh->instances[i].part;
         Instance *instance = &arrays->instances[arrays->instance_count];

@@ -8,7 +8,7 @@
 
 static const Triple WHITE = {.at = {1, 1, 1}};
 
-static uint16_t half_bits(double value) {
+uint16_t half_bits(double value) {
     return (uint16_t)((float_bits((float)value * 0x1p-112f) + 0x1000) >> 13);
 }
 

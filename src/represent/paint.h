@@ -11,6 +11,9 @@
 bool paint_layers(Geometry *geometry, const Layers *layers, const ColorScale *scales, Materials *materials,
                   int threads, orbray_error *error);
 
+/* The nearest half float to a number from 0 to 65504. */
+uint16_t half_bits(double value);
+
 /* The material's colour times `tint`. */
 Paint paint_tinted(uint32_t material, Triple tint);
 

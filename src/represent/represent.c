@@ -100,7 +100,7 @@ static void drop_solids_outside(World *world) {
     Geometry *geometry = &world->geometry;
     uint32_t kept = 0;
     for (const Solid *solid = geometry->solids; solid < geometry->solids + geometry->solid_count; solid++) {
-        Sphere bound = capsule_bound(solid->capsule);
+        Sphere bound = solid_bound(solid);
         if ((solid->flags & FLAG_UNCUT) || cuts_keep(world, (Sphere){bound.center, -bound.radius})) {
             if (geometry->solid_rows) {
                 geometry->solid_rows[kept] = geometry->solid_rows[solid - geometry->solids];

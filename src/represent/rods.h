@@ -27,8 +27,4 @@ Solid solid_like_sphere(const Geometry *geometry, size_t sphere);
 
 bool rods_add_cell(Rods *rods, const Layer *layer, Paint paint, orbray_error *error);
 
-static inline Sphere capsule_bound(Capsule capsule) {
-    return (Sphere){capsule.center, (capsule.half_length + capsule.radius) * 1.0001f};
-}
-
 #endif

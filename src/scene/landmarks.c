@@ -5,8 +5,8 @@
 
 #include "base/memory.h"
 #include "base/quantile.h"
+#include "kernel/convex.h"
 #include "kernel/mesh.h"
-#include "represent/rods.h"
 #include "scene/subject.h"
 
 enum {
@@ -45,8 +45,8 @@ static int clip_polygon(const Cut *cut, Vec3 *corners, int count) {
     int left = 0;
     for (int i = 0; i < count && left + 2 <= MOST_CORNERS; i++) {
         Vec3 next = corners[(i + 1) % count];
-        float from = cut_height(cut, corners[i]);
-        float to = cut_height(cut, next);
+        float from = halfspace_height(cut, corners[i]);
+        float to = halfspace_height(cut, next);
         if (from <= 0.0f) {
             kept[left++] = corners[i];
         }
@@ -92,7 +92,7 @@ static bool add_quad(const Finding *finding, Quad quad, const Vec3 at[4], bool i
     for (int k = 0; k < 4; k++) {
         is_far = is_far || (double)dot(at[k], at[k]) > reach * reach;
         for (uint32_t i = 0; i < world->cut_count; i++) {
-            is_whole = is_whole && cut_height(&world->cuts[i], at[k]) <= 0.0f;
+            is_whole = is_whole && halfspace_height(&world->cuts[i], at[k]) <= 0.0f;
         }
     }
     if (is_far) {
@@ -186,7 +186,7 @@ bool landmarks_find(Landmarks *landmarks, const World *world, orbray_error *erro
     for (const Solid *solid = geometry->solids; ok && solid < geometry->solids + geometry->solid_count;
          solid++) {
         if (solid->flags & FLAG_LINE) {
-            ok = add_landmark(&finding, capsule_bound(solid->capsule));
+            ok = add_landmark(&finding, solid_bound(solid));
             landmarks->reach = fmax(landmarks->reach, 1.01 * triple_length(widen(solid->capsule.center)));
         } else if (solid->flags & FLAG_STUB) {
             const Capsule *stub = &solid->capsule;

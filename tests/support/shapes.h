@@ -9,6 +9,8 @@
 /* `device` may also be "baseline", for the CPU without AVX2. */
 Backend *backend_on(const char *device);
 
+#define ON_ALL(name) ON_BOTH(name), ON_DEVICE(name, "baseline")
+
 Vec3 random_point(uint64_t *seed, double reach);
 
 /* Empty, with room for so many of each kind. All that is added is of the first material. */
