@@ -30,7 +30,9 @@ KERNEL const Material *hit_material(const World *world, Hit hit) {
     if (primitive_is(PRIMITIVE_QUAD, hit.primitive)) {
         const Geometry *geometry = &world->geometry;
         uint32_t quad = primitive_index(hit.primitive);
-        return &world->materials[quad_paint(geometry, &geometry->meshes[mesh_of_quad(geometry, quad)], quad)
+        const Instance *instance = hit.instance == NO_INSTANCE ? NULL : &geometry->instances[hit.instance];
+        return &world->materials[quad_paint(geometry, &geometry->meshes[mesh_of_quad(geometry, quad)],
+                                            instance, quad)
                                      .material];
     }
     return convex_material(world, convex_of(FEATURES_ALL, world, hit));

@@ -95,16 +95,19 @@ static bool add_fields(Reader *reader, const Layout *layout, Place place, orbray
     return true;
 }
 
-/* As the rows of an XYZ file do, when they are copied without its first two lines. */
+/* As the rows of an XYZ file do, when they are copied without its first two lines. V and F alone are more
+ * likely the vertices and faces of an OBJ file in capitals. */
 static bool starts_with_elements(const Table *table, const Layout *layout) {
     bool ok = table->field_count > 3;
+    bool could_be_obj = true;
     for (size_t i = 0; ok && i < 4; i++) {
         ok = (table->fields[i].type == FIELD_LABEL) == (i == 0);
     }
     for (Span text = layout->rows, row, value; ok && dialect_next_row(&layout->dialect, &text, &row);) {
         ok = dialect_value(&layout->dialect, &row, &value) && atom_element_of_symbol(value);
+        could_be_obj = could_be_obj && ok && span_among(value, "V F v f");
     }
-    return ok;
+    return ok && !could_be_obj;
 }
 
 /* Names the first columns x, y and z, until the values can tell about the others. */
