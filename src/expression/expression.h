@@ -1,4 +1,5 @@
-/* Expressions over a frame's columns, such as `type == 2 and z < 10` or `sqrt(vx^2 + vy^2)`.
+/* Expressions over a frame's columns, such as `type == 2 and z < 10`, `sqrt(vx^2 + vy^2)` or
+ * `name CA and within 4 of ligand`.
  *
  * parse.c compiles the text to the steps of a stack machine, and expression.c runs them for each row. True is
  * 1 and false is 0. */

@@ -38,7 +38,7 @@ static double itself(double value) {
 
 const Operator OPERATORS[] = {{"or", LEVEL_OR, NULL, either},        {"||", LEVEL_OR, NULL, either},
                               {"and", LEVEL_AND, NULL, both},        {"&&", LEVEL_AND, NULL, both},
-                              {"==", LEVEL_COMPARE, NULL, equal},    {"=", LEVEL_COMPARE, NULL, equal},
+                              {"|", LEVEL_OR, NULL, either}, {"&", LEVEL_AND, NULL, both}, {"==", LEVEL_COMPARE, NULL, equal},    {"=", LEVEL_COMPARE, NULL, equal},
                               {"!=", LEVEL_COMPARE, NULL, unequal},  {"<=", LEVEL_COMPARE, NULL, at_most},
                               {">=", LEVEL_COMPARE, NULL, at_least}, {"<", LEVEL_COMPARE, NULL, below},
                               {">", LEVEL_COMPARE, NULL, above},     {"not", LEVEL_NOT, opposite, NULL},

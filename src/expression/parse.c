@@ -1,327 +1,171 @@
-/* A recursive-descent parser, with one call for each level of precedence. A column of labels can only be
- * compared for equality. The word that it is compared with is a label even if a column has that name, as in
- * `chain == x`. */
-#include <ctype.h>
+/* A recursive-descent parser, with one call for each level of precedence. */
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <strings.h>
 
-#include "base/labels.h"
-#include "base/lines.h"
 #include "base/memory.h"
-#include "base/number.h"
-#include "base/quantile.h"
-#include "base/suggestion.h"
-#include "base/text.h"
-#include "expression/operators.h"
-#include "expression/steps.h"
-#include "model/residues.h"
+#include "expression/values.h"
+#include "expression/words.h"
 
-enum { LONGEST_NAME = 127, SHOWN_AROUND = 50 };
-
-typedef struct Parser {
-    Formula formula;
-    const Particles *particles;
-    Program *program;
-    const char *at;
-    int depth;
-    orbray_error *error;
-} Parser;
-
-/* Fails with a message that shows the text, and a mark under the place of the fault. */
-static bool refuse(const Parser *parser, const char *what, const char *more) {
-    int before = (int)(parser->at - parser->formula.text);
-    int shown = before < SHOWN_AROUND ? before : SHOWN_AROUND;
-    return fail_at(parser->error, parser->formula.place, "%s: %s\n    %.*s\n    %*s^%s%s",
-                   parser->formula.key, what, shown + SHOWN_AROUND, parser->at - shown, shown, "",
-                   *more ? "\n" : "", more);
-}
-
-static bool is_name_char(char c) {
-    return isalnum((unsigned char)c) || c == '_' || (c & 0x80);
-}
-
-static void skip_blanks(Parser *parser) {
-    parser->at += strspn(parser->at, " \t\r\n");
-}
-
-static bool looks_at(Parser *parser, const char *word) {
-    size_t length = strlen(word);
-    skip_blanks(parser);
-    return strncasecmp(parser->at, word, length) == 0 &&
-           !(is_name_char(word[0]) && is_name_char(parser->at[length]));
-}
-
-static bool takes(Parser *parser, const char *word) {
-    bool found = looks_at(parser, word);
-    parser->at += found ? strlen(word) : 0;
-    return found;
-}
+enum { LONGEST_NAME = 127 };
 
 static const Operator *take_operator(Parser *parser, Level level) {
     for (const Operator *candidate = OPERATORS; candidate->name; candidate++) {
-        if (candidate->level == level && takes(parser, candidate->name)) {
+        if (candidate->level == level && parser_takes(parser, candidate->name)) {
             return candidate;
         }
     }
     return NULL;
 }
 
-static Step *emit(Parser *parser, Step step) {
-    Program *program = parser->program;
-    if (!array_reserve(&program->steps, &program->capacity, program->count + 1, sizeof step, parser->error)) {
-        return NULL;
-    }
-    program->steps[program->count] = step;
-    return &program->steps[program->count++];
-}
-
-static bool emit_operator(Parser *parser, const Operator *done) {
-    return emit(
-        parser,
-        (Step){.kind = done->unary ? STEP_UNARY : STEP_BINARY, .unary = done->unary, .binary = done->binary});
-}
-
-/* Takes a word in quotes, or else the next `bare` characters. */
-static bool take_word(Parser *parser, size_t bare, Span *word) {
-    bool quoted = *parser->at && strchr("'\"`", *parser->at);
-    size_t length = quoted ? strcspn(parser->at + 1, (char[]){*parser->at, 0}) : bare;
-    *word = (Span){parser->at + quoted, parser->at + quoted + length};
-    if (quoted ? !*word->end : length == 0) {
-        return refuse(parser, quoted ? "this quote is not closed" : "a value is missing", "");
-    }
-    parser->at = word->end + quoted;
-    return true;
-}
-
-static bool take_number(Parser *parser, double *number) {
-    skip_blanks(parser);
-    const char *end = parser->at + (*parser->at == '-');
-    end += strspn(end, "0123456789.");
-    if (*end == 'e' || *end == 'E') {
-        end += 1 + (end[1] == '-' || end[1] == '+');
-        end += strspn(end, "0123456789");
-    }
-    if (is_name_char(*end) || !number_parse(parser->at, end, number)) {
-        return refuse(parser, "this is not a number", "");
-    }
-    parser->at = end;
-    return true;
-}
-
-static Step *emit_label_test(Parser *parser, const Column *column) {
-    Step *step = emit(parser, (Step){.kind = STEP_HAS_LABEL, .column = column});
-    return step && (step->labels = array_zeroed(column->label_count, sizeof(bool), parser->error)) ? step
-                                                                                                   : NULL;
-}
-
-static int by_letters(const void *a, const void *b) {
-    return strcasecmp(*(const char *const *)a, *(const char *const *)b);
-}
-
-/* Letter case is ignored only for a word that no label matches exactly. */
-static bool mark_labels(Step *step, const Labels *words, orbray_error *error) {
-    const Column *column = step->column;
-    const char **loose = array_new(words->count, sizeof *loose, error);
-    if (!loose) {
-        return false;
-    }
-    memcpy(loose, words->names, words->count * sizeof *loose);
-    for (size_t i = 0; i < column->label_count; i++) {
-        uint32_t word;
-        step->labels[i] = labels_find(words, column->labels[i], &word);
-        if (step->labels[i]) {
-            loose[word] = NULL;
-        }
-    }
-    size_t count = 0;
-    for (size_t word = 0; word < words->count; word++) {
-        loose[count] = loose[word];
-        count += loose[word] != NULL;
-    }
-    qsort(loose, count, sizeof *loose, by_letters);
-    for (size_t i = 0; i < column->label_count; i++) {
-        step->labels[i] =
-            step->labels[i] || bsearch(&column->labels[i], loose, count, sizeof *loose, by_letters);
-    }
-    free(loose);
-    return true;
-}
-
-static bool take_label(Parser *parser, Labels *words) {
-    Span word;
-    uint32_t unused;
-    skip_blanks(parser);
-    return take_word(parser, strcspn(parser->at, " \t\r\n,()[]&|"), &word) &&
-           labels_intern(words, word, &unused, parser->error);
-}
-
-/* Parses the list after `in`. Labels go into `words`. If that is NULL, the list holds numbers, which go into
- * the step. */
-static bool parse_members(Parser *parser, Step *step, Labels *words) {
-    const char *closer = takes(parser, "[") ? "]" : takes(parser, "(") ? ")" : NULL;
-    size_t capacity = 0;
-    if (!closer) {
-        return refuse(parser, "a list such as (1, 2) must follow 'in'", "");
-    }
-    bool ok;
-    do {
-        ok = words
-                 ? take_label(parser, words)
-                 : array_reserve(&step->numbers, &capacity, step->count + 1, sizeof(double), parser->error) &&
-                       take_number(parser, &step->numbers[step->count++]);
-    } while (ok && takes(parser, ","));
-    if (ok && !words) {
-        sort_ascending(step->numbers, step->count);
-    }
-    return ok && (takes(parser, closer) || refuse(parser, "a comma or the end of the list is missing", ""));
-}
-
-static bool parse_label_test(Parser *parser, const Column *column) {
-    bool negated = takes(parser, "not");
-    Step *step = emit_label_test(parser, column);
-    Labels words = {0};
-    bool ok = step != NULL;
-    if (ok && takes(parser, "in")) {
-        ok = parse_members(parser, step, &words);
-    } else if (ok && !negated &&
-               ((negated = takes(parser, "!=")) || takes(parser, "==") || takes(parser, "="))) {
-        ok = take_label(parser, &words);
-    } else if (ok) {
-        ok = refuse(parser, "the column before this holds words, so ==, != or 'in' must follow it", "");
-    }
-    ok = ok && mark_labels(step, &words, parser->error);
-    labels_free(&words);
-    return ok && (!negated || emit_operator(parser, operator_named("not", LEVEL_NOT)));
-}
-
-static bool refuse_name(Parser *parser, const char *name) {
-    Suggestion suggestion = {.typed = name};
-    Text what = {0};
-    Text columns = {0};
-    for (size_t i = 0; i < parser->particles->column_count; i++) {
-        text_append(&columns, "%s%s", i ? ", " : "the columns are ", parser->particles->columns[i].name);
-        suggestion_offer(&suggestion, parser->particles->columns[i].name);
-    }
-    text_append(&what, "there is no column '%s'", name);
-    if (suggestion.best && strlen(name) > 1) {
-        text_append(&what, "; did you mean '%s'?", suggestion.best);
-    }
-    refuse(parser, text_chars(&what), text_chars(&columns));
-    text_free(&what);
-    text_free(&columns);
-    return false;
-}
-
-static bool refuse_function(Parser *parser) {
-    Text functions = {0};
-    for (const Operator *known = OPERATORS; known->name; known++) {
-        if (known->level == LEVEL_CALL) {
-            text_append(&functions, "%s%s", functions.length ? ", " : "the functions are ", known->name);
-        }
-    }
-    refuse(parser, "there is no such function", text_chars(&functions));
-    text_free(&functions);
-    return false;
-}
-
-/* A name may end in an index, as those of LAMMPS do: c_stress[2]. */
-static size_t name_length(const char *text) {
-    size_t length = 0;
-    while (is_name_char(text[length])) {
-        length++;
-    }
-    size_t digits = length && text[length] == '[' ? strspn(text + length + 1, "0123456789") : 0;
-    return digits && text[length + digits + 1] == ']' ? length + digits + 2 : length;
-}
-
-static bool parse_name(Parser *parser) {
-    const char *start = parser->at;
-    Span word;
-    if (!take_word(parser, name_length(start), &word)) {
-        return false;
-    }
-    char name[LONGEST_NAME + 1];
-    snprintf(name, sizeof name, "%.*s", (int)span_length(word), word.begin);
-    const Column *column = particles_find(parser->particles, name);
-    if (!column && span_is(span_of(name), "index")) {
-        column = particles_find(parser->particles, FILE_ROW_COLUMN);
-    }
-    if (column) {
-        return column->type == COLUMN_LABEL
-                   ? parse_label_test(parser, column)
-                   : emit(parser, (Step){.kind = STEP_COLUMN, .column = column}) != NULL;
-    }
-    if (span_among(span_of(name), "index all")) {
-        return emit(parser,
-                    (Step){.kind = span_is(span_of(name), "all") ? STEP_NUMBER : STEP_INDEX, .number = 1});
-    }
-    const Column *residues = particles_find(parser->particles, "residue");
-    if (!residues && strcasecmp(name, "water") == 0) { /* so that "not water" suits every panel of a grid */
-        return emit(parser, (Step){.kind = STEP_NUMBER});
-    }
-    for (ResidueKind kind = 0; residues && residues->type == COLUMN_LABEL && kind < RESIDUE_OTHER; kind++) {
-        if (strcasecmp(name, RESIDUE_KIND_NAMES[kind]) == 0) {
-            Step *step = emit_label_test(parser, residues);
-            for (size_t i = 0; step && i < residues->label_count; i++) {
-                step->labels[i] = residue_kind(span_of(residues->labels[i])) == kind;
-            }
-            return step != NULL;
-        }
-    }
-    bool is_called = looks_at(parser, "(");
-    parser->at = start;
-    return is_called ? refuse_function(parser) : refuse_name(parser, name);
-}
-
 static bool parse_level(Parser *parser, Level level);
 
 static bool parse_nested(Parser *parser, Level level) {
     if (++parser->depth > MAX_EXPRESSION_DEPTH) {
-        return refuse(parser, "nested more than 64 deep", "");
+        return parser_refuse(parser, "nested more than 64 deep", "");
     }
     bool ok = parse_level(parser, level);
     parser->depth--;
     return ok;
 }
 
+static bool take_name(Parser *parser, char name[LONGEST_NAME + 1]) {
+    Span word;
+    if (!parser_take_name(parser, &word)) {
+        return false;
+    }
+    snprintf(name, LONGEST_NAME + 1, "%.*s", (int)span_length(word), word.begin);
+    return true;
+}
+
+/* Replaces the steps from `first` on by one that expands what they select. */
+static bool emit_expansion(Parser *parser, size_t first, Expansion how) {
+    if (++parser->expansions > MAX_EXPANSIONS) {
+        return parser_refuse(parser, "'within' and 'same' are used more than 64 times", "");
+    }
+    Program *program = parser->program;
+    size_t count = program->count - first;
+    Step *steps = array_new(count, sizeof *steps, parser->error);
+    if (!steps) {
+        return false;
+    }
+    memcpy(steps, program->steps + first, count * sizeof *steps);
+    program->steps[first] = (Step){.kind = STEP_EXPAND, .expansion = how, .operand = {steps, count, count}};
+    program->count = first + 1;
+    return true;
+}
+
+/* The selection runs to the end of the text or of the brackets, as in VMD and MDAnalysis. */
+static bool parse_expanded(Parser *parser, Expansion how) {
+    size_t first = parser->program->count;
+    return parse_nested(parser, LEVEL_OR) && emit_expansion(parser, first, how);
+}
+
+static bool take_distance(Parser *parser, double *distance) {
+    return parser_looks_at_number(parser) ? parser_take_number(parser, distance)
+                                          : parser_refuse(parser, "a distance is missing, as in within 4 of ligand", "");
+}
+
+/* Parses what follows `within` or a word like it. MDAnalysis's `around` has no `of`. */
+static bool parse_within(Parser *parser, Span word) {
+    Expansion how = {.kind = EXPAND_DISTANCE,
+                     .leaves_out_selection = span_among(word, "exwithin around"),
+                     .crosses_any_cell = span_is(word, "pbwithin")};
+    return take_distance(parser, &how.distance) &&
+           (parser_takes(parser, "of") || span_is(word, "around") ||
+            parser_refuse(parser, "'of' is missing, as in within 4 of ligand", "")) &&
+           parse_expanded(parser, how);
+}
+
+static bool parse_whole_residues(Parser *parser, const char *start) {
+    if (!particles_find(parser->particles, "resid") && !particles_labels(parser->particles, "residue")) {
+        parser->at = start;
+        return parser_refuse(parser, "this needs residues, and the data names none", "");
+    }
+    return parse_expanded(parser, (Expansion){.kind = EXPAND_RESIDUE});
+}
+
+/* Parses what follows `same`. */
+static bool parse_same(Parser *parser) {
+    char name[LONGEST_NAME + 1];
+    parser_skip_blanks(parser);
+    const char *start = parser->at;
+    if (!take_name(parser, name)) {
+        return false;
+    }
+    const Column *column = word_column(parser->particles, name);
+    bool by_residue = span_is(span_of(name), "residue");
+    if (!column && !by_residue) {
+        parser->at = start;
+        return refuse_name(parser, name);
+    }
+    if (!parser_takes(parser, "as")) {
+        return parser_refuse(parser, "'as' is missing, as in same residue as", "");
+    }
+    return by_residue ? parse_whole_residues(parser, start)
+                      : parse_expanded(parser, (Expansion){.kind = EXPAND_VALUE, .column = column});
+}
+
+static bool parse_name(Parser *parser) {
+    char name[LONGEST_NAME + 1];
+    const char *start = parser->at;
+    if (!take_name(parser, name)) {
+        return false;
+    }
+    Span word = span_of(name);
+    const Column *column = word_column(parser->particles, name);
+    if (column) {
+        return column->type == COLUMN_LABEL ? parse_label_test(parser, column)
+                                            : parser_emit(parser, (Step){.kind = STEP_COLUMN, .column = column}) &&
+                                                  parse_bare_numbers(parser, column);
+    }
+    if (span_among(word, "within pbwithin exwithin around")) {
+        return parse_within(parser, word);
+    }
+    if (span_is(word, "same")) {
+        return parse_same(parser);
+    }
+    if (span_is(word, "byres")) {
+        return parse_whole_residues(parser, start);
+    }
+    return parse_keyword(parser, name, start) && (!span_is(word, "index") || parse_bare_numbers(parser, NULL));
+}
+
 /* min, max and hypot take two or more values, and atan2 takes exactly two. */
 static bool parse_atom(Parser *parser) {
-    skip_blanks(parser);
+    parser_skip_blanks(parser);
     const char *start = parser->at;
     const Operator *function = take_operator(parser, LEVEL_CALL);
-    if (!takes(parser, "(")) {
+    if (!parser_takes(parser, "(")) {
         parser->at = start;
         double number;
-        return isdigit((unsigned char)*start) || *start == '.'
-                   ? take_number(parser, &number) &&
-                         emit(parser, (Step){.kind = STEP_NUMBER, .number = number})
+        return parser_looks_at_number(parser)
+                   ? parser_take_number(parser, &number) &&
+                         parser_emit(parser, (Step){.kind = STEP_NUMBER, .number = number})
                    : parse_name(parser);
     }
+    bool was_in_call = parser->is_in_call;
+    parser->is_in_call = function != NULL;
     bool ok = parse_nested(parser, LEVEL_OR);
     if (function && function->binary) {
-        ok = ok && (looks_at(parser, ",") || refuse(parser, "a second value is missing", ""));
-        for (bool takes_more = true; ok && takes_more && takes(parser, ",");) {
-            ok = parse_nested(parser, LEVEL_OR) && emit_operator(parser, function);
+        ok = ok && (parser_looks_at(parser, ",") || parser_refuse(parser, "a second value is missing", ""));
+        for (bool takes_more = true; ok && takes_more && parser_takes(parser, ",");) {
+            ok = parse_nested(parser, LEVEL_OR) && parser_emit_operator(parser, function);
             takes_more = strcmp(function->name, "atan2") != 0;
         }
     } else if (function) {
-        ok = ok && emit_operator(parser, function);
+        ok = ok && parser_emit_operator(parser, function);
     }
-    return ok && (takes(parser, ")") || refuse(parser, "a closing bracket is missing", ""));
+    parser->is_in_call = was_in_call;
+    return ok && (parser_takes(parser, ")") || parser_refuse(parser, "a closing bracket is missing", ""));
 }
 
 /* In `0 < z < 10` the middle is compiled twice, once for each comparison. */
 static bool parse_comparisons(Parser *parser) {
-    bool negated = takes(parser, "not");
-    if (takes(parser, "in")) {
-        Step *step = emit(parser, (Step){.kind = STEP_AMONG});
-        return step && parse_members(parser, step, NULL) &&
-               (!negated || emit_operator(parser, operator_named("not", LEVEL_NOT)));
+    bool negated = parser_takes(parser, "not");
+    if (parser_takes(parser, "in")) {
+        return parse_numbers_in_brackets(parser) && (!negated || parser_emit_not(parser));
     }
     if (negated) {
-        return refuse(parser, "'in' must follow this 'not'", "");
+        return parser_refuse(parser, "'in' must follow this 'not', or 'and' come before it", "");
     }
     for (bool chained = false;; chained = true) {
         const Operator *comparison = take_operator(parser, LEVEL_COMPARE);
@@ -329,18 +173,48 @@ static bool parse_comparisons(Parser *parser) {
         if (!comparison) {
             return true;
         }
-        if (!parse_level(parser, LEVEL_SUM) || !emit_operator(parser, comparison) ||
-            (chained && !emit_operator(parser, operator_named("and", LEVEL_AND)))) {
+        if (!parse_level(parser, LEVEL_SUM) || !parser_emit_operator(parser, comparison) ||
+            (chained && !parser_emit_operator(parser, operator_named("and", LEVEL_AND)))) {
             return false;
         }
         if (take_operator(parser, LEVEL_COMPARE)) {
             parser->at = right;
-            if (parser->program->count > MAX_EXPRESSION_LENGTH) {
-                return refuse(parser, "too many chained comparisons", "");
+            if (parser->steps > MAX_EXPRESSION_LENGTH) {
+                return parser_refuse(parser, "too many chained comparisons", "");
             }
             if (!parse_level(parser, LEVEL_SUM)) {
                 return false;
             }
+        }
+    }
+}
+
+/* Parses any further operators of a level, with the value to the right of each. */
+static bool parse_infixes(Parser *parser, Level level) {
+    bool ok = true;
+    for (const Operator *infix; ok && (infix = take_operator(parser, level));) {
+        ok = (level == LEVEL_POWER ? parse_nested(parser, LEVEL_SIGN) : parse_level(parser, level + 1)) &&
+             parser_emit_operator(parser, infix);
+    }
+    return ok;
+}
+
+/* Parses PyMOL's `A within 4 of B`, `A around 4` and `A expand 4`, where A is the steps from `first` on. */
+static bool parse_suffixes(Parser *parser, size_t first) {
+    for (;;) {
+        parser_skip_blanks(parser);
+        const char *start = parser->at;
+        if (parser_takes(parser, "within") || parser_takes(parser, "pbwithin") || parser_takes(parser, "exwithin")) {
+            return parse_within(parser, (Span){start, parser->at}) &&
+                   parser_emit_operator(parser, operator_named("and", LEVEL_AND));
+        }
+        Expansion how = {.kind = EXPAND_DISTANCE, .leaves_out_selection = parser_takes(parser, "around")};
+        if (!how.leaves_out_selection && !parser_takes(parser, "expand")) {
+            return true;
+        }
+        if (!take_distance(parser, &how.distance) || !emit_expansion(parser, first, how) ||
+            !parse_infixes(parser, LEVEL_AND) || !parse_infixes(parser, LEVEL_OR)) {
+            return false;
         }
     }
 }
@@ -351,22 +225,17 @@ static bool parse_level(Parser *parser, Level level) {
     }
     if (level == LEVEL_NOT || level == LEVEL_SIGN) {
         const Operator *prefix = take_operator(parser, level);
-        return prefix ? parse_nested(parser, level) && emit_operator(parser, prefix)
+        return prefix ? parse_nested(parser, level) && parser_emit_operator(parser, prefix)
                       : parse_level(parser, level + 1);
     }
-    bool ok = parse_level(parser, level + 1);
-    if (level == LEVEL_COMPARE) {
-        return ok && parse_comparisons(parser);
-    }
-    for (const Operator *infix; ok && (infix = take_operator(parser, level));) {
-        ok = (level == LEVEL_POWER ? parse_nested(parser, LEVEL_SIGN) : parse_level(parser, level + 1)) &&
-             emit_operator(parser, infix);
-    }
-    return ok;
+    size_t first = parser->program->count;
+    return parse_level(parser, level + 1) &&
+           (level == LEVEL_COMPARE ? parse_comparisons(parser) : parse_infixes(parser, level)) &&
+           (level != LEVEL_OR || parse_suffixes(parser, first));
 }
 
 bool expression_parse(Program *program, Formula formula, const Particles *particles, orbray_error *error) {
-    Parser parser = {formula, particles, program, formula.text, 0, error};
+    Parser parser = {.formula = formula, .particles = particles, .program = program, .at = formula.text, .error = error};
     if (strlen(formula.text) > MAX_EXPRESSION_LENGTH) {
         return fail_at(error, formula.place, "%s is longer than %d bytes", formula.key,
                        MAX_EXPRESSION_LENGTH);
@@ -374,6 +243,6 @@ bool expression_parse(Program *program, Formula formula, const Particles *partic
     if (!parse_level(&parser, LEVEL_OR)) {
         return false;
     }
-    skip_blanks(&parser);
-    return !*parser.at || refuse(&parser, "an operator such as ==, 'and' or 'or' is missing", "");
+    parser_skip_blanks(&parser);
+    return !*parser.at || parser_refuse(&parser, "an operator such as ==, 'and' or 'or' is missing", "");
 }

@@ -17,6 +17,10 @@ Lattice lattice_of(const Cell *cell) {
     return lattice;
 }
 
+Lattice lattice_for_contacts(const Cell *cell) {
+    return cell->is_experimental ? (Lattice){0} : lattice_of(cell);
+}
+
 double cell_volume(const Cell *cell) {
     Triple base = triple_cross(triple_from(cell->vectors[0]), triple_from(cell->vectors[1]));
     return cell->present ? fabs(triple_dot(base, triple_from(cell->vectors[2]))) : 0;

@@ -15,6 +15,10 @@ typedef struct Lattice {
 
 Lattice lattice_of(const Cell *cell);
 
+/* The lattice through whose walls particles are near each other. That of a solved structure has no periodic
+ * axis: the molecules around it are missing, and its own copies are not what a figure of it is about. */
+Lattice lattice_for_contacts(const Cell *cell);
+
 /* 0 if there is no cell. */
 double cell_volume(const Cell *cell);
 

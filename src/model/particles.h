@@ -55,6 +55,7 @@ typedef enum ColorCoding { COLOR_LINEAR, COLOR_SRGB, COLOR_SRGB_8BIT, COLOR_SRGB
 typedef struct Cell {
     bool present;
     bool periodic[3];
+    bool is_experimental; /* the unit cell of a solved structure, whose file holds only the asymmetric unit */
     double origin[3];
     double vectors[3][3]; /* a, b and c */
 } Cell;

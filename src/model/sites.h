@@ -56,6 +56,11 @@ bool sites_share_chain(const Sites *sites, size_t row, size_t other);
 
 bool sites_share_residue(const Sites *sites, size_t row, size_t other);
 
+/* Whether so many sites of lipids are more than cling to a protein in its crystal. */
+static inline bool lipids_make_membrane(const Particles *particles, size_t rows) {
+    return rows >= (particles->are_beads ? 100U : 1000U);
+}
+
 /* Whether the frame is a coarse-grained model with Martini's names. */
 bool sites_are_beads(const Sites *sites);
 

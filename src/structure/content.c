@@ -11,8 +11,6 @@
 enum {
     LEAST_CHAIN_ATOMS = 150,
     LEAST_CHAIN_RESIDUES = 4, /* where each has only a site or a few */
-    LEAST_MEMBRANE = 1000,    /* atoms of lipids: more than cling to a protein in its crystal */
-    LEAST_BEAD_MEMBRANE = 100,
     LEAST_DILUTION = 20 /* atoms of water to each of a small solute; with fewer it is a mixture */
 };
 
@@ -41,7 +39,7 @@ static bool survey_residues(Content *content, const Particles *particles, orbray
     content->has_chains = polymer >= LEAST_CHAIN_ATOMS || content->is_backbone ||
                           (particles->are_beads && leaders >= LEAST_CHAIN_RESIDUES);
     content->has_membrane =
-        content->rows_of[RESIDUE_LIPID] >= (particles->are_beads ? LEAST_BEAD_MEMBRANE : LEAST_MEMBRANE) ||
+        lipids_make_membrane(particles, content->rows_of[RESIDUE_LIPID]) ||
         (content->has_chains && content->rows_of[RESIDUE_MARKER] > 0);
     size_t others =
         content->rows_of[RESIDUE_OTHER] + content->rows_of[RESIDUE_SUGAR] + content->rows_of[RESIDUE_LIPID];
