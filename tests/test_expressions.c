@@ -71,7 +71,7 @@ TEST(errors_point_at_the_place) {
         {"z < 1 and tpye == 2", "no column 'tpye'; did you mean 'type'?\n    z < 1 and tpye == 2\n           "
                                 "   ^\nthe columns are "},
         {"z <", "a value is missing\n    z <\n       ^"},
-        {"z 10", "an operator such as"},
+        {"z y", "an operator such as"},
         {"(z < 1", "closing bracket"},
         {"chain < 3", "holds words"},
         {"chain == 'A", "quote is not closed"},

@@ -34,11 +34,12 @@ static void search_rows(void *context, size_t begin, size_t end) {
 
 static bool expand_by_distance(const Expansion *how, const Particles *particles, int threads, bool *rows,
                                orbray_error *error) {
-    Search search = {
-        .how = how,
-        .axes = {particles_find(particles, "x"), particles_find(particles, "y"), particles_find(particles, "z")},
-        .lattice = how->crosses_any_cell ? lattice_of(&particles->cell) : lattice_for_contacts(&particles->cell),
-        .rows = rows};
+    Search search = {.how = how,
+                     .axes = {particles_find(particles, "x"), particles_find(particles, "y"),
+                              particles_find(particles, "z")},
+                     .lattice = how->crosses_any_cell ? lattice_of(&particles->cell)
+                                                      : lattice_for_contacts(&particles->cell),
+                     .rows = rows};
     search.margins = margins_for_nearest(&search.lattice, how->distance);
     if (!margins_check(search.margins, how->distance, error)) {
         return false;

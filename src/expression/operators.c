@@ -28,6 +28,10 @@ static double opposite(double value) {
     return !TRUE(value);
 }
 
+static double square(double value) {
+    return value * value;
+}
+
 static double negative(double value) {
     return -value;
 }
@@ -38,7 +42,8 @@ static double itself(double value) {
 
 const Operator OPERATORS[] = {{"or", LEVEL_OR, NULL, either},        {"||", LEVEL_OR, NULL, either},
                               {"and", LEVEL_AND, NULL, both},        {"&&", LEVEL_AND, NULL, both},
-                              {"|", LEVEL_OR, NULL, either}, {"&", LEVEL_AND, NULL, both}, {"==", LEVEL_COMPARE, NULL, equal},    {"=", LEVEL_COMPARE, NULL, equal},
+                              {"|", LEVEL_OR, NULL, either},         {"&", LEVEL_AND, NULL, both},
+                              {"==", LEVEL_COMPARE, NULL, equal},    {"=", LEVEL_COMPARE, NULL, equal},
                               {"!=", LEVEL_COMPARE, NULL, unequal},  {"<=", LEVEL_COMPARE, NULL, at_most},
                               {">=", LEVEL_COMPARE, NULL, at_least}, {"<", LEVEL_COMPARE, NULL, below},
                               {">", LEVEL_COMPARE, NULL, above},     {"not", LEVEL_NOT, opposite, NULL},
@@ -48,12 +53,12 @@ const Operator OPERATORS[] = {{"or", LEVEL_OR, NULL, either},        {"||", LEVE
                               {"/", LEVEL_PRODUCT, NULL, over},      {"%", LEVEL_PRODUCT, NULL, modulo},
                               {"-", LEVEL_SIGN, negative, NULL},     {"+", LEVEL_SIGN, itself, NULL},
                               {"abs", LEVEL_CALL, fabs, NULL},       {"sqrt", LEVEL_CALL, sqrt, NULL},
-                              {"exp", LEVEL_CALL, exp, NULL},        {"log10", LEVEL_CALL, log10, NULL},
-                              {"log", LEVEL_CALL, log, NULL},        {"sin", LEVEL_CALL, sin, NULL},
-                              {"cos", LEVEL_CALL, cos, NULL},        {"floor", LEVEL_CALL, floor, NULL},
-                              {"min", LEVEL_CALL, NULL, fmin},       {"max", LEVEL_CALL, NULL, fmax},
-                              {"hypot", LEVEL_CALL, NULL, hypot},    {"atan2", LEVEL_CALL, NULL, atan2},
-                              {NULL, LEVEL_OR, NULL, NULL}};
+                              {"sqr", LEVEL_CALL, square, NULL},     {"exp", LEVEL_CALL, exp, NULL},
+                              {"log10", LEVEL_CALL, log10, NULL},    {"log", LEVEL_CALL, log, NULL},
+                              {"sin", LEVEL_CALL, sin, NULL},        {"cos", LEVEL_CALL, cos, NULL},
+                              {"floor", LEVEL_CALL, floor, NULL},    {"min", LEVEL_CALL, NULL, fmin},
+                              {"max", LEVEL_CALL, NULL, fmax},       {"hypot", LEVEL_CALL, NULL, hypot},
+                              {"atan2", LEVEL_CALL, NULL, atan2},    {NULL, LEVEL_OR, NULL, NULL}};
 
 const Operator *operator_named(const char *name, Level level) {
     const Operator *found = OPERATORS;

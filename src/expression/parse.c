@@ -60,8 +60,9 @@ static bool parse_expanded(Parser *parser, Expansion how) {
 }
 
 static bool take_distance(Parser *parser, double *distance) {
-    return parser_looks_at_number(parser) ? parser_take_number(parser, distance)
-                                          : parser_refuse(parser, "a distance is missing, as in within 4 of ligand", "");
+    return parser_looks_at_number(parser)
+               ? parser_take_number(parser, distance)
+               : parser_refuse(parser, "a distance is missing, as in within 4 of ligand", "");
 }
 
 /* Parses what follows `within` or a word like it. MDAnalysis's `around` has no `of`. */
@@ -113,9 +114,10 @@ static bool parse_name(Parser *parser) {
     Span word = span_of(name);
     const Column *column = word_column(parser->particles, name);
     if (column) {
-        return column->type == COLUMN_LABEL ? parse_label_test(parser, column)
-                                            : parser_emit(parser, (Step){.kind = STEP_COLUMN, .column = column}) &&
-                                                  parse_bare_numbers(parser, column);
+        return column->type == COLUMN_LABEL
+                   ? parse_label_test(parser, column)
+                   : parser_emit(parser, (Step){.kind = STEP_COLUMN, .column = column}) &&
+                         parse_bare_numbers(parser, column);
     }
     if (span_among(word, "within pbwithin exwithin around")) {
         return parse_within(parser, word);
@@ -126,7 +128,8 @@ static bool parse_name(Parser *parser) {
     if (span_is(word, "byres")) {
         return parse_whole_residues(parser, start);
     }
-    return parse_keyword(parser, name, start) && (!span_is(word, "index") || parse_bare_numbers(parser, NULL));
+    return parse_keyword(parser, name, start) &&
+           (!span_is(word, "index") || parse_bare_numbers(parser, NULL));
 }
 
 /* min, max and hypot take two or more values, and atan2 takes exactly two. */
@@ -204,7 +207,8 @@ static bool parse_suffixes(Parser *parser, size_t first) {
     for (;;) {
         parser_skip_blanks(parser);
         const char *start = parser->at;
-        if (parser_takes(parser, "within") || parser_takes(parser, "pbwithin") || parser_takes(parser, "exwithin")) {
+        if (parser_takes(parser, "within") || parser_takes(parser, "pbwithin") ||
+            parser_takes(parser, "exwithin")) {
             return parse_within(parser, (Span){start, parser->at}) &&
                    parser_emit_operator(parser, operator_named("and", LEVEL_AND));
         }
@@ -235,7 +239,8 @@ static bool parse_level(Parser *parser, Level level) {
 }
 
 bool expression_parse(Program *program, Formula formula, const Particles *particles, orbray_error *error) {
-    Parser parser = {.formula = formula, .particles = particles, .program = program, .at = formula.text, .error = error};
+    Parser parser = {
+        .formula = formula, .particles = particles, .program = program, .at = formula.text, .error = error};
     if (strlen(formula.text) > MAX_EXPRESSION_LENGTH) {
         return fail_at(error, formula.place, "%s is longer than %d bytes", formula.key,
                        MAX_EXPRESSION_LENGTH);

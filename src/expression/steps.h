@@ -5,7 +5,13 @@
 #include "expression/expansion.h"
 #include "expression/expression.h"
 
-enum { MAX_EXPRESSION_DEPTH = 64, MAX_EXPRESSION_LENGTH = 1 << 20, MAX_STACK = 10 * MAX_EXPRESSION_DEPTH, MAX_EXPANSIONS = 64, MAX_PATTERNS = 256 };
+enum {
+    MAX_EXPRESSION_DEPTH = 64,
+    MAX_EXPRESSION_LENGTH = 1 << 20,
+    MAX_STACK = 10 * MAX_EXPRESSION_DEPTH,
+    MAX_EXPANSIONS = 64,
+    MAX_PATTERNS = 256
+};
 
 typedef enum StepKind {
     STEP_NUMBER,
@@ -13,8 +19,8 @@ typedef enum StepKind {
     STEP_INDEX,
     STEP_HAS_LABEL, /* whether the row's label is one of `labels` */
     STEP_AMONG,     /* whether the top of the stack is in one of `ranges` */
-    STEP_HAS_ROLE, /* whether the row has one of `roles` */
-    STEP_EXPAND, /* whether the row is in the `expansion` of what `operand` selects */
+    STEP_HAS_ROLE,  /* whether the row has one of `roles` */
+    STEP_EXPAND,    /* whether the row is in the `expansion` of what `operand` selects */
     STEP_UNARY,
     STEP_BINARY
 } StepKind;
@@ -34,13 +40,13 @@ typedef struct Step {
     StepKind kind;
     double number;
     const Column *column;
-    bool *labels;    /* owned */
+    bool *labels;  /* owned */
     Range *ranges; /* owned; both their ends ascend */
     size_t count;
     unsigned roles; /* AtomRole bits */
     Expansion expansion;
     Program operand; /* owned */
-    bool *rows; /* owned: the expansion's answers, once it has run */
+    bool *rows;      /* owned: the expansion's answers, once it has run */
     double (*unary)(double);
     double (*binary)(double, double);
 } Step;

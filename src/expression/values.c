@@ -20,7 +20,8 @@ static const char *take_opener(Parser *parser) {
 }
 
 static bool take_closer(Parser *parser, const char *closer) {
-    return parser_takes(parser, closer) || parser_refuse(parser, "a comma or the end of the list is missing", "");
+    return parser_takes(parser, closer) ||
+           parser_refuse(parser, "a comma or the end of the list is missing", "");
 }
 
 /* ---- Numbers ---- */
@@ -53,7 +54,8 @@ bool parse_numbers_in_brackets(Parser *parser) {
     bool ok = closer != NULL;
     for (bool more = true; ok && more; more = ok && parser_takes(parser, ",")) {
         double number;
-        ok = parser_take_number(parser, &number) && add_range(parser, step, &capacity, (Range){number, number});
+        ok = parser_take_number(parser, &number) &&
+             add_range(parser, step, &capacity, (Range){number, number});
     }
     if (ok) {
         sort_ranges(step);
@@ -100,7 +102,8 @@ static bool take_range(Parser *parser, const Column *column, Range *range) {
     }
     range->high = range->low;
     bool has_dash = *parser->at == '-' || !looks_at_negative(parser);
-    if ((parser_takes(parser, "to") || parser_takes(parser, ":") || (has_dash && parser_takes(parser, "-"))) &&
+    if ((parser_takes(parser, "to") || parser_takes(parser, ":") ||
+         (has_dash && parser_takes(parser, "-"))) &&
         !take_value(parser, column, &range->high)) {
         return false;
     }
@@ -226,7 +229,8 @@ static bool add_other_value(Parser *parser, LabelList *list, const char *value) 
     uint64_t number;
     uint32_t unused;
     if (*parser->at == '"' && strpbrk(value, ".|^$\\")) {
-        return parser_refuse(parser, "regular expressions are not read; use the wildcards * and ?, as in name C*", "");
+        return parser_refuse(
+            parser, "regular expressions are not read; use the wildcards * and ?, as in name C*", "");
     }
     if (strpbrk(value, "*?[")) {
         return mark_pattern(parser, list->step, value);
@@ -235,7 +239,8 @@ static bool add_other_value(Parser *parser, LabelList *list, const char *value) 
         return parser_refuse(parser, "this column holds words, which have no ranges", "");
     }
     Span rest = span_of(value);
-    if (strcmp(column, "residue") == 0 && span_count(span_until(&rest, strchr(value, ':') ? ':' : '-'), &number)) {
+    if (strcmp(column, "residue") == 0 &&
+        span_count(span_until(&rest, strchr(value, ':') ? ':' : '-'), &number)) {
         return parser_refuse(parser, "no residue has this name; for a residue's number, write resid", "");
     }
     if (strcmp(column, "ss") == 0 && is_known(list, "helix") && !(value = secondary_label(span_of(value)))) {
@@ -299,8 +304,10 @@ static bool parse_bare_labels(Parser *parser, Step *step, Labels *words) {
     }
     parser_skip_blanks(parser);
     size_t length = bare_length(parser, &list, true);
-    ok = ok && (length > 0 ||
-                parser_refuse(parser, "the column before this holds words, so a word, ==, != or 'in' must follow it", ""));
+    ok = ok &&
+         (length > 0 ||
+          parser_refuse(parser,
+                        "the column before this holds words, so a word, ==, != or 'in' must follow it", ""));
     for (bool more = true; ok && more;) {
         ok = take_bare_value(parser, &list, length);
         bool is_joined = parser_takes(parser, "+") || (!parser->is_in_call && parser_takes(parser, ","));
@@ -315,8 +322,8 @@ static bool parse_bare_labels(Parser *parser, Step *step, Labels *words) {
 /* In capitals and without a bracket after it, the word is a value: `element In` is indium. */
 static bool takes_in(Parser *parser) {
     Parser ahead = *parser;
-    bool is_operator =
-        parser_takes(&ahead, "in") && (ahead.at[-2] == 'i' || parser_looks_at(&ahead, "(") || parser_looks_at(&ahead, "["));
+    bool is_operator = parser_takes(&ahead, "in") &&
+                       (ahead.at[-2] == 'i' || parser_looks_at(&ahead, "(") || parser_looks_at(&ahead, "["));
     return is_operator && parser_takes(parser, "in");
 }
 
@@ -329,7 +336,8 @@ bool parse_label_test(Parser *parser, const Column *column) {
         ok = parse_labels_in_brackets(parser, &words);
     } else if (ok && negated) {
         ok = parser_refuse(parser, "'in' must follow this 'not'", "");
-    } else if (ok && ((negated = parser_takes(parser, "!=")) || parser_takes(parser, "==") || parser_takes(parser, "="))) {
+    } else if (ok && ((negated = parser_takes(parser, "!=")) || parser_takes(parser, "==") ||
+                      parser_takes(parser, "="))) {
         ok = take_label(parser, &words);
     } else if (ok) {
         ok = parse_bare_labels(parser, step, &words);

@@ -9,9 +9,9 @@
 static const struct {
     const char *name, *column;
 } ALIASES[] = {
-    {"index", FILE_ROW_COLUMN}, {"resname", "residue"}, {"resn", "residue"},   {"resnum", "resid"},
-    {"resi", "resid"},          {"segid", "segment"},   {"segname", "segment"}, {"segi", "segment"},
-    {"chainID", "chain"},       {"elem", "element"},    {"serial", "id"},      {"icode", "insertion"},
+    {"index", FILE_ROW_COLUMN}, {"resname", "residue"}, {"resn", "residue"},       {"resnum", "resid"},
+    {"resi", "resid"},          {"segid", "segment"},   {"segname", "segment"},    {"segi", "segment"},
+    {"chainID", "chain"},       {"elem", "element"},    {"serial", "id"},          {"icode", "insertion"},
     {"hetatm", "hetero"},       {"beta", "bfactor"},    {"tempfactor", "bfactor"}, {"b", "bfactor"},
 };
 
@@ -63,7 +63,8 @@ static const struct {
 const Column *word_column(const Particles *particles, const char *name) {
     const Column *column = particles_find(particles, name);
     for (size_t i = 0; !column && i < COUNT_OF(ALIASES); i++) {
-        column = span_is(span_of(name), ALIASES[i].name) ? particles_find(particles, ALIASES[i].column) : NULL;
+        column =
+            span_is(span_of(name), ALIASES[i].name) ? particles_find(particles, ALIASES[i].column) : NULL;
     }
     return column;
 }
@@ -137,8 +138,8 @@ static bool emit_by_label(Parser *parser, const Keyword *keyword, const Column *
     Step *step = parser_emit_label_test(parser, column);
     for (size_t i = 0; step && i < column->label_count; i++) {
         Span label = span_of(column->labels[i]);
-        step->labels[i] = keyword->value ==
-                          (keyword->meaning == MEANS_KIND ? (int)residue_kind(label) : span_among(label, "H D"));
+        step->labels[i] = keyword->value == (keyword->meaning == MEANS_KIND ? (int)residue_kind(label)
+                                                                            : span_among(label, "H D"));
     }
     return step != NULL;
 }
@@ -152,21 +153,23 @@ bool parse_keyword(Parser *parser, const char *name, const char *start) {
     }
     if (keyword->meaning == MEANS_CONSTANT || keyword->meaning == MEANS_INDEX) {
         return parser_emit(parser, (Step){.kind = keyword->meaning == MEANS_INDEX ? STEP_INDEX : STEP_NUMBER,
-                                   .number = keyword->value});
+                                          .number = keyword->value});
     }
     bool by_element = keyword->meaning == MEANS_HYDROGEN;
     const Column *column = particles_labels(parser->particles, by_element ? "element" : "residue");
     if (column) {
         return keyword->meaning == MEANS_ROLE
-                   ? parser_emit(parser, (Step){.kind = STEP_HAS_ROLE, .roles = (unsigned)keyword->value}) != NULL
+                   ? parser_emit(parser, (Step){.kind = STEP_HAS_ROLE, .roles = (unsigned)keyword->value}) !=
+                         NULL
                    : emit_by_label(parser, keyword, column);
     }
     if (keyword->meaning == MEANS_KIND && keyword->value == RESIDUE_WATER) {
-        return parser_emit(parser, (Step){.kind = STEP_NUMBER}); /* so that "not water" suits every panel of a grid */
+        return parser_emit(parser,
+                           (Step){.kind = STEP_NUMBER}); /* so that "not water" suits every panel of a grid */
     }
     parser->at = start;
     return parser_refuse(parser,
-                  by_element ? "this word needs elements, and the data names none"
-                             : "this word needs residues, and the data names none",
-                  "");
+                         by_element ? "this word needs elements, and the data names none"
+                                    : "this word needs residues, and the data names none",
+                         "");
 }

@@ -5,9 +5,6 @@
 
 #include "base/memory.h"
 
-const char *const RESIDUE_KIND_NAMES[RESIDUE_OTHER] = {"water", "protein", "nucleic", "ion",
-                                                       "lipid", "sugar",   "marker"};
-
 /* The twenty, then their states of protonation and bonding. */
 static const char AMINO_ACIDS[] =
     "ALA ARG ASN ASP CYS GLN GLU GLY HIS ILE LEU LYS MET PHE PRO SER THR TRP TYR VAL HYP ORN DAB "

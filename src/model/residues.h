@@ -18,9 +18,6 @@ typedef enum ResidueKind {
     RESIDUE_KINDS
 } ResidueKind;
 
-/* As expressions spell them, by kind. */
-extern const char *const RESIDUE_KIND_NAMES[RESIDUE_OTHER];
-
 /* In any letter case. It searches the whole table, so ask once for each label and not for each row. */
 ResidueKind residue_kind(Span name);
 

@@ -30,7 +30,8 @@ static uint8_t role_in_nucleotide(Span name) {
 
 static bool touches(const Polymer *polymer, uint32_t atom, uint32_t first_row, uint32_t end_row) {
     for (uint32_t row = first_row; atom != NO_ATOM && row < end_row; row++) {
-        if (triple_length(triple_sub(polymer_point(polymer, row), polymer_point(polymer, atom))) <= LONGEST_LINK) {
+        if (triple_length(triple_sub(polymer_point(polymer, row), polymer_point(polymer, atom))) <=
+            LONGEST_LINK) {
             return true;
         }
     }
@@ -74,7 +75,8 @@ static bool mark_chains(const Polymer *polymer, uint8_t *roles, orbray_error *er
     }
     for (size_t i = 0; i < polymer->count; i++) {
         const Monomer *monomer = &polymer->monomers[i];
-        bool is_cap = monomer->guide == NO_ATOM && !monomer->is_nucleotide && monomer->atoms[ATOM_CB] == NO_ATOM;
+        bool is_cap =
+            monomer->guide == NO_ATOM && !monomer->is_nucleotide && monomer->atoms[ATOM_CB] == NO_ATOM;
         for (uint32_t row = monomer->first_row; row < monomer->end_row; row++) {
             unsigned role = of_name[column_label_index(names, row)][monomer->is_nucleotide];
             roles[row] = (uint8_t)(ROLE_POLYMER | (is_cap ? role & ROLE_BACKBONE : role));

@@ -11,7 +11,7 @@
 enum {
     LEAST_CHAIN_ATOMS = 150,
     LEAST_CHAIN_RESIDUES = 4, /* where each has only a site or a few */
-    LEAST_DILUTION = 20 /* atoms of water to each of a small solute; with fewer it is a mixture */
+    LEAST_DILUTION = 20       /* atoms of water to each of a small solute; with fewer it is a mixture */
 };
 
 #define LEAST_CELL_FILL 0.25
@@ -38,9 +38,8 @@ static bool survey_residues(Content *content, const Particles *particles, orbray
     content->is_backbone = leaders >= LEAST_CHAIN_RESIDUES && 4 * leaders >= 3 * polymer;
     content->has_chains = polymer >= LEAST_CHAIN_ATOMS || content->is_backbone ||
                           (particles->are_beads && leaders >= LEAST_CHAIN_RESIDUES);
-    content->has_membrane =
-        lipids_make_membrane(particles, content->rows_of[RESIDUE_LIPID]) ||
-        (content->has_chains && content->rows_of[RESIDUE_MARKER] > 0);
+    content->has_membrane = lipids_make_membrane(particles, content->rows_of[RESIDUE_LIPID]) ||
+                            (content->has_chains && content->rows_of[RESIDUE_MARKER] > 0);
     size_t others =
         content->rows_of[RESIDUE_OTHER] + content->rows_of[RESIDUE_SUGAR] + content->rows_of[RESIDUE_LIPID];
     content->has_solute = polymer > 0 || content->has_membrane ||

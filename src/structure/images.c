@@ -26,8 +26,8 @@ Triple margins_for_nearest(const Lattice *lattice, double reach) {
 
 bool margins_check(Triple margins, double reach, orbray_error *error) {
     return (1 + 2 * margins.x) * (1 + 2 * margins.y) * (1 + 2 * margins.z) <= MOST_IMAGES ||
-           fail_at(error, (Place){0}, "a distance of %g reaches more than %d images of the periodic cell", reach,
-                   MOST_IMAGES);
+           fail_at(error, (Place){0}, "a distance of %g reaches more than %d images of the periodic cell",
+                   reach, MOST_IMAGES);
 }
 
 Images images_of(const Lattice *lattice, Triple place, Triple margins) {
@@ -56,7 +56,8 @@ bool images_next(Images *images) {
     while (axis-- > 0) {
         images->steps[axis] = 0;
     }
-    images->cells = triple_along(images->first, triple(images->steps[0], images->steps[1], images->steps[2]), 1);
+    images->cells =
+        triple_along(images->first, triple(images->steps[0], images->steps[1], images->steps[2]), 1);
     images->place = lattice_shift(images->lattice, images->start, images->cells, 1);
     return true;
 }

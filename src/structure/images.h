@@ -1,6 +1,6 @@
-/* How any search for near points looks through periodic walls, in a cell of any tilt. The points are stored as
- * their images inside the cell, and the search starts from each image of its place that is within a margin of
- * the cell. structure/neighbors.h puts this together with a grid. */
+/* How any search for near points looks through periodic walls, in a cell of any tilt. The points are stored
+ * as their images inside the cell, and the search starts from each image of its place that is within a margin
+ * of the cell. structure/neighbors.h puts this together with a grid. */
 #ifndef ORBRAY_STRUCTURE_IMAGES_H
 #define ORBRAY_STRUCTURE_IMAGES_H
 

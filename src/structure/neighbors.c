@@ -6,7 +6,8 @@
 
 bool neighbors_make(Neighbors *neighbors, const Triple *points, size_t count, double reach,
                     const Lattice *lattice, orbray_error *error) {
-    *neighbors = (Neighbors){.lattice = *lattice, .margins = margins_for_all(lattice, reach), .points = points};
+    *neighbors =
+        (Neighbors){.lattice = *lattice, .margins = margins_for_all(lattice, reach), .points = points};
     if (lattice->periodic[0] || lattice->periodic[1] || lattice->periodic[2]) {
         if (!margins_check(neighbors->margins, reach, error) ||
             !(neighbors->inside = array_new(count, sizeof(Triple), error))) {
@@ -16,7 +17,8 @@ bool neighbors_make(Neighbors *neighbors, const Triple *points, size_t count, do
             neighbors->inside[i] = image_inside(lattice, points[i]);
         }
     }
-    return point_grid_make(&neighbors->grid, neighbors->inside ? neighbors->inside : points, count, reach, error);
+    return point_grid_make(&neighbors->grid, neighbors->inside ? neighbors->inside : points, count, reach,
+                           error);
 }
 
 void neighbors_free(Neighbors *neighbors) {

@@ -18,6 +18,7 @@ typedef struct File {
     bool bare_end;     /* the file ends with the row last read */
     bool tail_read;
     bool has_cell; /* even a placeholder */
+    bool is_experimental;
     Cell cell;
     Assembly assembly;
     Component component; /* kept only if the file has no atom_site */
@@ -56,6 +57,12 @@ static bool read_cell(File *file, const Cif *cif, orbray_error *error) {
     return true;
 }
 
+static bool read_symmetry(File *file, const Cif *cif, orbray_error *error) {
+    (void)error;
+    file->is_experimental |= space_group_has_symmetry(cif_named(cif, "space_group_name_H-M"));
+    return true;
+}
+
 static bool read_operator(File *file, const Cif *cif, orbray_error *error) {
     static const char *const items[3][4] = {{"matrix[1][1]", "matrix[1][2]", "matrix[1][3]", "vector[1]"},
                                             {"matrix[2][1]", "matrix[2][2]", "matrix[2][3]", "vector[2]"},
@@ -86,8 +93,10 @@ static bool is_category(const Cif *cif, const char *name) {
 /* Takes what is needed from a category other than atom_site. */
 static bool read_category(File *file, Cif *cif, orbray_error *error) {
     bool builds = cif->reader->assembly;
+    file->is_experimental |= is_category(cif, "exptl");
     bool (*read_row)(File *, const Cif *, orbray_error *) =
         is_category(cif, "cell")                                 ? read_cell
+        : is_category(cif, "symmetry")                           ? read_symmetry
         : builds && is_category(cif, "pdbx_struct_oper_list")    ? read_operator
         : builds && is_category(cif, "pdbx_struct_assembly_gen") ? read_part
                                                                  : NULL;
@@ -107,7 +116,7 @@ static bool open_mmcif(Reader *reader, orbray_error *error) {
         if (cif->blocks != block) {
             assembly_free(&file->assembly);
             file->cell = (Cell){0};
-            file->has_cell = false;
+            file->has_cell = file->is_experimental = false;
         }
         if (is_category(cif, "atom_site")) {
             Mark start;
@@ -286,6 +295,7 @@ static bool read_frame(Reader *reader, CifAtoms *atoms, Particles *particles, or
     particles->has_more_models = !last;
     particles->is_unit_certain = true;
     particles->cell = file->cell;
+    particles->cell.is_experimental = file->is_experimental;
     return !reader->assembly || assembly_build(&file->assembly, reader, "segment", particles, error);
 }
 

@@ -49,6 +49,7 @@ typedef struct Frame {
     bool closed;
     bool has_header; /* as the archive's entries do, which all have END */
     bool ended;      /* by END, so that no later record describes it */
+    bool has_method; /* an EXPDTA record, which says how the structure was solved */
     bool has_cell;   /* a CRYST1 record, even a placeholder */
     bool aligned;    /* a name has started in column 14, so column 13 is kept for two-letter symbols */
     Cell cell;
@@ -222,6 +223,7 @@ static bool read_cell(Reader *reader, Frame *frame, Span line, orbray_error *err
         }
     }
     frame->cell = cell_of_crystal(values);
+    frame->cell.is_experimental = frame->has_method || space_group_has_symmetry(span_columns(line, 56, 66));
     frame->has_cell = true;
     ((File *)reader->state)->cell_follows |= frame->closed;
     return true;
@@ -249,6 +251,7 @@ static bool read_record(Reader *reader, Frame *frame, Record record, Span line, 
     case RECORD_CONECT:
         return !keep || serials_add_conect(&frame->links, line, error);
     default:
+        frame->has_method |= span_starts(line, "EXPDTA");
         return !reader->assembly || reader->frame > 0 || frame->closed ||
                biomt_read(&((File *)reader->state)->biomt, reader, line, error);
     }
