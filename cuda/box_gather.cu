@@ -74,7 +74,7 @@ static __global__ void write_boxes(const __grid_constant__ BoxGather gather, Box
     }
 }
 
-static Shape over_sources(const BoxGather *gather) {
+static LaunchShape over_sources(const BoxGather *gather) {
     const Geometry &geometry = gather->geometry;
     return {(geometry.solid_count + geometry.quad_count + geometry.instance_count) / THREADS + 1, THREADS, 0};
 }

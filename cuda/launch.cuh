@@ -4,14 +4,14 @@
 
 #include "runtime.h"
 
-struct Shape {
+struct LaunchShape {
     dim3 blocks;
     uint32_t threads;
     size_t shared_bytes;
 };
 
 template <typename... Arguments>
-static bool launch(Shape shape, cudaStream_t stream, orbray_error *error, void (*kernel)(Arguments...),
+static bool launch(LaunchShape shape, cudaStream_t stream, orbray_error *error, void (*kernel)(Arguments...),
                    Arguments... arguments) {
     void *pointers[] = {&arguments...};
     return cuda_ok(cudaLaunchKernel((const void *)kernel, shape.blocks, shape.threads, pointers,

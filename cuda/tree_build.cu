@@ -310,7 +310,7 @@ bool build_start_boxes(const TreeBuild *build, const Group *groups, uint32_t cou
 template <typename Item>
 static bool build_level_of(const TreeBuild *build, uint32_t depth, LevelCounts level, cudaStream_t stream,
                            orbray_error *error) {
-    Shape pieces = {level.pieces, PIECE_THREADS, 0};
+    LaunchShape pieces = {level.pieces, PIECE_THREADS, 0};
     return launch(pieces, stream, error, measure_pieces<Item>, *build, depth) &&
            launch(pieces, stream, error, bin_pieces<Item>, *build, depth) &&
            launch({level.spans, WARP, 0}, stream, error, choose_splits, *build, depth) &&
