@@ -12,16 +12,16 @@
 
 enum { RAYS = 1500 };
 
-typedef enum Shape {
+typedef enum Arrangement {
     SHAPE_CLOUD,
     SHAPE_ON_GROUND,
     SHAPE_LATTICE,
     SHAPE_COINCIDENT,
     SHAPE_OUTLIERS,
     SHAPE_COUNT
-} Shape;
+} Arrangement;
 
-static Sphere *random_spheres(Shape shape, size_t count, uint64_t *seed) {
+static Sphere *random_spheres(Arrangement shape, size_t count, uint64_t *seed) {
     orbray_error error;
     Sphere *spheres = array_new(count, sizeof *spheres, &error);
     for (size_t i = 0; i < count; i++) {
@@ -84,7 +84,7 @@ DEVICE_TEST(trees_find_what_brute_force_finds) {
     static const size_t counts[] = {0, 1, 2, 5, 9, 64, 1000, 20000};
     Backend *backend = backend_on(device);
     uint64_t seed = 1;
-    for (Shape shape = 0; shape < SHAPE_COUNT; shape++) {
+    for (Arrangement shape = 0; shape < SHAPE_COUNT; shape++) {
         for (size_t size = 0; size < COUNT_OF(counts) - (shape != SHAPE_CLOUD); size++) {
             Sphere *spheres = random_spheres(shape, counts[size], &seed);
             Ray rays[RAYS];
@@ -132,7 +132,7 @@ static int depth_below(const BinaryTree *tree, uint32_t node, size_t *spheres) {
 TEST(the_builder_bounds_depth_and_ignores_the_thread_count) {
     enum { COUNT = 100000 };
     uint64_t seed = 6;
-    for (Shape shape = 0; shape < SHAPE_COUNT; shape++) {
+    for (Arrangement shape = 0; shape < SHAPE_COUNT; shape++) {
         Sphere *spheres = random_spheres(shape, COUNT, &seed);
         BinaryTree trees[2];
         orbray_error error;
@@ -210,8 +210,7 @@ static double check_gpu_tree(const Sphere *spheres, size_t count, size_t held) {
     Channel channel = {0};
     TreeBuffers tree = {0};
     Geometry geometry = {.spheres = (Sphere *)spheres, .sphere_count = (uint32_t)count};
-    assert_ok(channel_open(&channel, &error) && gpu_tree_build(&tree, &geometry, &channel, &error),
-              &error);
+    assert_ok(channel_open(&channel, &error) && gpu_tree_build(&tree, &geometry, &channel, &error), &error);
     assert_true(gpu_tree_bytes(&tree) + count * sizeof(Paint) <= 40 * count);
     Copy copy = {download(&tree.nodes, &channel),
                  download(&tree.spheres, &channel),
@@ -248,7 +247,7 @@ TEST(a_large_tree_on_the_gpu_is_whole_small_and_as_good_as_the_hosts) {
     enum { COUNT = 300000 };
     require_device("cuda");
     uint64_t seed = 8;
-    for (Shape shape = 0; shape < SHAPE_COUNT; shape++) {
+    for (Arrangement shape = 0; shape < SHAPE_COUNT; shape++) {
         Sphere *spheres = random_spheres(shape, COUNT, &seed);
         double cost =
             check_gpu_tree(spheres, COUNT, shape == SHAPE_LATTICE ? COUNT - (COUNT + 6) / 7 : COUNT);
