@@ -60,8 +60,12 @@ typedef struct Cell {
     double vectors[3][3]; /* a, b and c */
 } Cell;
 
+/* A bond whose file does not say is single. */
+typedef enum BondOrder { BOND_SINGLE, BOND_DOUBLE, BOND_TRIPLE, BOND_AROMATIC } BondOrder;
+
 typedef struct Bond {
     uint32_t rows[2];
+    BondOrder order;
 } Bond;
 
 /* Starts zeroed, and owns all that it points to. */

@@ -103,7 +103,8 @@ static void replicate_bonds(const Layer *layer, const Lattice *lattice, size_t c
                 other = other * counts[axis] + (size_t)(along + counts[axis]) % counts[axis];
             }
             *bonds++ = (Bond){{(uint32_t)(copy * layer->count + bond->rows[0]),
-                               (uint32_t)(other * layer->count + bond->rows[1])}};
+                               (uint32_t)(other * layer->count + bond->rows[1])},
+                              bond->order};
         }
     }
 }
@@ -187,7 +188,8 @@ static bool select_rows(Layer *layer, int threads, orbray_error *error) {
     for (size_t i = 0; ok && i < particles->bond_count; i++) {
         const Bond *bond = &particles->bonds[i];
         if (places[bond->rows[0]] >= 0 && places[bond->rows[1]] >= 0) {
-            bonds[bond_count++] = (Bond){{(uint32_t)places[bond->rows[0]], (uint32_t)places[bond->rows[1]]}};
+            bonds[bond_count++] =
+                (Bond){{(uint32_t)places[bond->rows[0]], (uint32_t)places[bond->rows[1]]}, bond->order};
         }
     }
     Mesh mesh = {0};

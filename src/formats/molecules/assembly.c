@@ -143,9 +143,10 @@ static void gather_bonds(Builder *builder) {
     for (uint32_t i = 0; i < builder->row_count; i++) {
         uint32_t row = builder->rows[i];
         for (size_t at = bonds->starts[row]; at < bonds->starts[row + 1]; at++) {
-            uint32_t other = builder->unit->bonds[bonds->members[at]].rows[1];
+            const Bond *bond = &builder->unit->bonds[bonds->members[at]];
+            uint32_t other = bond->rows[1];
             if (builder->is_listed[chains[other]]) {
-                builder->bonds[builder->bond_count++] = (Bond){{i, builder->places[other]}};
+                builder->bonds[builder->bond_count++] = (Bond){{i, builder->places[other]}, bond->order};
             }
         }
     }
@@ -176,7 +177,8 @@ static void place_copy(Builder *builder, const Operator *motion, Particles *whol
     }
     for (size_t i = 0; i < builder->bond_count; i++) {
         const uint32_t *rows = builder->bonds[i].rows;
-        whole->bonds[whole->bond_count++] = (Bond){{(uint32_t)start + rows[0], (uint32_t)start + rows[1]}};
+        whole->bonds[whole->bond_count++] =
+            (Bond){{(uint32_t)start + rows[0], (uint32_t)start + rows[1]}, builder->bonds[i].order};
     }
     builder->atoms_done += builder->row_count;
 }
@@ -240,8 +242,8 @@ static bool build(Builder *builder, Particles *whole, orbray_error *error) {
     builder->bonds = array_new(unit->bond_count, sizeof(Bond), error);
     bool ok = builder->is_listed && builder->listed && builder->rows && builder->places && builder->bonds &&
               group(&builder->atoms_by_chain, builder->chain->values, 1, unit->count, chain_count, error) &&
-              group(&builder->bonds_by_atom, (const uint32_t *)unit->bonds, 2, unit->bond_count, unit->count,
-                    error);
+              group(&builder->bonds_by_atom, (const uint32_t *)unit->bonds, sizeof(Bond) / sizeof(uint32_t),
+                    unit->bond_count, unit->count, error);
     for (uint32_t i = 0, index; ok && i < chain_count; i++) {
         ok = labels_intern(&builder->chains, span_of(builder->chain->labels[i]), &index, error);
     }

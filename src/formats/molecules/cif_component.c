@@ -81,7 +81,7 @@ static bool read_atoms(Component *component, Cif *cif, orbray_error *error) {
 
 static bool add_bond(Component *component, const Cif *cif, orbray_error *error) {
     const Labels *names = &component->atoms.fields[NAME].labels;
-    Bond bond;
+    Bond bond = {.order = BOND_SINGLE};
     /* A value ends in a NUL. */
     if (!labels_find(names, cif_named(cif, "atom_id_1").begin, &bond.rows[0]) ||
         !labels_find(names, cif_named(cif, "atom_id_2").begin, &bond.rows[1])) {

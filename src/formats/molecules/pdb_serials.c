@@ -97,6 +97,16 @@ static const SerialPair *find_atom(const Serials *atoms, uint64_t serial) {
     return repeated ? NULL : atom;
 }
 
+/* A link that is given twice running is a double bond, and three times a triple one. */
+static size_t count_repeats(const Serials *links, size_t first) {
+    size_t end = first + 1;
+    while (end < links->count && links->pairs[end].serial == links->pairs[first].serial &&
+           links->pairs[end].other == links->pairs[first].other) {
+        end++;
+    }
+    return end - first;
+}
+
 bool serials_bond(Serials *atoms, const Serials *links, Particles *particles, size_t *lost,
                   orbray_error *error) {
     *lost = 0;
@@ -108,13 +118,16 @@ bool serials_bond(Serials *atoms, const Serials *links, Particles *particles, si
         return false;
     }
     qsort(atoms->pairs, atoms->count, sizeof(SerialPair), compare_serials);
-    for (size_t i = 0; i < links->count; i++) {
+    for (size_t i = 0, repeats; i < links->count; i += repeats) {
+        repeats = count_repeats(links, i);
+        BondOrder order = repeats == 2 ? BOND_DOUBLE : repeats == 3 ? BOND_TRIPLE : BOND_SINGLE;
         const SerialPair *from = find_atom(atoms, links->pairs[i].serial);
         const SerialPair *to = find_atom(atoms, links->pairs[i].other);
         if (!from || !to) {
             ++*lost;
         } else if (from->other != NO_ROW && to->other != NO_ROW) {
-            particles->bonds[particles->bond_count++] = (Bond){{(uint32_t)from->other, (uint32_t)to->other}};
+            particles->bonds[particles->bond_count++] =
+                (Bond){{(uint32_t)from->other, (uint32_t)to->other}, order};
         }
     }
     bonds_tidy(particles);

@@ -213,6 +213,7 @@ static bool read_bonds(Reader *reader, uint64_t count, Particles *particles, orb
                 return false;
             }
             particles->bonds[ends / 2].rows[ends % 2] = (uint32_t)atom - 1;
+            particles->bonds[ends / 2].order = BOND_SINGLE;
         }
     }
     particles->bond_count = count;

@@ -16,14 +16,15 @@ void bonds_tidy(Particles *particles) {
     }
     for (size_t i = 0; i < particles->bond_count; i++) {
         if (bonds[i].rows[0] > bonds[i].rows[1]) {
-            bonds[i] = (Bond){{bonds[i].rows[1], bonds[i].rows[0]}};
+            bonds[i] = (Bond){{bonds[i].rows[1], bonds[i].rows[0]}, bonds[i].order};
         }
     }
     qsort(bonds, particles->bond_count, sizeof *bonds, compare_bonds);
     size_t kept = 0;
     for (size_t i = 0; i < particles->bond_count; i++) {
-        if (bonds[i].rows[0] != bonds[i].rows[1] &&
-            (kept == 0 || compare_bonds(&bonds[kept - 1], &bonds[i]) != 0)) {
+        if (kept > 0 && compare_bonds(&bonds[kept - 1], &bonds[i]) == 0) {
+            bonds[kept - 1] = bonds[i].order < bonds[kept - 1].order ? bonds[i] : bonds[kept - 1];
+        } else if (bonds[i].rows[0] != bonds[i].rows[1]) {
             bonds[kept++] = bonds[i];
         }
     }

@@ -4,7 +4,8 @@
 
 #include "model/particles.h"
 
-/* Sorts the bonds, lower row first, and drops repeats and those of an atom to itself. */
+/* Sorts the bonds, lower row first, and drops repeats and those of an atom to itself. Repeats that disagree
+ * leave the lowest order. */
 void bonds_tidy(Particles *particles);
 
 #endif

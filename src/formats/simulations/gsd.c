@@ -310,7 +310,7 @@ static bool read_bonds(Reader *reader, Particles *particles, orbray_error *error
     if (!check_shape(reader, chunk, group.count, 2, error) || !gsd_fetch(reader, chunk, &bytes, error)) {
         return false;
     }
-    particles->bonds = array_new(group.count, sizeof(Bond), error);
+    particles->bonds = array_zeroed(group.count, sizeof(Bond), error);
     if (!particles->bonds) {
         return false;
     }

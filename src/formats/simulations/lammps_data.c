@@ -275,7 +275,7 @@ static bool read_bonds(DataFile *file, orbray_error *error) {
         uint32_t a = 0, b = 0;
         ok = find_atom(file, 2, row, &a, place, error) && find_atom(file, 3, row, &b, place, error);
         if (a != b) {
-            particles->bonds[particles->bond_count++] = (Bond){{a < b ? a : b, a < b ? b : a}};
+            particles->bonds[particles->bond_count++] = (Bond){{a < b ? a : b, a < b ? b : a}, BOND_SINGLE};
         }
     }
     return ok;
