@@ -9,6 +9,7 @@
 #include "base/number.h"
 #include "base/rounding.h"
 #include "model/elements.h"
+#include "represent/confidence.h"
 
 /* Values beyond these take the colour of a measured range's end. A setting could not hold a larger end, and a
  * smaller one could not be rounded. */
@@ -72,6 +73,14 @@ static bool check_values(Twins twins, bool log, orbray_error *error) {
            fail_at(error, layer_place(twins.first), "'%s' is %s for every particle", by, fault);
 }
 
+static bool fill_ramp(ColorScale *scale, orbray_error *error) {
+    scale->ramp = array_new(RAMP_STEPS, sizeof *scale->ramp, error);
+    for (int step = 0; scale->ramp && step < RAMP_STEPS; step++) {
+        scale->ramp[step] = colormap_at(&scale->map, step / (RAMP_STEPS - 1.0));
+    }
+    return scale->ramp != NULL;
+}
+
 static bool scale_values(ColorScale *scale, Twins twins, orbray_error *error) {
     LayerSettings *settings = twins.first->settings;
     const Colormap *map = &scale->map;
@@ -88,11 +97,7 @@ static bool scale_values(ColorScale *scale, Twins twins, orbray_error *error) {
     if (scale->log && scale->range[0] <= 0) {
         return fail_at(error, layer_place(twins.first), "a log scale needs a range above 0");
     }
-    scale->ramp = array_new(RAMP_STEPS, sizeof *scale->ramp, error);
-    for (int step = 0; scale->ramp && step < RAMP_STEPS; step++) {
-        scale->ramp[step] = colormap_at(map, step / (RAMP_STEPS - 1.0));
-    }
-    return scale->ramp != NULL;
+    return fill_ramp(scale, error);
 }
 
 static int naturally(const void *a, const void *b) {
@@ -207,7 +212,9 @@ static bool scale_categories(ColorScale *scale, Twins twins, orbray_error *error
     for (size_t i = 0; ok && i < scale->names.count; i++) {
         Category *category = &scale->categories[i];
         category->name = scale->names.names[i];
-        category->color = color_of(scale, category->name, i);
+        bool is_carbon = is_set(settings->carbon.x) && strcmp(settings->color_by, "element") == 0 &&
+                         strcmp(category->name, "C") == 0;
+        category->color = is_carbon ? settings->carbon : color_of(scale, category->name, i);
     }
     EACH_TWIN (layer, twins) {
         ok = ok && note_occurring(scale, layer, error);
@@ -221,12 +228,48 @@ static bool names_things(const LayerSettings *settings) {
            settings->log != true;
 }
 
+/* A file's own column of that name is coloured like any other. */
+static bool is_colored_by_computed(const Layer *layer, const char *name) {
+    return strcmp(layer->settings->color_by, name) == 0 &&
+           !(layer->source && particles_find(layer->source, name));
+}
+
+static bool scale_confidence(ColorScale *scale, Twins twins, orbray_error *error) {
+    char **title = &twins.first->settings->color_label;
+    bool ok =
+        (*title || (*title = strdup("pLDDT")) || fail_memory(error)) && confidence_fill_scale(scale, error);
+    EACH_TWIN (layer, twins) {
+        ok = ok && confidence_band_layer(layer, error);
+    }
+    return ok;
+}
+
+static bool scale_rainbow(ColorScale *scale, const Layer *layer, orbray_error *error) {
+    const LayerSettings *settings = layer->settings;
+    if (is_set(settings->range[0]) || settings->log == true) {
+        return fail_at(error, layer_place(layer),
+                       "range and log do not apply to a rainbow, which spans each chain");
+    }
+    scale->rule = COLOR_ALONG_CHAINS;
+    scale->range[1] = 1;
+    return colormap_parse(&scale->map, settings->colormap ? settings->colormap : "rainbow",
+                          layer_place(layer), error) &&
+           fill_ramp(scale, error);
+}
+
 static bool scale_column(ColorScale *scale, Twins twins, int threads, orbray_error *error) {
     LayerSettings *settings = twins.first->settings;
     EACH_TWIN (layer, twins) {
         if (!layer_derive(layer, "color_by", settings->color_by, threads, &layer->colors, error)) {
             return false;
         }
+    }
+    if (is_colored_by_computed(twins.first, "rainbow")) {
+        return scale_rainbow(scale, twins.first, error);
+    }
+    if (is_colored_by_computed(twins.first, "plddt") && !settings->colormap && !is_set(settings->range[0]) &&
+        settings->log != true) {
+        return scale_confidence(scale, twins, error);
     }
     bool labelled = false;
     EACH_TWIN (layer, twins) {
@@ -276,13 +319,17 @@ bool color_scale_choose(ColorScale *scale, Layer *layers, size_t count, size_t s
 bool color_scale_follow(const ColorScale *scale, Layer *layer, int threads, Notices notices,
                         orbray_error *error) {
     const char *by = layer->settings->color_by;
-    if (scale->rule != COLOR_BY_CATEGORY && scale->rule != COLOR_BY_VALUE) {
+    if (scale->rule != COLOR_BY_CATEGORY && scale->rule != COLOR_BY_VALUE &&
+        scale->rule != COLOR_ALONG_CHAINS) {
         return true;
     }
     if (!layer_derive(layer, "color_by", by, threads, &layer->colors, error)) {
         return false;
     }
-    if (scale->rule == COLOR_BY_VALUE) {
+    if (scale->is_confidence) {
+        return confidence_band_layer(layer, error);
+    }
+    if (scale->rule != COLOR_BY_CATEGORY) {
         return layer->colors.column->type != COLUMN_LABEL ||
                fail_at(error, layer_place(layer), "'%s' holds words here, and numbers in other frames", by);
     }

@@ -11,7 +11,8 @@ typedef enum ColorRule {
     COLOR_BY_RGB,
     COLOR_BY_POSITION,
     COLOR_BY_CATEGORY,
-    COLOR_BY_VALUE
+    COLOR_BY_VALUE,
+    COLOR_ALONG_CHAINS /* by value too, but with no colour bar, and ligands in their elements' colours */
 } ColorRule;
 
 enum { RAMP_STEPS = 1024 };
@@ -28,11 +29,12 @@ typedef struct ColorScale {
     Triple low, size; /* of the box that positions are coloured across */
     double range[2];
     bool log;
-    bool is_measured; /* the range comes from the values */
-    Triple *ramp;     /* RAMP_STEPS colours */
-    Colormap map;     /* without stops for the colours of the elements */
+    bool is_measured;   /* the range comes from the values */
+    Triple *ramp;       /* RAMP_STEPS colours */
+    Colormap map;       /* without stops for the colours of the elements */
+    bool is_confidence; /* the categories are those of confidence.h */
     Labels names;
-    Category *categories; /* as `names` numbers them, which is in sorted order */
+    Category *categories; /* as `names` numbers them, which is the legend's order */
 } ColorScale;
 
 /* From the same layer of `count` panels, `stride` apart. It binds their colours, and sets the colormap and

@@ -30,7 +30,7 @@ static bool bind_ligands(Coloring *coloring, orbray_error *error) {
     const Layer *layer = coloring->layer;
     const Column *elements = layer_labels(layer, "element");
     const Column *residues = layer_labels(layer, "residue");
-    if (!elements || !residues || !span_among(span_of(layer->settings->color_by), "chain segment")) {
+    if (!elements || !residues || !span_among(span_of(layer->settings->color_by), CHAIN_COLORINGS)) {
         return true;
     }
     coloring->of_element = array_new(elements->label_count, sizeof(Triple), error);
@@ -47,11 +47,29 @@ static bool bind_ligands(Coloring *coloring, orbray_error *error) {
     return style_shows_atoms(layer->settings->style) || mark_chains(coloring, error);
 }
 
+/* A ribbon is no atom, so it takes the colour of carbon only where elements give the colours. */
+static bool bind_carbon(Coloring *coloring, orbray_error *error) {
+    const Layer *layer = coloring->layer;
+    const char *by = layer->settings->color_by;
+    coloring->elements = layer_labels(layer, "element");
+    if (!coloring->elements) {
+        return layer->count == 0 || fail_at(error, layer_place(layer),
+                                            "a colour for carbon needs elements, and the data names none");
+    }
+    coloring->spares_ribbon =
+        style_follows_chains(layer->settings->style) && !(by && strcmp(by, "element") == 0);
+    return !coloring->spares_ribbon || coloring->is_in_chain || mark_chains(coloring, error);
+}
+
+static bool takes_carbon_color(const Coloring *coloring, size_t row) {
+    return coloring->elements && strcmp(column_label(coloring->elements, row), "C") == 0 &&
+           !(coloring->spares_ribbon && coloring->is_in_chain[row]);
+}
+
 /* Within a chain or a membrane, atoms other than carbon and hydrogen are a shade deeper, which gives the
  * surface a grain. */
-static Triple category_color(const Coloring *coloring, size_t row) {
+static Triple molecule_color(const Coloring *coloring, size_t row, Triple color) {
     const Sites *sites = &coloring->sites;
-    Triple color = coloring->of_label[column_label_index(coloring->layer->colors.column, row)];
     if (!sites->elements) {
         return color;
     }
@@ -94,7 +112,8 @@ bool coloring_bind(Coloring *coloring, const Layer *layer, const ColorScale *sca
             coloring->of_label[i] = color_scale_category(scale, column->labels[i]);
         }
     }
-    return ok;
+    return ok && (scale->rule != COLOR_ALONG_CHAINS || bind_ligands(coloring, error)) &&
+           (!is_set(layer->settings->carbon.x) || bind_carbon(coloring, error));
 }
 
 static double channel_at(const Coloring *coloring, int channel, size_t row) {
@@ -136,9 +155,16 @@ Triple coloring_at(const Coloring *coloring, size_t row) {
     if (type && is_set(type->color.x)) {
         return type->color;
     }
+    if (takes_carbon_color(coloring, row)) {
+        return settings->carbon;
+    }
     switch (coloring->scale->rule) {
     case COLOR_BY_CATEGORY:
-        return category_color(coloring, row);
+        return molecule_color(coloring, row,
+                              coloring->of_label[column_label_index(layer->colors.column, row)]);
+    case COLOR_ALONG_CHAINS:
+        return molecule_color(coloring, row,
+                              value_color(coloring->scale, column_value(layer->colors.column, row)));
     case COLOR_BY_VALUE:
         return value_color(coloring->scale, column_value(layer->colors.column, row));
     case COLOR_BY_RGB:

@@ -15,10 +15,15 @@ typedef struct Coloring {
     Triple lipid;
     bool *is_in_chain; /* by row, for a style that does not show single atoms */
     Triple *of_element;
-    double white; /* in the channels */
+    const Column *elements; /* bound only if carbon has a colour of its own */
+    bool spares_ribbon;     /* which does not take that colour from its alpha carbons */
+    double white;           /* in the channels */
     bool is_srgb;
     double of_byte[256];
 } Coloring;
+
+/* The values of color_by that speak only of chains, and so leave other molecules in colours of their own. */
+#define CHAIN_COLORINGS "chain segment ss rainbow"
 
 /* Free it even after a failure. */
 bool coloring_bind(Coloring *coloring, const Layer *layer, const ColorScale *scale, orbray_error *error);

@@ -10,8 +10,8 @@
 #include "base/suggestion.h"
 #include "base/text.h"
 
-/* The continuous maps are 17 even samples of Matplotlib's, and stay within 11 of its 255 levels. okabe-ito is
- * Okabe and Ito's palette for colour-blind readers, with grey for black. */
+/* The continuous maps are 17 even samples of Matplotlib's, and stay within 11 of its 255 levels, but rainbow
+ * is our own. okabe-ito is Okabe and Ito's palette for colour-blind readers, with grey for black. */
 static const struct {
     const char *name;
     MapKind kind;
@@ -24,6 +24,7 @@ static const struct {
     {"plasma", MAP_SEQUENTIAL, "0d0887 310596 4c02a1 6600a7 7e03a8 9511a2 a92396 bb3587 cb4778 d9596a e66c5c f07f4f f89441 fdab33 fdc328 f9dd25 f0f921"},
     {"cividis", MAP_SEQUENTIAL, "00224e 002e6a 1a386f 32436d 434e6c 52596d 61656f 6f7073 7c7b78 8b8778 9b9376 aba072 bbad6c ccba64 ddc958 efd748 fee838"},
     {"turbo", MAP_SEQUENTIAL, "30123b 4040a1 466be3 4293ff 29bbec 18dcc3 31f299 6bfd64 a3fd3c cced34 edd03a fdae35 fb8022 ec520f d23105 ac1701 7a0403"},
+    {"rainbow", MAP_SEQUENTIAL, "3c50d8 3590f0 38c8e0 48d090 96dc48 f4dc34 fa9a2c e83830"},
     {"gray", MAP_SEQUENTIAL, "000000 ffffff"},
     {"coolwarm", MAP_DIVERGING, "3b4cc0 4d68d7 6282ea 779af7 8db0fe a3c2fe b8d0f9 ccd9ee dddddd ecd3c5 f4c4ad f7b194 f49a7b ec7f63 de604d cb3e38 b40426"},
     {"RdBu", MAP_DIVERGING, "67001f 960f26 bb2a34 d25749 e58267 f5ac8b fbcdb6 fbe6d9 f7f7f6 dfecf3 c1ddec 9ac9e0 6bacd0 3f8dc0 2a71b2 165290 053061"},

@@ -23,7 +23,7 @@ typedef struct Painting {
 
 static bool has_one_look(const LayerSettings *settings) {
     return !settings->color_by && !settings->material_by && !settings->spheres.given &&
-           settings->types.count == 0;
+           settings->types.count == 0 && !is_set(settings->carbon.x);
 }
 
 /* A sphere's, a type's or a listed material. Without a type of its own, it only changes the layer's. */

@@ -5,6 +5,7 @@
 #include "base/quantile.h"
 #include "base/rounding.h"
 #include "model/sites.h"
+#include "represent/coloring.h"
 #include "represent/mesh_paint.h"
 #include "scene/look.h"
 #include "settings/table.h"
@@ -138,7 +139,8 @@ static bool choose_color(Layer *layer, Notices notices, orbray_error *error) {
         settings->color = all_have_colors(settings) ? settings->color : triple(0.75, 0.75, 0.75);
         return true;
     }
-    const char *parts = column_of_parts(layer);
+    bool by_atoms = is_set(settings->carbon.x) && !style_follows_chains(settings->style);
+    const char *parts = by_atoms ? NULL : column_of_parts(layer);
     return parts && !layer_has(layer, parts)
                ? color_parse("#8cbcec", &settings->color, NULL)
                : choose_text(&settings->color_by, parts ? parts : column_of_types(layer), error);
@@ -257,7 +259,7 @@ static bool choose_for_particles(Layer *layer, Notices notices, orbray_error *er
     }
     if (settings->tint_lipids == UNSET && content->has_membrane && content->rows_of[RESIDUE_LIPID] > 0 &&
         content->has_chains && settings->color_by &&
-        span_among(span_of(settings->color_by), "chain segment")) {
+        span_among(span_of(settings->color_by), CHAIN_COLORINGS)) {
         settings->tint_lipids = true;
     }
     if (!is_set(settings->radius_scale)) {

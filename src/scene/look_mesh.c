@@ -32,6 +32,7 @@ static bool refuse_particle_settings(const Layer *layer, orbray_error *error) {
         {"bonds", settings->bonds != UNSET},
         {"bond_radius", is_set(settings->bond_radius)},
         {"bond_cutoff", is_set(settings->bond_cutoff)},
+        {"carbon", is_set(settings->carbon.x)},
         {"types", settings->types.count > 0},
         {"type_by", settings->type_by != NULL},
         {"material_by", settings->material_by != NULL},

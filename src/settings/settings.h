@@ -115,7 +115,7 @@ typedef struct LayerSettings {
     int periodic_bonds, ionic_bonds;
     Amount radius;
     double radius_scale;
-    Triple color;
+    Triple color, carbon;
     char *color_by, *colormap, *color_label;
     int color_space; /* a ColorSpace */
     double range[2];

@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "model/secondary.h"
+#include "structure/chain_columns.h"
 #include "structure/dssp.h"
 
 static bool is_in_word(char letter) {
@@ -61,11 +62,22 @@ static bool add_secondary(Layer *layer, int threads, orbray_error *error) {
     return steady->values && memcpy(steady->values, values, bytes);
 }
 
+static bool wants_plddt(const Layer *layer) {
+    return is_named(layer, "plddt") && !layer_has(layer, "plddt");
+}
+
+static bool wants_rainbow(const Layer *layer) {
+    return layer->settings->color_by && strcmp(layer->settings->color_by, "rainbow") == 0 &&
+           !layer_has(layer, "rainbow");
+}
+
 static const struct {
     bool (*is_wanted)(const Layer *layer);
     bool (*add)(Layer *layer, int threads, orbray_error *error);
 } COLUMNS[] = {
     {wants_secondary, add_secondary},
+    {wants_plddt, chain_columns_add_plddt},
+    {wants_rainbow, chain_columns_add_rainbow},
 };
 
 bool computed_columns_wanted(const Layer *layer) {
