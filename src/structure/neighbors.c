@@ -40,7 +40,9 @@ bool neighbor_next(Neighbor *neighbor) {
         if (!images_next(&neighbor->images)) {
             return false;
         }
+        uint32_t last = neighbor->found.last;
         neighbor->found = nearby(&neighbor->neighbors->grid, neighbor->images.place);
+        neighbor->found.last = last;
     }
     return true;
 }

@@ -53,7 +53,7 @@ void point_grid_free(PointGrid *grid) {
 }
 
 Nearby nearby(const PointGrid *grid, Triple place) {
-    Nearby near = {.grid = grid, .place = place};
+    Nearby near = {.last = UINT32_MAX, .grid = grid, .place = place};
     find_cell(grid, place, near.home);
     return near;
 }
@@ -68,7 +68,7 @@ static bool is_in_cell(const Nearby *near, Triple point) {
 bool nearby_next(Nearby *near) {
     const PointGrid *grid = near->grid;
     for (;;) {
-        while (near->at < near->end) {
+        while (near->at < near->end && grid->indices[near->at] <= near->last) {
             near->index = grid->indices[near->at++];
             Triple apart = triple_sub(grid->points[near->index], near->place);
             near->squared = triple_dot(apart, apart);

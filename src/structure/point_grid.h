@@ -20,6 +20,7 @@ typedef struct PointGrid {
 typedef struct Nearby {
     uint32_t index; /* of the point that was found */
     double squared; /* its distance, squared */
+    uint32_t last;  /* the caller may lower it to skip the later points, and so meet each pair once */
 
     const PointGrid *grid;
     Triple place;
