@@ -129,17 +129,22 @@ TEST(values_follow_any_column) {
 
 TEST(a_column_wins_over_a_keyword) {
     static const char *const cases[][2] = {
-        {"within", "10"},          {"within 4", "10"},  {"within > 1 and ligand", "00"}, {"same - 2", "01"},
-        {"resname + byres", "01"}, {"around == 1", "10"}, {"resname 7", "01"},
+        {"within", "10"},    {"within 4", "10"},        {"within > 1 and ligand", "00"},
+        {"same - 2", "01"},  {"resname + byres", "01"}, {"around == 1", "10"},
+        {"resname 7", "01"},
     };
-    check_rows(&read_text("x,y,z,within,ligand,same,resname,byres,around\n0,0,0,4,0,2,0,0,1\n1,0,0,0,1,3,7,0,2\n", 0)->particles,
-               cases, COUNT_OF(cases));
+    check_rows(
+        &read_text("x,y,z,within,ligand,same,resname,byres,around\n0,0,0,4,0,2,0,0,1\n1,0,0,0,1,3,7,0,2\n", 0)
+             ->particles,
+        cases, COUNT_OF(cases));
 }
 
 TEST(secondary_structure_has_other_programs_words) {
     static const char *const cases[][2] = {{"ss helix coil", "101"}, {"ss h+s", "110"}, {"ss sheet", "010"}};
     const Particles *particles =
-        &read_text("3\nProperties=species:S:1:pos:R:3:ss:S:1\nC 0 0 0 helix\nC 1 0 0 strand\nC 2 0 0 coil\n", 0)->particles;
+        &read_text("3\nProperties=species:S:1:pos:R:3:ss:S:1\nC 0 0 0 helix\nC 1 0 0 strand\nC 2 0 0 coil\n",
+                   0)
+             ->particles;
     check_rows(particles, cases, COUNT_OF(cases));
     assert_contains(rows_of(particles, "ss helx"), "ss is helix, strand or coil");
 }
@@ -163,7 +168,9 @@ TEST(selections_expand) {
         {"0 < (same type as water) < 2", "0110"},
     };
     check_rows(&read_text("4\nProperties=species:S:1:pos:R:3:type:I:1:residue:S:1:name:S:1\n"
-                          "C 0 0 0 1 ALA CA\nO 3 0 0 2 HOH O\nN 9 0 0 2 LIG N\nH 1 0 0 3 LIG H\n", 0)->particles,
+                          "C 0 0 0 1 ALA CA\nO 3 0 0 2 HOH O\nN 9 0 0 2 LIG N\nH 1 0 0 3 LIG H\n",
+                          0)
+                    ->particles,
                cases, COUNT_OF(cases));
 }
 
@@ -173,18 +180,20 @@ static const Particles *complex_after(const char *header) {
         const char *name, *residue, *number;
         double x;
     } atoms[] = {
-        {"N", "ALA", "1 ", 0},     {"CA", "ALA", "1 ", 1.4}, {"CB", "ALA", "1 ", 2},    {"HA", "ALA", "1 ", 2},
-        {"C", "ALA", "1 ", 2.8},   {"N", "ZZZ", "2 ", 4.2},  {"CA", "ZZZ", "2 ", 5.6},  {"SG", "ZZZ", "2 ", 6},
-        {"C", "ZZZ", "2 ", 7},     {"N1", "CRO", "3 ", 8.4}, {"C3", "CRO", "3 ", 9.8},  {"N", "GLY", "4 ", 11.2},
-        {"CA", "GLY", "4 ", 12.6}, {"N", "GLY", "4A", 15},   {"CA", "GLY", "4A", 16.4}, {"P", "DA", "5 ", 20},
-        {"C1'", "DA", "5 ", 21},   {"N9", "DA", "5 ", 22},   {"C1", "LIG", "6 ", 38},   {"C1", "PLM", "7 ", 30},
-        {"O", "HOH", "8 ", 31},    {"NA", "NA", "9 ", 32},
+        {"N", "ALA", "1 ", 0},     {"CA", "ALA", "1 ", 1.4}, {"CB", "ALA", "1 ", 2},
+        {"HA", "ALA", "1 ", 2},    {"C", "ALA", "1 ", 2.8},  {"N", "ZZZ", "2 ", 4.2},
+        {"CA", "ZZZ", "2 ", 5.6},  {"SG", "ZZZ", "2 ", 6},   {"C", "ZZZ", "2 ", 7},
+        {"N1", "CRO", "3 ", 8.4},  {"C3", "CRO", "3 ", 9.8}, {"N", "GLY", "4 ", 11.2},
+        {"CA", "GLY", "4 ", 12.6}, {"N", "GLY", "4A", 15},   {"CA", "GLY", "4A", 16.4},
+        {"P", "DA", "5 ", 20},     {"C1'", "DA", "5 ", 21},  {"N9", "DA", "5 ", 22},
+        {"C1", "LIG", "6 ", 38},   {"C1", "PLM", "7 ", 30},  {"O", "HOH", "8 ", 31},
+        {"NA", "NA", "9 ", 32},
     };
     Text text = {0};
     text_append(&text, "%s", header);
     for (size_t i = 0; i < COUNT_OF(atoms); i++) {
-        text_append(&text, "ATOM  %5zu  %-3s %3s A%5s   %8.3f   0.000   0.000  1.00  0.00\n", i + 1, atoms[i].name,
-                    atoms[i].residue, atoms[i].number, atoms[i].x);
+        text_append(&text, "ATOM  %5zu  %-3s %3s A%5s   %8.3f   0.000   0.000  1.00  0.00\n", i + 1,
+                    atoms[i].name, atoms[i].residue, atoms[i].number, atoms[i].x);
     }
     const Particles *particles = &read_text(text_chars(&text), 0)->particles;
     text_free(&text);
@@ -207,8 +216,10 @@ TEST(atoms_have_their_roles) {
 }
 
 #define CRYST1 "CRYST1   40.000   40.000   40.000  90.00  90.00  90.00 "
-#define CIF_ATOMS "_cell.length_a 40\n_cell.length_b 40\n_cell.length_c 40\nloop_\n_atom_site.type_symbol\n" \
-    "_atom_site.label_atom_id\n_atom_site.label_comp_id\n_atom_site.Cartn_x\n_atom_site.Cartn_y\n_atom_site.Cartn_z\nC C LIG 0 0 0\nO O LIG 38 0 0\n"
+#define CIF_ATOMS                                                                                            \
+    "_cell.length_a 40\n_cell.length_b 40\n_cell.length_c 40\nloop_\n_atom_site.type_symbol\n"               \
+    "_atom_site.label_atom_id\n_atom_site.label_comp_id\n_atom_site.Cartn_x\n_atom_site.Cartn_y\n_atom_"     \
+    "site.Cartn_z\nC C LIG 0 0 0\nO O LIG 38 0 0\n"
 
 TEST(distances_cross_a_box_but_not_the_cell_of_a_solved_structure) {
     const char *text = "index 0 and within 3 of x 38";
@@ -248,7 +259,8 @@ TEST(within_agrees_with_trying_every_image) {
     for (int is_closed = 0; is_closed < 2; is_closed++) {
         Text text = {0};
         Triple at[ATOMS];
-        text_append(&text, "%d\nLattice=\"30 0 0 26 9 0 5 7 40\" pbc=\"T T %c\"\n", ATOMS, is_closed ? 'T' : 'F');
+        text_append(&text, "%d\nLattice=\"30 0 0 26 9 0 5 7 40\" pbc=\"T T %c\"\n", ATOMS,
+                    is_closed ? 'T' : 'F');
         for (uint32_t i = 0; i < 3 * ATOMS; i++) {
             at[i / 3].at[i % 3] = (((i + 1) * i * 2654435761U >> 12) % 1600) / 16.0 - 30;
             text_append(&text, "%s %.4f%s", i % 3 ? "" : "C", at[i / 3].at[i % 3], i % 3 == 2 ? "\n" : "");
@@ -262,7 +274,8 @@ TEST(within_agrees_with_trying_every_image) {
             const char *rows = rows_of(particles, text_chars(&text));
             text_free(&text);
             for (int i = 0; i < ATOMS; i++) {
-                assert_int_equal(rows[i] - '0', nearest_squared(&lattice, at, sources, at[i]) <= distance * distance);
+                assert_int_equal(rows[i] - '0',
+                                 nearest_squared(&lattice, at, sources, at[i]) <= distance * distance);
             }
         }
     }

@@ -121,7 +121,7 @@ bool parse_bare_numbers(Parser *parser, const Column *column) {
     Step *step = parser_emit(parser, (Step){.kind = STEP_AMONG});
     size_t capacity = 0;
     do {
-        Range range;
+        Range range = {0};
         if (!step || !take_range(parser, column, &range) || !add_range(parser, step, &capacity, range)) {
             return false;
         }
