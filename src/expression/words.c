@@ -90,6 +90,9 @@ bool refuse_name(Parser *parser, const char *name) {
     Text what = {0};
     Text columns = {0};
     for (size_t i = 0; i < particles->column_count; i++) {
+        if (column_is_internal(&particles->columns[i])) {
+            continue;
+        }
         text_append(&columns, "%s%s", i ? ", " : "the columns are ", particles->columns[i].name);
         suggestion_offer(&suggestion, particles->columns[i].name);
     }

@@ -1,5 +1,6 @@
 #include "model/particles.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -49,6 +50,41 @@ const Column *particles_find(const Particles *particles, const char *name) {
 const Column *particles_labels(const Particles *particles, const char *name) {
     const Column *column = particles_find(particles, name);
     return column && column->type == COLUMN_LABEL ? column : NULL;
+}
+
+bool particles_find_vector(const Particles *particles, const char *stem, const char *ending,
+                           const Column *columns[3]) {
+    bool found = true;
+    for (int axis = 0; axis < 3; axis++) {
+        char name[64];
+        snprintf(name, sizeof name, "%s%c%s", stem, 'x' + axis, ending);
+        columns[axis] = particles_find(particles, name);
+        found = found && columns[axis] && columns[axis]->type != COLUMN_LABEL;
+    }
+    return found;
+}
+
+bool particles_set_vector(Particles *particles, const char *stem, const Triple *vectors, ColumnType type,
+                          orbray_error *error) {
+    for (int axis = 0; axis < 3; axis++) {
+        char name[64];
+        snprintf(name, sizeof name, "%s%c", stem, 'x' + axis);
+        const Column *found = particles_find(particles, name);
+        Column *column = found ? &particles->columns[found - particles->columns]
+                               : particles_add(particles, name, type, error);
+        if (!column || !array_resize(&column->values, particles->count, column_type_size(type), error)) {
+            return false;
+        }
+        column->type = type;
+        for (size_t row = 0; row < particles->count; row++) {
+            if (type == COLUMN_F32) {
+                ((float *)column->values)[row] = (float)vectors[row].at[axis];
+            } else {
+                ((double *)column->values)[row] = vectors[row].at[axis];
+            }
+        }
+    }
+    return true;
 }
 
 void particles_remove(Particles *particles, const char *name) {

@@ -26,6 +26,9 @@
 /* Where a reader has left rows out, the number that each of the others has in the file, from 0. */
 #define FILE_ROW_COLUMN "row in file"
 
+/* In an overlay of several frames, the number of each row's. */
+#define FRAME_COLUMN "frame"
+
 typedef enum ColumnType {
     COLUMN_F64,
     COLUMN_F32,
@@ -86,6 +89,7 @@ typedef struct Particles {
     bool is_y_up;         /* the format says so, as glTF does */
     bool is_often_y_up;   /* most programs write the format so, as they do OBJ */
     bool has_more_models; /* further models of a structure follow in the file */
+    bool is_overlay;      /* the rows are those of several frames, one after another */
     Bond *bonds;
     size_t bond_count;
     bool has_faces; /* a file of points also declares faces, which `mesh` has if they were wanted */
@@ -104,6 +108,18 @@ const Column *particles_find(const Particles *particles, const char *name);
 /* The column of that name if it holds labels, or NULL. */
 const Column *particles_labels(const Particles *particles, const char *name);
 
+/* Finds three columns of numbers, each named by `stem`, an axis and `ending`, such as vx or xu. */
+bool particles_find_vector(const Particles *particles, const char *stem, const char *ending,
+                           const Column *columns[3]);
+
+/* Replaces or appends the three columns of that stem. `type` is COLUMN_F64 or COLUMN_F32. */
+bool particles_set_vector(Particles *particles, const char *stem, const Triple *vectors, ColumnType type,
+                          orbray_error *error);
+
+static inline bool particles_set_centers(Particles *particles, const Triple *centers, orbray_error *error) {
+    return particles_set_vector(particles, "", centers, COLUMN_F64, error);
+}
+
 /* Removes the column of that name, if there is one. Pointers to the others do not last. */
 void particles_remove(Particles *particles, const char *name);
 
@@ -112,6 +128,11 @@ void particles_free(Particles *particles);
 void column_free(Column *column);
 
 size_t column_type_size(ColumnType type);
+
+/* Such a column is the program's own, and is never listed for the user. */
+static inline bool column_is_internal(const Column *column) {
+    return column->name[0] == ' ';
+}
 
 /* A label reads as its index. */
 static inline double column_value(const Column *column, size_t row) {

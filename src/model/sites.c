@@ -48,6 +48,7 @@ bool sites_bind(Sites *sites, const Particles *particles, orbray_error *error) {
                      .chains = segments && (!chains || (chains->label_count < 2 && segments->label_count > 1))
                                    ? segments
                                    : chains,
+                     .frames = particles->is_overlay ? particles_find(particles, FRAME_COLUMN) : NULL,
                      .kind_of_residue = array_new(residues ? residues->label_count : 0, 1, error),
                      .traits_of_name = array_new(names ? names->label_count : 0, 1, error)};
     if (!sites->kind_of_residue || !sites->traits_of_name) {
@@ -81,12 +82,12 @@ static bool agree(const Column *column, size_t row, size_t other) {
 }
 
 bool sites_share_chain(const Sites *sites, size_t row, size_t other) {
-    return agree(sites->chains, row, other);
+    return agree(sites->chains, row, other) && agree(sites->frames, row, other);
 }
 
 bool sites_share_residue(const Sites *sites, size_t row, size_t other) {
     return agree(sites->numbers, row, other) && agree(sites->residues, row, other) &&
-           agree(sites->chains, row, other);
+           sites_share_chain(sites, row, other);
 }
 
 bool sites_are_beads(const Sites *sites) {

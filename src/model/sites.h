@@ -25,6 +25,7 @@ typedef enum NameTrait {
 typedef struct Sites {
     const Particles *particles;
     const Column *names, *residues, *elements, *numbers, *chains;
+    const Column *frames;     /* of an overlay, in which no chain or residue spans two */
     uint8_t *kind_of_residue; /* a ResidueKind for each label */
     uint8_t *traits_of_name;  /* NameTrait bits for each label */
 } Sites;

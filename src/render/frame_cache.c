@@ -27,8 +27,9 @@ static Text identity_of(char *const *paths, size_t count, const SourceOptions *o
 }
 
 bool frame_cache_open(FrameCache *cache, char *const *paths, size_t count, const SourceOptions *options,
-                      orbray_error *error) {
+                      const LayerSettings *layer, orbray_error *error) {
     Text identity = identity_of(paths, count, options);
+    frame_history_describe(layer, &identity);
     if (identity.failed || strcmp(text_chars(&identity), text_chars(&cache->identity)) != 0) {
         frame_cache_free(cache);
     }
@@ -37,6 +38,10 @@ bool frame_cache_open(FrameCache *cache, char *const *paths, size_t count, const
     cache->trajectory = cache->trajectory
                             ? cache->trajectory
                             : trajectory_open((const char *const *)paths, count, options, error);
+    cache->is_overlay = layer->overlay != NULL;
+    cache->history.trajectory = cache->trajectory;
+    cache->history.settings = layer;
+    cache->history.threads = options->threads;
     return cache->trajectory != NULL;
 }
 
@@ -62,8 +67,8 @@ static bool read_frame(FrameCache *cache, CachedFrame *cached, bool may_be_still
         return false;
     }
     cached->frame = (int)(cached->wanted + (int64_t)frames);
-    if ((cached->frame >= 0 &&
-         !trajectory_read(trajectory, (size_t)cached->frame, &cached->particles, &cached->is_read, error)) ||
+    if ((cached->frame >= 0 && !frame_history_read(&cache->history, (size_t)cached->frame, &cached->particles,
+                                                   &cached->is_read, error)) ||
         (!cached->is_read && !trajectory_count(trajectory, SIZE_MAX, &frames, error))) {
         return false;
     }
@@ -74,7 +79,7 @@ static bool read_frame(FrameCache *cache, CachedFrame *cached, bool may_be_still
     cached->frame = 0;
     if (cache->is_still) {
         return frame_cache_find(cache, 0) ||
-               trajectory_read(trajectory, 0, &cached->particles, &cached->is_read, error);
+               frame_history_read(&cache->history, 0, &cached->particles, &cached->is_read, error);
     }
     return missing ? (*missing = true)
                    : fail(error, ORBRAY_ERROR_INPUT, "there is no frame %d: there %s %zu %s, counted from 0",
@@ -83,6 +88,11 @@ static bool read_frame(FrameCache *cache, CachedFrame *cached, bool may_be_still
 
 bool frame_cache_hold(FrameCache *cache, const int *frames, size_t count, bool may_be_still, bool *missing,
                       orbray_error *error) {
+    if (cache->is_overlay) {
+        CachedFrame *only = cache->cached;
+        only->is_read = only->is_read || frame_history_overlay(&cache->history, &only->particles, error);
+        return cache->is_still = only->is_read;
+    }
     bool was_still = cache->is_still;
     cache->is_still = was_still && may_be_still;
     for (CachedFrame *cached = cache->cached; !cache->is_still && cached < cache->cached + CACHED_FRAMES;
@@ -144,6 +154,7 @@ const Particles *frame_cache_interpolate(FrameCache *cache, const int frames[2],
 
 void frame_cache_free(FrameCache *cache) {
     text_free(&cache->identity);
+    frame_history_free(&cache->history);
     trajectory_close(cache->trajectory);
     for (int i = 0; i < CACHED_FRAMES; i++) {
         cached_frame_free(&cache->cached[i]);

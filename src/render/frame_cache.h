@@ -3,7 +3,7 @@
 #define ORBRAY_RENDER_FRAME_CACHE_H
 
 #include "base/text.h"
-#include "formats/trajectory.h"
+#include "render/frame_history.h"
 #include "structure/matching.h"
 
 enum { CACHED_FRAMES = 3 };
@@ -18,16 +18,19 @@ typedef struct CachedFrame {
 typedef struct FrameCache {
     Text identity; /* the files, how they are read, and when each was last changed */
     Trajectory *trajectory;
-    bool is_still; /* the file has only one frame, which is shown whichever frame is asked for */
+    FrameHistory history; /* through which every frame is read */
+    bool is_still;        /* one frame or an overlay is shown whichever frame is asked for */
+    bool is_overlay;
     CachedFrame cached[CACHED_FRAMES];
     Matching matching; /* which particle of one frame is which of another */
     int matched[2];    /* the numbers of those two frames */
     Particles blend;   /* the last result of frame_cache_interpolate */
 } FrameCache;
 
-/* Opens the files. If they and their options are the same as before, the frames in memory are kept. */
+/* Opens the files. If they, their options and what the layer does to a frame are the same as before, the
+ * frames in memory are kept. `layer` must last as long as frames are asked for. */
 bool frame_cache_open(FrameCache *cache, char *const *paths, size_t count, const SourceOptions *options,
-                      orbray_error *error);
+                      const LayerSettings *layer, orbray_error *error);
 
 /* Keeps exactly these frames in memory, reading new ones in the order given. A negative number counts from
  * the end. With `may_be_still`, a file of one frame answers for every number. A frame that does not exist

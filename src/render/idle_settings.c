@@ -47,7 +47,8 @@ static bool has_key(const PreparedScene *prepared, size_t layer) {
 }
 
 static bool has_bonds(const PreparedScene *prepared, size_t layer) {
-    bool found = false;
+    const LayerSettings *settings = &prepared->settings.layers.items[layer];
+    bool found = settings->whole && settings->style == STYLE_SPACEFILL; /* its cutoff tells the molecules */
     for (size_t panel = 0; panel < prepared->styling.panel_count; panel++) {
         found = found || prepared->styling.panels[panel].items[layer].shows_bonds;
     }

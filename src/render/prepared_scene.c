@@ -59,7 +59,18 @@ static void announce_models(const SceneData *data, Notices notices) {
     bool chosen = data->is_movie || data->panel_count > 1 || !isnan(data->scene->settings.frame);
     for (size_t i = 0; !chosen && i < data->layer_count; i++) {
         if (data->particles[i] && data->particles[i]->has_more_models) {
-            notify(notices, "only the first of several models is drawn; --frame N chooses another");
+            notify(notices, "only the first of several models is drawn; --frame N chooses another, and "
+                            "--overlay all shows them together");
+            return;
+        }
+    }
+}
+
+static void announce_no_trails(const SceneData *data, Notices notices) {
+    for (size_t i = 0; !data->is_movie && data->frame == 0 && i < data->layer_count; i++) {
+        const LayerSettings *layer = &data->scene->settings.layers.items[i];
+        if (layer->trails > 0 && !layer->overlay) {
+            notify(notices, "the first frame has no trails; --frame -1 shows the last");
             return;
         }
     }
@@ -87,6 +98,7 @@ bool prepared_make(PreparedScene *prepared, SceneData *data, size_t frame_count,
               annotations_measure(prepared, false, error);
     if (ok) {
         announce_models(data, prepared->styling.notices);
+        announce_no_trails(data, prepared->styling.notices);
         announce_choices(prepared, data->scene, prepared->styling.notices);
         idle_settings_announce(prepared, &data->scene->settings);
     }

@@ -49,6 +49,9 @@ static void describe_row(const orbray_renderer *renderer, size_t panel, size_t r
         for (size_t i = 0; particles && i < particles->column_count; i++) {
             const Column *column = &particles->columns[i];
             double value = column_value(column, row);
+            if (column_is_internal(column)) {
+                continue;
+            }
             if (column->type == COLUMN_LABEL) {
                 text_append(text, "%s  %s\n", column->name, column->labels[(size_t)value]);
             } else {
@@ -159,7 +162,9 @@ orbray_status orbray_renderer_frames(orbray_renderer *renderer, size_t *frame, s
 const char *orbray_renderer_column(const orbray_renderer *renderer, size_t index) {
     const Particles *particles =
         renderer && renderer->loaded && renderer->data.layer_count ? particles_of(renderer, 0, 0) : NULL;
-    return particles && index < particles->column_count ? particles->columns[index].name : NULL;
+    return particles && index < particles->column_count && !column_is_internal(&particles->columns[index])
+               ? particles->columns[index].name
+               : NULL;
 }
 
 orbray_status orbray_renderer_scene(const orbray_renderer *renderer, orbray_scene **scene,

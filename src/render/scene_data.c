@@ -95,6 +95,13 @@ static const LayerSettings *layer_of(const SceneData *data, size_t cache) {
     return &data->scene->settings.layers.items[cache % data->layer_count];
 }
 
+static bool check_needs_no_frames(const LayerSettings *layer, orbray_error *error) {
+    return !(layer->whole || layer->center || layer->align || layer->average > 1 || layer->overlay ||
+             layer->trails > 0) ||
+           fail_at(error, layer->place,
+                   "whole, center, align, average, overlay and trails apply to a layer that reads a file");
+}
+
 /* In a grid, a layer has a file for each panel, or one for them all. */
 static bool open_layer(SceneData *data, size_t index, int threads, Notices notices, orbray_error *error) {
     const LayerSettings *layer = layer_of(data, index);
@@ -105,11 +112,13 @@ static bool open_layer(SceneData *data, size_t index, int threads, Notices notic
     bool ok = list_files(&files, layer, is_grid, error) &&
               (!is_grid || files.count <= 1 || files.count == data->panel_count ||
                fail_at(error, layer->place, "this layer has %zu files, and the grid has %zu panels",
-                       files.count, data->panel_count));
+                       files.count, data->panel_count)) &&
+              (files.count > 0 || check_needs_no_frames(layer, error));
     for (size_t panel = 0; ok && panel < data->panel_count; panel++) {
         FrameCache *cache = &data->caches[panel * data->layer_count + index];
         if (panel < files.count) {
-            ok = frame_cache_open(cache, files.paths + panel, is_grid ? 1 : files.count, &options, error);
+            ok = frame_cache_open(cache, files.paths + panel, is_grid ? 1 : files.count, &options, layer,
+                                  error);
             rest_cache(data, cache);
         } else {
             frame_cache_free(cache);
@@ -204,7 +213,7 @@ bool scene_data_count_frames(SceneData *data, size_t enough, size_t *count, orbr
     *count = 1;
     for (FrameCache *cache = data->caches; cache < data->caches + cache_count(data); cache++) {
         size_t frames = 1;
-        if (cache->trajectory &&
+        if (cache->trajectory && !cache->is_overlay &&
             !trajectory_count(cache->trajectory, enough > 2 ? enough : 2, &frames, error)) {
             return false;
         }
@@ -216,7 +225,7 @@ bool scene_data_count_frames(SceneData *data, size_t enough, size_t *count, orbr
 
 bool scene_data_is_piped(const SceneData *data) {
     for (const FrameCache *cache = data->caches; cache < data->caches + cache_count(data); cache++) {
-        if (cache->trajectory && trajectory_is_piped(cache->trajectory)) {
+        if (cache->trajectory && !cache->is_overlay && trajectory_is_piped(cache->trajectory)) {
             return true;
         }
     }

@@ -8,6 +8,7 @@
 #include "represent/paint.h"
 #include "represent/piles.h"
 #include "represent/rods.h"
+#include "represent/trails.h"
 
 static Cut cut_of(const Space *space, Triple normal, double distance) {
     double entered = (distance - triple_dot(normal, space->origin)) / (triple_length(normal) * space->unit);
@@ -93,6 +94,7 @@ static bool cell_draw(const Drawing *drawing, orbray_error *error) {
 static bool draw_layer(Drawing *drawing, orbray_error *error) {
     const LayerSettings *settings = drawing->layer->settings;
     return (!STYLES[settings->style] || STYLES[settings->style](drawing, error)) &&
+           (!settings->trails || trails_draw(drawing, error)) &&
            (!settings->cell || !drawing->layer->particles->cell.present || cell_draw(drawing, error));
 }
 

@@ -173,7 +173,7 @@ static bool choose_bonds(Layer *layer, orbray_error *error) {
     LayerSettings *settings = layer->settings;
     bool in_file = layer->particles->bond_count > 0;
     if (settings->style == STYLE_SPACEFILL) {
-        return !wants_bonds(settings) ||
+        return !wants_bonds(settings) || (settings->whole && is_set(settings->bond_cutoff)) ||
                fail_at(error, layer_place(layer),
                        "the spacefill style draws no bonds; choose ball-and-stick or sticks");
     }

@@ -36,6 +36,11 @@ static bool refuse_particle_settings(const Layer *layer, orbray_error *error) {
         {"types", settings->types.count > 0},
         {"type_by", settings->type_by != NULL},
         {"material_by", settings->material_by != NULL},
+        {"whole", settings->whole == true},
+        {"center", settings->center != NULL},
+        {"align", settings->align != NULL},
+        {"overlay", settings->overlay != NULL},
+        {"trails", settings->trails > 0},
         {"wrap", settings->wrap == true},
         {"replicate", copies[0] > 1 || copies[1] > 1 || copies[2] > 1},
     };

@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "scene/look.h"
 #include "structure/editing.h"
+#include "structure/overlay.h"
 
 static bool refuse_type(const Layer *layer, const TypeSettings *type, orbray_error *error) {
     Text names = {0};
@@ -63,13 +64,30 @@ static Layer *example_of(const Styling *styling, size_t index) {
     return &styling->panels->items[index];
 }
 
+/* An overlay gets the look of its first frame. All of them together would seem a crowd of atoms. */
+static bool choose_for_data(Layer *layer, Notices notices, orbray_error *error) {
+    const Particles *all = layer->particles;
+    if (!all->is_overlay) {
+        return look_choose_for_data(layer, notices, error);
+    }
+    Particles first;
+    bool ok = overlay_view(&first, all, 0, error);
+    if (ok) {
+        layer_use(layer, &first);
+        ok = look_choose_for_data(layer, notices, error);
+        layer_use(layer, all);
+    }
+    overlay_view_free(&first);
+    return ok;
+}
+
 /* The automatic choices come from one example of the layer. Only the colour scale covers all panels. */
 static bool styling_layer(Styling *styling, size_t index, orbray_error *error) {
     size_t stride = styling->settings->layers.count;
     Layer *first = &styling->panels->items[index];
     size_t before = 0;
     Layer *surveyed = example_of(styling, index);
-    if (!look_choose_for_data(surveyed, styling->notices, error) ||
+    if (!choose_for_data(surveyed, styling->notices, error) ||
         !look_choose_type_by(surveyed, first, styling->panel_count, stride, error)) {
         return false;
     }

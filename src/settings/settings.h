@@ -99,6 +99,10 @@ typedef struct LayerSettings {
     LIST_OF(FileSettings) files;
     LIST_OF(SphereSettings) spheres;
     size_t given_arrays; /* from 1, which of the scene's orbray_scene_add_spheres() calls; not a setting */
+    int whole;
+    char *center, *align;
+    int average;
+    char *overlay; /* a slice */
     int wrap;
     int replicate[3];
     double scale;     /* placement.h turns these three into one map */
@@ -107,6 +111,7 @@ typedef struct LayerSettings {
     char *select;
     int hide_virtual;
     int cell;
+    int trails;
     int style;               /* a Style */
     int smooth;              /* whether a mesh's normals are interpolated */
     int secondary_structure; /* a SecondarySource */

@@ -7,6 +7,7 @@
 #include "model/elements.h"
 #include "structure/backbone.h"
 #include "structure/neighbors.h"
+#include "structure/overlay.h"
 
 /* In angstrom. Atoms bond within their covalent radii plus the tolerance. Nearer than the least, they are two
  * positions of one atom. */
@@ -131,7 +132,7 @@ static bool find_by_distance(Bonds *bonds, const Layer *layer, const Lattice *la
     return ok;
 }
 
-bool bonds_find(Bonds *bonds, const Layer *layer, orbray_error *error) {
+static bool find_in_frame(Bonds *bonds, const Layer *layer, orbray_error *error) {
     const Particles *particles = layer->particles;
     BondSource source = layer->settings->bonds;
     Lattice lattice = lattice_of(&particles->cell);
@@ -149,4 +150,23 @@ bool bonds_find(Bonds *bonds, const Layer *layer, orbray_error *error) {
     }
     bonds_sort(bonds); /* two sources can give one bond */
     return ok;
+}
+
+static bool append_frame(void *context, const Layer *frame, size_t first_row, orbray_error *error) {
+    Bonds *all = context;
+    Bonds own = {0};
+    bool ok = find_in_frame(&own, frame, error) &&
+              array_reserve(&all->items, &all->capacity, all->count + own.count, sizeof(Link), error);
+    for (size_t i = 0; ok && i < own.count; i++) {
+        own.items[i].rows[0] += (uint32_t)first_row;
+        own.items[i].rows[1] += (uint32_t)first_row;
+        all->items[all->count++] = own.items[i];
+    }
+    free(own.items);
+    return ok;
+}
+
+bool bonds_find(Bonds *bonds, const Layer *layer, orbray_error *error) {
+    return layer->particles->is_overlay ? layer_visit_frames(layer, append_frame, bonds, error)
+                                        : find_in_frame(bonds, layer, error);
 }

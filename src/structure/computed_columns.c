@@ -7,6 +7,7 @@
 #include "model/secondary.h"
 #include "structure/chain_columns.h"
 #include "structure/dssp.h"
+#include "structure/overlay.h"
 
 static bool is_in_word(char letter) {
     return isalnum((unsigned char)letter) || letter == '_';
@@ -21,9 +22,7 @@ static bool has_word(const char *text, const char *word) {
     return false;
 }
 
-/* Whether a setting that takes a column or an expression has that name in it. */
-static bool is_named(const Layer *layer, const char *name) {
-    const LayerSettings *settings = layer->settings;
+bool computed_column_is_named(const LayerSettings *settings, const char *name) {
     const char *texts[] = {settings->select, settings->color_by, settings->type_by, settings->material_by,
                            settings->radius.column};
     bool found = false;
@@ -35,9 +34,20 @@ static bool is_named(const Layer *layer, const char *name) {
 
 static bool wants_secondary(const Layer *layer) {
     const LayerSettings *settings = layer->settings;
-    return (settings->style == STYLE_CARTOON || is_named(layer, "ss")) && layer_labels(layer, "residue") &&
+    return (settings->style == STYLE_CARTOON || computed_column_is_named(settings, "ss")) &&
+           layer_labels(layer, "residue") &&
            (!layer_has(layer, "ss") || settings->secondary_structure == SECONDARY_BY_DSSP ||
             settings->secondary_structure == SECONDARY_EACH_FRAME);
+}
+
+typedef struct Assigning {
+    uint32_t *values;
+    int threads;
+} Assigning;
+
+static bool assign_frame(void *context, const Layer *frame, size_t first_row, orbray_error *error) {
+    const Assigning *assigning = context;
+    return dssp_assign(frame->particles, assigning->values + first_row, assigning->threads, error);
 }
 
 /* Hydrogen bonds come and go from frame to frame, which would make a cartoon flicker. So the pictures of a
@@ -52,7 +62,7 @@ static bool add_secondary(Layer *layer, int threads, orbray_error *error) {
         memcpy(values, steady->values, bytes);
         return true;
     }
-    if (!values || !dssp_assign(&layer->own, values, threads, error)) {
+    if (!values || !layer_visit_frames(layer, assign_frame, &(Assigning){values, threads}, error)) {
         return false;
     }
     if (!steady || !layer->is_surveyed) {
@@ -63,7 +73,7 @@ static bool add_secondary(Layer *layer, int threads, orbray_error *error) {
 }
 
 static bool wants_plddt(const Layer *layer) {
-    return is_named(layer, "plddt") && !layer_has(layer, "plddt");
+    return computed_column_is_named(layer->settings, "plddt") && !layer_has(layer, "plddt");
 }
 
 static bool wants_rainbow(const Layer *layer) {

@@ -10,6 +10,7 @@
 #include "model/sites.h"
 #include "structure/computed_columns.h"
 #include "structure/mesh_editing.h"
+#include "structure/overlay.h"
 
 #define MAX_REPLICATED 200000000.0 /* particles: a slip of the finger should not exhaust a node's memory */
 
@@ -72,9 +73,14 @@ static void move_row(Layer *layer, size_t row, Triple center) {
     set_triple(layer->axes, row, center);
 }
 
+/* Whole molecules were wrapped as their frame was read, each by its centre. */
+static bool wraps(const LayerSettings *settings) {
+    return settings->wrap && !settings->whole;
+}
+
 static Triple wrapped(const Layer *layer, const Lattice *lattice, size_t row) {
     Triple center = layer_center(layer, row);
-    return layer->settings->wrap
+    return wraps(layer->settings)
                ? lattice_shift(lattice, center,
                                lattice_cells(lattice, triple_sub(center, lattice->origin), floor), -1)
                : center;
@@ -144,15 +150,32 @@ static bool wrap_and_replicate(Layer *layer, size_t copies, orbray_error *error)
     return true;
 }
 
+typedef struct Selecting {
+    double *truth;
+    int threads;
+} Selecting;
+
+static bool select_in_frame(void *context, const Layer *frame, size_t first_row, orbray_error *error) {
+    const Selecting *selecting = context;
+    const char *select = frame->settings->select;
+    Column truth;
+    if (!expression_evaluate((Formula){select ? select : "all", "select", layer_place(frame)},
+                             frame->particles, selecting->threads, &truth, error)) {
+        return false;
+    }
+    memcpy(selecting->truth + first_row, truth.values, frame->count * sizeof(double));
+    column_free(&truth);
+    return true;
+}
+
 /* Gives each row a number that is 0 unless the row is drawn. */
 static bool mark_drawn(const Layer *layer, int threads, Column *truth, orbray_error *error) {
     const LayerSettings *settings = layer->settings;
-    Formula formula = {settings->select ? settings->select : "all", "select", layer_place(layer)};
-    if (!expression_evaluate(formula, layer->particles, threads, truth, error)) {
-        return false;
-    }
+    *truth = (Column){.type = COLUMN_F64, .values = array_new(layer->count, sizeof(double), error)};
     Sites sites = {0};
-    bool ok = settings->hide_virtual != true || sites_bind(&sites, layer->particles, error);
+    bool ok = truth->values &&
+              layer_visit_frames(layer, select_in_frame, &(Selecting){truth->values, threads}, error) &&
+              (settings->hide_virtual != true || sites_bind(&sites, layer->particles, error));
     for (size_t row = 0; ok && sites.particles && row < layer->count; row++) {
         if (site_is_virtual(&sites, row)) {
             ((double *)truth->values)[row] = 0;
@@ -291,6 +314,9 @@ static size_t copies_of(const LayerSettings *settings) {
 
 bool layer_count_replicas(const Layer *layer, size_t *total, orbray_error *error) {
     size_t copies = copies_of(layer->settings);
+    if (copies > 1 && layer->particles->is_overlay) {
+        return fail_at(error, layer_place(layer), "an overlay cannot be replicated");
+    }
     if (copies > 1 &&
         (double)copies * (double)(layer->count + layer->particles->bond_count) > MAX_REPLICATED) {
         return fail_at(error, layer_place(layer),
@@ -309,6 +335,6 @@ bool layer_edit(Layer *layer, int threads, orbray_error *error) {
     return (!needs_expanding(layer) || expand_instances(layer, error)) &&
            (!computed_columns_wanted(layer) ||
             (own_particles(layer, error) && computed_columns_add(layer, threads, error))) &&
-           (!(settings->wrap || copies > 1) || wrap_and_replicate(layer, copies, error)) &&
+           (!(wraps(settings) || copies > 1) || wrap_and_replicate(layer, copies, error)) &&
            (!(settings->select || settings->hide_virtual == true) || select_rows(layer, threads, error));
 }

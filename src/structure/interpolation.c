@@ -7,6 +7,7 @@
 #include "base/threads.h"
 #include "model/cell.h"
 #include "structure/mesh_editing.h"
+#include "structure/motion.h"
 
 typedef struct Blending {
     Particles *blend;
@@ -61,7 +62,7 @@ static bool add_numbers(const Blending *blending, const Column *near, const Colu
         return false;
     }
     bool is_normal = blending->near->mesh.face_count && span_among(span_of(near->name), "nx ny nz");
-    bool glides = far && (strcmp(near->name, "radius") == 0 || is_normal ||
+    bool glides = far && (span_among(span_of(near->name), "radius " DISPLACEMENT_COLUMN) || is_normal ||
                           !is_whole(near, blending->near->count) || !is_whole(far, blending->far->count));
     parallel_for(threads, blending->blend->count, 1 << 16, blend_values,
                  &(ColumnJob){blending, near, far, glides, column->values});
@@ -113,17 +114,24 @@ static void move_centers(void *context, size_t begin, size_t end) {
     }
 }
 
-static void move_all(const Blending *blending, int threads) {
-    bool has_walls = !blending->near->is_unwrapped || !blending->far->is_unwrapped;
-    Moving moving = {.blending = blending,
-                     .lattice = lattice_of(has_walls ? &blending->far->cell : &(Cell){0})};
+static void move_columns(Moving *moving, int threads) {
     for (int axis = 0; axis < 3; axis++) {
-        const char name[] = {(char)('x' + axis), 0};
-        moving.near[axis] = particles_find(blending->near, name);
-        moving.far[axis] = particles_find(blending->far, name);
-        moving.values[axis] = particles_find(blending->blend, name)->values;
+        moving->values[axis] = particles_find(moving->blending->blend, moving->near[axis]->name)->values;
     }
-    parallel_for(threads, blending->near->count, 1 << 16, move_centers, &moving);
+    parallel_for(threads, moving->blending->near->count, 1 << 16, move_centers, moving);
+}
+
+/* The points of a trail move as centres do. If the far frame's trail is shorter, its last point serves on. */
+static void move_all(const Blending *blending, int threads) {
+    Moving moving = {.blending = blending, .lattice = walls_between(blending->far, blending->near)};
+    particles_find_vector(blending->near, "", "", moving.near);
+    particles_find_vector(blending->far, "", "", moving.far);
+    move_columns(&moving, threads);
+    int far_length = trail_length(blending->far);
+    for (int age = 1; far_length > 0 && trail_find(blending->near, age, moving.near); age++) {
+        trail_find(blending->far, age < far_length ? age : far_length, moving.far);
+        move_columns(&moving, threads);
+    }
     Cell *cell = &blending->blend->cell;
     const Cell *far = &blending->far->cell;
     for (int i = 0; far->present && i < 3; i++) {

@@ -79,7 +79,9 @@ const Column *layer_numbers(const Layer *layer, const char *purpose, const char 
     if (!column) {
         Text names = {0};
         for (size_t i = 0; i < layer->particles->column_count; i++) {
-            text_append_item(&names, layer->particles->columns[i].name);
+            if (!column_is_internal(&layer->particles->columns[i])) {
+                text_append_item(&names, layer->particles->columns[i].name);
+            }
         }
         error_set_at(error, layer_place(layer), "%s needs a column '%s', and the columns are %s", purpose,
                      name, text_chars(&names));

@@ -28,7 +28,7 @@ bool bonds_add_nearest(Bonds *bonds, const Layer *layer, const Lattice *lattice,
     return bonds_add(bonds, from, to, lattice_cells(lattice, back, round), error);
 }
 
-static int in_order(const void *a, const void *b) {
+int links_compare(const void *a, const void *b) {
     const Link *x = a;
     const Link *y = b;
     for (int i = 0; i < 5; i++) {
@@ -44,11 +44,11 @@ void bonds_sort(Bonds *bonds) {
     if (bonds->count == 0) {
         return;
     }
-    qsort(bonds->items, bonds->count, sizeof(Link), in_order);
+    qsort(bonds->items, bonds->count, sizeof(Link), links_compare);
     size_t kept = 1;
     for (size_t i = 1; i < bonds->count; i++) {
         bonds->items[kept] = bonds->items[i];
-        kept += in_order(&bonds->items[i], &bonds->items[kept - 1]) != 0;
+        kept += links_compare(&bonds->items[i], &bonds->items[kept - 1]) != 0;
     }
     bonds->count = kept;
 }

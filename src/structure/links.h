@@ -31,6 +31,9 @@ bool bonds_add(Bonds *bonds, uint32_t from, uint32_t to, Triple cells, orbray_er
 bool bonds_add_nearest(Bonds *bonds, const Layer *layer, const Lattice *lattice, uint32_t from, uint32_t to,
                        orbray_error *error);
 
+/* Orders two links by their rows and then their cells, for qsort. */
+int links_compare(const void *a, const void *b);
+
 /* Sorts them by their rows, and drops repeats. */
 void bonds_sort(Bonds *bonds);
 

@@ -109,6 +109,16 @@ bool matching_make(Matching *matching, const Particles *const frames[2], orbray_
     return ok;
 }
 
+bool matching_with(Matching *matching, const Particles *frame, const Particles *other, const char *key,
+                   orbray_error *error) {
+    bool ok = matching_make(matching, (const Particles *const[2]){frame, other}, error);
+    if (!ok) {
+        error_set(error, error->status, "%s cannot match the particles of two frames: %s", key,
+                  error->message);
+    }
+    return ok;
+}
+
 void matching_free(Matching *matching) {
     free(matching->partners[0]);
     free(matching->partners[1]);

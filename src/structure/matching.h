@@ -15,6 +15,10 @@ typedef struct Matching {
  * failure. */
 bool matching_make(Matching *matching, const Particles *const frames[2], orbray_error *error);
 
+/* The same, for a setting that compares a frame with another. `key` names it in an error. */
+bool matching_with(Matching *matching, const Particles *frame, const Particles *other, const char *key,
+                   orbray_error *error);
+
 void matching_free(Matching *matching);
 
 #endif
