@@ -59,10 +59,10 @@ def tumbling(orbray, count=6):
 
 @pytest.mark.parametrize("style", ["cartoon", "sticks"])
 def test_whole_mends_a_chain_in_a_tilted_cell(orbray, style):
-    chain = moved(helix(), turn(20), np.array([8.0, 4, 4]))
+    chain = moved(helix(), turn(20), np.array([10.0, 7, 5]))
     broken, right = orbray.write("a.pdb", CRYST1 + pdb(wrapped(chain))), orbray.write("b.pdb", pdb(chain))
     assert pdb(wrapped(chain)) != pdb(chain)
-    assert_alike(orbray, [broken, "--whole"], [right], ["--style", style, "--no-cell", *front(24, (8, 4))])
+    assert_alike(orbray, [broken, "--whole"], [right], ["--style", style, "--no-cell", *front(24, (10, 5))])
 
 
 def test_whole_keeps_a_complex_together_with_its_ion(orbray):
@@ -211,7 +211,7 @@ def test_a_picture_is_the_same_in_a_shard_from_a_saved_scene_and_from_a_pipe(orb
     orbray.run("a.yaml", "-o", "saved/%d.png")
     assert contents(orbray.folder / "saved") == contents(orbray.folder / "all")
 
-    fixed = [*EVERYTHING, *SMALL, *front(14, (5, 5)), "--radius", 0.4, "--floor", "none", "--passes", "depth"]
+    fixed = [*EVERYTHING, *SMALL, *front(14, (5, 5)), "--radius", 0.4, "--no-cell", "--floor", "none", "--passes", "depth"]
     orbray.run("-", *fixed, "--frames", "2::2", "-o", "pipe/%d.npy", input=text)
     orbray.run("a.dump.gz", *fixed, "--frames", "::-1", "-o", "back/%d.npy")
     for frame in (2, 4, 6):

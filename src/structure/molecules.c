@@ -220,7 +220,8 @@ static Triple *assemble(const Forest *forest, Triple *points, uint32_t *groups, 
     return groups_find_centers(points, groups, forest->layer->count, error);
 }
 
-/* The rows that can be part of a complex. There are none unless they are of several molecules. */
+/* The rows that can be part of a complex. There are none in a lone molecule, or in a solved structure, whose
+ * chains are where its authors put them. */
 static size_t list_solute(const Forest *forest, uint32_t *rows, double *contact) {
     const Sites *sites = &forest->sites;
     size_t count = 0;
@@ -240,7 +241,7 @@ static size_t list_solute(const Forest *forest, uint32_t *rows, double *contact)
     }
     *contact = sites->particles->are_beads || in_chains < LEAST_ATOMS_IN_RESIDUE * residues ? BEAD_CONTACT
                                                                                             : ATOM_CONTACT;
-    return has_several && in_chains > 0 ? count : 0;
+    return has_several && in_chains > 0 && !sites->particles->cell.is_experimental ? count : 0;
 }
 
 /* Finds a link between their roots for each two near atoms of a chain and another molecule. */
