@@ -211,7 +211,7 @@ def test_a_picture_is_the_same_in_a_shard_from_a_saved_scene_and_from_a_pipe(orb
     orbray.run("a.yaml", "-o", "saved/%d.png")
     assert contents(orbray.folder / "saved") == contents(orbray.folder / "all")
 
-    fixed = [*EVERYTHING, *SMALL, *front(14, (5, 5)), "--radius", 0.4, "--no-cell", "--floor", "none", "--passes", "depth"]
+    fixed = [*EVERYTHING, *SMALL, *front(14, (5, 5)), "--radius", 0.4, "--range", "0:5", "--no-cell", "--passes", "depth"]
     orbray.run("-", *fixed, "--frames", "2::2", "-o", "pipe/%d.npy", input=text)
     orbray.run("a.dump.gz", *fixed, "--frames", "::-1", "-o", "back/%d.npy")
     for frame in (2, 4, 6):
