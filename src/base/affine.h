@@ -38,6 +38,29 @@ static inline double affine_determinant(const Affine *map) {
     return triple_dot(map->rows[0], triple_cross(map->rows[1], map->rows[2]));
 }
 
+/* The determinant must not be 0. */
+static inline Affine affine_inverse(const Affine *map) {
+    Affine inverse;
+    double determinant = affine_determinant(map);
+    for (int k = 0; k < 3; k++) {
+        Triple column = triple_cross(map->rows[(k + 1) % 3], map->rows[(k + 2) % 3]);
+        for (int row = 0; row < 3; row++) {
+            inverse.rows[row].at[k] = column.at[row] / determinant;
+        }
+    }
+    inverse.shift = triple_scale(affine_vector(&inverse, map->shift), -1);
+    return inverse;
+}
+
+/* The lengths that the map gives to a step along x, y and z. */
+static inline Triple affine_stretches(const Affine *map) {
+    Triple lengths;
+    for (int k = 0; k < 3; k++) {
+        lengths.at[k] = triple_length(triple(map->rows[0].at[k], map->rows[1].at[k], map->rows[2].at[k]));
+    }
+    return lengths;
+}
+
 /* Where a surface's normal points after the map. The result is not of unit length. */
 static inline Triple affine_normal(const Affine *map, Triple normal) {
     const Triple *rows = map->rows;

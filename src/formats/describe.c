@@ -107,6 +107,30 @@ static void put_cell(const Report *report) {
     put(report, "", "}");
 }
 
+/* The axes are in the order in which the values are stored, fastest first. */
+static void put_grid(const Report *report, const Grid *grid) {
+    put_key(report, "grid");
+    text_append(report->text,
+                report->json ? "{\"points\": [%zu, %zu, %zu], \"steps\": ["
+                             : "%zu x %zu x %zu points, steps ",
+                grid->counts[0], grid->counts[1], grid->counts[2]);
+    for (int i = 0; i < 3; i++) {
+        text_append(report->text, "%s", i ? ", " : "");
+        put_triple(report, affine_vector(&grid->placement, triple(i == 0, i == 1, i == 2)).at, true);
+    }
+    put(report, " from ", "], \"origin\": ");
+    put_triple(report, grid->placement.shift.at, true);
+    put(report, "\nvalues   ", ", \"min\": ");
+    put_number(report, grid->least, true);
+    put(report, " to ", ", \"max\": ");
+    put_number(report, grid->most, true);
+    put(report, ", mean ", ", \"mean\": ");
+    put_number(report, grid->mean, true);
+    put(report, ", sigma ", ", \"sigma\": ");
+    put_number(report, grid->deviation, true);
+    put(report, "", "}");
+}
+
 static void put_types(const Report *report) {
     const Column *column = report->summary->types;
     const Tally tally = report->summary->tally;
@@ -192,6 +216,9 @@ static void put_report(const Report *report, const Description *description) {
     }
     put_bounds(report);
     put_cell(report);
+    if (report->particles->grid) {
+        put_grid(report, report->particles->grid);
+    }
     put_key(report, "bonds");
     text_append(report->text, "%zu", report->particles->bond_count);
     if (report->json || report->particles->mesh.face_count > 0) {

@@ -37,12 +37,6 @@ static bool is_molfile(Span head) {
            span_among((Span){counts.end - 5, counts.end}, "V2000 V3000");
 }
 
-/* Two titles, the origin, three axes and the first atom, which is wider than they are. */
-static bool is_cube(Span head) {
-    return line_fits(head, 3, "ifff*") && line_fits(head, 4, "ifff") && line_fits(head, 5, "ifff") &&
-           line_fits(head, 6, "ifff") && line_fits(head, 7, "inffn");
-}
-
 /* A title, a scale and three vectors, then the counts, with or without names above them, and a keyword. */
 static bool is_poscar(Span head) {
     int counts = line_fits(head, 6, "w*") ? 7 : 6;
@@ -70,10 +64,9 @@ static bool is_tinker(Span head) {
 
 /* A title and a line of keys, then the cell of a CONFIG or the first step of a HISTORY. */
 static bool is_dl_poly(Span head) {
-    return line_fits(head, 2, "ii*") &&
-           (span_starts(line_at(head, 3), "timestep ") ||
-            (line_fits(head, 3, "fff") && line_fits(head, 5, "fff") && line_fits(head, 6, "w*") &&
-             line_fits(head, 7, "fff")));
+    return line_fits(head, 2, "ii*") && (span_starts(line_at(head, 3), "timestep ") ||
+                                         (line_fits(head, 3, "fff") && line_fits(head, 5, "fff") &&
+                                          line_fits(head, 6, "w*") && line_fits(head, 7, "fff")));
 }
 
 #define BABEL(in) "convert it with Open Babel: obabel " in " -O out.pdb"
@@ -82,7 +75,6 @@ static bool is_dl_poly(Span head) {
 #define PDAL(in) "convert it with PDAL: pdal translate " in " out.ply"
 #define CPPTRAJ(in) "convert it with cpptraj -p in.prmtop -y " in " -x out.dcd, or -x out.pdb for one frame"
 #define AS_MMCIF "download the entry as mmCIF"
-#define AS_SURFACE "save an isosurface of it as OBJ or GLB, from ChimeraX or VMD"
 #define AS_ARRAY "save the centres as an N x 3 array with numpy.save"
 #define AS_PLY "save it as PLY or CSV from ParaView"
 
@@ -116,15 +108,15 @@ static const Foreign formats[] = {
      .has_layout = is_poscar},
     {"an ASE trajectory", "", ASE("in.traj"), .magic = "- of Ulm"},
     {"an FHI-aims geometry", "", ASE("-i aims geometry.in"), .line_start = "lattice_vector "},
-    {"a DL_POLY file", "", ASE("-i dlp4 CONFIG") ", with -i dlp-history for a HISTORY", .has_layout = is_dl_poly},
-    {"a GROMOS, Desmond or TRZ file", "trc dms dtr trz", "convert it to PDB and XTC with MDAnalysis", .magic = NULL},
+    {"a DL_POLY file", "", ASE("-i dlp4 CONFIG") ", with -i dlp-history for a HISTORY",
+     .has_layout = is_dl_poly},
+    {"a GROMOS, Desmond or TRZ file", "trc dms dtr trz", "convert it to PDB and XTC with MDAnalysis",
+     .magic = NULL},
     {"a HOOMD XML file", "", "convert it to PDB with MDAnalysis", .line_start = "<hoomd_xml"},
     {"an XSF file", "xsf axsf", ASE("in.xsf"), .line_start = "PRIMCOORD"},
     {"an AtomEye CFG file", "", ASE("in.cfg"), .line_start = "H0(1,1) ="},
-    {"a Gaussian cube file", "cube cub", "for its atoms run ase convert in.cube out.extxyz, or " AS_SURFACE,
-     .has_layout = is_cube},
-    {"a CCP4 or MRC map", "ccp4 mrc mrcs", AS_SURFACE, .magic = "MAP ", .offset = 208},
-    {"an OpenDX grid", "dx", AS_SURFACE, .line_start = "object 1 class gridpositions"},
+    {"an OpenDX grid", "dx", "save it as an MRC map, from ChimeraX or GridDataFormats",
+     .line_start = "object 1 class gridpositions"},
     {"an HDF5 file", "h5 hdf5 h5md h5part", "read it with h5py and " AS_ARRAY, .magic = "\x89HDF\r\n"},
     {"a MATLAB file", "", "save the centres as CSV with writematrix", .magic = "MATLAB 5.0 MAT"},
     {"a Parquet file", "parquet", "save it as CSV, with pandas for one", .magic = "PAR1\x15"},

@@ -18,6 +18,8 @@
     ROW(xtc_format)                                                                                          \
     ROW(gsd_format)                                                                                          \
     ROW(npy_format)                                                                                          \
+    ROW(ccp4_format)                                                                                         \
+    ROW(cube_format)                                                                                         \
     ROW(xyz_format)                                                                                          \
     ROW(points_format)                                                                                       \
     ROW(stl_format)                                                                                          \

@@ -103,5 +103,6 @@ void particles_free(Particles *particles) {
     free(particles->columns);
     free(particles->bonds);
     mesh_free(&particles->mesh);
+    grid_free(particles->grid);
     *particles = (Particles){0};
 }

@@ -16,6 +16,7 @@
 
 #include "base/error.h"
 #include "base/triple.h"
+#include "model/grid.h"
 #include "model/mesh.h"
 
 #define MAX_PARTICLES ((size_t)2000000000)
@@ -94,6 +95,7 @@ typedef struct Particles {
     size_t bond_count;
     bool has_faces; /* a file of points also declares faces, which `mesh` has if they were wanted */
     Mesh mesh;      /* it has no faces unless the file does */
+    Grid *grid;     /* or NULL. Only a frame as it was read has one, and no edited copy */
 } Particles;
 
 /* Appends a column of `particles->count` uninitialised values. The pointer lasts until the next append. */

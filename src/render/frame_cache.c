@@ -135,7 +135,9 @@ const Particles *frame_cache_interpolate(FrameCache *cache, const int frames[2],
     }
     bool needs_faces =
         is_drawn_as_mesh(style, ends[0]) || ends[0]->mesh.part_count || ends[1]->mesh.part_count;
-    if (needs_faces && (ends[0]->count != ends[1]->count || !meshes_match(&ends[0]->mesh, &ends[1]->mesh))) {
+    if (ends[0]->grid || ends[1]->grid ||
+        (needs_faces &&
+         (ends[0]->count != ends[1]->count || !meshes_match(&ends[0]->mesh, &ends[1]->mesh)))) {
         return ends[share >= 0.5];
     }
     if (!cache->matching.partners[0] || memcmp(cache->matched, frames, sizeof cache->matched) != 0) {

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "represent/bases.h"
 #include "represent/knots.h"
+#include "represent/ligands.h"
 
 /* In angstrom, before the layer's radius_scale. */
 #define LOOP_RADIUS 0.27
@@ -13,7 +14,6 @@
 #define BASE_RADIUS 0.27
 #define DASH_PERIOD 1.6
 #define LONGEST_STEP 8.0 /* that one missing residue can span */
-#define ION_SHARE 0.7    /* of its radius, for an atom with no bonds */
 
 /* Up to so many residues a structure gets the finest ribbons, and the middling ones. */
 enum { MOST_FINE = 1500, MOST_MIDDLING = 20000 };
@@ -26,32 +26,8 @@ typedef struct Cartoon {
     Skin skin;
     RibbonLook look;
     bool is_trace;
-    uint32_t
-        *claims; /* by source row, 1 more than the sphere that another layer has for it; NULL if none has */
+    uint32_t *claims; /* see ligands.h */
 } Cartoon;
-
-static uint32_t source_row(const Layer *layer, size_t row) {
-    return layer->source_rows ? layer->source_rows[row] : (uint32_t)row;
-}
-
-/* Another layer speaks for an atom if it draws it as a sphere or as sticks, in the same place. */
-static bool find_claims(Cartoon *cartoon, orbray_error *error) {
-    const Layer *layer = cartoon->layer;
-    const Layers *layers = cartoon->drawing->from->layers;
-    for (const Layer *other = layers->items; other < layers->items + layers->count; other++) {
-        if (!style_shows_atoms(other->settings->style) || !layers_share_data(layer, other)) {
-            continue;
-        }
-        if (!cartoon->claims &&
-            !(cartoon->claims = array_zeroed(layer->source->count, sizeof(uint32_t), error))) {
-            return false;
-        }
-        for (size_t row = 0; row < other->count; row++) {
-            cartoon->claims[source_row(other, row)] = (uint32_t)(other->first + row + 1);
-        }
-    }
-    return true;
-}
 
 /* A side chain that another layer shows as sticks would float beside the ribbon, so it gets the bond to its
  * alpha carbon, and that one a bond to a ribbon that passes beside it. */
@@ -62,8 +38,8 @@ static bool attach_side_chain(const Cartoon *cartoon, const Monomer *monomer, Tr
     uint32_t claim = 0;
     for (uint32_t row = monomer->first_row; cartoon->claims && row < monomer->end_row; row++) {
         bool counts = row == monomer->atoms[ATOM_CB] || (row == monomer->guide && !claim);
-        claim = counts && cartoon->claims[source_row(cartoon->layer, row)]
-                    ? cartoon->claims[source_row(cartoon->layer, row)]
+        claim = counts && cartoon->claims[layer_unedited_row(cartoon->layer, row)]
+                    ? cartoon->claims[layer_unedited_row(cartoon->layer, row)]
                     : claim;
     }
     Drawing other = *drawing;
@@ -97,8 +73,8 @@ static double residues_missing(const Cartoon *cartoon, const Monomer *before, co
     }
     double from = column_value(sites->numbers, before->guide);
     double to = column_value(sites->numbers, after->guide);
-    for (size_t row = source_row(layer, before->guide);
-         to > from + 1 && row < source_row(layer, after->guide); row++) {
+    for (size_t row = layer_unedited_row(layer, before->guide);
+         to > from + 1 && row < layer_unedited_row(layer, after->guide); row++) {
         if (column_value(numbers, row) > from && column_value(numbers, row) < to) {
             return 0;
         }
@@ -152,39 +128,6 @@ static bool draw_chains(Cartoon *cartoon, orbray_error *error) {
     return ok && skin_draw(&cartoon->skin, cartoon->drawing, NULL, error);
 }
 
-/* Leaves spheres only for what is in no chain and no other layer, and joins them by sticks. */
-static bool draw_ligands(const Cartoon *cartoon, orbray_error *error) {
-    Drawing *drawing = cartoon->drawing;
-    const Layer *layer = cartoon->layer;
-    const Monomer *monomer = cartoon->polymer.monomers;
-    const Monomer *end = monomer + cartoon->polymer.count;
-    size_t left = 0;
-    for (size_t row = 0; row < layer->count; row++) {
-        monomer += monomer < end && row >= monomer->end_row;
-        bool is_in_chain = monomer < end && row >= monomer->first_row;
-        if (is_in_chain || (cartoon->claims && cartoon->claims[source_row(layer, row)])) {
-            drawing_hide_sphere(drawing, row);
-        } else {
-            left++;
-        }
-    }
-    if (left == 0 || layer->particles->are_beads) {
-        return true;
-    }
-    bool *is_bonded = array_zeroed(layer->count, sizeof(bool), error);
-    bool ok = is_bonded && rods_add_bonds_among_spheres(drawing->rods, layer, is_bonded, error);
-    for (size_t row = 0; ok && row < layer->count; row++) {
-        const TypeSettings *type = layer_type(layer, row);
-        if (drawing_sphere(drawing, row)->radius > 0.0f && !(type && is_set(type->radius))) {
-            drawing_resize_sphere(drawing, row,
-                                  is_bonded[row] ? layer->settings->bond_radius
-                                                 : ION_SHARE * layer_radius(layer, row));
-        }
-    }
-    free(is_bonded);
-    return ok;
-}
-
 bool cartoon_draw(Drawing *drawing, orbray_error *error) {
     const Layer *layer = drawing->layer;
     Cartoon cartoon = {.drawing = drawing,
@@ -194,7 +137,8 @@ bool cartoon_draw(Drawing *drawing, orbray_error *error) {
     bool ok = polymer_find(&cartoon.polymer, layer->particles, error);
     cartoon.look.detail = (cartoon.polymer.count <= MOST_FINE) + (cartoon.polymer.count <= MOST_MIDDLING);
     drawing->layer->shows_bonds = true;
-    ok = ok && find_claims(&cartoon, error) && draw_ligands(&cartoon, error) && draw_chains(&cartoon, error);
+    ok = ok && ligands_find_claims(drawing, &cartoon.claims, error) &&
+         ligands_draw(drawing, &cartoon.polymer, cartoon.claims, error) && draw_chains(&cartoon, error);
     skin_free(&cartoon.skin);
     free(cartoon.knots);
     free(cartoon.claims);

@@ -1,6 +1,8 @@
 #include "represent/drawing.h"
 
 #include "backend/geometry_arrays.h"
+#include "base/memory.h"
+#include "kernel/paint.h"
 
 #define DASH_SHARE 0.6 /* of the period, with the round ends */
 #define MOST_DASHES 1000.0
@@ -10,6 +12,43 @@ void drawing_resize_sphere(const Drawing *drawing, size_t row, double radius) {
     drawing->counts->spheres -= sphere->radius > 0.0f;
     sphere->radius = (float)fmin(drawing_length(drawing, radius), SPACE_REACH);
     drawing->counts->spheres += sphere->radius > 0.0f;
+}
+
+static bool give_spheres_paints(Geometry *geometry, orbray_error *error) {
+    geometry->sphere_paints = array_new(geometry->sphere_count, sizeof(Paint), error);
+    for (size_t i = 0; geometry->sphere_paints && i < geometry->sphere_count; i++) {
+        geometry->sphere_paints[i] = paint_plain(0);
+    }
+    return geometry->sphere_paints != NULL;
+}
+
+bool drawing_spare_spheres(const Drawing *drawing, bool by_element, orbray_error *error) {
+    const Layer *layer = drawing->layer;
+    const LayerSettings *settings = layer->settings;
+    const Column *elements = by_element && !settings->color_by ? layer_labels(layer, "element") : NULL;
+    bool is_clear = settings->material.opacity < 1 || settings->material.type == MATERIAL_GLASS;
+    if (layer->count == 0 || !(is_clear || by_element) || settings->material_by) {
+        return true;
+    }
+    MaterialSettings usual = plain_diffuse();
+    usual.type = UNSET;
+    uint32_t material;
+    if (!materials_find(drawing->materials, &usual, MATERIAL_GLOSSY, triple(1, 1, 1), &material, error) ||
+        (!drawing->geometry->sphere_paints && !give_spheres_paints(drawing->geometry, error))) {
+        return false;
+    }
+    for (size_t row = 0; row < layer->count; row++) {
+        Paint *paint = &drawing->geometry->sphere_paints[layer->first + row];
+        const TypeSettings *type = layer_type(layer, row);
+        Vec3 color = mul(drawing->materials->items[paint->material].color, paint_tint(*paint));
+        if (largest(color) <= 1.0f &&
+            !(type && (type->material.type != UNSET || is_set(type->material.opacity)))) {
+            bool has_own = !elements || (type && is_set(type->color.x));
+            *paint =
+                paint_tinted(material, has_own ? widen(color) : element_color(column_label(elements, row)));
+        }
+    }
+    return true;
 }
 
 bool drawing_rod(const Drawing *drawing, Triple from, Triple to, double radius, size_t row,

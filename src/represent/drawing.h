@@ -35,6 +35,7 @@ typedef struct Drawing {
     Materials *materials;
     Rods *rods;
     Counts *counts;
+    const World *world; /* for its cuts */
 } Drawing;
 
 static inline const ColorScale *drawing_scale(const Drawing *drawing) {
@@ -65,6 +66,10 @@ void drawing_resize_sphere(const Drawing *drawing, size_t row, double radius);
 static inline void drawing_hide_sphere(const Drawing *drawing, size_t row) {
     drawing_resize_sphere(drawing, row, 0);
 }
+
+/* Where the layer's material is meant for a surface, this gives its spheres the usual one. With `by_element`,
+ * the layer's one colour is meant for the surface too. Call it before rods take their paints. */
+bool drawing_spare_spheres(const Drawing *drawing, bool by_element, orbray_error *error);
 
 /* A rod with round ends, painted as that row. */
 bool drawing_rod(const Drawing *drawing, Triple from, Triple to, double radius, size_t row,

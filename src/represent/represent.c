@@ -4,10 +4,12 @@
 #include "base/memory.h"
 #include "kernel/convex.h"
 #include "represent/cartoon.h"
+#include "represent/isosurface.h"
 #include "represent/meshes.h"
 #include "represent/paint.h"
 #include "represent/piles.h"
 #include "represent/rods.h"
+#include "represent/surface.h"
 #include "represent/trails.h"
 
 static Cut cut_of(const Space *space, Triple normal, double distance) {
@@ -79,8 +81,9 @@ static bool sticks_draw(Drawing *drawing, orbray_error *error) {
 
 /* What each style adds to a layer's spheres, or puts in their place. */
 static bool (*const STYLES[])(Drawing *drawing, orbray_error *error) = {
-    [STYLE_SPACEFILL] = NULL, [STYLE_BALL_AND_STICK] = sticks_draw, [STYLE_STICKS] = sticks_draw,
-    [STYLE_MESH] = mesh_draw, [STYLE_CARTOON] = cartoon_draw,       [STYLE_TRACE] = cartoon_draw,
+    [STYLE_SPACEFILL] = NULL,       [STYLE_BALL_AND_STICK] = sticks_draw, [STYLE_STICKS] = sticks_draw,
+    [STYLE_MESH] = mesh_draw,       [STYLE_CARTOON] = cartoon_draw,       [STYLE_TRACE] = cartoon_draw,
+    [STYLE_SURFACE] = surface_draw,
 };
 
 static bool cell_draw(const Drawing *drawing, orbray_error *error) {
@@ -93,7 +96,8 @@ static bool cell_draw(const Drawing *drawing, orbray_error *error) {
 
 static bool draw_layer(Drawing *drawing, orbray_error *error) {
     const LayerSettings *settings = drawing->layer->settings;
-    return (!STYLES[settings->style] || STYLES[settings->style](drawing, error)) &&
+    return (!layer_has_isosurface(drawing->layer) || isosurface_draw(drawing, error)) &&
+           (!STYLES[settings->style] || STYLES[settings->style](drawing, error)) &&
            (!settings->trails || trails_draw(drawing, error)) &&
            (!settings->cell || !drawing->layer->particles->cell.present || cell_draw(drawing, error));
 }
@@ -122,7 +126,7 @@ bool represent(const Representation *from, World *world, Materials *materials, C
     }
     Rods rods = {.geometry = geometry, .space = from->space};
     for (size_t i = 0; i < from->layers->count; i++) {
-        Drawing drawing = {from, &from->layers->items[i], geometry, materials, &rods, counts};
+        Drawing drawing = {from, &from->layers->items[i], geometry, materials, &rods, counts, world};
         if (!draw_layer(&drawing, error)) {
             return false;
         }

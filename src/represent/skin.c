@@ -18,7 +18,10 @@ bool skin_reserve(Skin *skin, size_t vertices, size_t quads, orbray_error *error
         return fail(error, ORBRAY_ERROR_INPUT, "a scene can have at most %u pairs of triangles",
                     MOST_OF_A_KIND);
     }
-    return array_reserve(&skin->vertices, &skin->vertex_capacity, skin->vertex_count + vertices,
+    size_t capacity = skin->vertex_capacity;
+    return (!skin->has_paints ||
+            array_reserve(&skin->paints, &capacity, skin->vertex_count + vertices, sizeof(Paint), error)) &&
+           array_reserve(&skin->vertices, &skin->vertex_capacity, skin->vertex_count + vertices,
                          sizeof(SkinVertex), error) &&
            array_reserve(&skin->quads, &skin->quad_capacity, skin->quad_count + quads, sizeof(Quad), error);
 }
@@ -37,7 +40,8 @@ static void place_vertices(void *context, size_t begin, size_t end) {
         arrays->vertices[i] = is_near ? narrow(point) : splat(0.0f);
         arrays->vertex_normals[i] = !is_near ? NO_NORMAL : packed == NO_NORMAL ? NO_NORMAL + 1 : packed;
         if (arrays->vertex_paints) {
-            arrays->vertex_paints[i] = drawing_paint(drawing, vertex->row);
+            arrays->vertex_paints[i] =
+                skinning->skin->has_paints ? skinning->skin->paints[i] : drawing_paint(drawing, vertex->row);
         }
         if (arrays->vertex_rows) {
             const Layer *layer = drawing->layer;
@@ -125,5 +129,6 @@ bool skin_draw(Skin *skin, const Drawing *drawing, const Paint *paint, orbray_er
 void skin_free(Skin *skin) {
     free(skin->vertices);
     free(skin->quads);
+    free(skin->paints);
     *skin = (Skin){0};
 }

@@ -16,6 +16,8 @@ typedef struct SkinVertex {
 typedef struct Skin {
     SkinVertex *vertices;
     Quad *quads;
+    Paint *paints; /* by vertex, in place of their rows', if it `has_paints` */
+    bool has_paints;
     size_t vertex_count, vertex_capacity, quad_count, quad_capacity;
 } Skin;
 

@@ -47,4 +47,7 @@ void look_choose_view(Settings *settings, const Layers *layers, const Subject *s
 /* Whether a colour bar or legend explains that scale. */
 bool look_shows_key(const Settings *settings, const ColorScale *scale);
 
+/* The isosurface's choices, which come before those for the layer's particles. `layers` are its panel's. */
+bool look_choose_for_grid(Layer *layer, const Layers *layers, orbray_error *error);
+
 #endif

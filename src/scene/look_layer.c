@@ -15,6 +15,9 @@ enum { MOST_BALL_AND_STICK = 1000 };
 
 #define BACKBONE_RADIUS 0.7   /* angstrom */
 #define RIBBON_ROUGHNESS 0.35 /* a tighter highlight than a sphere's shows how a ribbon bends */
+#define LIQUID_ROUGHNESS 0.15
+#define WATER "#4a9fdc"
+#define CLEAR_WATER "#d2ecfa"
 
 static bool choose_text(char **setting, const char *value, orbray_error *error) {
     *setting = *setting ? *setting : strdup(value);
@@ -55,7 +58,7 @@ static double radius_from_spacing(const Layer *layer, double spacing) {
     layer_measure(layer, 0.002, &low, &size);
     double extent = triple_largest(size);
     double speck = extent / fmin(12 * sqrt((double)layer->count), 300);
-    double radius = layer->particles->kind == PARTICLES_POINTS
+    double radius = layer->particles->kind == PARTICLES_POINTS && layer->settings->style != STYLE_SURFACE
                         ? fmax(fmin(spacing, fmax(spacing / 2, extent / 70)), speck)
                         : spacing / 2;
     return radius > 0 ? round_short(radius) : 1;
@@ -102,7 +105,8 @@ static const char *column_of_parts(const Layer *layer) {
     bool are_beads = content->kind == CONTENT_COARSE_GRAINED;
     if (style_follows_chains(layer->settings->style) ||
         (content->has_chains &&
-         (layer->settings->style == STYLE_SPACEFILL || content->is_backbone || are_beads))) {
+         (layer->settings->style == STYLE_SPACEFILL || layer->settings->style == STYLE_SURFACE ||
+          content->is_backbone || are_beads))) {
         return !layer_varies(layer, "chain") && layer_varies(layer, "segment") ? "segment"
                : layer_has(layer, "chain")                                     ? "chain"
                                                                                : "segment";
@@ -138,6 +142,9 @@ static bool choose_color(Layer *layer, Notices notices, orbray_error *error) {
     if (settings->spheres.given) {
         settings->color = all_have_colors(settings) ? settings->color : triple(0.75, 0.75, 0.75);
         return true;
+    }
+    if (settings->surface == SURFACE_LIQUID && !layer_varies(layer, "type") && !layer_labels(layer, "element")) {
+        return color_parse(settings->material.type == MATERIAL_GLASS ? CLEAR_WATER : WATER, &settings->color, NULL);
     }
     bool by_atoms = is_set(settings->carbon.x) && !style_follows_chains(settings->style);
     const char *parts = by_atoms ? NULL : column_of_parts(layer);
@@ -232,6 +239,23 @@ static bool check_chains(const Layer *layer, orbray_error *error) {
            fail_at(error, layer_place(layer), "the file has no records of secondary structure; choose dssp");
 }
 
+static bool choose_surface(Layer *layer, orbray_error *error) {
+    LayerSettings *settings = layer->settings;
+    if (settings->style != STYLE_SURFACE) {
+        return settings->surface == UNSET ||
+               fail_at(error, layer_place(layer),
+                       "surface applies to the surface style; add --style surface");
+    }
+    if (settings->surface == UNSET) {
+        settings->surface = layer->content.in_angstrom ? SURFACE_MOLECULAR : SURFACE_LIQUID;
+    }
+    if (settings->material.type == UNSET && !is_set(settings->material.roughness)) {
+        settings->material.roughness =
+            settings->surface == SURFACE_LIQUID ? LIQUID_ROUGHNESS : RIBBON_ROUGHNESS;
+    }
+    return true;
+}
+
 static bool choose_for_particles(Layer *layer, Notices notices, orbray_error *error) {
     LayerSettings *settings = layer->settings;
     const Content *content = &layer->content;
@@ -239,9 +263,9 @@ static bool choose_for_particles(Layer *layer, Notices notices, orbray_error *er
         return false;
     }
     if (settings->style == UNSET) {
-        settings->style = (int)style_for(layer);
+        settings->style = settings->surface != UNSET ? STYLE_SURFACE : (int)style_for(layer);
     }
-    if (!check_chains(layer, error)) {
+    if (!check_chains(layer, error) || !choose_surface(layer, error)) {
         return false;
     }
     if (settings->cell == UNSET) {
@@ -318,7 +342,8 @@ bool look_choose_for_selection(Layer *layer, const ColorScale *scale, bool is_li
     if (scale->rule == COLOR_BY_RGB) {
         choose_color_space(layer);
     }
-    if ((style_has_sticks(settings->style) || style_follows_chains(settings->style)) &&
+    if ((style_has_sticks(settings->style) || style_follows_chains(settings->style) ||
+         (settings->style == STYLE_SURFACE && content_polymer_rows(&layer->content) > 0)) &&
         !is_set(settings->bond_radius)) {
         bool sticks = settings->style != STYLE_BALL_AND_STICK;
         settings->bond_radius =

@@ -87,7 +87,8 @@ static bool styling_layer(Styling *styling, size_t index, orbray_error *error) {
     Layer *first = &styling->panels->items[index];
     size_t before = 0;
     Layer *surveyed = example_of(styling, index);
-    if (!choose_for_data(surveyed, styling->notices, error) ||
+    if (!look_choose_for_grid(surveyed, &(Layers){.items = surveyed - index, .count = stride}, error) ||
+        !choose_for_data(surveyed, styling->notices, error) ||
         !look_choose_type_by(surveyed, first, styling->panel_count, stride, error)) {
         return false;
     }

@@ -18,6 +18,7 @@ static const Dependent DEPENDENTS[] = {
     {&ANNOTATIONS_TABLE, "legend", CAUSE_COLORING},
     {&LAYER_TABLE, "radius_scale", CAUSE_STYLE},
     {&LAYER_TABLE, "bond_radius", CAUSE_STYLE},
+    {&LAYER_TABLE, "surface", CAUSE_STYLE},
     {&LAYER_TABLE, "bonds", CAUSE_STICKS},
     {&LAYER_TABLE, "bond_cutoff", CAUSE_STICKS},
     {&LAYER_TABLE, "periodic_bonds", CAUSE_STICKS},

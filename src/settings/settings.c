@@ -2,7 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/lines.h"
 #include "base/memory.h"
+#include "base/number.h"
 #include "settings/table.h"
 #include "settings/values.h"
 
@@ -173,4 +175,23 @@ void settings_visit_paths(const Settings *settings, void (*visit)(void *context,
         visit(context, settings->place.file);
     }
     group_visit_paths(&SCENE_TABLE, settings, visit, context);
+}
+
+bool asks_for_isosurface(const LayerSettings *layer) {
+    const char *text = layer->isovalue.column;
+    return text ? !span_is(span_of(text), "none") : is_set(layer->isovalue.number);
+}
+
+double isovalue_sigmas(Amount isovalue) {
+    static const char *const units[] = {"sigma", "rms", "\xcf\x83"};
+    Span text = span_trim(span_of(isovalue.column ? isovalue.column : ""));
+    for (size_t i = 0; i < COUNT_OF(units); i++) {
+        size_t length = strlen(units[i]);
+        double sigmas;
+        if (span_length(text) > length && span_is((Span){text.end - length, text.end}, units[i])) {
+            text = span_trim((Span){text.begin, text.end - length});
+            return number_parse(text.begin, text.end, &sigmas) && isfinite(sigmas) ? sigmas : (double)NAN;
+        }
+    }
+    return NAN;
 }

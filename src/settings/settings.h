@@ -66,8 +66,11 @@ typedef enum Style {
     STYLE_STICKS,
     STYLE_MESH,
     STYLE_CARTOON,
-    STYLE_TRACE
+    STYLE_TRACE,
+    STYLE_SURFACE
 } Style;
+
+typedef enum SurfaceKind { SURFACE_MOLECULAR, SURFACE_LIQUID } SurfaceKind;
 
 typedef enum SecondarySource { SECONDARY_FROM_FILE, SECONDARY_BY_DSSP, SECONDARY_EACH_FRAME } SecondarySource;
 
@@ -115,7 +118,13 @@ typedef struct LayerSettings {
     int style;               /* a Style */
     int smooth;              /* whether a mesh's normals are interpolated */
     int secondary_structure; /* a SecondarySource */
-    int bonds;               /* a BondSource */
+    int surface;             /* a SurfaceKind */
+    Amount isovalue;         /* its text is "none", or a level such as "1.5sigma" */
+    int both_signs;
+    Triple negative_color;
+    char *around;
+    double carve;
+    int bonds; /* a BondSource */
     double bond_radius, bond_cutoff;
     int periodic_bonds, ionic_bonds;
     Amount radius;
@@ -132,6 +141,11 @@ typedef struct LayerSettings {
     LIST_OF(MaterialSettings) materials;
     char *material_by;
 } LayerSettings;
+
+bool asks_for_isosurface(const LayerSettings *layer);
+
+/* The number in an isovalue such as "1.5sigma", or NaN. */
+double isovalue_sigmas(Amount isovalue);
 
 typedef struct CameraSettings {
     Place place;

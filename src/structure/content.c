@@ -141,9 +141,10 @@ bool content_survey(Layer *layer, Notices notices, orbray_error *error) {
     const Particles *particles = layer->particles;
     Content *content = &layer->content;
     size_t families[FAMILY_COUNT] = {0};
-    *content = (Content){
-        .has_atoms = layer_labels(layer, "element") && !particles->are_beads &&
-                     (particles->kind == PARTICLES_MOLECULE || style_has_sticks(layer->settings->style))};
+    *content = (Content){.has_atoms = layer_labels(layer, "element") && !particles->are_beads &&
+                                      (particles->kind == PARTICLES_MOLECULE ||
+                                       style_has_sticks(layer->settings->style) ||
+                                       layer->settings->surface == SURFACE_MOLECULAR)};
     if (!survey_residues(content, particles, error) || !count_families(layer, families, error) ||
         !check_unit(content, layer, notices, error)) {
         return false;

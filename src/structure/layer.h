@@ -125,6 +125,20 @@ static inline size_t layer_source_row(const Layer *layer, size_t row) {
                                                    : particles_file_row(layer->file_rows, row);
 }
 
+/* The row's place in `source`. */
+static inline uint32_t layer_unedited_row(const Layer *layer, size_t row) {
+    return layer->source_rows ? layer->source_rows[row] : (uint32_t)row;
+}
+
+/* The grid of its file, or NULL. */
+static inline const Grid *layer_grid(const Layer *layer) {
+    return layer->source ? layer->source->grid : NULL;
+}
+
+static inline bool layer_has_isosurface(const Layer *layer) {
+    return layer_grid(layer) && asks_for_isosurface(layer->settings);
+}
+
 /* The look given to the row's type, or NULL. */
 static inline const TypeSettings *layer_type(const Layer *layer, size_t row) {
     return layer->type_of_label ? layer->type_of_label[(size_t)column_value(layer->types.column, row)] : NULL;
