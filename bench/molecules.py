@@ -11,7 +11,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-STYLES = ["spacefill", "cartoon"]
+STYLES = ["spacefill", "cartoon", "surface"]
 DSSP_KINDS = {"H": "helix", "G": "helix", "I": "helix", "E": "strand", "B": "strand"}
 
 

@@ -19,9 +19,9 @@
     ROW(gsd_format)                                                                                          \
     ROW(npy_format)                                                                                          \
     ROW(ccp4_format)                                                                                         \
-    ROW(cube_format)                                                                                         \
     ROW(xyz_format)                                                                                          \
     ROW(points_format)                                                                                       \
+    ROW(cube_format)                                                                                         \
     ROW(stl_format)                                                                                          \
     ROW(obj_format)                                                                                          \
     ROW(gltf_format)

@@ -17,6 +17,10 @@
 #define MOST_FACTOR 8.0
 #define MOST_POINTS 4e9 /* that the reaches of the chosen atoms hold, counted for each of them */
 
+/* The field falls to 0 at the surface's bounds about as steeply as a grid's values do, or the rim would be ragged. */
+#define WALL_SLOPE 1.0f
+#define CARVE_SLOPE 3.0f
+
 typedef struct Isosurface {
     Resampling resampling;
     Affine placement; /* of the lattice */
@@ -28,17 +32,30 @@ typedef struct Isosurface {
     atomic_bool *lacks; /* the grid has no value at some point within reach */
 } Isosurface;
 
-static Extent extent_of(const void *context, size_t item) {
-    const Isosurface *surface = context;
-    if (surface->atoms) {
-        return extent_around(surface->atoms[item], triple_along(surface->spans, triple(1, 1, 1), 3));
-    }
+static Extent box_of(const Resampling *resampling) {
     Extent box = {triple(0, 0, 0), triple(0, 0, 0)};
     for (int axis = 0; axis < 3; axis++) {
-        box.high.at[axis] =
-            (double)(surface->resampling.grid->counts[axis] - 1) * surface->resampling.factors[axis];
+        box.high.at[axis] = (double)(resampling->grid->counts[axis] - 1) * resampling->factors[axis];
     }
     return box;
+}
+
+static Extent extent_of(const void *context, size_t item) {
+    const Isosurface *surface = context;
+    return surface->atoms ? extent_around(surface->atoms[item], triple_along(surface->spans, triple(1, 1, 1), 3))
+                          : box_of(&surface->resampling);
+}
+
+/* How far each of the block's planes lies within the grid's box, in steps. The walls lie half a step out, so
+ * that they do not run through points. */
+static void measure_depths(const Resampling *resampling, const Block *block, float depths[3][BLOCK_SIDE]) {
+    Extent box = box_of(resampling);
+    for (int axis = 0; axis < 3; axis++) {
+        for (int i = 0; i < BLOCK_SIDE; i++) {
+            double place = (double)(block->first[axis] + i);
+            depths[axis][i] = resampling->repeats ? INFINITY : (float)(fmin(place, box.high.at[axis] - place) + 0.5);
+        }
+    }
 }
 
 /* Keeps in `spare` the squared distance to the nearest atom, as a share of the squared reach. */
@@ -67,9 +84,13 @@ static void add_atom(const Isosurface *surface, const Block *block, uint32_t ato
 /* The field is in units of the grid's deviation, so that it suits floats whatever the file's unit. */
 static void fill(const void *context, const Block *block, Samples *samples) {
     const Isosurface *surface = context;
-    double deviation = surface->resampling.grid->deviation;
-    double per_unit = surface->sign / (deviation > 0 ? deviation : 1);
-    resample(&surface->resampling, block, samples);
+    const Resampling *resampling = &surface->resampling;
+    bool is_soft = resampling->softness > 0.0f;
+    double level = is_soft ? asinh(surface->level / (double)resampling->softness) : surface->level;
+    double per_unit = surface->sign / (is_soft || resampling->grid->deviation == 0 ? 1 : resampling->grid->deviation);
+    float depths[3][BLOCK_SIDE], slope = WALL_SLOPE / (float)resampling->factors[0];
+    measure_depths(resampling, block, depths);
+    resample(resampling, block, samples);
     for (size_t at = 0; at < BLOCK_POINTS; at++) {
         samples->spare[at] = surface->atoms ? 4.0f : 0.0f;
     }
@@ -78,11 +99,13 @@ static void fill(const void *context, const Block *block, Samples *samples) {
     }
     bool lacks = false;
     for (size_t at = 0; at < BLOCK_POINTS; at++) {
-        double value = ((double)samples->values[at] - surface->level) * per_unit;
-        lacks |= isnan(value) && samples->spare[at] < 1.0f;
+        double value = ((double)samples->values[at] - level) * per_unit;
+        float depth = lesser(lesser(depths[0][at % BLOCK_SIDE], depths[1][at / BLOCK_SIDE % BLOCK_SIDE]),
+                             depths[2][at / BLOCK_SIDE / BLOCK_SIDE]);
+        lacks |= (isnan(value) || depth < 0.0f) && samples->spare[at] < 1.0f;
         value = isnan(value) ? -1 : value > 1e6 ? 1e6 : value < -1e6 ? -1e6 : value;
-        samples->values[at] =
-            surface->atoms ? lesser((float)value, 3.0f * (1.0f - samples->spare[at])) : (float)value;
+        float bound = surface->atoms ? CARVE_SLOPE * (1.0f - samples->spare[at]) : INFINITY;
+        samples->values[at] = lesser(lesser((float)value, slope * depth), bound);
     }
     if (lacks && surface->atoms) {
         *surface->lacks = true;
@@ -185,6 +208,7 @@ static bool draw_levels(Isosurface *surface, const Drawing *drawing, orbray_erro
     bool ok = true, is_reached = false;
     for (int i = 0; ok && i <= is_paired; i++, offset = -offset) {
         surface->level = base + offset;
+        surface->resampling.softness = grid->kind == GRID_MAP ? 0.0f : (float)fmin(fabs(surface->level), 1e30);
         surface->sign = offset < 0 ? -1 : 1;
         Triple given = offset < 0 && (is_paired || is_set(settings->negative_color.x))
                            ? settings->negative_color
@@ -209,7 +233,7 @@ bool isosurface_draw(const Drawing *drawing, orbray_error *error) {
     const Layer *layer = drawing->layer;
     const LayerSettings *settings = layer->settings;
     atomic_bool lacks = false;
-    Isosurface surface = {.resampling = {.grid = layer_grid(layer), .repeats = settings->around != NULL},
+    Isosurface surface = {.resampling = {.grid = layer_grid(layer), .repeats = settings->around && layer_grid(layer)->periods[0] > 0},
                           .reach = settings->carve,
                           .lacks = &lacks};
     bool ok = drawing_spare_spheres(drawing, true, error) &&

@@ -11,7 +11,7 @@
 
 /* In radii. */
 #define WIDE_SUPPORT 5.0
-#define LONE_SUPPORT 2.9 /* which leaves a drop as large as the particle's share of the liquid */
+#define LONE_SUPPORT 3.1 /* which leaves a drop as large as the particle's share of the liquid */
 
 #define SHEET_DENSITY 5.0 /* that of one layer of particles; a lone one has 1, and the bulk 10 */
 #define LEVEL 0.6f

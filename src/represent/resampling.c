@@ -42,7 +42,7 @@ static void plan_run(Run *run, int64_t first, int factor) {
     run->count = run->starts[BLOCK_SIDE - 1] + run->taps;
 }
 
-/* Beside a gap or the box's wall, the nearer of the two middle values stands in for a missing one. */
+/* Beside a gap, the nearer of the two middle values stands in for a missing one. */
 static float interpolate(const Run *run, int point, const float *line, size_t stride) {
     const float *values = line + (size_t)run->starts[point] * stride, *weights = run->weights[point];
     if (run->taps == 1) {
@@ -61,11 +61,15 @@ static float interpolate(const Run *run, int point, const float *line, size_t st
 
 static float value_at(const Resampling *resampling, const int64_t indices[3]) {
     const Grid *grid = resampling->grid;
-    size_t x = (size_t)indices[0], y = (size_t)indices[1], z = (size_t)indices[2];
-    if (x < grid->counts[0] && y < grid->counts[1] && z < grid->counts[2]) {
-        return grid->values[(z * grid->counts[1] + y) * grid->counts[0] + x];
+    size_t at = 0;
+    bool is_stored = true;
+    for (int axis = 2; axis >= 0; axis--) {
+        size_t index = (size_t)indices[axis], count = grid->counts[axis];
+        is_stored &= index < count;
+        at = at * count + (index < count ? index : indices[axis] < 0 ? 0 : count - 1);
     }
-    return resampling->repeats ? grid_value(grid, indices) : NAN;
+    float value = is_stored || !resampling->repeats ? grid->values[at] : grid_value(grid, indices);
+    return resampling->softness > 0.0f ? (float)asinh((double)value / (double)resampling->softness) : value;
 }
 
 void resample(const Resampling *resampling, const Block *block, Samples *samples) {
