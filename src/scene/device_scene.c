@@ -14,7 +14,7 @@
 #define OCCLUSION_SHARE 0.15
 #define OCCLUSION_RADII 8.0
 
-/* The floor lies this share of the subject's size below a mesh, which may have a level face at its bottom. */
+/* The floor lies this share of the subject's size below a mesh or a body, which may have a level face at its bottom. */
 #define FLOOR_GAP 1e-4
 
 bool background_is_dark(const Settings *settings) {
@@ -47,12 +47,32 @@ static void set_rendering(World *world, const Styling *styling) {
     world->occlusion_reach = (float)styling->occlusion_reach;
 }
 
-static void measure_subject(Styling *styling) {
+static bool has_bodies(const DeviceScene *device_scenes, const Styling *styling) {
+    bool found = false;
+    for (size_t i = 0; i < styling->panel_count; i++) {
+        found = found || device_scenes[i].landmarks.on_bodies > 0;
+    }
+    return found;
+}
+
+static double depth_of_subject(const DeviceScene *device_scenes, const Styling *styling) {
     Triple down = triple_scale(triple_unit(styling->settings->up), -1);
+    double depth = -INFINITY;
+    for (size_t i = 0; has_bodies(device_scenes, styling) && i < styling->panel_count; i++) {
+        depth = fmax(depth, (double)landmarks_extent(&device_scenes[i].landmarks, &device_scenes[i].world.geometry,
+                                                     narrow(down), styling->subject.reach_squared));
+    }
+    if (!isfinite(depth)) {
+        subject_extents(&styling->subject, &down, 1, &depth);
+    }
+    return depth;
+}
+
+static void measure_subject(const DeviceScene *device_scenes, Styling *styling) {
     Triple middle;
     if (styling->settings->floor != FLOOR_NONE) {
-        subject_extents(&styling->subject, &down, 1, &styling->floor_depth);
-        if (styling->subject.has_meshes) {
+        styling->floor_depth = depth_of_subject(device_scenes, styling);
+        if (styling->subject.has_meshes || has_bodies(device_scenes, styling)) {
             styling->floor_depth += FLOOR_GAP * triple_largest(subject_size(&styling->subject, &middle));
         }
     }
@@ -157,7 +177,7 @@ static bool frame_subject(const DeviceScene *device_scenes, Styling *styling, or
         subject_add(&styling->subject, geometry->spheres, geometry->sphere_count, &device_scene->landmarks);
     }
     look_choose_view(styling->settings, styling_example(styling), &styling->subject);
-    measure_subject(styling);
+    measure_subject(device_scenes, styling);
     return true;
 }
 

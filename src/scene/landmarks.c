@@ -7,12 +7,10 @@
 #include "base/quantile.h"
 #include "kernel/convex.h"
 #include "kernel/mesh.h"
+#include "scene/body_bounds.h"
 #include "scene/subject.h"
 
-enum {
-    MOST_CORNERS = 3 + 2 * (3 * MAX_CLIPS), /* of a triangle after all cuts, with room for rounding */
-    MOST_INSTANCED_QUADS = 1 << 19          /* that are visited. Of more, an even sample is taken */
-};
+enum { MOST_INSTANCED_QUADS = 1 << 19 }; /* that are visited. Of more, an even sample is taken */
 
 /* A far triangle is no stray if its width is at least this share of its distance, for then it shows. */
 #define LEAST_WIDTH 0.005
@@ -39,30 +37,12 @@ static bool add_point(const Finding *finding, Vec3 point) {
     return add_landmark(finding, (Sphere){point, FLT_MIN});
 }
 
-/* Sutherland and Hodgman's step for one plane. Returns the number of corners that are left. */
-static int clip_polygon(const Cut *cut, Vec3 *corners, int count) {
-    Vec3 kept[MOST_CORNERS];
-    int left = 0;
-    for (int i = 0; i < count && left + 2 <= MOST_CORNERS; i++) {
-        Vec3 next = corners[(i + 1) % count];
-        float from = halfspace_height(cut, corners[i]);
-        float to = halfspace_height(cut, next);
-        if (from <= 0.0f) {
-            kept[left++] = corners[i];
-        }
-        if ((from <= 0.0f) != (to <= 0.0f)) {
-            kept[left++] = blend(corners[i], next, from / (from - to));
-        }
-    }
-    memcpy(corners, kept, (size_t)left * sizeof *kept);
-    return left;
-}
-
 static bool add_clipped(const Finding *finding, Vec3 a, Vec3 b, Vec3 c) {
-    Vec3 corners[MOST_CORNERS] = {a, b, c};
+    Vec3 corners[MOST_POLYGON_CORNERS];
+    memcpy(corners, (Vec3[]){a, b, c}, 3 * sizeof(Vec3));
     int count = 3;
     for (uint32_t i = 0; count > 0 && i < finding->world->cut_count; i++) {
-        count = clip_polygon(&finding->world->cuts[i], corners, count);
+        count = polygon_clip(&finding->world->cuts[i], corners, count);
     }
     bool ok = true;
     for (int i = 0; ok && i < count; i++) {
@@ -144,6 +124,9 @@ static bool add_instances(const Finding *finding) {
     size_t share = MOST_INSTANCED_QUADS / geometry->mesh_count + 16;
     for (uint32_t i = 0; ok && i < geometry->instance_count; i++) {
         const Instance *instance = &geometry->instances[i];
+        if (instance->is_particle) {
+            continue;
+        }
         const TriangleMesh *mesh = &geometry->meshes[instance->mesh];
         Frame axes = instance_axes(instance);
         size_t step = uses[instance->mesh] * mesh->quad_count / share + 1;
@@ -170,6 +153,37 @@ static void reach_instances(Landmarks *landmarks, size_t first) {
     landmarks->reach = fmax(landmarks->reach, size ? STRAY_FACTOR * quantile(distances, size, 0.75) : 0);
 }
 
+static bool is_body(const Solid *solid) {
+    return solid_shape(solid) != SHAPE_CAPSULE;
+}
+
+static bool add_bodies(Landmarks *landmarks, const Geometry *geometry, orbray_error *error) {
+    for (uint32_t i = 0; i < geometry->solid_count; i++) {
+        landmarks->on_bodies += is_body(&geometry->solids[i]);
+    }
+    for (uint32_t i = 0; i < geometry->instance_count; i++) {
+        landmarks->on_bodies += geometry->instances[i].is_particle;
+    }
+    if (landmarks->on_bodies == 0) {
+        return true;
+    }
+    MeshReach *reaches = mesh_reaches_find(geometry, error);
+    bool ok = reaches && array_reserve(&landmarks->items, &landmarks->capacity,
+                                       landmarks->count + landmarks->on_bodies, sizeof(Sphere), error);
+    for (uint32_t i = 0; ok && i < geometry->solid_count; i++) {
+        if (is_body(&geometry->solids[i])) {
+            landmarks->items[landmarks->count++] = solid_bound(&geometry->solids[i]);
+        }
+    }
+    for (uint32_t i = 0; ok && i < geometry->instance_count; i++) {
+        if (geometry->instances[i].is_particle) {
+            landmarks->items[landmarks->count++] = instance_bound(&geometry->instances[i], reaches);
+        }
+    }
+    free(reaches);
+    return ok;
+}
+
 bool landmarks_find(Landmarks *landmarks, const World *world, orbray_error *error) {
     const Geometry *geometry = &world->geometry;
     Finding finding = {landmarks, world, array_zeroed(geometry->vertex_count, sizeof(bool), error), error};
@@ -190,11 +204,51 @@ bool landmarks_find(Landmarks *landmarks, const World *world, orbray_error *erro
             landmarks->reach = fmax(landmarks->reach, 1.01 * triple_length(widen(solid->capsule.center)));
         } else if (solid->flags & FLAG_STUB) {
             const Capsule *stub = &solid->capsule;
-            Triple tip = triple_along(widen(stub->center), widen(stub->axis), (double)stub->half_length);
-            ok = add_landmark(&finding, (Sphere){narrow(tip), stub->radius});
-            landmarks->reach = fmax(landmarks->reach, 1.01 * triple_length(tip));
+            for (int end = -1; ok && end <= 1; end += 2) {
+                Vec3 tip = along(stub->center, stub->axis, (float)end * stub->half_length);
+                ok = add_landmark(&finding, (Sphere){tip, stub->radius});
+                landmarks->reach = fmax(landmarks->reach, 1.01 * triple_length(widen(tip)));
+            }
         }
     }
     free(finding.is_marked);
-    return ok;
+    return ok && add_bodies(landmarks, geometry, error);
+}
+
+typedef struct Extent {
+    Vec3 direction;
+    float reach_squared;
+    float most;
+} Extent;
+
+static bool passes(const Extent *extent, Sphere sphere) {
+    return sphere.radius > 0.0f && dot(sphere.center, sphere.center) <= extent->reach_squared &&
+           dot(sphere.center, extent->direction) + sphere.radius > extent->most;
+}
+
+static void extend_over(Extent *extent, const Sphere *spheres, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (passes(extent, spheres[i])) {
+            extent->most = dot(spheres[i].center, extent->direction) + spheres[i].radius;
+        }
+    }
+}
+
+float landmarks_extent(const Landmarks *landmarks, const Geometry *geometry, Vec3 direction,
+                       float reach_squared) {
+    Extent extent = {direction, reach_squared, -INFINITY};
+    size_t next = landmarks->count - landmarks->on_bodies;
+    extend_over(&extent, geometry->spheres, geometry->sphere_count);
+    extend_over(&extent, landmarks->items, next);
+    for (uint32_t i = 0; i < geometry->solid_count; i++) {
+        if (is_body(&geometry->solids[i]) && passes(&extent, landmarks->items[next++])) {
+            extent.most = greater(body_extent(geometry, &geometry->solids[i], direction), extent.most);
+        }
+    }
+    for (uint32_t i = 0; i < geometry->instance_count; i++) {
+        if (geometry->instances[i].is_particle && passes(&extent, landmarks->items[next++])) {
+            extent.most = greater(instance_extent(geometry, &geometry->instances[i], direction), extent.most);
+        }
+    }
+    return extent.most;
 }
