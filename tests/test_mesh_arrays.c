@@ -76,8 +76,8 @@ TEST(bad_arrays_are_refused_and_leave_the_scene_as_it_was) {
     assert_refused(scene, 3, VERTICES, TRIANGLES, 3, "v2[1] is 3");
     assert_refused(scene, 4, VERTICES, TRIANGLES, 2, "lack a column 'v2'");
     assert_refused(scene, 4, VERTICES, TRIANGLES, 4, "red, green and blue together");
-    assert_refused(scene, 4, NULL, TRIANGLES, 3, "columns of the vertices are NULL");
-    assert_refused(scene, 4, VERTICES, NULL, 3, "columns of the triangles are NULL");
+    assert_refused(scene, 4, NULL, TRIANGLES, 3, "vertex_columns");
+    assert_refused(scene, 4, VERTICES, NULL, 3, "triangle_columns");
     orbray_column columns[] = {{"v0", NULL, ORBRAY_FLOAT64, 0}, TRIANGLES[1], TRIANGLES[2]};
     assert_refused(scene, 4, VERTICES, columns, 3, "values");
     const double indices[][2] = {{0, -1}, {0, 0.5}, {0, (double)NAN}, {0, 1e30}};

@@ -82,9 +82,6 @@ static bool copy_column(Particles *particles, const orbray_column *given, orbray
  * have. */
 static bool copy_table(Particles *table, const char *things, size_t most, const orbray_column *columns,
                        size_t column_count, const char *const required[3], orbray_error *error) {
-    if (!columns && column_count) {
-        return fail(error, ORBRAY_ERROR_ARGUMENT, "the columns of the %s are NULL", things);
-    }
     bool ok = table->count <= most ||
               fail(error, ORBRAY_ERROR_ARGUMENT, "a scene can have at most %zu %s", most, things);
     for (size_t i = 0; ok && i < column_count; i++) {
