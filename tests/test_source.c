@@ -232,8 +232,6 @@ TEST(describes_a_file) {
 
 TEST(names_a_format_that_is_not_read) {
     static const char *const cases[][3] = {
-        {"a", "702\n\n\n  1  0  0  0  0  0  0  0  0  0999 V2000\n 0.0 0.0 0.0 C 0 0\n", "SDF or MOL"},
-        {"a", "# note\n@<TRIPOS>MOLECULE\nx\n 1 0 0\n", "obabel in.mol2"},
         {"a", "Mg\n1.0\n3 0 0\n0 3 0\n0 0 3\nMg\n1\nDirect\n0 0 0\n", "VASP"},
         {"a", "t\nt\n1 0.0 0.0 0.0\n2 1.0 0.0 0.0\n2 0.0 1.0 0.0\n2 0.0 0.0 1.0\n8 0.0 0.0 0.0 0.0\n",
          "cube"},

@@ -31,12 +31,6 @@ static bool line_fits(Span head, int number, const char *pattern) {
     return !*pattern || *pattern == '*';
 }
 
-static bool is_molfile(Span head) {
-    Span counts = line_at(head, 4);
-    return span_length(counts) > 5 && is_digit(*counts.begin) &&
-           span_among((Span){counts.end - 5, counts.end}, "V2000 V3000");
-}
-
 /* A title, a scale and three vectors, then the counts, with or without names above them, and a keyword. */
 static bool is_poscar(Span head) {
     int counts = line_fits(head, 6, "w*") ? 7 : 6;
@@ -80,8 +74,6 @@ static bool is_dl_poly(Span head) {
 
 /* The first row that fits is taken. */
 static const Foreign formats[] = {
-    {"an SDF or MOL file", "sdf sd mol mdl", BABEL("in.sdf"), .has_layout = is_molfile},
-    {"a MOL2 file", "mol2", BABEL("in.mol2"), .line_start = "@<TRIPOS>"},
     {"a Maestro file", "mae maegz cms", "export it as PDB from Maestro", .line_start = "s_m_m2io_version"},
     {"a list of SMILES", "smi smiles", BABEL("in.smi --gen3d"), .magic = NULL},
     {"a Tinker file", "txyz arc", BABEL("-itxyz in.xyz"), .has_layout = is_tinker},
@@ -89,8 +81,6 @@ static const Foreign formats[] = {
     {"a BinaryCIF file", "", AS_MMCIF, .magic = "\252dataBlocks", .offset = 1},
     {"an MMTF file", "mmtf", AS_MMCIF, .magic = "\253mmtfVersion", .offset = 3},
     {"a PDBML file", "", AS_MMCIF, .line_start = "<PDBx:datablock"},
-    {"a GROMACS TRR file", "trr", "convert it with gmx trjconv -f in.trr -o out.xtc", .magic = "GMX_trn_file",
-     .offset = 12},
     {"a GROMACS TPR file", "tpr", "convert it with gmx editconf -f in.tpr -o out.gro", .magic = "VERSION ",
      .offset = 8},
     {"a GROMACS TNG file", "tng", "convert it with gmx trjconv -f in.tng -o out.xtc", .magic = NULL},

@@ -8,6 +8,8 @@
 #define FORMATS(ROW)                                                                                         \
     ROW(ply_format)                                                                                          \
     ROW(mmcif_format)                                                                                        \
+    ROW(sdf_format)                                                                                          \
+    ROW(mol2_format)                                                                                         \
     ROW(psf_format)                                                                                          \
     ROW(gro_format)                                                                                          \
     ROW(pdb_format)                                                                                          \
@@ -16,6 +18,7 @@
     ROW(lammps_data_format)                                                                                  \
     ROW(dcd_format)                                                                                          \
     ROW(xtc_format)                                                                                          \
+    ROW(trr_format)                                                                                          \
     ROW(gsd_format)                                                                                          \
     ROW(npy_format)                                                                                          \
     ROW(ccp4_format)                                                                                         \

@@ -80,6 +80,7 @@ typedef struct Particles {
     ParticleKind kind;
     bool are_beads;       /* the molecules are coarse-grained, and only their ions have elements */
     bool is_unit_certain; /* every program that writes the format keeps to its unit */
+    bool is_diagram;      /* a molecule that lies flat, and so may be drawn to any scale */
     ColorCoding color_coding;
     bool faces_were_srgb; /* in the file; the mesh holds their colours as linear ones */
     bool has_step, has_time;

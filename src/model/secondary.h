@@ -7,6 +7,10 @@
 /* These are also the indices of the column's labels, in every column that secondary_add() makes. */
 typedef enum Secondary { SECONDARY_COIL, SECONDARY_HELIX, SECONDARY_STRAND, SECONDARY_KINDS } Secondary;
 
+/* Where `ss` is from a file's records, this numbers them from 1, and is 0 in a coil. It tells apart two
+ * helices that abut. */
+#define SECONDARY_RECORD_COLUMN "ss_record"
+
 /* Appends the column, with every row a coil. It returns the values, or NULL with an error. */
 uint32_t *secondary_add(Particles *particles, orbray_error *error);
 

@@ -85,15 +85,25 @@ static void shape_run(const Stretch *stretch, size_t first, size_t last) {
     }
 }
 
+/* Two helices that abut in the file's records often have different axes, so a residue of loop parts them. */
+static bool starts_second_helix(const Column *ss, const Column *records, const Monomer *monomer) {
+    uint32_t before = monomer[-1].guide;
+    return records && secondary_at(ss, before) == SECONDARY_HELIX &&
+           secondary_at(ss, monomer->guide) == SECONDARY_HELIX &&
+           column_value(records, before) != column_value(records, monomer->guide);
+}
+
 void knots_place(Knot *knots, const Polymer *polymer, const Monomer *first, size_t count, bool is_plain) {
     static const Section SECTIONS[SECONDARY_KINDS] = {[SECONDARY_COIL] = SECTION_LOOP,
                                                       [SECONDARY_HELIX] = SECTION_HELIX,
                                                       [SECONDARY_STRAND] = SECTION_STRAND};
     Stretch stretch = {polymer, first, knots, count};
     const Column *ss = particles_find(polymer->sites.particles, "ss");
+    const Column *records = particles_find(polymer->sites.particles, SECONDARY_RECORD_COLUMN);
     for (size_t i = 0; i < count; i++) {
         bool has_base = first[i].atoms[ATOM_N1] != NO_ATOM;
-        Section section = is_plain                 ? SECTION_LOOP
+        bool is_loop = is_plain || (i > 0 && starts_second_helix(ss, records, &first[i]));
+        Section section = is_loop                  ? SECTION_LOOP
                           : first[i].is_nucleotide ? (has_base ? SECTION_NUCLEIC : SECTION_LOOP)
                                                    : SECTIONS[secondary_at(ss, first[i].guide)];
         knots[i] = (Knot){guide_of(&stretch, i), ANY_WAY, section, first[i].guide};

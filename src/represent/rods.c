@@ -5,6 +5,7 @@
 #include "backend/geometry_arrays.h"
 #include "base/memory.h"
 #include "model/cell.h"
+#include "represent/bond_orders.h"
 #include "represent/paint.h"
 #include "structure/bonds.h"
 
@@ -48,34 +49,50 @@ Solid solid_like_sphere(const Geometry *geometry, size_t sphere) {
 }
 
 /* Each half points at the periodic image of the other atom, so a bond through a wall is two stubs. */
-static bool add_bonds(Rods *rods, const Layer *layer, bool *is_bonded, orbray_error *error) {
+static bool add_bond(Rods *rods, const Layer *layer, const Lattice *lattice, const Link *link,
+                     BondShape shape, orbray_error *error) {
     const Space *space = rods->space;
+    double radius = layer->settings->bond_radius * layer->scale / space->unit;
+    Triple step = affine_vector(&layer->placement, link_step(link, layer, lattice));
+    Triple side = affine_vector(&layer->placement,
+                                triple_scale(shape.side, layer->settings->bond_radius / space->unit));
+    bool is_framed =
+        layer->settings->periodic_bonds == true && (link->cells[0] || link->cells[1] || link->cells[2]);
+    bool ok = true;
+    for (int end = 0; end < 2; end++) {
+        uint32_t sphere = (uint32_t)layer->first + link->rows[end];
+        Triple atom = space_enter(space, layer_position(layer, link->rows[end]));
+        Triple whole = triple_scale(step, (end ? -1 : 1) / space->unit);
+        Solid like = solid_like_sphere(rods->geometry, sphere);
+        like.flags |= is_framed ? FLAG_STUB : 0;
+        for (const BondLine *line = shape.lines; ok && line < shape.lines + shape.count; line++) {
+            ok = rods_add(rods, triple_along(triple_along(atom, side, line->offset), whole, line->from),
+                          triple_scale(whole, line->to - line->from), radius * line->radius, like,
+                          geometry_row(rods->geometry, sphere), error);
+        }
+    }
+    return ok;
+}
+
+static bool add_bonds(Rods *rods, const Layer *layer, bool *is_bonded, orbray_error *error) {
     const Sphere *kept =
         is_bonded || (rods->geometry->sphere_flags & FLAG_UNCUT) ? rods->geometry->spheres : NULL;
     Bonds bonds = {0};
+    BondOrders orders = {0};
     Lattice lattice = lattice_of(&layer->particles->cell);
-    double radius = layer->settings->bond_radius * layer->scale / space->unit;
-    bool ok = bonds_find(&bonds, layer, error);
+    bool ok = bonds_find(&bonds, layer, error) && bond_orders_bind(&orders, layer, &bonds, error);
     for (size_t i = 0; ok && i < bonds.count; i++) {
         const uint32_t *rows = bonds.items[i].rows;
         if (kept &&
             !(kept[layer->first + rows[0]].radius > 0.0f && kept[layer->first + rows[1]].radius > 0.0f)) {
             continue;
         }
-        Triple step = affine_vector(&layer->placement, link_step(&bonds.items[i], layer, &lattice));
-        const int32_t *cells = bonds.items[i].cells;
-        bool is_framed = layer->settings->periodic_bonds == true && (cells[0] || cells[1] || cells[2]);
-        for (int end = 0; ok && end < 2; end++) {
-            if (is_bonded) {
-                is_bonded[rows[end]] = true;
-            }
-            Solid like = solid_like_sphere(rods->geometry, layer->first + rows[end]);
-            like.flags |= is_framed ? FLAG_STUB : 0;
-            ok = rods_add(rods, space_enter(space, layer_position(layer, rows[end])),
-                          triple_scale(step, (0.5 - end) / space->unit), radius, like,
-                          geometry_row(rods->geometry, (uint32_t)layer->first + rows[end]), error);
+        if (is_bonded) {
+            is_bonded[rows[0]] = is_bonded[rows[1]] = true;
         }
+        ok = add_bond(rods, layer, &lattice, &bonds.items[i], bond_orders_shape(&orders, i), error);
     }
+    bond_orders_free(&orders);
     free(bonds.items);
     return ok;
 }

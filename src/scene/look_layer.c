@@ -5,6 +5,7 @@
 #include "base/quantile.h"
 #include "base/rounding.h"
 #include "model/sites.h"
+#include "represent/bond_orders.h"
 #include "represent/coloring.h"
 #include "represent/mesh_paint.h"
 #include "scene/look.h"
@@ -170,6 +171,9 @@ static void choose_bond_rules(Layer *layer) {
          (content->kind == CONTENT_SIMULATION && content->fills_cell))) {
         settings->periodic_bonds = true;
     }
+    if (settings->bond_orders == UNSET && bond_orders_exist(layer->particles)) {
+        settings->bond_orders = true;
+    }
     if (settings->ionic_bonds == UNSET && content->is_ionic && settings->bonds != BONDS_FROM_FILE &&
         !is_set(settings->bond_cutoff)) {
         settings->ionic_bonds = true;
@@ -256,6 +260,12 @@ static bool choose_surface(Layer *layer, orbray_error *error) {
     return true;
 }
 
+/* A size in angstrom, made to suit a diagram that is drawn to another scale. */
+static double as_drawn(const Layer *layer, double size) {
+    double scale = layer->content.drawn_scale;
+    return scale > 0 && scale != 1 ? round_short(size * scale) : size;
+}
+
 static bool choose_for_particles(Layer *layer, Notices notices, orbray_error *error) {
     LayerSettings *settings = layer->settings;
     const Content *content = &layer->content;
@@ -288,7 +298,9 @@ static bool choose_for_particles(Layer *layer, Notices notices, orbray_error *er
     }
     if (!is_set(settings->radius_scale)) {
         bool is_vdw = settings->radius.column && span_is(span_of(settings->radius.column), "vdw");
-        settings->radius_scale = settings->style != STYLE_BALL_AND_STICK ? 1 : is_vdw ? 0.25 : 0.55;
+        settings->radius_scale = settings->style != STYLE_BALL_AND_STICK ? 1
+                                 : is_vdw                                ? as_drawn(layer, 0.25)
+                                                                         : 0.55;
     }
     return true;
 }
@@ -349,7 +361,7 @@ bool look_choose_for_selection(Layer *layer, const ColorScale *scale, bool is_li
         settings->bond_radius =
             settings->bonds == BONDS_BACKBONE && settings->style == STYLE_STICKS ? BACKBONE_RADIUS
             : layer->radius_of_label
-                ? (sticks ? 0.2 : 0.13)
+                ? as_drawn(layer, sticks ? 0.2 : 0.13)
                 : round_short(usual_radius(layer) * (sticks ? 0.4 : 0.45 * settings->radius_scale));
     }
     if (style_follows_chains(settings->style) && material->type == UNSET && !is_set(material->roughness)) {

@@ -238,7 +238,8 @@ void look_choose_view(Settings *settings, const Layers *layers, const Subject *s
             settings->up = triple(0, -1, 0);
             camera->view[0] = 12;
             camera->view[1] = 6;
-        } else if (is_free && (main->content.has_chains || main->settings->style != STYLE_SPACEFILL)) {
+        } else if (is_free && !(from_above && main->particles->is_diagram) &&
+                   (main->content.has_chains || main->settings->style != STYLE_SPACEFILL)) {
             face_principal_axes(settings, subject, main->content.has_chains ? 0 : 12);
         } else if (main && layer_is_mesh(main) && !from_above && keeps_axis(main, 0) && keeps_axis(main, 1)) {
             mesh_view_front(main, is_set(settings->up.x) ? settings->up : triple(0, 0, 1), camera->view);

@@ -23,6 +23,7 @@ static const Dependent DEPENDENTS[] = {
     {&LAYER_TABLE, "bond_cutoff", CAUSE_STICKS},
     {&LAYER_TABLE, "periodic_bonds", CAUSE_STICKS},
     {&LAYER_TABLE, "ionic_bonds", CAUSE_STICKS},
+    {&LAYER_TABLE, "bond_orders", CAUSE_STICKS},
     {&LAYER_TABLE, "tint_lipids", CAUSE_COLORING},
 };
 

@@ -126,7 +126,7 @@ typedef struct LayerSettings {
     double carve;
     int bonds; /* a BondSource */
     double bond_radius, bond_cutoff;
-    int periodic_bonds, ionic_bonds;
+    int bond_orders, periodic_bonds, ionic_bonds;
     Amount radius;
     double radius_scale;
     Triple color, carbon;

@@ -99,6 +99,7 @@ static const Setting LAYER_ROWS[] = {
      POSITIVE_LENGTH, NEEDS(BONDS)},
     {KEY(periodic_bonds), VALUE_BOOLEAN, "true|false", NULL, "finds bonds through the cell's walls too", "periodic-bonds", NEEDS(BONDS), .since = 2},
     {KEY(ionic_bonds), VALUE_BOOLEAN, "true|false", NULL, "finds no bonds between cations", "ionic-bonds", NEEDS(BONDS), .since = 2},
+    {KEY(bond_orders), VALUE_BOOLEAN, "true|false", NULL, "draws the file's double, triple and aromatic bonds as such", "bond-orders", NEEDS(BONDS), .since = 2},
     {KEY(radius), VALUE_AMOUNT, "R|COLUMN", NULL, "also vdw, covalent or an expression; else from the data", "radius", ANY_LENGTH},
     {KEY(radius_scale), VALUE_NUMBER, "F", NULL, "multiplies every radius", "radius-scale", .range = {0, 1e12}},
     {KEY(color), VALUE_COLOR, "COLOR", NULL, "one colour for all: a name, #rrggbb or linear R,G,B", "color",

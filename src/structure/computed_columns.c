@@ -57,6 +57,7 @@ static bool add_secondary(Layer *layer, int threads, orbray_error *error) {
         layer->settings->secondary_structure == SECONDARY_EACH_FRAME ? NULL : layer->steady;
     size_t bytes = layer->count * sizeof(uint32_t);
     particles_remove(&layer->own, "ss");
+    particles_remove(&layer->own, SECONDARY_RECORD_COLUMN);
     uint32_t *values = secondary_add(&layer->own, error);
     if (values && steady && steady->values && steady->count == layer->count) {
         memcpy(values, steady->values, bytes);

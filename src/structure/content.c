@@ -109,7 +109,7 @@ static bool check_unit(Content *content, const Layer *layer, Notices notices, or
         !layer_spacing(layer, &spacing, error)) {
         return false;
     }
-    content->is_scattered = spacing > LONGEST_BOND;
+    content->is_scattered = spacing > LONGEST_BOND && !layer->particles->is_diagram;
     if (is_in_doubt && spacing > 0 && spacing < LEAST_ATOM_SPACING) {
         notify_at(notices, layer_place(layer),
                   "the atoms are %.2g apart, so the unit is not taken to be angstrom", spacing);
@@ -118,6 +118,24 @@ static bool check_unit(Content *content, const Layer *layer, Notices notices, or
     content->in_angstrom =
         layer->particles->are_beads || (content->has_atoms && layer->particles->kind == PARTICLES_MOLECULE);
     return true;
+}
+
+/* Programs that draw formulas give every bond one length, of their own choosing. A molecule that is merely
+ * flat has bonds near the sum of their atoms' radii. */
+static double measure_diagram(const Layer *layer) {
+    const Particles *particles = layer->particles;
+    const Column *elements = layer_labels(layer, "element");
+    double ratios[SAMPLE_SIZE];
+    size_t size = particles->is_diagram && elements ? sample_size(particles->bond_count, SAMPLE_SIZE) : 0;
+    for (size_t i = 0; i < size; i++) {
+        const uint32_t *rows = particles->bonds[sample_index(i, size, particles->bond_count)].rows;
+        float real = element_or_unknown(column_label(elements, rows[0]))->covalent_radius +
+                     element_or_unknown(column_label(elements, rows[1]))->covalent_radius;
+        ratios[i] = triple_length(triple_sub(layer_center(layer, rows[0]), layer_center(layer, rows[1]))) /
+                    (double)real;
+    }
+    double median = size ? quantile(ratios, size, 0.5) : 1;
+    return median > 0 && median < 1e6 && fabs(median - 1) > 0.25 ? median : 1;
 }
 
 static ContentKind kind_of(const Content *content, const Particles *particles, double gap) {
@@ -149,6 +167,7 @@ bool content_survey(Layer *layer, Notices notices, orbray_error *error) {
         !check_unit(content, layer, notices, error)) {
         return false;
     }
+    content->drawn_scale = measure_diagram(layer);
     content->kind = kind_of(content, particles, survey_cell(content, layer));
     content->is_metal =
         2 * (families[FAMILY_METAL] + families[FAMILY_OTHER]) > layer->count + content->virtual_sites;

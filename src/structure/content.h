@@ -29,6 +29,7 @@ typedef struct Content {
     bool has_membrane; /* of lipids, or marked */
     bool has_solute;   /* any water is only the solvent of what the picture is about */
     bool fills_cell;
+    double drawn_scale;            /* of a diagram's bonds against real ones; 1 for anything else */
     size_t rows_of[RESIDUE_KINDS]; /* without the virtual sites of real residues */
     size_t virtual_sites;          /* with markers */
 } Content;

@@ -77,7 +77,8 @@ const char *bonds_text(const Reading *reading) {
     joined[0] = joined[1] = '\0';
     for (size_t i = 0; i < reading->particles.bond_count && length < sizeof joined; i++) {
         const uint32_t *rows = reading->particles.bonds[i].rows;
-        length += snprintf(joined + length, sizeof joined - length, " %u-%u", rows[0], rows[1]);
+        length += snprintf(joined + length, sizeof joined - length, " %u%c%u", rows[0],
+                           "-=#:"[reading->particles.bonds[i].order], rows[1]);
     }
     return joined + 1;
 }

@@ -28,7 +28,7 @@ const Column *column_of(const Reading *reading, const char *name);
 #define assert_column(reading, name, values) assert_string_equal(column_text(reading, name), values)
 const char *column_text(const Reading *reading, const char *name);
 
-/* The bonds as "0-1 1-2". */
+/* The bonds as "0-1 1=2 2#3 3:4", where the last three are double, triple and aromatic. */
 const char *bonds_text(const Reading *reading);
 
 /* The faces as "0-1-2 0-2-3". */

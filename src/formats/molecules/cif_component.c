@@ -1,12 +1,9 @@
 /* An entry may define its ligands before its own atoms, so nothing here finds fault with a value. */
 #include "formats/molecules/cif_component.h"
 
-#include <stdlib.h>
-
 #include "base/memory.h"
 #include "base/number.h"
 #include "formats/parsing/atoms.h"
-#include "formats/parsing/bond_list.h"
 
 enum { NAME, RESIDUE, ELEMENT, CHARGE, CENTRES };
 
@@ -75,37 +72,13 @@ static bool read_atoms(Component *component, Cif *cif, orbray_error *error) {
     for (int first = CENTRES; named && first < (int)COUNT_OF(items) && !component->centre; first += 3) {
         component->centre = has_centres(atoms, first) ? first : 0;
     }
-    component->block = cif->blocks;
-    return true;
-}
-
-static bool add_bond(Component *component, const Cif *cif, orbray_error *error) {
-    const Labels *names = &component->atoms.fields[NAME].labels;
-    Bond bond = {.order = BOND_SINGLE};
-    /* A value ends in a NUL. */
-    if (!labels_find(names, cif_named(cif, "atom_id_1").begin, &bond.rows[0]) ||
-        !labels_find(names, cif_named(cif, "atom_id_2").begin, &bond.rows[1])) {
-        return true;
-    }
-    if (!array_reserve(&component->bonds, &component->bond_capacity, component->bond_count + 1, sizeof bond,
-                       error)) {
-        return false;
-    }
-    component->bonds[component->bond_count++] = bond;
     return true;
 }
 
 bool component_read(Component *component, Cif *cif, orbray_error *error) {
-    Span category = span_of(cif->category);
-    if (span_is(category, "chem_comp_atom")) {
+    if (span_is(span_of(cif->category), "chem_comp_atom")) {
         component->has_company = component->centre;
         return component->centre || read_atoms(component, cif, error);
-    }
-    bool found = span_is(category, "chem_comp_bond") && component->centre && cif->blocks == component->block;
-    while (found) {
-        if (!cif_next_row(cif, &found, error) || (found && !add_bond(component, cif, error))) {
-            return false;
-        }
     }
     return true;
 }
@@ -148,20 +121,10 @@ bool component_deliver(const Component *component, Reader *reader, Particles *pa
         notify_at(reader->notices, (Place){.file = reader->stream.name},
                   "only the first chemical component is read");
     }
-    if (component->bond_count > 0) {
-        particles->bonds = array_new(component->bond_count, sizeof(Bond), error);
-        if (!particles->bonds) {
-            return false;
-        }
-        particles->bond_count = component->bond_count;
-        memcpy(particles->bonds, component->bonds, component->bond_count * sizeof(Bond));
-        bonds_tidy(particles);
-    }
     return true;
 }
 
 void component_free(Component *component) {
     table_free(&component->atoms);
-    free(component->bonds);
     *component = (Component){0};
 }

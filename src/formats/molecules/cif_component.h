@@ -7,14 +7,11 @@
 /* The file's first component that has coordinates. Starts zeroed. */
 typedef struct Component {
     Table atoms;
-    size_t block;     /* the data block that holds it */
     int centre;       /* the first of the three fields that are its centres; 0 until there is one */
     bool has_company; /* the file holds further components */
-    Bond *bonds;
-    size_t bond_count, bond_capacity;
 } Component;
 
-/* Takes the rows of the present category if it is chem_comp_atom or chem_comp_bond. */
+/* Takes the rows of the present category if it is chem_comp_atom. */
 bool component_read(Component *component, Cif *cif, orbray_error *error);
 
 /* Fills zeroed `particles` with a copy. */

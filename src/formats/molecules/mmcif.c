@@ -1,11 +1,13 @@
 /* PDBx/mmCIF. A frame is a run of atom_site's rows with one model number.
  *
- * Categories come in any order, so the cell and the assemblies may follow the atoms. A second parser reads
- * that tail once, which leaves the first with atom_site's tags for any frame. */
+ * Categories come in any order, so the cell, the helices and the assemblies may follow the atoms. A second
+ * parser reads that tail once, which leaves the first with atom_site's tags for any frame. */
 #include "base/memory.h"
 #include "formats/molecules/assembly.h"
+#include "formats/molecules/cif_bonds.h"
 #include "formats/molecules/cif_component.h"
 #include "formats/molecules/mmcif_atoms.h"
+#include "formats/molecules/secondary_records.h"
 #include "formats/parsing/crystal.h"
 
 typedef struct File {
@@ -21,6 +23,8 @@ typedef struct File {
     bool is_experimental;
     Cell cell;
     Assembly assembly;
+    SecondaryRecords secondary;
+    CifBonds bonds;      /* from any block before the atoms too, where refinement programs define ligands */
     Component component; /* kept only if the file has no atom_site */
 } File;
 
@@ -105,7 +109,8 @@ static bool read_category(File *file, Cif *cif, orbray_error *error) {
             return false;
         }
     }
-    return true;
+    return secondary_records_read_cif(&file->secondary, cif, error) &&
+           cif_bonds_read(&file->bonds, cif, error);
 }
 
 static bool open_mmcif(Reader *reader, orbray_error *error) {
@@ -115,6 +120,7 @@ static bool open_mmcif(Reader *reader, orbray_error *error) {
     for (size_t block = 0; cif_next_category(cif, error); block = cif->blocks) {
         if (cif->blocks != block) {
             assembly_free(&file->assembly);
+            secondary_records_free(&file->secondary);
             file->cell = (Cell){0};
             file->has_cell = file->is_experimental = false;
         }
@@ -181,11 +187,11 @@ static bool look_ahead(Reader *reader, File *file, orbray_error *error) {
     const Assembly *assembly = &file->assembly;
     bool lacks =
         reader->assembly ? assembly->part_count == 0 || assembly->operator_count == 0 : !file->has_cell;
-    if (file->tail_read || !lacks) {
+    if (file->tail_read || (!lacks && file->secondary.count > 0)) {
         return true;
     }
     if (!stream->ended && !decoder_can_rewind(stream->decoder)) {
-        return !reader->assembly ||
+        return !reader->assembly || !lacks ||
                fail_at(error, (Place){.file = stream->name},
                        "the assembly does not precede the models, and a pipe cannot look past them; save "
                        "it to a file");
@@ -193,7 +199,7 @@ static bool look_ahead(Reader *reader, File *file, orbray_error *error) {
     Mark here = stream_mark(stream);
     if (!read_tail(file, error)) {
         /* A cut is reported when its own frame is reached. */
-        if (reader->outcome != FRAME_TRUNCATED || reader->assembly) {
+        if (reader->outcome != FRAME_TRUNCATED || (reader->assembly && lacks)) {
             return false;
         }
         reader->outcome = FRAME_WHOLE;
@@ -288,7 +294,9 @@ static bool read_frame(Reader *reader, CifAtoms *atoms, Particles *particles, or
     if (!atoms) {
         return true;
     }
-    if (!look_ahead(reader, file, error) || !cif_atoms_finish(&reader->table, particles, error)) {
+    if (!look_ahead(reader, file, error) || !cif_atoms_finish(&reader->table, particles, error) ||
+        !secondary_records_apply(&file->secondary, reader, particles, error) ||
+        !cif_bonds_apply(&file->bonds, particles, error)) {
         return false;
     }
     particles->kind = PARTICLES_MOLECULE;
@@ -300,13 +308,14 @@ static bool read_frame(Reader *reader, CifAtoms *atoms, Particles *particles, or
 }
 
 static bool read_mmcif(Reader *reader, Particles *particles, orbray_error *error) {
-    const File *file = reader->state;
+    File *file = reader->state;
     if (file->frames > 0 && reader->frame == file->frames) {
         reader->outcome = FRAME_ABSENT;
         return true;
     }
     if (file->component.centre) {
-        return !particles || component_deliver(&file->component, reader, particles, error);
+        return !particles || (component_deliver(&file->component, reader, particles, error) &&
+                              cif_bonds_apply(&file->bonds, particles, error));
     }
     CifAtoms atoms = {0};
     bool ok = read_frame(reader, particles ? &atoms : NULL, particles, error);
@@ -319,6 +328,8 @@ static void close_mmcif(void *state) {
     cif_free(&file->cif);
     component_free(&file->component);
     labels_free(&file->models);
+    secondary_records_free(&file->secondary);
+    cif_bonds_free(&file->bonds);
     assembly_free(&file->assembly);
 }
 

@@ -12,6 +12,7 @@
 #include "formats/molecules/pdb_biomt.h"
 #include "formats/molecules/pdb_records.h"
 #include "formats/molecules/pdb_serials.h"
+#include "formats/molecules/secondary_records.h"
 #include "formats/parsing/atoms.h"
 #include "formats/parsing/crystal.h"
 #include "formats/parsing/rows.h"
@@ -39,8 +40,9 @@ typedef struct File {
     Cell cell;          /* of the first frame */
     size_t first_atoms; /* atom records in the first frame */
     bool links_sought;
-    Serials links; /* the CONECT records after the last model */
-    Biomt biomt;   /* from the first frame's header */
+    Serials links;              /* the CONECT records after the last model */
+    Biomt biomt;                /* from the first frame's header */
+    SecondaryRecords secondary; /* likewise */
 } File;
 
 typedef struct Frame {
@@ -229,6 +231,12 @@ static bool read_cell(Reader *reader, Frame *frame, Span line, orbray_error *err
     return true;
 }
 
+static bool read_header_line(Reader *reader, Span line, orbray_error *error) {
+    File *file = reader->state;
+    return secondary_records_read_pdb(&file->secondary, line, error) &&
+           (!reader->assembly || biomt_read(&file->biomt, reader, line, error));
+}
+
 static bool read_record(Reader *reader, Frame *frame, Record record, Span line, bool keep,
                         orbray_error *error) {
     switch (record) {
@@ -252,8 +260,7 @@ static bool read_record(Reader *reader, Frame *frame, Record record, Span line, 
         return !keep || serials_add_conect(&frame->links, line, error);
     default:
         frame->has_method |= span_starts(line, "EXPDTA");
-        return !reader->assembly || reader->frame > 0 || frame->closed ||
-               biomt_read(&((File *)reader->state)->biomt, reader, line, error);
+        return reader->frame > 0 || frame->closed || read_header_line(reader, line, error);
     }
 }
 
@@ -342,7 +349,10 @@ static bool deliver(Reader *reader, Frame *frame, bool last, Particles *particle
     particles->has_more_models = !last;
     /* The copies of an assembly reach past the crystal's cell. */
     particles->cell = frame->models > 1 ? (Cell){0} : frame->has_cell ? frame->cell : file->cell;
-    return !reader->assembly || assembly_build(&file->biomt.assembly, reader, "chain", particles, error);
+    /* Files that have been joined end to end may be of different molecules. */
+    bool shares_header = frame->models > 0 || frame->atom_records == file->first_atoms;
+    return (!shares_header || secondary_records_apply(&file->secondary, reader, particles, error)) &&
+           (!reader->assembly || assembly_build(&file->biomt.assembly, reader, "chain", particles, error));
 }
 
 static bool read_frame(Reader *reader, Frame *frame, Particles *particles, orbray_error *error) {
@@ -358,6 +368,7 @@ static bool read_frame(Reader *reader, Frame *frame, Particles *particles, orbra
     }
     if (reader->frame == 0) {
         biomt_free(&file->biomt);
+        secondary_records_free(&file->secondary);
     }
     bool last = false;
     if (!read_records(reader, frame, particles, &last, error) || !biomt_finish(&file->biomt, error)) {
@@ -418,6 +429,7 @@ static void close_pdb(void *state) {
     File *file = state;
     free(file->links.pairs);
     biomt_free(&file->biomt);
+    secondary_records_free(&file->secondary);
 }
 
 const Format pdb_format = {

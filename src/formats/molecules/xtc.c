@@ -4,6 +4,7 @@
 
 #include "formats/molecules/xtc_packing.h"
 #include "formats/parsing/binary.h"
+#include "formats/parsing/crystal.h"
 
 enum {
     MAGIC = 1995,
@@ -36,17 +37,11 @@ static Match detect(Span head) {
     return span_length(head) >= HEADER_BYTES && is_header(head.begin) ? MATCH_CERTAIN : MATCH_LIKELY;
 }
 
-/* False if a number is not finite. A run without periodic boundaries has a cell of zeros, or the 1 angstrom
- * placeholder of the PDB file that it came from. */
+/* False if a number is not finite. */
 static bool describe_frame(const char *header, Particles *particles) {
     double cell[9];
     bool finite = scalar_values(SCALAR_F32, header + AT_CELL, true, 9, cell);
-    bool placeholder = (float)cell[0] == 0.1f && cell[4] == cell[0] && cell[8] == cell[0];
-    for (int i = 0; i < 9 && !placeholder; i++) {
-        particles->cell.vectors[i / 3][i % 3] = cell[i] * ANGSTROM_PER_NM;
-        particles->cell.periodic[i / 3] |= cell[i] != 0;
-        particles->cell.present |= cell[i] != 0;
-    }
+    particles->cell = cell_of_gromacs_box(cell);
     particles->kind = PARTICLES_SIMULATION;
     particles->has_step = particles->has_time = true;
     particles->step = (double)integer_at(header + AT_STEP);

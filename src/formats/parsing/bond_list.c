@@ -2,6 +2,16 @@
 
 #include <stdlib.h>
 
+#include "base/memory.h"
+
+bool bonds_append(Particles *particles, size_t *capacity, Bond bond, orbray_error *error) {
+    if (!array_reserve(&particles->bonds, capacity, particles->bond_count + 1, sizeof bond, error)) {
+        return false;
+    }
+    particles->bonds[particles->bond_count++] = bond;
+    return true;
+}
+
 static int compare_bonds(const void *a, const void *b) {
     const uint32_t *left = ((const Bond *)a)->rows;
     const uint32_t *right = ((const Bond *)b)->rows;

@@ -25,3 +25,15 @@ Cell cell_of_crystal(const double values[6]) {
     bool placeholder = values[0] == 1 && values[1] == 1 && values[2] == 1;
     return placeholder ? (Cell){0} : cell_from_angles(values, values + 3);
 }
+
+Cell cell_of_gromacs_box(const double box[9]) {
+    const double angstrom_per_nm = 10;
+    Cell cell = {0};
+    bool is_placeholder = (float)box[0] == 0.1f && box[4] == box[0] && box[8] == box[0];
+    for (int i = 0; i < 9 && !is_placeholder; i++) {
+        cell.vectors[i / 3][i % 3] = box[i] * angstrom_per_nm;
+        cell.periodic[i / 3] |= box[i] != 0;
+        cell.present |= box[i] != 0;
+    }
+    return cell;
+}
