@@ -38,7 +38,9 @@ static size_t frames_to_survey(const Timeline *timeline, int frames[SURVEYED_FRA
 }
 
 static bool moves_only_camera(const Movie *movie) {
-    return !movie->timeline.plays && movie->camera_path.planes.count == 0;
+    const Settings *settings = &movie->survey.settings;
+    return !movie->timeline.plays && movie->camera_path.planes.count == 0 &&
+           !(settings->fit && settings->fade);
 }
 
 bool movie_survey(Movie *movie, SceneData *data, const char *output, const orbray_renderer_options *options,

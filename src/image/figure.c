@@ -14,6 +14,7 @@
 #define EMS_PER_PICTURE 36.0 /* how many ems high a 4:3 picture is; other shapes go by their area */
 #define CAPTION_ROOM 2.2
 #define CAPTION_SIZE 1.15
+#define TAG_SIZE 0.85
 #define LABEL_ROOM 1.9
 #define SCALE_ROOM 2.6
 #define ARM 2.0 /* the length of each arm of the tripod */
@@ -49,9 +50,14 @@ void figure_place_panel(const Figure *figure, size_t panel, int *left, int *top)
     *top = figure->columns ? figure->area.top + (int)panel / figure->columns * figure->panel_height : 0;
 }
 
+double figure_tag_size(const Figure *figure) {
+    return TAG_SIZE * figure->em *
+           sqrt((double)figure->panel_width / figure->width * figure->panel_height / figure->height);
+}
+
 bool figure_has_text(const Figure *figure) {
     return figure->key_count || figure->caption || figure->labels[0] || figure->has_tripod ||
-           figure->has_scale_bar;
+           figure->has_scale_bar || figure->tag_count;
 }
 
 bool figure_check_text(const Figure *figure, Notices notices, orbray_error *error) {
@@ -62,6 +68,9 @@ bool figure_check_text(const Figure *figure, Notices notices, orbray_error *erro
               (!figure->has_scale_bar || !figure->unit || font_check(font, figure->unit, &lacking, error));
     for (size_t i = 0; ok && i < MAX_FIGURE_PANELS && figure->labels[i]; i++) {
         ok = font_check(font, figure->labels[i], &lacking, error);
+    }
+    for (size_t i = 0; ok && i < figure->tag_count; i++) {
+        ok = font_check(font, figure->tags[i].text, &lacking, error);
     }
     for (const Key *key = figure->keys; ok && key < figure->keys + figure->key_count; key++) {
         ok = font_check(font, key->title, &lacking, error);
@@ -177,6 +186,17 @@ static void draw_part(const Figure *figure, size_t part, Canvas *canvas) {
     }
 }
 
+static void draw_tags(const Figure *figure, Canvas *canvas) {
+    for (size_t i = 0; i < figure->tag_count; i++) {
+        int left;
+        int top;
+        figure_place_panel(figure, figure->tags[i].panel, &left, &top);
+        if (figure->tags[i].state == TAG_PLACED) {
+            tag_draw(&figure->tags[i], (Point){left, top}, figure_tag_size(figure), figure->ink, canvas);
+        }
+    }
+}
+
 static bool subject_meets(const Figure *figure, Rectangle box) {
     const Rectangle *reach = &figure->reach;
     for (int panel = 0; panel < (figure->columns ? figure->columns * figure->rows : 1); panel++) {
@@ -228,12 +248,16 @@ bool figure_draw(const Figure *figure, orbray_image *image, bool is_overlay, orb
     for (size_t part = 0; part < PART_COUNT; part++) {
         has_plate[part] = draw_plate(figure, part, is_overlay, &canvas);
     }
+    canvas.halo = fmax(figure_tag_size(figure) / 9, 1);
+    canvas.halo_color = figure->paper;
+    draw_tags(figure, &canvas);
     canvas.halo = fmax(figure->em / 14, 1);
     for (size_t part = 0; part < PART_COUNT; part++) {
         canvas.halo_color = has_plate[part] ? figure->paper : halo;
         draw_part(figure, part, &canvas);
     }
     canvas.halo = 0;
+    draw_tags(figure, &canvas);
     for (size_t part = 0; part < PART_COUNT; part++) {
         draw_part(figure, part, &canvas);
     }
@@ -245,6 +269,7 @@ bool figure_digest(const Figure *figure, uint64_t *digest, orbray_error *error) 
     orbray_image blank = {.width = (uint32_t)figure->width, .height = (uint32_t)figure->height};
     Canvas canvas = {.image = &blank, .error = error, .font = figure->font};
     canvas.digest = digest;
+    draw_tags(figure, &canvas);
     for (size_t part = 0; part < PART_COUNT; part++) {
         draw_part(figure, part, &canvas);
     }

@@ -5,7 +5,7 @@
 #define ORBRAY_IMAGE_FIGURE_H
 
 #include "base/triple.h"
-#include "image/canvas.h"
+#include "image/tags.h"
 
 enum { MAX_KEYS = 4, MAX_KEY_ENTRIES = 60, MAX_FIGURE_PANELS = 64 };
 
@@ -20,7 +20,7 @@ typedef struct Key {
     Triple colors[MAX_KEY_ENTRIES];
 } Key;
 
-/* It borrows its strings, ramps and font. */
+/* It borrows its strings, ramps, tags and font. */
 typedef struct Figure {
     int width, height;
     int columns, rows; /* 0 for one picture, which fills the figure and lies under its annotations */
@@ -42,6 +42,8 @@ typedef struct Figure {
     /* Set once the camera is placed: */
     Frame camera; /* x right, y down */
     double scale_length, pixels_per_unit;
+    const Tag *tags;
+    size_t tag_count;
     Rectangle reach; /* of the subject, within a panel */
 } Figure;
 
@@ -50,6 +52,9 @@ bool figure_lay_out(Figure *figure, orbray_error *error);
 
 /* Gives the top left corner of a panel, in pixels. */
 void figure_place_panel(const Figure *figure, size_t panel, int *left, int *top);
+
+/* In pixels. */
+double figure_tag_size(const Figure *figure);
 
 bool figure_has_text(const Figure *figure);
 

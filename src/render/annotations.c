@@ -2,6 +2,7 @@
 
 #include "base/paths.h"
 #include "base/rounding.h"
+#include "base/template.h"
 #include "scene/look.h"
 
 _Static_assert((int)MAX_FIGURE_PANELS == (int)MAX_PANELS && (int)MAX_KEY_ENTRIES == (int)MOST_IN_LEGEND,
@@ -73,41 +74,42 @@ static bool add_key(PreparedScene *prepared, size_t layer, orbray_error *error) 
     return true;
 }
 
-/* Copies `pattern` with the values of {time}, {step} and {frame} put in. Other braces stay as they are. */
+/* What the fields of a caption or a label are taken from. */
+typedef struct Clock {
+    const Particles *timed;
+    int frame;
+    Place place;
+} Clock;
+
+/* Any name but time, step and frame stays as it is. */
+static bool look_up_clock(const void *context, Span name, FieldValue *value, orbray_error *error) {
+    const Clock *clock = context;
+    const Particles *timed = clock->timed;
+    bool is_time = span_is(name, "time");
+    bool is_step = span_is(name, "step");
+    if ((is_time && !timed->has_time) || (is_step && !timed->has_step)) {
+        return fail_at(error, clock->place, "the data records no {%s}; it has {frame}%s%s",
+                       is_time ? "time" : "step", timed->has_step ? " and {step}" : "",
+                       timed->has_time ? " and {time}" : "");
+    }
+    if (is_time || is_step || span_is(name, "frame")) {
+        double number = is_time ? timed->time : is_step ? timed->step : clock->frame;
+        *value = (FieldValue){FIELD_NUMBER, .number = number,
+                              .plain = is_time ? round_at(number, fabs(number) * 1e-5, round) : number};
+    }
+    return true;
+}
+
 static bool fill_in(Text *text, const char *pattern, const PreparedScene *prepared, size_t panel,
                     orbray_error *error) {
     const Layers *layers = &prepared->styling.panels[panel];
     const Particles none = {0};
-    const Particles *timed = &none;
+    Clock clock = {&none, prepared->styling.frame, prepared->settings.annotations.place};
     for (size_t i = layers->count; i-- > 0;) {
-        timed = layers->items[i].particles->has_time || layers->items[i].particles->has_step
-                    ? layers->items[i].particles
-                    : timed;
+        const Particles *particles = layers->items[i].particles;
+        clock.timed = particles->has_time || particles->has_step ? particles : clock.timed;
     }
-    const struct {
-        const char *name;
-        bool known;
-        double value;
-    } fields[] = {{"{time}", timed->has_time, round_at(timed->time, fabs(timed->time) * 1e-5, round)},
-                  {"{step}", timed->has_step, timed->step},
-                  {"{frame}", true, prepared->styling.frame}};
-    while (*pattern) {
-        size_t field = 0;
-        while (field < 3 && strncmp(pattern, fields[field].name, strlen(fields[field].name)) != 0) {
-            field++;
-        }
-        if (field == 3) {
-            text_append(text, "%c", *pattern++);
-        } else if (fields[field].known) {
-            text_append_number(text, fields[field].value);
-            pattern += strlen(fields[field].name);
-        } else {
-            return fail_at(error, prepared->settings.annotations.place,
-                           "the data records no %s; it has {frame}%s%s", fields[field].name,
-                           timed->has_step ? " and {step}" : "", timed->has_time ? " and {time}" : "");
-        }
-    }
-    return text_check(text, error);
+    return template_fill(text, pattern, look_up_clock, &clock, clock.place, error);
 }
 
 /* Labels a panel with its file's name. An extension that all the files share is left off. */
@@ -144,12 +146,17 @@ static bool add_labels(PreparedScene *prepared, const SceneData *data, orbray_er
     return true;
 }
 
-bool annotations_fill_in(PreparedScene *prepared, const SceneData *data, orbray_error *error) {
+bool annotations_fill_in(PreparedScene *prepared, const PreparedScene *survey, const SceneData *data,
+                         orbray_error *error) {
     const char *caption = prepared->settings.annotations.caption;
     bool ok = !caption || fill_in(&prepared->caption, caption, prepared, 0, error);
     prepared->figure.caption = prepared->caption.chars;
-    return ok && add_labels(prepared, data, error) &&
-           figure_check_text(&prepared->figure, prepared->styling.notices, error);
+    ok = ok && add_labels(prepared, data, error) &&
+         tagging_collect(&prepared->tagging, &prepared->styling, data->panel_count,
+                         survey ? &survey->tagging : NULL, error);
+    prepared->figure.tags = prepared->tagging.tags;
+    prepared->figure.tag_count = prepared->tagging.count;
+    return ok && figure_check_text(&prepared->figure, prepared->styling.notices, error);
 }
 
 /* The plates have the background's colour, so that they show only over the subject. */
@@ -188,7 +195,7 @@ bool annotations_prepare(PreparedScene *prepared, const SceneData *data, orbray_
         notify(prepared->styling.notices,
                "the exposure changes the spheres and not their colour bar or legend");
     }
-    return annotations_fill_in(prepared, data, error) && figure_lay_out(&prepared->figure, error);
+    return annotations_fill_in(prepared, NULL, data, error) && figure_lay_out(&prepared->figure, error);
 }
 
 /* The box around the sample in a panel. It errs on the small side, so a fitted subject stays in its room. */
@@ -219,7 +226,13 @@ bool annotations_measure(PreparedScene *prepared, bool has_moved, orbray_error *
     if (!has_moved) {
         subject_sample(&prepared->styling.subject, &prepared->sample);
     }
-    figure->reach = reach_of(&prepared->sample, camera);
+    /* Around a fitted subject, the rest of the scene may fill the picture. */
+    figure->reach = prepared->settings.fit ? (Rectangle){0, 0, figure->panel_width, figure->panel_height}
+                                           : reach_of(&prepared->sample, camera);
+    if (!tagging_place(&prepared->tagging, camera, figure,
+                       has_moved ? (Notices){0} : prepared->styling.notices, error)) {
+        return false;
+    }
     if (!notes->scale_bar) {
         return true;
     }

@@ -8,11 +8,13 @@
 /* Sets up all the annotations and lays the figure out. The styling must have been made. */
 bool annotations_prepare(PreparedScene *prepared, const SceneData *data, orbray_error *error);
 
-/* Fills in only what changes from frame to frame: the caption and the labels. */
-bool annotations_fill_in(PreparedScene *prepared, const SceneData *data, orbray_error *error);
+/* Fills in only what changes from frame to frame: the caption, the labels and the tags. `survey` is
+ * NULL unless the picture follows one. */
+bool annotations_fill_in(PreparedScene *prepared, const PreparedScene *survey, const SceneData *data,
+                         orbray_error *error);
 
-/* Sets the scale bar, the tripod and the subject's reach, once the camera is placed. A bar that does not fit
- * is an error, unless the camera `has_moved`: then it is shortened. */
+/* Places the tags, and sets the scale bar, the tripod and the subject's reach, once the camera is placed. A
+ * bar that does not fit is an error, unless the camera `has_moved`: then it is shortened. */
 bool annotations_measure(PreparedScene *prepared, bool has_moved, orbray_error *error);
 
 #endif

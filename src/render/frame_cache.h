@@ -18,6 +18,7 @@ typedef struct CachedFrame {
 typedef struct FrameCache {
     Text identity; /* the files, how they are read, and when each was last changed */
     Trajectory *trajectory;
+    bool is_shared;       /* it is empty, and the layer takes the frames of the one before it */
     FrameHistory history; /* through which every frame is read */
     bool is_still;        /* one frame or an overlay is shown whichever frame is asked for */
     bool is_overlay;

@@ -9,6 +9,8 @@
 #include "render/record.h"
 #include "scene/check.h"
 
+enum { MOST_ANNOUNCED_LAYERS = 8 };
+
 static bool load_sky(PreparedScene *prepared, orbray_error *error) {
     const EnvironmentSettings *environment = &prepared->settings.environment;
     SkyImage image;
@@ -53,6 +55,17 @@ static void announce_choices(const PreparedScene *prepared, const orbray_scene *
         notify(notices, "chose%s", text_chars(&flags));
     }
     text_free(&flags);
+    size_t count = scene->settings.layers.count;
+    for (size_t i = 0; count > 1 && i < count && i < MOST_ANNOUNCED_LAYERS; i++) {
+        layer_write_choices(&scene->settings.layers.items[i], &prepared->settings.layers.items[i], &flags);
+        if (flags.length) {
+            notify(notices, "chose for layer %zu:%s", i, text_chars(&flags));
+        }
+        text_free(&flags);
+    }
+    if (count > MOST_ANNOUNCED_LAYERS) {
+        notify(notices, "--save-scene writes the choices for all %zu layers", count);
+    }
 }
 
 static void announce_models(const SceneData *data, Notices notices) {
@@ -126,7 +139,7 @@ bool prepared_follow(PreparedScene *prepared, const PreparedScene *survey, const
     prepared->figure = survey->figure;
     prepared->sample = survey->sample;
     bool ok = styling_follow(&prepared->styling, &survey->styling, error) &&
-              annotations_fill_in(prepared, data, error) &&
+              annotations_fill_in(prepared, survey, data, error) &&
               build_device_scenes(prepared, &survey->sky_map, error) &&
               annotations_measure(prepared, true, error);
     styling_unbind(&prepared->styling);
@@ -146,7 +159,8 @@ bool prepared_borrow(PreparedScene *prepared, const PreparedScene *survey, uint3
     prepared->sample = survey->sample;
     prepared->digest = survey->digest;
     Viewport viewport = prepared_viewport(prepared);
-    return device_scenes_borrow(prepared->device_scenes, survey->device_scenes, &prepared->styling, &viewport,
+    return tagging_borrow(&prepared->tagging, &survey->tagging, error) &&
+           device_scenes_borrow(prepared->device_scenes, survey->device_scenes, &prepared->styling, &viewport,
                                 error) &&
            annotations_measure(prepared, true, error);
 }
@@ -162,6 +176,7 @@ void prepared_free(PreparedScene *prepared) {
     font_file_close(prepared->font);
     prepared->font = NULL;
     settings_free(&prepared->settings);
+    tagging_free(&prepared->tagging);
     text_free(&prepared->caption);
     free(prepared->path);
     prepared->path = NULL;

@@ -7,6 +7,7 @@
 #include "image/figure.h"
 #include "render/saving.h"
 #include "render/scene_data.h"
+#include "render/tagging.h"
 #include "scene/device_scene.h"
 
 /* It starts zeroed. It must not be moved, because its parts point to each other. */
@@ -21,6 +22,7 @@ typedef struct PreparedScene {
     FontFile *font; /* or NULL; the pictures of a movie borrow the survey's, through the figure */
     SubjectSample sample;
     bool chooses_scale; /* the scale bar's length is chosen anew for each view */
+    Tagging tagging;
     Text caption;
     Text labels[MAX_PANELS];
     uint64_t digest; /* of what a move of the camera leaves as it is; see record.h */

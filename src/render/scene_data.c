@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/paths.h"
 
 enum { MOST_OPEN_STILLS = 64 };
 
@@ -102,6 +103,22 @@ static bool check_needs_no_frames(const LayerSettings *layer, orbray_error *erro
                    "whole, center, align, average, overlay and trails apply to a layer that reads a file");
 }
 
+/* Whether a layer would read the same frames as the one before it, as one that --show begins does. */
+static bool reads_alike(const LayerSettings *layer) {
+    Text data[2] = {0};
+    bool is_alike = (layer->file || layer->files.count) &&
+                    (layer[0].style == STYLE_MESH) == (layer[-1].style == STYLE_MESH);
+    for (int i = 0; is_alike && i < 2; i++) {
+        layer_write_data(layer - i, &data[i]);
+        frame_history_describe(layer - i, &data[i]);
+        is_alike = !data[i].failed;
+    }
+    is_alike = is_alike && strcmp(text_chars(&data[0]), text_chars(&data[1])) == 0;
+    text_free(&data[0]);
+    text_free(&data[1]);
+    return is_alike;
+}
+
 /* In a grid, a layer has a file for each panel, or one for them all. */
 static bool open_layer(SceneData *data, size_t index, int threads, Notices notices, orbray_error *error) {
     const LayerSettings *layer = layer_of(data, index);
@@ -114,15 +131,22 @@ static bool open_layer(SceneData *data, size_t index, int threads, Notices notic
                fail_at(error, layer->place, "this layer has %zu files, and the grid has %zu panels",
                        files.count, data->panel_count)) &&
               (files.count > 0 || check_needs_no_frames(layer, error));
+    bool is_shared = index > 0 && reads_alike(layer);
+    if (ok && index > 0 && !is_shared && files.count && path_is_pipe(files.paths[0]) && layer[-1].file &&
+        strcmp(layer[-1].file, files.paths[0]) == 0) {
+        ok = fail_at(error, layer->place,
+                     "a pipe cannot be read in two ways for two layers; save it to a file first");
+    }
     for (size_t panel = 0; ok && panel < data->panel_count; panel++) {
         FrameCache *cache = &data->caches[panel * data->layer_count + index];
-        if (panel < files.count) {
+        if (panel < files.count && !is_shared) {
             ok = frame_cache_open(cache, files.paths + panel, is_grid ? 1 : files.count, &options, layer,
                                   error);
             rest_cache(data, cache);
         } else {
             frame_cache_free(cache);
         }
+        cache->is_shared = is_shared;
     }
     series_free(&files);
     return ok || blame_scene(layer->place, error);
@@ -147,13 +171,14 @@ bool scene_data_open(SceneData *data, const orbray_scene *scene, int threads, No
     return ok;
 }
 
-/* The particles of a layer that has no file in this panel: the caller's arrays, or those of the first panel.
- * `row` holds the particles of one frame. */
+/* The particles of a layer that has no file in this panel: the caller's arrays, or those of the layer before
+ * or of the first panel. `row` holds the particles of one frame. */
 static const Particles *borrowed(const SceneData *data, size_t cache, const Particles *const *row) {
     size_t given = layer_of(data, cache)->given_arrays;
-    return given                       ? &data->scene->arrays[given - 1]
-           : cache < data->layer_count ? NULL
-                                       : row[cache % data->layer_count];
+    return given                           ? &data->scene->arrays[given - 1]
+           : data->caches[cache].is_shared ? row[cache - 1]
+           : cache < data->layer_count     ? NULL
+                                           : row[cache % data->layer_count];
 }
 
 bool scene_data_hold(SceneData *data, const int *frames, size_t count, bool *missing, orbray_error *error) {

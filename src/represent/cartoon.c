@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "represent/bases.h"
+#include "represent/dashes.h"
 #include "represent/knots.h"
 #include "represent/ligands.h"
 
@@ -108,6 +109,7 @@ static bool draw_stretch(Cartoon *cartoon, size_t first, size_t count, orbray_er
               (first == 0 || dash_gap(cartoon, first, error));
     for (size_t i = 0; ok && i < count; i++) {
         ok = attach_side_chain(cartoon, &monomers[i], knots[i].point, error) &&
+             dashes_draw_backbone(cartoon->drawing, &monomers[i], knots[i].point, error) &&
              (cartoon->is_trace || !monomers[i].is_nucleotide ||
               base_draw(cartoon->drawing, &cartoon->skin, &cartoon->polymer, &monomers[i],
                         BASE_RADIUS * look.scale, error));

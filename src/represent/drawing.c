@@ -4,7 +4,9 @@
 #include "base/memory.h"
 #include "kernel/paint.h"
 
-#define DASH_SHARE 0.6 /* of the period, with the round ends */
+#define DASH_SHARE 0.6    /* of the period, with the round ends */
+#define QUIET_RIBBON 0.55 /* the opacity of a cartoon around a fit, unless it is given one */
+#define OPACITY_STEPS 64.0
 #define MOST_DASHES 1000.0
 
 void drawing_resize_sphere(const Drawing *drawing, size_t row, double radius) {
@@ -51,26 +53,46 @@ bool drawing_spare_spheres(const Drawing *drawing, bool by_element, orbray_error
     return true;
 }
 
+bool drawing_fade(const Drawing *drawing, Triple point, Paint *paint, orbray_error *error) {
+    const LayerSettings *settings = drawing->layer->settings;
+    bool is_ribbon = style_follows_chains(settings->style);
+    double left = fade_left(drawing->from->fade, point, is_ribbon) *
+                  (is_ribbon && !is_set(settings->material.opacity) ? QUIET_RIBBON : 1);
+    Material material = drawing->materials->items[paint->material];
+    uint32_t index = 0;
+    material.opacity *= (float)(round(left * OPACITY_STEPS) / OPACITY_STEPS);
+    bool ok = materials_add(drawing->materials, &material, layer_place(drawing->layer), &index, error);
+    paint->material = (uint16_t)index;
+    return ok;
+}
+
 bool drawing_rod(const Drawing *drawing, Triple from, Triple to, double radius, size_t row,
                  orbray_error *error) {
     uint32_t sphere = (uint32_t)(drawing->layer->first + row);
     Triple start = drawing_point(drawing, from);
-    return rods_add(drawing->rods, start, triple_sub(drawing_point(drawing, to), start),
-                    drawing_length(drawing, radius), solid_like_sphere(drawing->geometry, sphere),
+    Triple step = triple_sub(drawing_point(drawing, to), start);
+    Solid like = solid_like_sphere(drawing->geometry, sphere);
+    return (!drawing_fades(drawing, row) ||
+            drawing_fade(drawing, triple_along(start, step, 0.5), &like.paint, error)) &&
+           rods_add(drawing->rods, start, step, drawing_length(drawing, radius), like,
                     geometry_row(drawing->geometry, sphere), error);
+}
+
+DashPattern dash_pattern(double length, double radius, double period) {
+    int count = (int)fmin(fmax(round(length / period), 1), MOST_DASHES);
+    return (DashPattern){count, fmax(DASH_SHARE / 2 / count - radius / length, 0.01 / count)};
 }
 
 bool drawing_dashes(const Drawing *drawing, Triple from, Triple to, double radius, double period,
                     const uint32_t rows[2], orbray_error *error) {
     Triple line = triple_sub(to, from);
     double length = triple_length(line);
-    int count = (int)fmin(fmax(round(length / period), 1), MOST_DASHES);
-    double half = fmax(DASH_SHARE / 2 / count - radius / length, 0.01 / count);
+    DashPattern pattern = dash_pattern(length, radius, period);
     bool ok = true;
-    for (int i = 0; ok && length > 0 && i < count; i++) {
-        double middle = (i + 0.5) / count;
-        ok = drawing_rod(drawing, triple_along(from, line, middle - half),
-                         triple_along(from, line, middle + half), radius, rows[middle > 0.5], error);
+    for (int i = 0; ok && length > 0 && i < pattern.count; i++) {
+        double middle = (i + 0.5) / pattern.count;
+        ok = drawing_rod(drawing, triple_along(from, line, middle - pattern.half),
+                         triple_along(from, line, middle + pattern.half), radius, rows[middle > 0.5], error);
     }
     return ok;
 }

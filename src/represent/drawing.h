@@ -7,9 +7,12 @@
 #define ORBRAY_REPRESENT_DRAWING_H
 
 #include "represent/color_scale.h"
+#include "represent/fade.h"
 #include "represent/materials.h"
 #include "represent/paint.h"
 #include "represent/rods.h"
+#include "structure/marks.h"
+#include "structure/pocket.h"
 
 /* What all the styles of a panel work from. */
 typedef struct Representation {
@@ -17,7 +20,9 @@ typedef struct Representation {
     const Layers *layers;
     const ColorScale *scales; /* by layer */
     const Space *space;
-    Triple line_color; /* of cells' edges */
+    const Pocket *pocket;
+    const Fade *fade;  /* or NULL */
+    Triple line_color; /* of cells' edges and of dashes */
     bool wants_rows;   /* for picking or the index pass */
     int threads;
     Notices notices;
@@ -59,6 +64,23 @@ static inline Paint drawing_paint(const Drawing *drawing, size_t row) {
     const Paint *paints = drawing->geometry->sphere_paints;
     return paints ? paints[drawing->layer->first + row] : paint_plain(0);
 }
+
+/* Whether what is drawn for the row gives way to the fitted particles. Sticks never do. */
+static inline bool drawing_fades(const Drawing *drawing, size_t row) {
+    return drawing->from->fade && !style_has_sticks(drawing->layer->settings->style) &&
+           (row == NO_ROW || !layer_marked(drawing->layer, row, MARK_FITTED));
+}
+
+/* Gives the paint the opacity that the fade leaves at a point in the tracer's coordinates. */
+bool drawing_fade(const Drawing *drawing, Triple point, Paint *paint, orbray_error *error);
+
+/* The dashes of a line: their number, and half of each one's length as a share of the line's. */
+typedef struct DashPattern {
+    int count;
+    double half;
+} DashPattern;
+
+DashPattern dash_pattern(double length, double radius, double period);
 
 /* Lengths and points are the layer's own from here on. A sphere of radius 0 does not show. */
 void drawing_resize_sphere(const Drawing *drawing, size_t row, double radius);

@@ -62,8 +62,8 @@ static uint32_t *table_slot(const Materials *materials, const Material *material
     }
 }
 
-bool materials_find(Materials *materials, const MaterialSettings *settings, MaterialType fallback,
-                    Triple color, uint32_t *index, orbray_error *error) {
+bool materials_add(Materials *materials, const Material *material, Place place, uint32_t *index,
+                   orbray_error *error) {
     if (!materials->table) {
         materials->table = array_zeroed(TABLE_SIZE, sizeof(uint32_t), error);
     }
@@ -71,18 +71,22 @@ bool materials_find(Materials *materials, const MaterialSettings *settings, Mate
                                             sizeof(Material), error)) {
         return false;
     }
-    Material material = material_of(settings, fallback, color);
-    uint32_t *slot = table_slot(materials, &material);
+    uint32_t *slot = table_slot(materials, material);
     if (!*slot) {
         if (materials->count == MAX_MATERIALS) {
-            return fail_at(error, settings->place, "a scene can have at most %d distinct materials",
-                           MAX_MATERIALS);
+            return fail_at(error, place, "a scene can have at most %d distinct materials", MAX_MATERIALS);
         }
-        materials->items[materials->count++] = material;
+        materials->items[materials->count++] = *material;
         *slot = (uint32_t)materials->count;
     }
     *index = *slot - 1;
     return true;
+}
+
+bool materials_find(Materials *materials, const MaterialSettings *settings, MaterialType fallback,
+                    Triple color, uint32_t *index, orbray_error *error) {
+    Material material = material_of(settings, fallback, color);
+    return materials_add(materials, &material, settings->place, index, error);
 }
 
 /* The albedo is found by sampling facets at the points of a Hammersley set. Metal is taken as white. */

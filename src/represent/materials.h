@@ -35,6 +35,10 @@ bool check_color(Triple color, MaterialType type, Place place, orbray_error *err
 bool materials_find(Materials *materials, const MaterialSettings *settings, MaterialType fallback,
                     Triple color, uint32_t *index, orbray_error *error);
 
+/* The same for a material that is a changed copy of one of them. */
+bool materials_add(Materials *materials, const Material *material, Place place, uint32_t *index,
+                   orbray_error *error);
+
 /* Tabulates their albedos and hands them to the world, with the features that they need. */
 void materials_finish(Materials *materials, World *world, int threads);
 

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "kernel/convex.h"
 #include "represent/cartoon.h"
+#include "represent/dashes.h"
 #include "represent/isosurface.h"
 #include "represent/meshes.h"
 #include "represent/paint.h"
@@ -79,10 +80,22 @@ static bool sticks_draw(Drawing *drawing, orbray_error *error) {
     return ok;
 }
 
+/* Spheres in front of the fitted ones are left out whole, since faint ones would be a fog. */
+static bool spacefill_draw(Drawing *drawing, orbray_error *error) {
+    (void)error;
+    for (size_t row = 0; drawing->from->fade && row < drawing->layer->count; row++) {
+        if (drawing_fades(drawing, row) &&
+            fade_clears(drawing->from->fade, widen(drawing_sphere(drawing, row)->center))) {
+            drawing_hide_sphere(drawing, row);
+        }
+    }
+    return true;
+}
+
 /* What each style adds to a layer's spheres, or puts in their place. */
 static bool (*const STYLES[])(Drawing *drawing, orbray_error *error) = {
-    [STYLE_SPACEFILL] = NULL,       [STYLE_BALL_AND_STICK] = sticks_draw, [STYLE_STICKS] = sticks_draw,
-    [STYLE_MESH] = mesh_draw,       [STYLE_CARTOON] = cartoon_draw,       [STYLE_TRACE] = cartoon_draw,
+    [STYLE_SPACEFILL] = spacefill_draw, [STYLE_BALL_AND_STICK] = sticks_draw, [STYLE_STICKS] = sticks_draw,
+    [STYLE_MESH] = mesh_draw,           [STYLE_CARTOON] = cartoon_draw,       [STYLE_TRACE] = cartoon_draw,
     [STYLE_SURFACE] = surface_draw,
 };
 
@@ -97,8 +110,7 @@ static bool cell_draw(const Drawing *drawing, orbray_error *error) {
 static bool draw_layer(Drawing *drawing, orbray_error *error) {
     const LayerSettings *settings = drawing->layer->settings;
     return (!layer_has_isosurface(drawing->layer) || isosurface_draw(drawing, error)) &&
-           (!STYLES[settings->style] || STYLES[settings->style](drawing, error)) &&
-           (!settings->trails || trails_draw(drawing, error)) &&
+           STYLES[settings->style](drawing, error) && (!settings->trails || trails_draw(drawing, error)) &&
            (!settings->cell || !drawing->layer->particles->cell.present || cell_draw(drawing, error));
 }
 
@@ -130,6 +142,10 @@ bool represent(const Representation *from, World *world, Materials *materials, C
         if (!draw_layer(&drawing, error)) {
             return false;
         }
+    }
+    if (!dashes_draw(&(Drawing){.from = from, .geometry = geometry, .materials = materials, .rods = &rods},
+                     error)) {
+        return false;
     }
     piles_thin(geometry, materials, from->notices);
     piles_warn(geometry, from->space->unit, from->notices);

@@ -96,6 +96,23 @@ static bool paint_quads(MeshArrays *arrays, orbray_error *error) {
     return arrays->quad_paints != NULL;
 }
 
+/* Each quad takes the opacity that is left at its middle. The skin stays one mesh, so a ray that passes its
+ * near side where that has faded passes an equally faint far side too. */
+static bool fade_quads(Skinning *skinning, orbray_error *error) {
+    const Drawing *drawing = skinning->drawing;
+    MeshArrays *arrays = &skinning->arrays;
+    bool has_paints = arrays->quad_paints != NULL;
+    bool ok = has_paints || (arrays->quad_paints = array_new(arrays->quad_count, sizeof(Paint), error));
+    for (size_t i = 0; ok && i < arrays->quad_count; i++) {
+        const uint32_t *corners = arrays->quads[i].corners;
+        Vec3 middle = scale(add(arrays->vertices[corners[0]], arrays->vertices[corners[2]]), 0.5f);
+        arrays->quad_paints[i] = has_paints ? arrays->quad_paints[i] : arrays->meshes->paint;
+        ok = !drawing_fades(drawing, skinning->skin->vertices[corners[0]].row) ||
+             drawing_fade(drawing, widen(middle), &arrays->quad_paints[i], error);
+    }
+    return ok;
+}
+
 static bool make_arrays(Skinning *skinning, const Paint *paint, orbray_error *error) {
     const Drawing *drawing = skinning->drawing;
     MeshArrays *arrays = &skinning->arrays;
@@ -112,7 +129,8 @@ static bool make_arrays(Skinning *skinning, const Paint *paint, orbray_error *er
     drawing->counts->triangles += keep_quads(arrays, skinning->skin->quad_count);
     *arrays->meshes =
         (TriangleMesh){.paint = paint ? *paint : paint_plain(0), .quad_count = (uint32_t)arrays->quad_count};
-    return !has_paints || paint_quads(arrays, error);
+    return (!has_paints || paint_quads(arrays, error)) &&
+           (!drawing->from->fade || fade_quads(skinning, error));
 }
 
 bool skin_draw(Skin *skin, const Drawing *drawing, const Paint *paint, orbray_error *error) {

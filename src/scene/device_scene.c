@@ -166,6 +166,39 @@ bool device_scenes_aim(DeviceScene *device_scenes, Styling *styling, CameraSetti
     return ok;
 }
 
+/* Makes the fitted particles the subject, in place of everything. */
+static void take_focus(const DeviceScene *device_scenes, Styling *styling) {
+    styling->subject = (Subject){.threads = styling->threads};
+    for (size_t i = 0; i < styling->panel_count; i++) {
+        subject_add(&styling->subject, device_scenes[i].focus.spheres, device_scenes[i].focus.count,
+                    &(Landmarks){.reach = SPACE_REACH});
+    }
+}
+
+/* What fades depends on the view, so with a fit the view is chosen before the geometry is made. */
+static bool find_focus(DeviceScene *device_scenes, Styling *styling, orbray_error *error) {
+    size_t first = styling->panel_count;
+    for (size_t i = styling->panel_count; i-- > 0;) {
+        if (!focus_find(&device_scenes[i].focus, &styling->panels[i], &styling->pockets[i], &styling->space,
+                        error)) {
+            return false;
+        }
+        first = device_scenes[i].focus.fitted ? i : first;
+    }
+    if (styling->is_following) {
+        return true;
+    }
+    if (first == styling->panel_count) {
+        return marks_refuse(styling_example(styling), styling->settings, MARK_FITTED, error);
+    }
+    focus_choose_view(&device_scenes[first].focus, &styling->pockets[first], &styling->space,
+                      styling->settings);
+    take_focus(device_scenes, styling);
+    look_choose_view(styling->settings, styling_example(styling), &styling->subject);
+    styling->subject = (Subject){0};
+    return true;
+}
+
 static bool frame_subject(const DeviceScene *device_scenes, Styling *styling, orbray_error *error) {
     if (!check_clipping(device_scenes, styling, error)) {
         return false;
@@ -178,15 +211,27 @@ static bool frame_subject(const DeviceScene *device_scenes, Styling *styling, or
     }
     look_choose_view(styling->settings, styling_example(styling), &styling->subject);
     measure_subject(device_scenes, styling);
+    if (styling->settings->fit) {
+        take_focus(device_scenes, styling);
+    }
     return true;
 }
 
-static bool add_geometry(DeviceScene *device_scene, const Styling *styling, const Layers *layers,
+static bool add_geometry(DeviceScene *device_scene, const Styling *styling, size_t panel,
                          Materials *materials, orbray_error *error) {
     const Settings *settings = styling->settings;
     double level = background_is_dark(settings) ? 0.6 : 0.04;
+    const Focus *focus = &device_scene->focus;
+    Fade fade;
+    bool fades = settings->fade && focus->fitted;
+    if (fades) {
+        fade_make(&fade, focus_forward(focus, &styling->space, settings), focus->spheres, focus->fitted,
+                  focus->count, styling->pockets[panel].angstrom / styling->space.unit);
+    }
     Representation from = {.settings = settings,
-                           .layers = layers,
+                           .layers = &styling->panels[panel],
+                           .pocket = &styling->pockets[panel],
+                           .fade = fades ? &fade : NULL,
                            .scales = styling->scales,
                            .space = &styling->space,
                            .line_color = triple(level, level, level),
@@ -200,9 +245,9 @@ static bool add_geometry(DeviceScene *device_scene, const Styling *styling, cons
 bool device_scenes_build(DeviceScene *device_scenes, Styling *styling, const Viewport *viewport,
                          const Sky *sky_map, orbray_error *error) {
     Materials materials[MAX_DEVICE_SCENES] = {0};
-    bool ok = true;
+    bool ok = !styling->settings->fit || find_focus(device_scenes, styling, error);
     for (size_t i = 0; ok && i < styling->panel_count; i++) {
-        ok = add_geometry(&device_scenes[i], styling, &styling->panels[i], &materials[i], error);
+        ok = add_geometry(&device_scenes[i], styling, i, &materials[i], error);
     }
     ok = ok && (styling->is_following || frame_subject(device_scenes, styling, error)) &&
          device_scenes_aim(device_scenes, styling, styling->settings->camera, false, viewport, error);
@@ -234,6 +279,7 @@ static void device_scene_free(DeviceScene *device_scene) {
     if (!device_scene->is_borrowed) {
         geometry_free(&device_scene->world.geometry);
         free(device_scene->landmarks.items);
+        free(device_scene->focus.spheres);
     }
     *device_scene = (DeviceScene){0};
 }

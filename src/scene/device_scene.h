@@ -7,6 +7,7 @@
 
 #include "kernel/film.h"
 #include "represent/represent.h"
+#include "scene/focus.h"
 #include "scene/framing.h"
 #include "scene/styling.h"
 
@@ -14,6 +15,7 @@
 typedef struct DeviceScene {
     World world;
     Landmarks landmarks; /* empty where the camera is not fitted, as in a movie's later pictures */
+    Focus focus;         /* empty unless the scene has a fit */
     Counts counts;
     uint64_t shape_digest; /* of what the trees are built from */
     bool is_borrowed;      /* it owns only its suns */

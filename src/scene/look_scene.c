@@ -153,7 +153,8 @@ static void choose_rendering(Settings *settings, const Layers *layers) {
             outline->show = true;
             outline->around = OUTLINE_MESHES;
         }
-        outline->show = outline->show || has_cartoon(layers);
+        /* Lines would hatch a ribbon where it fades. */
+        outline->show = outline->show || (has_cartoon(layers) && !(settings->fit && settings->fade));
     }
     if (outline->show && !is_set(outline->width)) {
         double side = fmin((double)render->size[0] / (is_grid ? settings->grid[0] : 1),

@@ -5,7 +5,9 @@
 
 #include "base/memory.h"
 #include "scene/look.h"
+#include "structure/contacts.h"
 #include "structure/editing.h"
+#include "structure/marks.h"
 #include "structure/overlay.h"
 
 static bool refuse_type(const Layer *layer, const TypeSettings *type, orbray_error *error) {
@@ -190,11 +192,55 @@ static bool bind_layers(Styling *styling, orbray_error *error) {
             ok = layer_bind(layer, &styling->settings->layers.items[i], styling->particles[panel * count + i],
                             error) &&
                  layer_count_replicas(layer, &spheres, error);
+            layer->scene = styling->settings;
             layer->is_surveyed = !styling->is_following;
             layer->steady = &styling->steady[panel * count + i];
             layer->rows_before = rows;
             rows += layer->source_count;
         }
+    }
+    return ok;
+}
+
+/* A distance must have its two ends in some panel, and never more. A movie's later pictures draw it where it
+ * has. */
+static bool measure_distance(const Styling *styling, size_t index, orbray_error *error) {
+    const DistanceSettings *distance = &styling->settings->distances.items[index];
+    size_t most = 0;
+    for (size_t panel = 0; panel < styling->panel_count; panel++) {
+        size_t found;
+        if (!pocket_measure(&styling->pockets[panel], &styling->panels[panel], MARK_FIRST_DISTANCE + index,
+                            &found, error)) {
+            return false;
+        }
+        most = found > most ? found : most;
+    }
+    return most == 2 || styling->is_following ||
+           (most == 0
+                ? marks_refuse(styling_example(styling), styling->settings, MARK_FIRST_DISTANCE + index,
+                               error)
+                : fail_at(error, distance->place,
+                          "a distance takes two of the particles that are drawn, and this selects %s: %s",
+                          most == 1 ? "only one" : "more", distance->atoms));
+}
+
+static bool find_pockets(Styling *styling, orbray_error *error) {
+    const Settings *settings = styling->settings;
+    bool is_wanted = settings->fit || settings->hbonds || settings_have_tags(settings);
+    bool ok = (styling->pockets = array_zeroed(styling->panel_count, sizeof(Pocket), error)) != NULL;
+    for (size_t panel = 0; ok && is_wanted && panel < styling->panel_count; panel++) {
+        ok = pocket_gather(&styling->pockets[panel], &styling->panels[panel], error);
+    }
+    for (size_t i = 0; ok && i < settings->distances.count; i++) {
+        ok = measure_distance(styling, i, error);
+    }
+    size_t contacts = 0;
+    for (size_t panel = 0; ok && settings->hbonds && panel < styling->panel_count; panel++) {
+        ok = contacts_find(&styling->pockets[panel], &contacts, error);
+    }
+    if (ok && settings->hbonds && contacts == 0 && !styling->is_following) {
+        notify(styling->notices,
+               "no polar contact is found; they are looked for between atoms that show as sticks");
     }
     return ok;
 }
@@ -214,7 +260,8 @@ bool styling_make(Styling *styling, orbray_error *error) {
         }
     }
     styling->space = space_choose(styling_example(styling), styling->settings);
-    return share_ranges(styling, false, error) && share_ranges(styling, true, error) &&
+    return find_pockets(styling, error) && share_ranges(styling, false, error) &&
+           share_ranges(styling, true, error) &&
            look_choose_for_scene(styling->settings, styling_example(styling), styling->scales, error);
 }
 
@@ -233,10 +280,15 @@ bool styling_follow(Styling *styling, const Styling *survey, orbray_error *error
             edit_layer(styling, i / count, layer, error) &&
             color_scale_follow(&styling->scales[i % count], layer, styling->threads, styling->notices, error);
     }
-    return ok;
+    return ok && find_pockets(styling, error);
 }
 
 void styling_unbind(Styling *styling) {
+    for (size_t i = 0; styling->pockets && i < styling->panel_count; i++) {
+        pocket_free(&styling->pockets[i]);
+    }
+    free(styling->pockets);
+    styling->pockets = NULL;
     for (size_t i = 0; styling->panels && i < styling->panel_count * styling->panels->count; i++) {
         layer_free(&styling->panels->items[i]);
     }

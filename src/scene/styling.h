@@ -8,6 +8,7 @@
 
 #include "represent/color_scale.h"
 #include "scene/subject.h"
+#include "structure/pocket.h"
 
 /* The caller sets the first seven fields, and the rest start zeroed. */
 typedef struct Styling {
@@ -21,6 +22,7 @@ typedef struct Styling {
     Layers *panels;
     ColorScale *scales;   /* by layer */
     SteadyColumn *steady; /* by panel, then layer; a survey's serve the pictures that follow it */
+    Pocket *pockets;      /* by panel; empty unless the scene has a fit, tags or dashes */
     Space space;
     bool is_following; /* the scales belong to another Styling */
     uint32_t picture;  /* chooses the noise, with the seed */

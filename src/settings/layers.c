@@ -55,10 +55,6 @@ LayerSettings *layer_begin_alike(Settings *settings, orbray_error *error) {
         error_set_at(error, (Place){0}, "the scene has no layer to take the data from");
         return NULL;
     }
-    if (find_file(&settings->layers.items[end - 1], path_is_pipe)) {
-        error_set_at(error, (Place){0}, "a pipe can be read for one layer only; save it to a file first");
-        return NULL;
-    }
     LayerSettings *layer = layer_begin(settings, error);
     if (!layer) {
         return NULL;

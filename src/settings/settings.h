@@ -9,7 +9,7 @@
 #include "base/triple.h"
 #include "settings/document.h"
 
-enum { UNSET = -1, FORMAT_VERSION = 2, MAX_PANELS = 64, MAX_CLIPS = 16 };
+enum { UNSET = -1, FORMAT_VERSION = 2, MAX_PANELS = 64, MAX_CLIPS = 16, MAX_DISTANCES = 60 };
 
 static inline bool is_set(double value) {
     return !isnan(value);
@@ -140,6 +140,7 @@ typedef struct LayerSettings {
     MaterialSettings material;
     LIST_OF(MaterialSettings) materials;
     char *material_by;
+    char *tag;
 } LayerSettings;
 
 bool asks_for_isosurface(const LayerSettings *layer);
@@ -236,6 +237,11 @@ typedef struct SlabSettings {
     double from, to;
 } SlabSettings;
 
+typedef struct DistanceSettings {
+    Place place;
+    char *atoms; /* an expression that selects the two */
+} DistanceSettings;
+
 typedef enum CutStyle { CUT_SOLID, CUT_WHOLE } CutStyle;
 
 typedef enum Outlined { OUTLINE_ALL, OUTLINE_MESHES } Outlined;
@@ -306,10 +312,21 @@ typedef struct Settings {
     int cut;     /* a CutStyle */
     int shading; /* a Shading */
     OutlineSettings outline;
+    char *fit;
+    int fade, hbonds;
+    LIST_OF(DistanceSettings) distances;
     int grid[2];
     AnnotationSettings annotations;
     RenderSettings render;
 } Settings;
+
+static inline bool settings_have_tags(const Settings *settings) {
+    bool found = settings->distances.count > 0;
+    for (size_t i = 0; i < settings->layers.count; i++) {
+        found = found || settings->layers.items[i].tag;
+    }
+    return found;
+}
 
 /* Gives every setting its default. */
 bool settings_init(Settings *settings, orbray_error *error);
@@ -347,7 +364,12 @@ bool settings_write(const Settings *settings, const char *path, Text *text, orbr
 /* Appends one value as a flag would give it, without quotes. */
 bool settings_get(const Settings *settings, const char *key, Text *text, orbray_error *error);
 
-/* Appends the flags that set what is unset in `given` and set in `chosen`, quoted for a shell. */
+/* Appends the flags that set what is unset in `given` and set in `chosen`, quoted for a shell. A flag cannot
+ * name its layer, so if there are several, their choices are left to layer_write_choices(). */
 void settings_write_choices(const Settings *given, const Settings *chosen, Text *text);
+void layer_write_choices(const LayerSettings *given, const LayerSettings *chosen, Text *text);
+
+/* Appends the settings that name, read, edit and place a layer's data. */
+void layer_write_data(const LayerSettings *layer, Text *text);
 
 #endif

@@ -118,6 +118,7 @@ static const Setting LAYER_ROWS[] = {
     {KEY(material), VALUE_GROUP, "MATERIAL", NULL, "diffuse, glossy, metal, glass or emissive", "material", .table = &MATERIAL},
     {KEY(materials), VALUE_LIST, "[MATERIAL...]", NULL, "the choices of material_by", .range = {0, 65535}, .table = &MATERIAL},
     {KEY(material_by), VALUE_TEXT, "COLUMN", NULL, "each sphere's place in materials, from 0", .flag = NULL},
+    {KEY(tag), VALUE_PROSE, "TEXT", NULL, "at each residue or atom, with columns filled in: '{residue}{resid}'", .flag = "tag"},
     {KEY(spheres), VALUE_LIST, "[SPHERE...]", NULL, "in place of a file: [x, y, z, radius], with r, g, b or without",
      .range = {0, 1e7}, .table = &SPHERE, DATA},
 };
@@ -209,6 +210,13 @@ static const Setting SLAB_ROWS[] = {
     {KEY(to), VALUE_NUMBER, "D", NULL, "the greatest; required", ANY_COORDINATE},
 };
 static const Table SLAB = TABLE(GROUP, SLAB_ROWS, SHORTHAND_NUMBERS, "NX,NY,NZ,FROM,TO", 3);
+#undef GROUP
+
+#define GROUP DistanceSettings
+static const Setting DISTANCE_ROWS[] = {
+    {KEY(atoms), VALUE_TEXT, "EXPR", NULL, "selects its two ends; required", .flag = NULL},
+};
+static const Table DISTANCE = TABLE(GROUP, DISTANCE_ROWS, SHORTHAND_FIRST_KEY);
 #undef GROUP
 
 #define GROUP OutlineSettings
@@ -321,6 +329,11 @@ static const Setting SCENE_ROWS[] = {
     {KEY(cut), VALUE_WORD, "solid|whole", NULL, "solid cut faces, or whole spheres by their centres", .flag = "cut"},
     {KEY(shading), VALUE_WORD, "lit|ao|flat", "lit", "path traced, ambient occlusion, or plain colour", .flag = "shading"},
     {KEY(outline), VALUE_GROUP, "true|false", NULL, "outlines", .table = &OUTLINE_TABLE},
+    {KEY(fit), VALUE_TEXT, "EXPR", NULL, "frames these particles and the sticks around them, from their clearest side", .flag = "fit"},
+    {KEY(fade), VALUE_BOOLEAN, "true|false", "true", "clears away what stands in front of them", .flag = "fade"},
+    {KEY(hbonds), VALUE_BOOLEAN, "true|false", "false", "dashes the polar contacts between layers of sticks", .flag = "hbonds"},
+    {KEY(distances), VALUE_LIST, "EXPR", NULL, "dashes between the two atoms that it selects, with the length; repeatable", "distance",
+     .range = {0, MAX_DISTANCES}, .table = &DISTANCE, .appends = true},
     {KEY(grid), VALUE_SIZE, "COLUMNSxROWS", NULL, "a panel for each input, with one camera and colour range", "grid", .range = {1, 64}},
     {KEY(annotations), VALUE_GROUP, NULL, NULL, "Annotations", .table = &ANNOTATIONS_TABLE},
     {KEY(camera), VALUE_GROUP, NULL, NULL, "Camera", .table = &CAMERA_TABLE},

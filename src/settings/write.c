@@ -277,35 +277,37 @@ static bool goes_without_saying(const Setting *setting, const void *field) {
     }
 }
 
-/* A flag cannot name its layer, so with several layers each choice is written as a --set. */
-static void write_choices(const Writing *writing, const Table *table, const void *given, const void *chosen,
-                          const char *prefix, bool by_key) {
+static void write_choices(const Writing *writing, const Table *table, const void *given, const void *chosen) {
     for (const Setting *row = table->rows; row < table->rows + table->count; row++) {
         const void *before = setting_field(row, given);
         const void *after = setting_field(row, chosen);
-        const AnyList *list = before;
-        char key[96];
-        for (size_t i = 0; row->type == VALUE_LIST && strcmp(row->key, "layers") == 0 && i < list->count;
-             i++) {
-            snprintf(key, sizeof key, "%s.%zu.", row->key, i);
-            write_choices(writing, row->table, list_item(row, list, i), list_item(row, after, i), key,
-                          list->count > 1);
-        }
-        if (row->type == VALUE_GROUP) {
-            snprintf(key, sizeof key, "%s%s.", prefix, row->key);
-            write_choices(writing, row->table, before, after, key, by_key);
+        if (row->table == &LAYER_TABLE && ((const AnyList *)before)->count == 1) {
+            write_choices(writing, &LAYER_TABLE, list_item(row, before, 0), list_item(row, after, 0));
+        } else if (row->type == VALUE_GROUP) {
+            write_choices(writing, row->table, before, after);
         } else if (!row->table && row->flag && !value_is_set(row, before) && value_is_set(row, after) &&
                    !goes_without_saying(row, after)) {
-            text_append(writing->text, by_key ? " --set %s%s" : " --%s%s", by_key ? prefix : "",
-                        by_key ? row->key : row->flag);
-            if (by_key || row->type != VALUE_BOOLEAN) {
-                text_append(writing->text, "%s", by_key || row->bare ? "=" : " ");
+            text_append(writing->text, " --%s", row->flag);
+            if (row->type != VALUE_BOOLEAN) {
+                text_append(writing->text, "%s", row->bare ? "=" : " ");
                 write_value(writing, row, after);
             }
         }
     }
 }
 
+void layer_write_choices(const LayerSettings *given, const LayerSettings *chosen, Text *text) {
+    write_choices(&(Writing){.text = text, .as_flag = true}, &LAYER_TABLE, given, chosen);
+}
+
+void layer_write_data(const LayerSettings *layer, Text *text) {
+    for (const Setting *row = LAYER_TABLE.rows; row < LAYER_TABLE.rows + LAYER_TABLE.count; row++) {
+        if (row->is_data) {
+            write_group(&(Writing){.text = text}, &(Table){.rows = row, .count = 1}, layer, -1);
+        }
+    }
+}
+
 void settings_write_choices(const Settings *given, const Settings *chosen, Text *text) {
-    write_choices(&(Writing){.text = text, .as_flag = true}, &SCENE_TABLE, given, chosen, "", false);
+    write_choices(&(Writing){.text = text, .as_flag = true}, &SCENE_TABLE, given, chosen);
 }

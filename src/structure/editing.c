@@ -9,6 +9,7 @@
 #include "model/cell.h"
 #include "model/sites.h"
 #include "structure/computed_columns.h"
+#include "structure/marks.h"
 #include "structure/mesh_editing.h"
 #include "structure/overlay.h"
 
@@ -216,6 +217,9 @@ static bool select_rows(Layer *layer, int threads, orbray_error *error) {
                 (Bond){{(uint32_t)places[bond->rows[0]], (uint32_t)places[bond->rows[1]]}, bond->order};
         }
     }
+    for (size_t i = 0; ok && layer->marks && i < count; i++) {
+        layer->marks[i] = layer->marks[rows[i]];
+    }
     Mesh mesh = {0};
     ok = ok && (!layer_is_mesh(layer) || mesh_select(&mesh, &particles->mesh, places, error));
     column_free(&truth);
@@ -337,5 +341,6 @@ bool layer_edit(Layer *layer, int threads, orbray_error *error) {
            (!computed_columns_wanted(layer) ||
             (own_particles(layer, error) && computed_columns_add(layer, threads, error))) &&
            (!(wraps(settings) || copies > 1) || wrap_and_replicate(layer, copies, error)) &&
+           layer_mark(layer, threads, error) &&
            (!(settings->select || settings->hide_virtual == true) || select_rows(layer, threads, error));
 }

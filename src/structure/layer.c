@@ -244,6 +244,7 @@ void layer_free(Layer *layer) {
     column_free(&layer->types.own);
     column_free(&layer->colors.own);
     free(layer->source_rows);
+    free(layer->marks);
     free(layer->radius_of_label);
     free(layer->type_of_label);
 }

@@ -21,6 +21,8 @@ typedef struct SteadyColumn {
 /* It starts zeroed. It must not be moved, because its parts point to each other. */
 typedef struct Layer {
     LayerSettings *settings;
+    const Settings *scene; /* whose expressions mark its rows; may be NULL */
+    uint64_t *marks;       /* by row, the bits of marks.h; NULL unless the scene needs them */
     const Particles *particles;
     const Particles *source; /* as they were before any editing; NULL for inline spheres */
     SteadyColumn *steady;    /* may be NULL */
