@@ -97,7 +97,7 @@ TEST(refuses_with_the_line) {
         {"data_a\n_struct.title\n;open\n", "truncated: the text field that starts on line 3"},
         {"data_a\n_struct.title two words\n", ":2: \"words\" belongs to no tag"},
         {"data_a\n" CELL, "no _atom_site.Cartn_x"},
-        {"data_a\nloop_\n_atom_site_label\n_atom_site_fract_x\nC1 0.5\n", "small-molecule"}};
+        {"data_a\nloop_\n_atom_site_label\nC1\n", "small-molecule"}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         assert_contains(refusal_of(cases[i][0]), cases[i][1]);
     }

@@ -31,14 +31,9 @@ static bool line_fits(Span head, int number, const char *pattern) {
     return !*pattern || *pattern == '*';
 }
 
-/* A title, a scale and three vectors, then the counts, with or without names above them, and a keyword. */
-static bool is_poscar(Span head) {
-    int counts = line_fits(head, 6, "w*") ? 7 : 6;
-    Span keyword = line_at(head, counts + 1);
-    return line_fits(head, 2, "n*") && line_fits(head, 3, "nnn*") && line_fits(head, 4, "nnn*") &&
-           line_fits(head, 5, "nnn*") && line_fits(head, counts, "i*") && span_length(keyword) > 0 &&
-           strchr("SDCK", to_upper(*keyword.begin)) && line_fits(head, counts + 1, "w*") &&
-           !line_fits(head, counts + 1, "wn*");
+/* Counts, the lengths of the cell's edges, the temperature and a mark. It has no angles and no species. */
+static bool is_old_xdatcar(Span head) {
+    return line_fits(head, 1, "iii*") && line_fits(head, 2, "fffff") && span_is(line_at(head, 4), "CAR");
 }
 
 static bool is_charmm_card(Span head) {
@@ -94,8 +89,8 @@ static const Foreign formats[] = {
     {"a NetCDF file", "", CPPTRAJ("in.nc"), .magic = "CDF\2"},
     {"a CHARMM coordinate file", "", "save it as PDB from CHARMM, VMD or MDAnalysis",
      .has_layout = is_charmm_card},
-    {"a VASP structure", "poscar vasp", ASE("-i vasp POSCAR") ", with -i vasp-xdatcar for an XDATCAR",
-     .has_layout = is_poscar},
+    {"an XDATCAR of VASP 4 with no lattice vectors", "", "put the heading of its POSCAR in place of its own five lines",
+     .has_layout = is_old_xdatcar},
     {"an ASE trajectory", "", ASE("in.traj"), .magic = "- of Ulm"},
     {"an FHI-aims geometry", "", ASE("-i aims geometry.in"), .line_start = "lattice_vector "},
     {"a DL_POLY file", "", ASE("-i dlp4 CONFIG") ", with -i dlp-history for a HISTORY",

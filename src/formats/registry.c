@@ -10,6 +10,8 @@
     ROW(mmcif_format)                                                                                        \
     ROW(sdf_format)                                                                                          \
     ROW(mol2_format)                                                                                         \
+    ROW(core_cif_format)                                                                                     \
+    ROW(vasp_format)                                                                                         \
     ROW(psf_format)                                                                                          \
     ROW(gro_format)                                                                                          \
     ROW(pdb_format)                                                                                          \

@@ -131,8 +131,8 @@ static bool take_value(Cif *cif, orbray_error *error) {
 static bool take_tag(Cif *cif, bool *taken, orbray_error *error) {
     Span rest = cif->rest, item;
     span_word(&rest, &item);
-    Span category = span_until(&item, '.');
-    category.begin += span_length(category) > 1;
+    item.begin += span_length(item) > 1;
+    Span category = cif->has_whole_tags ? item : span_until(&item, '.');
     if (cif->items.count == 0) {
         snprintf(cif->category, sizeof cif->category, "%.*s", (int)span_length(category), category.begin);
     }
@@ -144,7 +144,29 @@ static bool take_tag(Cif *cif, bool *taken, orbray_error *error) {
         return fail_at(error, place_of(cif), "there are more columns than the limit of %d", MAX_FIELDS);
     }
     take_word(cif);
-    return add_string(&cif->items, item, error);
+    if (!add_string(&cif->items, item, error)) {
+        return false;
+    }
+    char *dot = strchr(cif->items.chars + cif->items.starts[cif->items.count - 1], '.');
+    if (dot && cif->has_whole_tags) {
+        *dot = '_';
+    }
+    return true;
+}
+
+bool cif_is_core(Span head) {
+    bool in_block = false, has_fractions = false;
+    for (Span line; span_line(&head, &line);) {
+        line = span_trim(line);
+        in_block = in_block || span_starts(line, "data_");
+        if (span_starts(line, "_atom_site.Cartn_x")) {
+            return false;
+        }
+        has_fractions = has_fractions || span_starts(line, "_atom_site.fract_x") ||
+                        span_starts(line, "_cell_length_a") || span_starts(line, "_atom_site_fract_x") ||
+                        span_starts(line, "_atom_site_Cartn_x");
+    }
+    return in_block && has_fractions;
 }
 
 static bool fail_short(Cif *cif, CifKind kind, orbray_error *error) {
@@ -169,6 +191,9 @@ static bool read_tags(Cif *cif, orbray_error *error) {
         if (!cif->looped && !(peek(cif, &kind, error) &&
                               (kind == CIF_VALUE ? take_value(cif, error) : fail_short(cif, kind, error)))) {
             return false;
+        }
+        if (!cif->looped && cif->has_whole_tags) {
+            return true;
         }
     }
     return false;
@@ -256,7 +281,8 @@ Span cif_bare_number(Span text) {
 bool cif_number(const Cif *cif, const char *item, double *value, orbray_error *error) {
     Span text = cif_bare_number(cif_value(cif, cif_find(cif, item)));
     return (number_parse(text.begin, text.end, value) && isfinite(*value)) ||
-           fail_at(error, place_of(cif), "_%s.%s holds %s, but must be a finite number", cif->category, item,
+           fail_at(error, place_of(cif), "_%s%s%s holds %s, but must be a finite number",
+                   cif->has_whole_tags ? "" : cif->category, cif->has_whole_tags ? "" : ".", item,
                    span_quote(text).chars);
 }
 

@@ -15,9 +15,12 @@ typedef struct CifStrings {
     size_t starts[MAX_FIELDS + 1];
 } CifStrings;
 
-/* Starts zeroed but for `reader`. */
+/* Starts zeroed but for `reader` and `has_whole_tags`. */
 typedef struct Cif {
     Reader *reader;
+    /* The core dictionary's tags do not set their category apart. Each item is then a whole tag, with _ for
+     * any dot, and a tag outside a loop is a category of its own. */
+    bool has_whole_tags;
     Span rest; /* of the line last taken */
     const char *line_start;
     bool open_line;    /* that line has no ending */
@@ -30,6 +33,9 @@ typedef struct Cif {
 } Cif;
 
 enum { CIF_ABSENT = -1 };
+
+/* Whether the start of a file shows the tags of a small molecule's crystal, and not those of mmCIF. */
+bool cif_is_core(Span head);
 
 /* Passes over what is left of this category, and reads the tags of the next. */
 bool cif_next_category(Cif *cif, orbray_error *error);

@@ -29,6 +29,9 @@ typedef struct File {
 } File;
 
 static Match detect(Span head) {
+    if (cif_is_core(head)) {
+        return MATCH_NO;
+    }
     bool in_block = false;
     for (Span line; span_line(&head, &line);) {
         line = span_trim(line);
@@ -139,8 +142,7 @@ static bool open_mmcif(Reader *reader, orbray_error *error) {
         if (!cif->category[0] ||
             span_among(span_of(cif->category), "atom_site_label atom_site_type_symbol atom_site_fract_x")) {
             return fail_at(error, stream_place(&reader->stream), "there is no _atom_site.Cartn_x: %s",
-                           cif->category[0] ? "a small-molecule CIF, with fractional coordinates, is not "
-                                              "read; convert it with ASE: ase convert in.cif out.extxyz"
+                           cif->category[0] ? "this is a small-molecule CIF, which --format core-cif reads"
                                             : "the file is truncated, or holds no structure");
         }
         if (!read_category(file, cif, error) || !component_read(&file->component, cif, error)) {
