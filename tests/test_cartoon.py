@@ -153,3 +153,27 @@ def test_data_without_chains_is_refused(orbray, dump):
     assert "does not name its atoms and residues" in orbray.refusal(dump, "--style", "cartoon")
     assert "no residue of either" in orbray.refusal(orbray.write("a.pdb", with_ligand_and_ion("")), "--style", "trace")
     assert "no records" in orbray.refusal(orbray.write("b.pdb", pdb(helix())), "--secondary-structure", "file")
+
+
+def helix_record(first, last):
+    return f"HELIX    1   1 ALA A {first:4}  ALA A {last:4}  1\n"
+
+
+def test_records_come_first_and_helices_that_abut_stay_two(orbray):
+    one = orbray.write("a.pdb", helix_record(1, 18) + pdb(helix()))
+    two = orbray.write("b.pdb", helix_record(1, 9) + helix_record(10, 18) + pdb(helix()))
+    assert [residues_in(orbray, name, "helix") for name in (one, two)] == [18, 18]
+    assert residues_in(orbray, two, "helix", "--secondary-structure", "dssp") == 16
+    lost = (coverage(orbray, one, *CARTOON) - coverage(orbray, two, *CARTOON)).sum(axis=0)
+    assert lost[170:240].sum() > 200 and abs(lost[:130].sum()) + abs(lost[280:].sum()) < 50
+
+
+def test_a_membrane_is_its_phosphorus_unless_a_selection_asks_for_more(orbray):
+    names = ["P", *(f"C{i}" for i in range(1, 10))]
+    lipids = [
+        atom_line(200 + i, names[i % 10], "POP", "M", i // 10, (5 * (i // 100), 5 * (i // 10 % 10), 9 + 1.5 * (i % 10)))
+        for i in range(1000)
+    ]
+    name = orbray.write("a.pdb", pdb(helix()) + "".join(lipids).replace("POP M", "POPCM"))
+    assert report(orbray, name, *CARTOON)["spheres"] == 100
+    assert report(orbray, name, *CARTOON, "--select", "all")["spheres"] == 1000

@@ -19,6 +19,8 @@
 /* Up to so many residues a structure gets the finest ribbons, and the middling ones. */
 enum { MOST_FINE = 1500, MOST_MIDDLING = 20000 };
 
+enum { MOST_WITH_THIN_LOOPS = 200 }; /* residues */
+
 typedef struct Cartoon {
     Drawing *drawing;
     const Layer *layer;
@@ -83,6 +85,12 @@ static double residues_missing(const Cartoon *cartoon, const Monomer *before, co
     return to - from - 1;
 }
 
+/* A larger structure is seen from further off, where a thin loop would be all outline and no colour. */
+static double loop_radius(const Cartoon *cartoon) {
+    double size = cbrt((double)cartoon->polymer.count / MOST_WITH_THIN_LOOPS);
+    return fmin(LOOP_RADIUS * fmax(size, 1), TRACE_RADIUS);
+}
+
 static bool dash_gap(const Cartoon *cartoon, size_t after, orbray_error *error) {
     const Monomer *monomer = &cartoon->polymer.monomers[after];
     double missing = residues_missing(cartoon, monomer - 1, monomer);
@@ -90,7 +98,7 @@ static bool dash_gap(const Cartoon *cartoon, size_t after, orbray_error *error) 
     double scale = cartoon->look.scale;
     return !(missing >= 1) ||
            triple_length(triple_sub(ends[1].point, ends[0].point)) > LONGEST_STEP * (missing + 1) ||
-           drawing_dashes(cartoon->drawing, ends[0].point, ends[1].point, 0.75 * LOOP_RADIUS * scale,
+           drawing_dashes(cartoon->drawing, ends[0].point, ends[1].point, 0.75 * loop_radius(cartoon) * scale,
                           DASH_PERIOD * scale, (const uint32_t[2]){ends[0].row, ends[1].row}, error);
 }
 
@@ -100,7 +108,7 @@ static bool draw_stretch(Cartoon *cartoon, size_t first, size_t count, orbray_er
     RibbonLook look = cartoon->look;
     look.loop_radius = monomers->is_nucleotide ? NUCLEIC_TRACE_RADIUS
                        : cartoon->is_trace     ? TRACE_RADIUS
-                                               : LOOP_RADIUS;
+                                               : loop_radius(cartoon);
     knots_place(knots, &cartoon->polymer, monomers, count, cartoon->is_trace);
     if (count == 1) { /* a residue that is alone keeps a small ball */
         drawing_resize_sphere(cartoon->drawing, knots->row, 1.5 * look.loop_radius * look.scale);

@@ -4,7 +4,8 @@
 
 #include "base/memory.h"
 
-#define ION_SHARE 0.7 /* of its radius, for an atom with no bonds */
+#define ION_SHARE 0.7    /* of its radius, for an atom with no bonds */
+#define WATER_SHARE 0.25 /* the same for water's oxygen */
 
 /* A surface also leaves its ligands to a cartoon, and to a surface before it, since those draw them alike. */
 static bool speaks_for(const Layer *other, const Layer *layer) {
@@ -49,15 +50,19 @@ bool ligands_draw(Drawing *drawing, const Polymer *polymer, const uint32_t *clai
         return true;
     }
     bool *is_bonded = array_zeroed(layer->count, sizeof(bool), error);
-    bool ok = is_bonded && rods_add_bonds_among_spheres(drawing->rods, layer, is_bonded, error);
+    Sites sites = {0};
+    bool ok = is_bonded && sites_bind(&sites, layer->particles, error) &&
+              rods_add_bonds_among_spheres(drawing->rods, layer, is_bonded, error);
     for (size_t row = 0; ok && row < layer->count; row++) {
         const TypeSettings *type = layer_type(layer, row);
         if (drawing_sphere(drawing, row)->radius > 0.0f && !(type && is_set(type->radius))) {
+            double share = site_kind(&sites, row) == RESIDUE_WATER ? WATER_SHARE : ION_SHARE;
             drawing_resize_sphere(drawing, row,
                                   is_bonded[row] ? layer->settings->bond_radius
-                                                 : ION_SHARE * layer_radius(layer, row));
+                                                 : share * layer_radius(layer, row));
         }
     }
+    sites_free(&sites);
     free(is_bonded);
     return ok;
 }

@@ -25,7 +25,8 @@ static bool choose_text(char **setting, const char *value, orbray_error *error) 
     return *setting || fail_memory(error);
 }
 
-/* Solvent would hide its solute, and virtual sites are not matter. A selection of the user's is left whole.
+/* Solvent would hide its solute, as a membrane would a cartoon, and virtual sites are not matter. A selection
+ * of the user's is left whole.
  */
 static bool choose_hidden(Layer *layer, Notices notices, orbray_error *error) {
     LayerSettings *settings = layer->settings;
@@ -39,6 +40,15 @@ static bool choose_hidden(Layer *layer, Notices notices, orbray_error *error) {
                    content->rows_of[RESIDUE_MARKER] ? "DUM marker" : "virtual site",
                    virtual > 1 ? "s are" : " is");
         }
+    }
+    if (!settings->select && style_follows_chains(settings->style) && content->has_membrane &&
+        content->rows_of[RESIDUE_LIPID] > 0) {
+        notify(notices, "only the phosphates of the lipids are drawn%s; --select all shows everything",
+               water > 0 ? ", and no water" : "");
+        return choose_text(&settings->select,
+                           layer->particles->are_beads ? "not water and (not lipid or name PO4)"
+                                                       : "not water and (not lipid or element P)",
+                           error);
     }
     if (settings->select || water == 0 || !content->has_solute) {
         return true;
@@ -144,8 +154,10 @@ static bool choose_color(Layer *layer, Notices notices, orbray_error *error) {
         settings->color = all_have_colors(settings) ? settings->color : triple(0.75, 0.75, 0.75);
         return true;
     }
-    if (settings->surface == SURFACE_LIQUID && !layer_varies(layer, "type") && !layer_labels(layer, "element")) {
-        return color_parse(settings->material.type == MATERIAL_GLASS ? CLEAR_WATER : WATER, &settings->color, NULL);
+    if (settings->surface == SURFACE_LIQUID && !layer_varies(layer, "type") &&
+        !layer_labels(layer, "element")) {
+        return color_parse(settings->material.type == MATERIAL_GLASS ? CLEAR_WATER : WATER, &settings->color,
+                           NULL);
     }
     bool by_atoms = is_set(settings->carbon.x) && !style_follows_chains(settings->style);
     const char *parts = by_atoms ? NULL : column_of_parts(layer);
