@@ -251,7 +251,7 @@ def test_flags_are_never_silently_dropped(orbray, dump):
     assert np.array_equal(orbray.picture("--dof", dump), orbray.picture(dump, "--dof=1.5"))
     assert "nosuch.dump: cannot open" in orbray.refusal(dump, "nosuch.dump")
     assert "cannot both apply" in orbray.refusal(dump, "--range", "0:1", "--color", "red", status=2)
-    assert "PNG only" in orbray.run(dump, "--dpi", 300, "-o", "a.npy", status=2).stderr
+    assert "PNG or JPEG only" in orbray.run(dump, "--dpi", 300, "-o", "a.npy", status=2).stderr
     assert "use no sky" in orbray.refusal(dump, "--shading", "ao", "--material", "glass")
 
 

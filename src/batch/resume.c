@@ -10,7 +10,8 @@
 #include "image/image.h"
 
 bool needs_sidecar(const char *path, unsigned passes) {
-    return !path_ends_in(path, ".exr") && (passes || !path_ends_in(path, ".png"));
+    return !is_standard_output(path) && !path_ends_in(path, ".exr") &&
+           (passes || !path_ends_in(path, ".png"));
 }
 
 static Text sidecar_path(const char *path) {

@@ -47,6 +47,16 @@ static bool submit(Reader *reader, Task *draft) {
     return true;
 }
 
+static bool check_standard_output(Reader *reader) {
+    const orbray_batch_options *options = &reader->pipeline->options;
+    return !is_standard_output(reader->job->output) ||
+           ((!reader->job->entry || fail_at(&reader->error, reader->job->place,
+                                            "a job of a batch cannot write to standard output")) &&
+            (!(options->resume || options->checkpoint_seconds > 0) ||
+             fail(&reader->error, ORBRAY_ERROR_ARGUMENT,
+                  "--resume and --checkpoint need a file to come back to, and -o - leaves none")));
+}
+
 /* This is checked before any rendering is spent on the job. Of numbered pictures only one is tried, since
  * they all lie in the same folder. */
 static bool check_output_is_writable(Reader *reader) {
@@ -56,7 +66,8 @@ static bool check_output_is_writable(Reader *reader) {
     }
     Text name = name_for(output, 0);
     Output file = {0};
-    bool ok = text_check(&name, &reader->error) && name_check(output, &reader->error) &&
+    bool ok = check_standard_output(reader) && text_check(&name, &reader->error) &&
+              name_check(output, &reader->error) &&
               (!job_makes_folders(reader->job) || folders_make_for(name.chars, &reader->error)) &&
               (is_movie_file(output) ? output_open(&file, name.chars, &reader->error)
                                      : !orbray_image_check_path(text_chars(&name), &reader->error));

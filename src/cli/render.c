@@ -44,13 +44,13 @@ static void print_json(const Tally *tally, const orbray_event *event) {
            event->job, event->frame);
     if (stats) {
         printf(", \"device\": \"%s\", \"width\": %" PRIu32 ", \"height\": %" PRIu32 ", \"spp\": %" PRIu32
-               ", \"spheres\": %" PRIu64 ", \"triangles\": %" PRIu64 ", \"rays\": %" PRIu64 ", \"shadow_rays\": %" PRIu64
-               ", \"load_ms\": %.3f, \"upload_ms\": %.3f"
+               ", \"spheres\": %" PRIu64 ", \"triangles\": %" PRIu64 ", \"rays\": %" PRIu64
+               ", \"shadow_rays\": %" PRIu64 ", \"load_ms\": %.3f, \"upload_ms\": %.3f"
                ", \"build_ms\": %.3f, \"trace_ms\": %.3f, \"write_ms\": %.3f"
                ", \"total_ms\": %.3f, \"device_bytes\": %" PRIu64 ", \"reused_tree\": %s",
-               stats->device, stats->width, stats->height, stats->samples, stats->spheres, stats->triangles, stats->rays,
-               stats->shadow_rays, stats->load_ms, stats->upload_ms, stats->build_ms, stats->trace_ms,
-               event->write_ms, clock_ms() - tally->started, stats->device_bytes,
+               stats->device, stats->width, stats->height, stats->samples, stats->spheres, stats->triangles,
+               stats->rays, stats->shadow_rays, stats->load_ms, stats->upload_ms, stats->build_ms,
+               stats->trace_ms, event->write_ms, clock_ms() - tally->started, stats->device_bytes,
                stats->reused_tree ? "true" : "false");
     }
     puts("}");
@@ -131,6 +131,9 @@ ExitStatus command_render(const Options *options) {
     double started = clock_ms();
     if (options->input_count && !options->run[RUN_OUTPUT] && !options->run[RUN_SAVE_SCENE]) {
         return complain(EXIT_USAGE, "name the picture with -o, such as -o out.png");
+    }
+    if (options->run[RUN_JSON] && options->run[RUN_OUTPUT] && strcmp(options->run[RUN_OUTPUT], "-") == 0) {
+        return complain(EXIT_USAGE, "--json and -o - cannot both have standard output");
     }
     orbray_scene *scene = NULL;
     orbray_batch *batch = NULL;

@@ -104,6 +104,19 @@ static double coverage_at(const Lettering *lettering, int x, int y, double halo)
     return most / 255.0;
 }
 
+void canvas_wedge(Canvas *canvas, Point base, double length, double half_width, Triple color) {
+    double grown = canvas->halo + 1;
+    for (long y = lround(base.y - half_width - grown); y <= lround(base.y + half_width + grown); y++) {
+        for (long x = lround(base.x - grown); x <= lround(base.x + length + grown); x++) {
+            double along = (double)x + 0.5 - base.x;
+            double inside =
+                fmin(along, (half_width * (length - along) - length * fabs((double)y + 0.5 - base.y)) /
+                                hypot(length, half_width));
+            plot(canvas, x, y, color, fmin(fmax(inside + canvas->halo + 0.5, 0), 1));
+        }
+    }
+}
+
 void canvas_text(Canvas *canvas, const char *text, Point at, double anchor, bool upward, double size,
                  Triple color) {
     Lettering lettering;

@@ -42,6 +42,9 @@ void canvas_plate(Canvas *canvas, Rectangle box, double margin, Triple color, bo
  */
 void canvas_stroke(Canvas *canvas, Point from, Point to, double from_radius, double to_radius, Triple color);
 
+/* Draws a triangle that points to the right, from the middle of its base. */
+void canvas_wedge(Canvas *canvas, Point base, double length, double half_width, Triple color);
+
 /* Draws one line of text. `at` is halfway up its digits, and `anchor` says where along it: 0 for the start
  * and 1 for the end. `upward` text reads from the bottom to the top. */
 void canvas_text(Canvas *canvas, const char *text, Point at, double anchor, bool upward, double size,

@@ -3,6 +3,8 @@
 
 #include <inttypes.h>
 #include <limits.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "base/color.h"
 #include "base/rounding.h"
@@ -16,17 +18,37 @@
 #define CAPTION_SIZE 1.15
 #define TAG_SIZE 0.85
 #define LABEL_ROOM 1.9
+#define LINE_HEIGHT 1.3 /* in the size of the text */
 #define SCALE_ROOM 2.6
 #define ARM 2.0 /* the length of each arm of the tripod */
 #define PLATE_MARGIN 0.4
 #define TRIPOD_ROOM 3.4 /* the room around the tripod's middle */
 
+/* The height of the lines after the first, in the size of the text. A final line break begins no line. */
+static double further_lines(const char *text) {
+    double lines = 0;
+    for (const char *at = text; at && (at = strchr(at, '\n')) && *++at;) {
+        lines++;
+    }
+    return lines * LINE_HEIGHT;
+}
+
+/* The room over each panel, in ems. */
+static double label_room(const Figure *figure) {
+    double further = 0;
+    for (size_t i = 0; i < MAX_FIGURE_PANELS; i++) {
+        further = fmax(further, further_lines(figure->labels[i]));
+    }
+    return figure->labels[0] ? LABEL_ROOM + further : 0;
+}
+
 bool figure_lay_out(Figure *figure, orbray_error *error) {
     double em = figure->em =
         figure->text_scale * sqrt(0.75 * figure->width * figure->height) / EMS_PER_PICTURE;
     Rectangle *area = &figure->area;
-    *area = (Rectangle){0, figure->caption ? (int)(CAPTION_ROOM * em) : 0, figure->width, figure->height};
-    area->bottom -= figure->has_scale_bar ? (int)(SCALE_ROOM * em) : 0;
+    double caption_room = CAPTION_ROOM + CAPTION_SIZE * further_lines(figure->caption);
+    *area = (Rectangle){0, figure->caption ? (int)(caption_room * em) : 0, figure->width, figure->height};
+    area->bottom -= figure->has_scale_bar || figure->arrow_count ? (int)(SCALE_ROOM * em) : 0;
     /* The tripod's room is at the side, where a fitted subject seldom needs it. */
     area->left = figure->has_tripod ? (int)(2 * TRIPOD_ROOM * em) : 0;
     area->right -= area->bottom > area->top ? (int)keys_width(figure) : 0;
@@ -36,8 +58,8 @@ bool figure_lay_out(Figure *figure, orbray_error *error) {
     if (figure->columns) {
         figure->panel_width = (area->right - area->left) / figure->columns;
         figure->panel_height = (area->bottom - area->top) / figure->rows;
-        figure->subject = (Rectangle){0, figure->labels[0] ? (int)(LABEL_ROOM * em) : 0, figure->panel_width,
-                                      figure->panel_height};
+        figure->subject =
+            (Rectangle){0, (int)(label_room(figure) * em), figure->panel_width, figure->panel_height};
     }
     return (figure->subject.right > figure->subject.left && figure->subject.bottom > figure->subject.top) ||
            fail(error, ORBRAY_ERROR_INPUT,
@@ -56,8 +78,8 @@ double figure_tag_size(const Figure *figure) {
 }
 
 bool figure_has_text(const Figure *figure) {
-    return figure->key_count || figure->caption || figure->labels[0] || figure->has_tripod ||
-           figure->has_scale_bar || figure->tag_count;
+    return figure->key_count || figure->arrow_count || figure->caption || figure->labels[0] ||
+           figure->has_tripod || figure->has_scale_bar || figure->tag_count;
 }
 
 bool figure_check_text(const Figure *figure, Notices notices, orbray_error *error) {
@@ -78,6 +100,9 @@ bool figure_check_text(const Figure *figure, Notices notices, orbray_error *erro
             ok = font_check(font, key->names[i], &lacking, error);
         }
     }
+    for (size_t i = 0; ok && i < figure->arrow_count; i++) {
+        ok = font_check(font, figure->arrows[i].label, &lacking, error);
+    }
     Text codes = {0};
     for (size_t i = 0; i < lacking.count; i++) {
         text_append(&codes, "%sU+%04" PRIX32, i ? ", " : "", lacking.characters[i]);
@@ -92,10 +117,25 @@ bool figure_check_text(const Figure *figure, Notices notices, orbray_error *erro
     return ok;
 }
 
+/* `at` is the middle of the first line. All lines take the size at which the widest fits the room. */
 static void draw_centered(const Figure *figure, const char *text, Point at, double size, double room,
                           Canvas *canvas) {
-    canvas_text(canvas, text, at, 0.5, false, font_size_to_fit(figure->font, text, size, 0.96 * room),
-                figure->ink);
+    char *lines = strdup(text);
+    if (!lines) {
+        error_set(canvas->error, ORBRAY_ERROR_MEMORY, "out of memory");
+        canvas->failed = true;
+        return;
+    }
+    const char *end = lines + strlen(lines);
+    double fitted = size;
+    for (char *rest = lines; rest;) {
+        fitted = fmin(fitted, font_size_to_fit(figure->font, strsep(&rest, "\n"), size, 0.96 * room));
+    }
+    for (const char *line = lines; line < end; line += strlen(line) + 1) {
+        canvas_text(canvas, line, at, 0.5, false, fitted, figure->ink);
+        at.y += LINE_HEIGHT * size;
+    }
+    free(lines);
 }
 
 static void draw_scale_bar(const Figure *figure, Canvas *canvas) {
@@ -157,6 +197,7 @@ enum {
     PART_FIRST_LABEL,
     PART_SCALE_BAR = PART_FIRST_LABEL + MAX_FIGURE_PANELS,
     PART_TRIPOD,
+    PART_ARROWS,
     PART_COUNT
 };
 
@@ -183,6 +224,8 @@ static void draw_part(const Figure *figure, size_t part, Canvas *canvas) {
         draw_scale_bar(figure, canvas);
     } else if (part == PART_TRIPOD && figure->has_tripod) {
         draw_tripod(figure, canvas);
+    } else if (part == PART_ARROWS) {
+        arrow_keys_draw(figure, canvas);
     }
 }
 

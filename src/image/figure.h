@@ -20,6 +20,13 @@ typedef struct Key {
     Triple colors[MAX_KEY_ENTRIES];
 } Key;
 
+/* An arrow of a round value, as long as it would be in the picture. */
+typedef struct ArrowKey {
+    char label[128];
+    double length; /* in pixels */
+    Triple color;
+} ArrowKey;
+
 /* It borrows its strings, ramps, tags and font. */
 typedef struct Figure {
     int width, height;
@@ -30,6 +37,8 @@ typedef struct Figure {
     Triple paper; /* the plates' colour */
     Key keys[MAX_KEYS];
     size_t key_count;
+    ArrowKey arrows[MAX_KEYS]; /* figure_lay_out needs only their count */
+    size_t arrow_count;
     const char *caption;
     const char *labels[MAX_FIGURE_PANELS];
     bool has_tripod, has_scale_bar;

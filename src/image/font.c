@@ -95,7 +95,7 @@ bool font_check(FontFile *font, const char *text, Lacking *lacking, orbray_error
         if (pen.own.is_damaged) {
             return font_file_refuse(font, error);
         }
-        if (!pen.own.index && !pen.glyph) {
+        if (!pen.own.index && !pen.glyph && pen.character != '\n') {
             lacking_add(lacking, pen.character);
         }
     }

@@ -11,21 +11,37 @@ typedef struct ImageFormat {
     bool (*write)(const orbray_image *image, Output *output, orbray_error *error);
 } ImageFormat;
 
-static const ImageFormat FORMATS[] = {{".png", png_write}, {".exr", exr_write}, {".npy", npy_write}};
+static const ImageFormat FORMATS[] = {{".png", png_write},
+                                      {".jpg", jpeg_write},
+                                      {".jpeg", jpeg_write},
+                                      {".exr", exr_write},
+                                      {".npy", npy_write}};
 
 static const ImageFormat *format_of(const char *path, orbray_error *error) {
     for (size_t i = 0; i < COUNT_OF(FORMATS); i++) {
-        if (path_ends_in(path, FORMATS[i].ending)) {
+        if (path_ends_in(is_standard_output(path) ? ".png" : path, FORMATS[i].ending)) {
             return &FORMATS[i];
         }
     }
-    error_set_at(error, (Place){.file = path}, "an image's name must end in .png, .exr or .npy");
+    error_set_at(error, (Place){.file = path}, "an image's name must end in .png, .jpg, .exr or .npy");
     error->status = ORBRAY_ERROR_ARGUMENT;
     return NULL;
 }
 
 bool image_check_ending(const char *path, orbray_error *error) {
     return format_of(path, error) != NULL;
+}
+
+bool image_check_passes(const char *path, unsigned passes, orbray_error *error) {
+    return !passes || !is_standard_output(path) ||
+           fail(error, ORBRAY_ERROR_ARGUMENT,
+                "passes are files beside the picture, so -o - cannot have them");
+}
+
+bool image_holds_dpi(const char *path) {
+    orbray_error unused;
+    const ImageFormat *format = format_of(path, &unused);
+    return format && (format->write == png_write || format->write == jpeg_write);
 }
 
 orbray_image *image_create(uint32_t width, uint32_t height, int threads, orbray_error *error) {
@@ -61,7 +77,8 @@ orbray_status orbray_image_write(const orbray_image *image, const char *path, or
     Text names[1 + PASS_COUNT] = {0};
     size_t count = 1;
     const ImageFormat *format = format_of(path, &failure);
-    bool ok = format && output_open(outputs, path, &failure) && format->write(image, outputs, &failure);
+    bool ok = format && image_check_passes(path, image->passes, &failure) &&
+              output_open(outputs, path, &failure) && format->write(image, outputs, &failure);
     for (int pass = 0; ok && format->write != exr_write && pass < PASS_COUNT; pass++) {
         if (image->passes >> pass & 1) {
             names[count] = pass_path(path, &PASSES[pass]);

@@ -21,10 +21,14 @@ struct orbray_image {
 
 bool image_check_ending(const char *path, orbray_error *error);
 
+bool image_check_passes(const char *path, unsigned passes, orbray_error *error);
+bool image_holds_dpi(const char *path);
+
 /* The pixels are left uninitialised. */
 orbray_image *image_create(uint32_t width, uint32_t height, int threads, orbray_error *error);
 
 bool png_write(const orbray_image *image, Output *output, orbray_error *error);
+bool jpeg_write(const orbray_image *image, Output *output, orbray_error *error);
 bool exr_write(const orbray_image *image, Output *output, orbray_error *error);
 bool npy_write(const orbray_image *image, Output *output, orbray_error *error);
 

@@ -110,3 +110,17 @@ void key_draw(const Figure *figure, size_t index, Canvas *canvas) {
                          figure->area.top + ((double)index + 0.5) * share_of_height(figure)};
     (key->ramp ? draw_bar : draw_legend)(figure, key, middle_left, canvas);
 }
+
+void arrow_keys_draw(const Figure *figure, Canvas *canvas) {
+    double em = figure->em;
+    Point tail = {figure->area.left + 1.2 * em, figure->height - 1.3 * em};
+    for (const ArrowKey *key = figure->arrows; key < figure->arrows + figure->arrow_count; key++) {
+        Point tip = {tail.x + key->length, tail.y};
+        Point neck = {tip.x - 0.7 * em, tail.y};
+        canvas_box(canvas, (Point){tail.x, tail.y - 0.07 * em}, (Point){neck.x + 1, tail.y + 0.07 * em},
+                   key->color);
+        canvas_wedge(canvas, neck, tip.x - neck.x, 0.25 * em, key->color);
+        canvas_text(canvas, key->label, (Point){tip.x + 0.5 * em, tip.y}, 0, false, em, figure->ink);
+        tail.x = tip.x + font_width(figure->font, key->label, em) + 2 * em;
+    }
+}

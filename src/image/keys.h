@@ -11,4 +11,7 @@ double keys_width(const Figure *figure);
 /* Draws one key, to the right of that area. */
 void key_draw(const Figure *figure, size_t index, Canvas *canvas);
 
+/* Draws the keys to the arrows in a row, under that area. */
+void arrow_keys_draw(const Figure *figure, Canvas *canvas);
+
 #endif

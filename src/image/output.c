@@ -62,7 +62,20 @@ static bool check_old(const char *path, struct stat *old, bool *exists, orbray_e
     return true;
 }
 
+bool is_standard_output(const char *path) {
+    return strcmp(path, "-") == 0;
+}
+
+static bool check_no_terminal(orbray_error *error) {
+    return !isatty(STDOUT_FILENO) ||
+           fail(error, ORBRAY_ERROR_ARGUMENT,
+                "-o - would write a PNG to the terminal; send it to a pipe or a file");
+}
+
 bool output_check(const char *path, bool makes_folders, orbray_error *error) {
+    if (is_standard_output(path)) {
+        return check_no_terminal(error);
+    }
     struct stat old;
     bool exists;
     if (!check_old(path, &old, &exists, error)) {
@@ -90,6 +103,10 @@ bool output_open(Output *output, const char *path, orbray_error *error) {
     struct stat old;
     bool exists;
     *output = (Output){.path = path, .descriptor = -1};
+    if (is_standard_output(path)) {
+        output->descriptor = STDOUT_FILENO;
+        return check_no_terminal(error);
+    }
     if (!check_old(path, &old, &exists, error)) {
         return false;
     }
@@ -108,8 +125,10 @@ bool output_open(Output *output, const char *path, orbray_error *error) {
 
 bool output_write_at(Output *output, uint64_t offset, const void *bytes, size_t size, orbray_error *error) {
     for (size_t done = 0; done < size;) {
-        ssize_t written =
-            pwrite(output->descriptor, (const char *)bytes + done, size - done, (off_t)(offset + done));
+        const char *rest = (const char *)bytes + done;
+        ssize_t written = output->target
+                              ? pwrite(output->descriptor, rest, size - done, (off_t)(offset + done))
+                              : write(output->descriptor, rest, size - done);
         if (written < 0 && errno != EINTR) {
             return fail_system(error, output->path, "cannot write");
         }
@@ -124,6 +143,9 @@ bool output_append(Output *output, const void *bytes, size_t size, orbray_error 
 }
 
 bool output_commit(Output *output, orbray_error *error) {
+    if (is_standard_output(output->path)) {
+        return true;
+    }
     int closed = close(output->descriptor); /* a network file system reports a full disk only here */
     output->descriptor = -1;
     if (closed != 0 || rename(output->temporary, output->target) != 0) {

@@ -14,6 +14,9 @@ typedef struct Output {
     uint64_t size;
 } Output;
 
+/* The path "-" is standard output, which can only be appended to. */
+bool is_standard_output(const char *path);
+
 /* Fails if output_open would, as far as that shows without writing anything. With `makes_folders`, missing
  * folders need only be ones that could be made. */
 bool output_check(const char *path, bool makes_folders, orbray_error *error);

@@ -3,6 +3,7 @@
 #include "base/paths.h"
 #include "base/rounding.h"
 #include "base/template.h"
+#include "render/arrow_keys.h"
 #include "scene/look.h"
 
 _Static_assert((int)MAX_FIGURE_PANELS == (int)MAX_PANELS && (int)MAX_KEY_ENTRIES == (int)MOST_IN_LEGEND,
@@ -191,6 +192,7 @@ bool annotations_prepare(PreparedScene *prepared, const SceneData *data, orbray_
             return false;
         }
     }
+    arrow_keys_list(prepared);
     if (prepared->figure.key_count && settings->render.exposure != 0) {
         notify(prepared->styling.notices,
                "the exposure changes the spheres and not their colour bar or legend");
@@ -229,7 +231,8 @@ bool annotations_measure(PreparedScene *prepared, bool has_moved, orbray_error *
     /* Around a fitted subject, the rest of the scene may fill the picture. */
     figure->reach = prepared->settings.fit ? (Rectangle){0, 0, figure->panel_width, figure->panel_height}
                                            : reach_of(&prepared->sample, camera);
-    if (!tagging_place(&prepared->tagging, camera, figure,
+    if (!arrow_keys_measure(prepared, error) ||
+        !tagging_place(&prepared->tagging, camera, figure,
                        has_moved ? (Notices){0} : prepared->styling.notices, error)) {
         return false;
     }

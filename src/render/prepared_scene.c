@@ -138,6 +138,7 @@ bool prepared_follow(PreparedScene *prepared, const PreparedScene *survey, const
         survey->styling.threads, survey->styling.notices, .picture = picture};
     prepared->figure = survey->figure;
     prepared->sample = survey->sample;
+    memcpy(prepared->keyed_arrows, survey->keyed_arrows, sizeof prepared->keyed_arrows);
     bool ok = styling_follow(&prepared->styling, &survey->styling, error) &&
               annotations_fill_in(prepared, survey, data, error) &&
               build_device_scenes(prepared, &survey->sky_map, error) &&
@@ -157,6 +158,7 @@ bool prepared_borrow(PreparedScene *prepared, const PreparedScene *survey, uint3
                                   .space = styling->space, .picture = picture};
     prepared->figure = survey->figure;
     prepared->sample = survey->sample;
+    memcpy(prepared->keyed_arrows, survey->keyed_arrows, sizeof prepared->keyed_arrows);
     prepared->digest = survey->digest;
     Viewport viewport = prepared_viewport(prepared);
     return tagging_borrow(&prepared->tagging, &survey->tagging, error) &&

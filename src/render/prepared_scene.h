@@ -20,6 +20,7 @@ typedef struct PreparedScene {
     DeviceScene device_scenes[MAX_DEVICE_SCENES];
     Figure figure;
     FontFile *font; /* or NULL; the pictures of a movie borrow the survey's, through the figure */
+    const LayerSettings *keyed_arrows[MAX_KEYS]; /* for the figure's keys; in a movie, the survey's */
     SubjectSample sample;
     bool chooses_scale; /* the scale bar's length is chosen anew for each view */
     Tagging tagging;

@@ -52,9 +52,10 @@ static bool is_no_input(const InputFiles *inputs, const char *path, orbray_error
 bool check_output_path(const Settings *settings, const InputFiles *inputs, const char *path,
                        orbray_error *error) {
     const RenderSettings *render = &settings->render;
-    bool ok = is_no_input(inputs, path, error) &&
-              (!is_set(render->dpi) || path_ends_in(path, ".png") ||
-               fail(error, ORBRAY_ERROR_ARGUMENT, "dpi is recorded in a PNG only"));
+    bool ok = (is_standard_output(path) || is_no_input(inputs, path, error)) &&
+              image_check_passes(path, (unsigned)render->passes, error) &&
+              (!is_set(render->dpi) || image_holds_dpi(path) ||
+               fail(error, ORBRAY_ERROR_ARGUMENT, "dpi is recorded in a PNG or JPEG only"));
     for (int pass = 0; ok && pass < PASS_COUNT; pass++) {
         Text name = pass_path(path, &PASSES[pass]);
         ok = !(render->passes >> pass & 1) ||

@@ -3,6 +3,7 @@
 #include "backend/geometry_arrays.h"
 #include "base/memory.h"
 #include "kernel/convex.h"
+#include "represent/arrows.h"
 #include "represent/cartoon.h"
 #include "represent/dashes.h"
 #include "represent/isosurface.h"
@@ -109,7 +110,8 @@ static bool cell_draw(const Drawing *drawing, orbray_error *error) {
 
 static bool draw_layer(Drawing *drawing, orbray_error *error) {
     const LayerSettings *settings = drawing->layer->settings;
-    return (!layer_has_isosurface(drawing->layer) || isosurface_draw(drawing, error)) &&
+    return (!settings->arrows || arrows_draw(drawing, error)) &&
+           (!layer_has_isosurface(drawing->layer) || isosurface_draw(drawing, error)) &&
            STYLES[settings->style](drawing, error) && (!settings->trails || trails_draw(drawing, error)) &&
            (!settings->cell || !drawing->layer->particles->cell.present || cell_draw(drawing, error));
 }

@@ -14,6 +14,25 @@
 #define MOST_PIECES 64.0
 #define CELL_THICKNESS (1 / 900.0) /* a line's radius, over the cell's diagonal */
 
+bool rods_add_solid(Rods *rods, Solid solid, uint32_t row, orbray_error *error) {
+    Geometry *geometry = rods->geometry;
+    size_t count = (size_t)geometry->solid_count + 1;
+    if (count > MOST_OF_A_KIND) {
+        return fail(error, ORBRAY_ERROR_INPUT, "a scene can have at most %u half bonds and other solids",
+                    MOST_OF_A_KIND);
+    }
+    if (!array_reserve(&geometry->solids, &rods->capacity, count, sizeof(Solid), error) ||
+        (geometry->sphere_rows &&
+         !array_reserve(&geometry->solid_rows, &rods->row_capacity, count, sizeof(uint32_t), error))) {
+        return false;
+    }
+    if (geometry->solid_rows) {
+        geometry->solid_rows[geometry->solid_count] = row;
+    }
+    geometry->solids[geometry->solid_count++] = solid;
+    return true;
+}
+
 bool rods_add(Rods *rods, Triple from, Triple step, double radius, Solid like, uint32_t row,
               orbray_error *error) {
     double length = triple_length(step);
@@ -21,26 +40,14 @@ bool rods_add(Rods *rods, Triple from, Triple step, double radius, Solid like, u
         return true;
     }
     size_t pieces = (size_t)fmin(ceil(length / (PIECE_RADII * radius)), MOST_PIECES);
-    Geometry *geometry = rods->geometry;
-    if (geometry->solid_count + pieces > MOST_OF_A_KIND) {
-        return fail(error, ORBRAY_ERROR_INPUT, "a scene can have at most %u half bonds", MOST_OF_A_KIND);
-    }
-    if (!array_reserve(&geometry->solids, &rods->capacity, geometry->solid_count + pieces, sizeof(Solid),
-                       error) ||
-        (geometry->sphere_rows && !array_reserve(&geometry->solid_rows, &rods->row_capacity,
-                                                 geometry->solid_count + pieces, sizeof(uint32_t), error))) {
-        return false;
-    }
-    for (size_t i = 0; i < pieces; i++) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < pieces; i++) {
         like.capsule =
             (Capsule){narrow(triple_along(from, step, ((double)i + 0.5) / (double)pieces)), (float)radius,
                       narrow(triple_scale(step, 1 / length)), (float)(length / 2 / (double)pieces)};
-        if (geometry->solid_rows) {
-            geometry->solid_rows[geometry->solid_count] = row;
-        }
-        geometry->solids[geometry->solid_count++] = like;
+        ok = rods_add_solid(rods, like, row, error);
     }
-    return true;
+    return ok;
 }
 
 Solid solid_like_sphere(const Geometry *geometry, size_t sphere) {

@@ -22,6 +22,9 @@ bool rods_add_bonds_among_spheres(Rods *rods, const Layer *layer, bool *is_bonde
 bool rods_add(Rods *rods, Triple from, Triple step, double radius, Solid like, uint32_t row,
               orbray_error *error);
 
+/* Any other solid, which is ready. */
+bool rods_add_solid(Rods *rods, Solid solid, uint32_t row, orbray_error *error);
+
 /* A solid with a sphere's paint and flags. */
 Solid solid_like_sphere(const Geometry *geometry, size_t sphere);
 

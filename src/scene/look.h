@@ -37,6 +37,9 @@ void mesh_view_front(const Layer *layer, Triple up, double view[2]);
  */
 bool look_choose_for_selection(Layer *layer, const ColorScale *scale, bool is_lit, orbray_error *error);
 
+/* Chooses one scale and one radius for the arrows of these layers, which show the same vector. */
+void look_choose_arrows(const Layer *const *layers, size_t count, Notices notices);
+
 /* Chooses the size, sampling, light, background, floor and annotations. */
 bool look_choose_for_scene(Settings *settings, const Layers *layers, const ColorScale *scales,
                            orbray_error *error);

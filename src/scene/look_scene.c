@@ -22,7 +22,7 @@ bool look_shows_key(const Settings *settings, const ColorScale *scale) {
     size_t count = categories_shown(scale);
     return scale->rule == COLOR_BY_VALUE
                ? settings->annotations.colorbar
-               : settings->annotations.legend && count > 0 && count <= MOST_IN_LEGEND;
+               : settings->annotations.legend == true && count > 0 && count <= MOST_IN_LEGEND;
 }
 
 /* Chains and a molecule's elements get no legend: a chain's colour only sets it apart from the others, and
@@ -78,12 +78,14 @@ static bool choose_annotations(Settings *settings, const Layers *layers, const C
     bool has_values = false;
     bool has_categories = false;
     bool wants_legend = false;
+    bool has_arrows = false;
     const Layer *main = main_layer(layers);
     size_t particle_layers = 0;
     for (size_t i = 0; i < layers->count; i++) {
         particle_layers += !layer_is_mesh(&layers->items[i]);
     }
     for (size_t i = 0; i < layers->count; i++) {
+        has_arrows = has_arrows || layers->items[i].settings->arrows;
         has_values = has_values || scales[i].rule == COLOR_BY_VALUE;
         has_categories = has_categories ||
                          (categories_shown(&scales[i]) > 0 && categories_shown(&scales[i]) <= MOST_IN_LEGEND);
@@ -93,13 +95,14 @@ static bool choose_annotations(Settings *settings, const Layers *layers, const C
         return fail_at(error, notes->place,
                        "a colour bar needs numbers to colour by; name a column with --color-by");
     }
-    if (notes->legend == true && !has_categories) {
+    if (notes->legend == true && !has_categories && !has_arrows) {
         return fail_at(error, notes->place,
                        "a legend needs from 1 to %d categories to colour by, such as type or element",
                        MOST_IN_LEGEND);
     }
     notes->colorbar = notes->colorbar == UNSET ? has_values : notes->colorbar;
-    notes->legend = notes->legend == UNSET ? wants_legend : notes->legend;
+    /* Where only the arrows need a key it stays automatic, since true or false would speak for both. */
+    notes->legend = notes->legend == UNSET && (wants_legend || !has_arrows) ? wants_legend : notes->legend;
     notes->scale_bar = notes->scale_bar == UNSET ? group_asks_for(&ANNOTATIONS_TABLE, notes, NEED_SCALE_BAR)
                                                  : notes->scale_bar;
     if (settings->camera.orthographic == UNSET) {

@@ -9,6 +9,7 @@
 #include "structure/editing.h"
 #include "structure/marks.h"
 #include "structure/overlay.h"
+#include "structure/vectors.h"
 
 static bool refuse_type(const Layer *layer, const TypeSettings *type, orbray_error *error) {
     Text names = {0};
@@ -46,6 +47,7 @@ static bool edit_layer(Styling *styling, size_t panel, Layer *layer, orbray_erro
     bool ok = (!layer_is_mesh(layer) || layer_check_faces(layer, error)) &&
               layer_edit(layer, styling->threads, error) &&
               layer_bind_radii(layer, styling->threads, error) &&
+              layer_bind_vectors(layer, styling->threads, error) &&
               layer_bind_types(layer, styling->threads, error);
     layer->first = styling->panels[panel].sphere_count;
     styling->panels[panel].sphere_count += layer_sphere_count(layer);
@@ -147,6 +149,32 @@ static bool share_ranges(Styling *styling, bool log, orbray_error *error) {
     labels_free(&columns);
     free(ranges);
     return ok;
+}
+
+static bool show_same_vector(const Layer *layer, const Layer *other) {
+    return other->settings->arrows && strcmp(layer->settings->arrows, other->settings->arrows) == 0 &&
+           layer->scale == other->scale;
+}
+
+/* Layers that show one vector get one scale, in every panel, or a length would mean two values. */
+static bool share_arrows(Styling *styling, orbray_error *error) {
+    size_t count = styling->panel_count * styling->settings->layers.count;
+    const Layer *layers = styling->panels->items;
+    const Layer **alike = array_new(count, sizeof(const Layer *), error);
+    for (const Layer *layer = layers; alike && layer < layers + count; layer++) {
+        const LayerSettings *settings = layer->settings;
+        if (settings->arrows && !(is_set(settings->arrow_scale) && is_set(settings->arrow_radius))) {
+            size_t found = 0;
+            for (const Layer *other = layers; other < layers + count; other++) {
+                if (show_same_vector(layer, other)) {
+                    alike[found++] = other;
+                }
+            }
+            look_choose_arrows(alike, found, styling->notices);
+        }
+    }
+    free((void *)alike);
+    return alike != NULL;
 }
 
 static bool is_empty(const Layers *layers) {
@@ -261,7 +289,7 @@ bool styling_make(Styling *styling, orbray_error *error) {
     }
     styling->space = space_choose(styling_example(styling), styling->settings);
     return find_pockets(styling, error) && share_ranges(styling, false, error) &&
-           share_ranges(styling, true, error) &&
+           share_ranges(styling, true, error) && share_arrows(styling, error) &&
            look_choose_for_scene(styling->settings, styling_example(styling), styling->scales, error);
 }
 

@@ -24,6 +24,8 @@ static const Dependent DEPENDENTS[] = {
     {&LAYER_TABLE, "periodic_bonds", CAUSE_STICKS},
     {&LAYER_TABLE, "ionic_bonds", CAUSE_STICKS},
     {&LAYER_TABLE, "bond_orders", CAUSE_STICKS},
+    {&LAYER_TABLE, "arrow_scale", CAUSE_ARROWS},
+    {&LAYER_TABLE, "arrow_label", CAUSE_ARROWS},
     {&LAYER_TABLE, "tint_lipids", CAUSE_COLORING},
 };
 
@@ -31,6 +33,7 @@ Causes causes_of(const LayerSettings *layer) {
     return (Causes){
         {[CAUSE_COLORING] = layer->color_by ? digest_string(0, layer->color_by) : is_set(layer->color.x),
          [CAUSE_STYLE] = (uint64_t)(layer->style - UNSET),
+         [CAUSE_ARROWS] = layer->arrows ? digest_string(0, layer->arrows) : 0,
          [CAUSE_STICKS] = style_has_sticks(layer->style)}};
 }
 

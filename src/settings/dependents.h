@@ -6,7 +6,7 @@
 
 #include "settings/table.h"
 
-typedef enum Cause { CAUSE_COLORING, CAUSE_STYLE, CAUSE_STICKS, CAUSE_COUNT } Cause;
+typedef enum Cause { CAUSE_COLORING, CAUSE_STYLE, CAUSE_STICKS, CAUSE_ARROWS, CAUSE_COUNT } Cause;
 
 /* Digests of what a layer's other choices depend on; 0 where the layer has none. */
 typedef struct Causes {

@@ -208,7 +208,23 @@ bool read_item(const Reading *reading, const Setting *list, const Node *node, vo
     return read_group(reading, list->table, name, node, item);
 }
 
+static bool read_joined(const Reading *reading, const Setting *setting, const Node *list, void *field) {
+    Text text = {0};
+    for (size_t i = 0; i < list->count; i++) {
+        text_append(&text, "%s%s", i ? "," : "",
+                    list->items[i].kind == NODE_SCALAR ? list->items[i].text : "");
+    }
+    Node joined = {
+        .kind = NODE_SCALAR, .line = list->line, .column = list->column, .text = (char *)text_chars(&text)};
+    bool ok = text_check(&text, reading->error) && read_setting(reading, setting, &joined, field);
+    text_free(&text);
+    return ok;
+}
+
 bool read_setting(const Reading *reading, const Setting *setting, const Node *node, void *field) {
+    if (setting->joins && node->kind == NODE_LIST) {
+        return read_joined(reading, setting, node, field);
+    }
     if (setting->type == VALUE_GROUP) {
         return read_group(reading, setting->table, setting->key, node, field);
     }

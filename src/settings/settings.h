@@ -115,6 +115,9 @@ typedef struct LayerSettings {
     int hide_virtual;
     int cell;
     int trails;
+    char *arrows, *arrow_label;
+    double arrow_scale, arrow_radius;
+    Triple arrow_color;
     int style;               /* a Style */
     int smooth;              /* whether a mesh's normals are interpolated */
     int secondary_structure; /* a SecondarySource */

@@ -54,6 +54,7 @@ typedef struct Setting {
     const char *bare;     /* what the flag means without a value; a boolean's is true */
     const char *replaces; /* the keys in its group that its flag clears, separated by blanks */
     bool appends;         /* a list's flag adds one item */
+    bool joins;           /* its text has parts between commas, which a scene file may give as a list */
     bool is_data;         /* it names, reads, edits or places a layer's data, so `show` copies it */
     Need needs;           /* the part of the picture that it belongs to */
     const char *built_in; /* a word that a path takes for something built in, unless a file has that name */

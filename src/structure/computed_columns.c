@@ -24,7 +24,8 @@ static bool has_word(const char *text, const char *word) {
 
 bool computed_column_is_named(const LayerSettings *settings, const char *name) {
     const char *texts[] = {settings->select,      settings->color_by,      settings->type_by,
-                           settings->material_by, settings->radius.column, settings->tag};
+                           settings->material_by, settings->radius.column, settings->tag,
+                           settings->arrows};
     bool found = false;
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         found = found || has_word(texts[i], name);

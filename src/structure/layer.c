@@ -243,6 +243,9 @@ void layer_free(Layer *layer) {
     column_free(&layer->radii.own);
     column_free(&layer->types.own);
     column_free(&layer->colors.own);
+    for (int axis = 0; axis < 3; axis++) {
+        column_free(&layer->vectors[axis].own);
+    }
     free(layer->source_rows);
     free(layer->marks);
     free(layer->radius_of_label);

@@ -44,7 +44,8 @@ typedef struct Layer {
     double *radius_of_label; /* by element, for the radii vdw and covalent */
     Derived types;           /* labels */
     const TypeSettings **type_of_label;
-    Derived colors; /* what color_by names: labels for categories, else numbers */
+    Derived vectors[3]; /* of the arrows */
+    Derived colors;     /* what color_by names: labels for categories, else numbers */
 } Layer;
 
 typedef struct Layers {
