@@ -96,6 +96,24 @@ def write_xtc(path):
     path.write_bytes(b"".join(struct.pack(">3if36xi9f", 1995, 3, frame, frame, 3, *water) for frame in range(FRAMES)))
 
 
+ALPHAS = [np.array(line.split()[6:9], float) / 10 for line in HELIX.splitlines() if line[12:16] == " CA "][:9]
+
+
+def write_chain_gro(path):
+    """The helix's first alpha carbons, in a box of 2 nm whose walls break it."""
+    atoms = [f"{i:5}ALA     CA{i:5}{x:8.3f}{y:8.3f}{z:8.3f}\n" for i, (x, y, z) in enumerate(np.mod(ALPHAS, 2), 1)]
+    text = f"chain\n9\n{''.join(atoms)}2 2 2\n".encode()
+    path.write_bytes(gzip.compress(text) if path.suffix == ".gz" else text)
+
+
+def write_chain_xtc(path):
+    """The same, as it drifts."""
+    frames = [
+        (1995, 9, i, i, *(2 * np.eye(3)).flat, 9, *np.mod(np.add(ALPHAS, i / 500), 2).flat) for i in range(FRAMES)
+    ]
+    path.write_bytes(b"".join(struct.pack(">3if9fi27f", *frame) for frame in frames))
+
+
 def scan():
     """A ball of points a tenth of a metre across."""
     points = np.random.RandomState(1).normal(size=(600, 3))
@@ -127,13 +145,19 @@ WRITERS = {
     "gro": lambda path: path.write_bytes((ROOT / "tests/data/gro_touching_fields.gro").read_bytes()),
     "cif.gz": write_mmcif,
 }
+WRITERS_BY_NAME = {
+    "protein.xtc": write_chain_xtc,
+    "protein.gro": write_chain_gro,
+    "adk_oplsaa.xtc": write_chain_xtc,
+    "adk_oplsaa.gro": lambda path: write_chain_gro(path.with_suffix(".gro.gz")),
+}
 
 
 def write_data(orbray, text):
     """Makes the data files that `text` names. A pattern gets two, with a and b for its star."""
     for name, ending in set(re.findall(rf"([\w*]+\.({'|'.join(WRITERS)}))\b", text)):
         for letter in "ab":
-            WRITERS[ending](orbray.folder / name.replace("*", letter))
+            WRITERS_BY_NAME.get(name, WRITERS[ending])(orbray.folder / name.replace("*", letter))
 
 
 # ---- Examples ----

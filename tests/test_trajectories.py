@@ -177,7 +177,9 @@ def test_displacement_follows_ids_through_walls(orbray, columns, last, distance)
     assert counted(orbray, name, "--frame", 1, "--select", select) == 2
 
 
-@pytest.mark.parametrize(("columns", "xs", "flags"), [("x y z", (6, 7, 8, 9, 1), []), ("xu yu zu", (6, 7, 8, 9, 11), ["--wrap"])])
+@pytest.mark.parametrize(
+    ("columns", "xs", "flags"), [("x y z", (6, 7, 8, 9, 1), []), ("xu yu zu", (6, 7, 8, 9, 11), ["--wrap"])]
+)
 def test_a_trail_is_as_long_as_asked_and_stops_at_a_wall(orbray, columns, xs, flags):
     name = dump(orbray, "a.dump", *([(1, 1, x, 5, 5)] for x in xs), columns=f"id type {columns}")
     picture = orbray.picture(name, *flags, "--frame", -1, "--trails", 3, *DUMP_VIEW, "--size", "140x140")
@@ -197,7 +199,18 @@ def test_a_trail_between_frames_slides_along_the_path(orbray):
     assert np.abs(np.load(orbray.folder / "f5.npy") - right)[..., 3].max() < 0.4
 
 
-EVERYTHING = ["--center", "type == 1", "--align", "id < 20", "--average", 3, "--trails", 2, "--color-by", "displacement"]
+EVERYTHING = [
+    "--center",
+    "type == 1",
+    "--align",
+    "id < 20",
+    "--average",
+    3,
+    "--trails",
+    2,
+    "--color-by",
+    "displacement",
+]
 
 
 def test_a_picture_is_the_same_in_a_shard_from_a_saved_scene_and_from_a_pipe(orbray):
@@ -211,12 +224,37 @@ def test_a_picture_is_the_same_in_a_shard_from_a_saved_scene_and_from_a_pipe(orb
     orbray.run("a.yaml", "-o", "saved/%d.png")
     assert contents(orbray.folder / "saved") == contents(orbray.folder / "all")
 
-    fixed = [*EVERYTHING, *SMALL, *front(14, (5, 5)), "--radius", 0.4, "--range", "0:5", "--no-cell", "--passes", "depth"]
+    fixed = [
+        *EVERYTHING,
+        *SMALL,
+        *front(14, (5, 5)),
+        "--radius",
+        0.4,
+        "--range",
+        "0:5",
+        "--no-cell",
+        "--passes",
+        "depth",
+    ]
     orbray.run("-", *fixed, "--frames", "2::2", "-o", "pipe/%d.npy", input=text)
     orbray.run("a.dump.gz", *fixed, "--frames", "::-1", "-o", "back/%d.npy")
     for frame in (2, 4, 6):
         piped, backward = (np.load(orbray.folder / way / f"{frame}.depth.npy") for way in ("pipe", "back"))
         assert np.allclose(piped, backward, atol=1e-2)
+
+
+def test_jobs_that_share_a_file_get_the_pictures_that_each_would_alone(orbray):
+    """Frames in memory pass from job to job, as they do from load to load in the window."""
+    orbray.write("a.dump", drifting(7))
+    jobs = ""
+    for i, (frame, average) in enumerate([(5, 3), (4, 3), (6, 3), (6, 2)]):
+        layer = f"{{file: a.dump, center: type == 1, align: id < 20, average: {average}, trails: 2}}"
+        orbray.write(f"{i}.yaml", f"frame: {frame}\nlayers: [{layer}]\n")
+        orbray.run(f"{i}.yaml", *SMALL, "-o", f"alone{i}.npy")
+        jobs += f"  - {{input: {i}.yaml, output: job{i}.npy}}\n"
+    orbray.run("batch", orbray.write("jobs.yaml", f"jobs:\n{jobs}"), *SMALL)
+    for i in range(4):
+        assert np.array_equal(*(np.load(orbray.folder / f"{way}{i}.npy") for way in ("alone", "job")))
 
 
 def test_resume_sees_a_change_in_a_frame_that_is_not_shown(orbray):
@@ -250,6 +288,12 @@ def test_show_and_grids_take_the_same_frames(orbray):
 )
 def test_refusals(orbray, flags, message):
     assert message in orbray.refusal(orbray.write("a.dump", drifting(2)), *flags)
+
+
+def test_a_grid_is_not_moved(orbray):
+    axes = "2 1 0 0\n2 0 1 0\n2 0 0 1\n"
+    name = orbray.write("a.cube", f"a\nb\n1 0 0 0\n{axes}1 1 0 0 0\n" + "0 1\n" * 4)
+    assert "center applies to particles, and this file holds a grid" in orbray.refusal(name, "--center", "all")
 
 
 def test_a_layer_with_no_file_has_no_frames(orbray, ball):

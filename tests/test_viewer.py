@@ -132,6 +132,16 @@ def test_frames_step_scrub_and_play(orbray, view):
     window.quit()
 
 
+def test_a_centred_trajectory_steps_both_ways(orbray, view):
+    orbray.write("a.xyz", "".join(f"2\n\nC -2 0 0\nH {-x} 0 0\n" for x in range(5)))
+    camera = "camera={position: [0, -9, 0], look_at: [0, 0, 0], orthographic: true, height: 6}"
+    look = ["--set", camera, "--size", "400x300", "--spp", 2, "--color", "red", "--shading", "flat", "--no-outline"]
+    window = view("a.xyz", "--center", "element == H", "--select", "element == C", *look)
+    for key, x in [("Right", 150), ("End", 300), ("Left", 250)]:
+        assert spot(window.after("key", key), RED)[0] == pytest.approx(x, abs=2)
+    window.quit()
+
+
 def test_the_scene_reloads_and_a_broken_edit_keeps_the_picture(orbray, view):
     window = view(orbray.write("a.yaml", AXES))
     first = window.settled()

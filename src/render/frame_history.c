@@ -14,10 +14,19 @@
 typedef bool Stage(FrameHistory *history, size_t frame, Particles *particles, bool *found,
                    orbray_error *error);
 
+const char *frame_history_asked_by(const LayerSettings *settings) {
+    return settings->whole         ? "whole"
+           : settings->center      ? "center"
+           : settings->align       ? "align"
+           : settings->average > 1 ? "average"
+           : settings->overlay     ? "overlay"
+           : settings->trails > 0  ? "trails"
+                                   : NULL;
+}
+
 void frame_history_describe(const LayerSettings *settings, Text *text) {
     bool has_displacement = computed_column_is_named(settings, DISPLACEMENT_COLUMN);
-    if (settings->whole || settings->center || settings->align || settings->average > 1 ||
-        settings->overlay || settings->trails > 0 || has_displacement) {
+    if (frame_history_asked_by(settings) || has_displacement) {
         text_append(text, "%d %d %d %d %d %d %a", settings->whole, settings->wrap, settings->average,
                     settings->trails, has_displacement, settings->secondary_structure, settings->bond_cutoff);
         const char *texts[] = {settings->center, settings->align, settings->overlay};
@@ -47,7 +56,7 @@ static bool measure_displacement(FrameHistory *history, Particles *particles, bo
         particles_find(particles, DISPLACEMENT_COLUMN)) {
         return true;
     }
-    return (history->reference.first || particles_copy(&history->start, particles, error)) &&
+    return (history->reference.has_first || particles_copy(&history->start, particles, error)) &&
            motion_add_displacement(particles, history->start.columns ? &history->start : particles,
                                    trusts_images, error);
 }
@@ -61,6 +70,11 @@ static bool read_and_steady(FrameHistory *history, size_t frame, Particles *part
     if (!trajectory_read(history->trajectory, frame, particles, found, error)) {
         return false;
     }
+    const char *key = frame_history_asked_by(settings);
+    if (particles->grid && (key || computed_column_is_named(settings, DISPLACEMENT_COLUMN))) {
+        return fail_at(error, place_of(history), "%s applies to particles, and this file holds a grid",
+                       key ? key : DISPLACEMENT_COLUMN);
+    }
     return !*found || ((is_moved || measure_displacement(history, particles, true, error)) &&
                        frame_steady(particles, settings, &history->reference, history->threads, error) &&
                        (!is_moved || measure_displacement(history, particles, false, error)));
@@ -69,18 +83,18 @@ static bool read_and_steady(FrameHistory *history, size_t frame, Particles *part
 static bool make_steady(FrameHistory *history, size_t frame, Particles *particles, bool *found,
                         orbray_error *error) {
     const LayerSettings *settings = history->settings;
-    if (!history->reference.first &&
+    if (!history->reference.has_first &&
         (settings->center || settings->align || computed_column_is_named(settings, DISPLACEMENT_COLUMN))) {
-        particles_free(&history->first);
+        particles_free(&history->reference.first);
         particles_free(&history->start);
-        if (!read_and_steady(history, 0, &history->first, found, error)) {
+        if (!read_and_steady(history, 0, &history->reference.first, found, error)) {
             return false;
         }
-        history->reference.first = *found ? &history->first : NULL;
+        history->reference.has_first = *found;
     }
-    if (frame == 0 && history->reference.first) {
+    if (frame == 0 && history->reference.has_first) {
         *found = true;
-        return particles_copy(particles, &history->first, error);
+        return particles_copy(particles, &history->reference.first, error);
     }
     return read_and_steady(history, frame, particles, found, error);
 }
@@ -225,7 +239,7 @@ bool frame_history_overlay(FrameHistory *history, Particles *particles, orbray_e
 }
 
 void frame_history_free(FrameHistory *history) {
-    particles_free(&history->first);
+    particles_free(&history->reference.first);
     particles_free(&history->start);
     column_free(&history->reference.fitted);
     history->reference = (Reference){0};

@@ -26,11 +26,13 @@ typedef struct FrameHistory {
     Trajectory *trajectory;        /* the caller's */
     const LayerSettings *settings; /* likewise; they may be replaced by others with the same description */
     int threads;
-    Particles first; /* steady */
     Particles start; /* the first frame as displacements are measured from it */
     Reference reference;
     FrameWindow steady, smooth;
 } FrameHistory;
+
+/* The key of the first setting that changes the file's frames, or NULL. */
+const char *frame_history_asked_by(const LayerSettings *settings);
 
 /* Appends a text that tells apart the settings which give different frames. It is empty for those that leave
  * the file's frames as they are. */

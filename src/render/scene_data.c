@@ -96,13 +96,6 @@ static const LayerSettings *layer_of(const SceneData *data, size_t cache) {
     return &data->scene->settings.layers.items[cache % data->layer_count];
 }
 
-static bool check_needs_no_frames(const LayerSettings *layer, orbray_error *error) {
-    return !(layer->whole || layer->center || layer->align || layer->average > 1 || layer->overlay ||
-             layer->trails > 0) ||
-           fail_at(error, layer->place,
-                   "whole, center, align, average, overlay and trails apply to a layer that reads a file");
-}
-
 /* Whether a layer would read the same frames as the one before it, as one that --show begins does. */
 static bool reads_alike(const LayerSettings *layer) {
     Text data[2] = {0};
@@ -130,7 +123,9 @@ static bool open_layer(SceneData *data, size_t index, int threads, Notices notic
               (!is_grid || files.count <= 1 || files.count == data->panel_count ||
                fail_at(error, layer->place, "this layer has %zu files, and the grid has %zu panels",
                        files.count, data->panel_count)) &&
-              (files.count > 0 || check_needs_no_frames(layer, error));
+              (files.count > 0 || !frame_history_asked_by(layer) ||
+               fail_at(error, layer->place, "%s applies to a layer that reads a file",
+                       frame_history_asked_by(layer)));
     bool is_shared = index > 0 && reads_alike(layer);
     if (ok && index > 0 && !is_shared && files.count && path_is_pipe(files.paths[0]) && layer[-1].file &&
         strcmp(layer[-1].file, files.paths[0]) == 0) {

@@ -5,8 +5,8 @@
 
 #include "structure/layer.h"
 
-/* Fills zeroed `joined` with the rows and bonds of each frame in turn, and no faces. It has the columns and
- * the cell of the last frame that has rows. Free it even after a failure. */
+/* Fills zeroed `joined` with the rows and bonds of each frame in turn, and no faces or grid. It has the
+ * columns and the cell of the last frame that has rows. Free it even after a failure. */
 bool particles_join(Particles *joined, const Particles *frames, size_t count, orbray_error *error);
 
 /* The same for one frame, with its faces. */

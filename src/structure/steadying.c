@@ -160,7 +160,7 @@ static bool find_center(const Steadying *steadying, const Reference *reference, 
     column_free(&truth);
     free(chosen);
     return ok &&
-           (count > 0 || reference->first ||
+           (count > 0 || reference->has_first ||
             fail_at(error, layer_place(&steadying->layer), "center matches none of the %zu particles: %s",
                     frame->count, steadying->settings.center));
 }
@@ -190,7 +190,7 @@ static bool center_frame(Steadying *steadying, Reference *reference, orbray_erro
         middle = lattice.periodic[axis] ? level_with(&lattice, axis, middle, middle_of(&lattice)) : middle;
     }
     memcpy(cell->origin, triple_along(lattice.origin, triple_sub(center, middle), 1).at, sizeof cell->origin);
-    reference->middle = reference->first ? reference->middle : middle;
+    reference->middle = reference->has_first ? reference->middle : middle;
     Affine map = affine_identity();
     map.shift = triple_sub(reference->middle, center);
     move_rigidly(steadying, &map);
@@ -233,7 +233,7 @@ static bool choose_fitted(const Steadying *steadying, Reference *reference, orbr
 }
 
 static bool align_frame(Steadying *steadying, const Reference *reference, orbray_error *error) {
-    const Particles *first = reference->first;
+    const Particles *first = &reference->first;
     const Column *axes[3];
     particles_find_vector(first, "", "", axes);
     Matching matching = {0};
@@ -287,8 +287,9 @@ bool frame_steady(Particles *frame, const LayerSettings *settings, Reference *re
          (!settings->center ||
           (center_frame(&steadying, reference, error) && store_points(&steadying, error)));
     if (ok && settings->align) {
-        ok = reference->first ? align_frame(&steadying, reference, error) && store_points(&steadying, error)
-                              : choose_fitted(&steadying, reference, error);
+        ok = reference->has_first
+                 ? align_frame(&steadying, reference, error) && store_points(&steadying, error)
+                 : choose_fitted(&steadying, reference, error);
     }
     free(steadying.points);
     free(steadying.groups);

@@ -6,9 +6,10 @@
 
 /* What the first frame decides for all the others. It starts zeroed. */
 typedef struct Reference {
-    const Particles *first; /* as it was steadied; NULL until the caller has done that */
-    Triple middle;          /* where the centre of the selection `center` is held */
-    Column fitted;          /* by row of the first frame, 0 unless `align` selects it */
+    bool has_first;
+    Particles first; /* the caller puts it here once it is steadied */
+    Triple middle;   /* where the centre of the selection `center` is held */
+    Column fitted;   /* by row of the first frame, 0 unless `align` selects it */
 } Reference;
 
 /* Moves the frame's centres and its cell. While `reference` has no first frame, this is taken to be it. */
