@@ -43,7 +43,7 @@ INCLUDES := -Isrc -D_GNU_SOURCE -DFONT_FILE=\"$(FONT)\" -isystem /usr/include/Op
 # Without contraction the compiler cannot make two copies of one formula round differently.
 C_FLAGS := -std=c11 -pthread -fPIC -ffp-contract=off -fno-math-errno -Wstrict-prototypes $(WARNINGS) $(CFLAGS)
 CXX_FLAGS := -std=c++17 -fPIC -fno-exceptions -fno-rtti $(WARNINGS) $(CFLAGS)
-SYSTEM_LIBS := -lyaml -lcjson -ldeflate -lOpenEXRCore -lz -lzstd -lbz2 -llzma -lm -ldl -lrt -pthread
+SYSTEM_LIBS := -lyaml -lcjson -lexpat -lminizip -llzf -llz4 -ldeflate -lOpenEXRCore -lz -lzstd -lbz2 -llzma -lm -ldl -lrt -pthread
 LIBS = $(CUDA_LIBS) $(SYSTEM_LIBS)
 
 SOURCES := $(filter-out src/cli/% src/viewer/%,$(wildcard src/*/*.c src/*/*/*.c src/*/*.cpp src/*/*/*.cpp))

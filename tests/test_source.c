@@ -236,9 +236,9 @@ TEST(names_a_format_that_is_not_read) {
         {"a", "t\nt\n1 0.0 0.0 0.0\n2 1.0 0.0 0.0\n2 0.0 1.0 0.0\n2 0.0 0.0 1.0\n8 0.0 0.0 0.0 0.0\n",
          "cube"},
         {"a.xyz", "2 gas\n1 H 0.0 0.0 0.0 1 2\n2 H 0.7 0.0 0.0 1 1\n", "Tinker"},
-        {"a.xyz", "<?xml version=\"1.0\"?>\n<VTKFile type=\"PolyData\">\n1 2 3\n", "VTK XML"},
+        {"a.xyz", "<?xml version=\"1.0\"?>\n<VTKFile type=\"ImageData\">\n1 2 3\n", "ImageData"},
         {"a.pdb", "\x89HDF\r\n\x1a\n", "HDF5"},
-        {"a.npz", "PK\3\4", "NPZ"},
+        {"a.xlsx", "PK\3\4", "spreadsheet"},
         {"a.dat", "PK\3\4", "ZIP"},
         {"a.RST7.gz", "title\n2\n1.0 2.0 3.0 4.0 5.0 6.0\n", "AMBER"},
     };

@@ -46,6 +46,10 @@ bool stream_open(Stream *stream, const char *path, orbray_error *error) {
     return true;
 }
 
+Stream stream_of_bytes(char *name, char *bytes, size_t size) {
+    return (Stream){.name = name, .window = {bytes, bytes + size}, .ended = true, .buffer = bytes};
+}
+
 void stream_close(Stream *stream) {
     decoder_close(stream->decoder);
     free(stream->buffer);
@@ -96,7 +100,7 @@ Mark stream_mark(const Stream *stream) {
 }
 
 bool stream_seek(Stream *stream, Mark mark, orbray_error *error) {
-    uint64_t size = decoder_size(stream->decoder);
+    uint64_t size = stream->decoder ? decoder_size(stream->decoder) : UNKNOWN_SIZE;
     bool behind = mark.offset < stream->buffer_offset;
     if (behind && !decoder_can_rewind(stream->decoder)) {
         return fail_at(error, (Place){.file = stream->name},

@@ -33,6 +33,11 @@ typedef struct Mark {
 
 /* Opens `path`, or standard input for "-", and skips a UTF-8 byte-order mark. Close it even on failure. */
 bool stream_open(Stream *stream, const char *path, orbray_error *error);
+
+/* A stream of bytes in memory, which WINDOW_PADDING zeros follow. It owns neither them nor the name, and is
+ * not closed. */
+Stream stream_of_bytes(char *name, char *bytes, size_t size);
+
 void stream_close(Stream *stream);
 
 /* A path's extension, without the dot, and looking past that of a compressor. */

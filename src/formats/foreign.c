@@ -65,7 +65,6 @@ static bool is_dl_poly(Span head) {
 #define CPPTRAJ(in) "convert it with cpptraj -p in.prmtop -y " in " -x out.dcd, or -x out.pdb for one frame"
 #define AS_MMCIF "download the entry as mmCIF"
 #define AS_ARRAY "save the centres as an N x 3 array with numpy.save"
-#define AS_PLY "save it as PLY or CSV from ParaView"
 
 /* The first row that fits is taken. */
 static const Foreign formats[] = {
@@ -105,11 +104,8 @@ static const Foreign formats[] = {
     {"an HDF5 file", "h5 hdf5 h5md h5part", "read it with h5py and " AS_ARRAY, .magic = "\x89HDF\r\n"},
     {"a MATLAB file", "", "save the centres as CSV with writematrix", .magic = "MATLAB 5.0 MAT"},
     {"a Parquet file", "parquet", "save it as CSV, with pandas for one", .magic = "PAR1\x15"},
-    {"a legacy VTK file", "vtk", AS_PLY, .magic = "# vtk DataFile"},
-    {"a VTK XML file", "vtp vtu vti vtr vts vtm pvtp pvtu pvd", AS_PLY, .line_start = "<VTKFile"},
-    {"a LAS or LAZ file", "las laz", PDAL("in.laz"), .magic = "LASF"},
+    {"a VTK grid or multiblock file", "vti vtr vtm", "save its points or its surface as VTP from ParaView", .magic = NULL},
     {"an E57 file", "e57", PDAL("in.e57"), .magic = "ASTM-E57"},
-    {"a PCD file", "pcd", "convert it with pcl_pcd2ply in.pcd out.ply", .line_start = "# .PCD v"},
     {"a Tachyon scene", "", "export the scene from VMD as Wavefront OBJ", .line_start = "BEGIN_SCENE"},
     {"an NFF scene", "nff", ASSIMP("in.nff"), .magic = NULL},
     {"an FBX file", "fbx", ASSIMP("in.fbx"), .magic = "Kaydara FBX"},
@@ -120,7 +116,6 @@ static const Foreign formats[] = {
      .magic = "ISO-10303-21"},
     {"a Blender file", "blend", "export it as glTF from Blender", .magic = "BLENDER-v"},
     {"a PyMOL or ChimeraX session", "pse cxs", "save its atoms as mmCIF from that program", .magic = NULL},
-    {"an NPZ archive", "npz", "unzip it, and give the .npy file of the centres", .magic = NULL},
     {"a spreadsheet", "xlsx xls ods", "save the sheet as CSV", .magic = NULL},
     {"a ZIP archive", "zip", "unzip it, and give the files in it", .magic = "PK\3\4"},
     {"a tar archive", "tar tgz", "unpack it with tar -xf, and give the files in it", .magic = "ustar",

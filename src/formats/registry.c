@@ -24,6 +24,13 @@
     ROW(gsd_format)                                                                                          \
     ROW(npy_format)                                                                                          \
     ROW(ccp4_format)                                                                                         \
+    ROW(npz_format)                                                                                          \
+    ROW(vtk_format)                                                                                          \
+    ROW(vtk_xml_format)                                                                                      \
+    ROW(pvd_format)                                                                                          \
+    ROW(las_format)                                                                                          \
+    ROW(pcd_format)                                                                                          \
+    ROW(kitti_format)                                                                                        \
     ROW(xyz_format)                                                                                          \
     ROW(points_format)                                                                                       \
     ROW(cube_format)                                                                                         \

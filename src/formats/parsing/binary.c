@@ -1,5 +1,5 @@
 /* Records pass through a window of fixed size and are dealt into the columns a cache-sized piece at a time.
- * Floats in the machine's own byte order are copied as they are. */
+ */
 #include "formats/parsing/binary.h"
 
 #include <inttypes.h>
@@ -9,54 +9,10 @@
 
 enum { PIECE_BYTES = 1 << 16, WINDOW_BYTES = 1 << 22 };
 
-#define HOST_IS_BIG_ENDIAN (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
-
-size_t scalar_size(Scalar scalar) {
-    static const unsigned char sizes[] = {1, 1, 2, 2, 4, 4, 8, 8, 4, 8};
-    return sizes[scalar];
-}
-
 FieldType scalar_field_type(Scalar scalar) {
     return scalar == SCALAR_U8                                ? FIELD_U8
            : scalar == SCALAR_F32 || scalar_size(scalar) <= 2 ? FIELD_F32
                                                               : FIELD_F64;
-}
-
-uint64_t scalar_bits(Scalar scalar, const char *bytes, bool big_endian) {
-    size_t size = scalar_size(scalar);
-    uint64_t bits = 0;
-    for (size_t i = 0; i < size; i++) {
-        bits = bits << 8 | (unsigned char)bytes[big_endian ? i : size - 1 - i];
-    }
-    return bits;
-}
-
-double scalar_value(Scalar scalar, const char *bytes, bool big_endian) {
-    uint64_t bits = scalar_bits(scalar, bytes, big_endian);
-    union {
-        uint32_t bits;
-        float value;
-    } narrow = {(uint32_t)bits};
-    union {
-        uint64_t bits;
-        double value;
-    } wide = {bits};
-    switch (scalar) {
-    case SCALAR_I8:
-        return (int8_t)bits;
-    case SCALAR_I16:
-        return (int16_t)bits;
-    case SCALAR_I32:
-        return (int32_t)bits;
-    case SCALAR_I64:
-        return (double)(int64_t)bits;
-    case SCALAR_F32:
-        return (double)narrow.value;
-    case SCALAR_F64:
-        return wide.value;
-    default:
-        return (double)bits;
-    }
 }
 
 bool scalar_values(Scalar scalar, const char *bytes, bool big_endian, size_t count, double *values) {
@@ -96,6 +52,34 @@ bool binary_take(Reader *reader, uint64_t size, const char *what, const char **b
     return whole || fail_truncated(reader, error, "the file ends inside %s", what);
 }
 
+bool binary_take_rest(Reader *reader, Span *rest, orbray_error *error) {
+    Stream *stream = &reader->stream;
+    while (!stream->ended) {
+        uint64_t left = stream_left(stream), held = span_length(stream->window);
+        if ((left == UNKNOWN_SIZE ? held : left) > MAX_UNPACKED) {
+            return fail_binary(reader, error, "the file is larger than the limit of %d GiB",
+                               MAX_UNPACKED_GIB);
+        }
+        if (!stream_fill(stream, (left == UNKNOWN_SIZE || left < held ? 2 * held : left) + 1, error)) {
+            return false;
+        }
+    }
+    *rest = stream->window;
+    stream->window.begin = stream->window.end;
+    return true;
+}
+
+bool binary_check_unpacked(uint64_t unpacked, uint64_t packed, unsigned best_ratio, Place place,
+                           orbray_error *error) {
+    if (unpacked > MAX_UNPACKED) {
+        return fail_at(error, place, "an unpacked size of %" PRIu64 " bytes is more than the limit of %d GiB",
+                       unpacked, MAX_UNPACKED_GIB);
+    }
+    return unpacked / best_ratio <= packed ||
+           fail_at(error, place, "the file is damaged: %" PRIu64 " bytes cannot unpack to %" PRIu64, packed,
+                   unpacked);
+}
+
 typedef struct Records {
     const Table *table;
     const Scalar *scalars;
@@ -104,29 +88,45 @@ typedef struct Records {
     const char *bytes; /* the record for row `table->rows` */
 } Records;
 
-/* Inlined for each `size`, which turns the copy into one move. */
-static inline void copy_values(char *to, const char *from, size_t size, size_t stride, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        memcpy(to + i * size, from + i * stride, size);
+/* Inlined for each `scalar`, which turns a value into a load, perhaps a swap, and a conversion. */
+__attribute__((always_inline)) static inline void deal_as(Scalar scalar, const Field *field, size_t row,
+                                                          size_t count, Strided from) {
+    if (field->type == FIELD_F64) {
+        double *to = (double *)field->values + row;
+        for (size_t i = 0; i < count; i++) {
+            to[i] = scalar_value(scalar, from.bytes + i * from.stride, from.big_endian);
+        }
+    } else if (field->type == FIELD_F32) {
+        float *to = (float *)field->values + row;
+        for (size_t i = 0; i < count; i++) {
+            to[i] = (float)scalar_value(scalar, from.bytes + i * from.stride, from.big_endian);
+        }
+    } else {
+        for (size_t i = 0; i < count; i++) {
+            field_set(field, row + i, scalar_value(scalar, from.bytes + i * from.stride, from.big_endian));
+        }
     }
 }
 
-static void deal_field(const Records *records, size_t index, const char *from, size_t row, size_t count) {
-    const Field *field = &records->table->fields[index];
-    Scalar scalar = records->scalars[index];
-    bool native = records->big_endian == HOST_IS_BIG_ENDIAN;
-    char *to = (char *)field->values + row * scalar_size(scalar);
-    if (scalar == SCALAR_U8) {
-        copy_values(to, from, sizeof(uint8_t), records->size, count);
-    } else if (scalar == SCALAR_F32 && native) {
-        copy_values(to, from, sizeof(float), records->size, count);
-    } else if (scalar == SCALAR_F64 && native) {
-        copy_values(to, from, sizeof(double), records->size, count);
+/* Inlined for each `size`, which turns the copy into one move. */
+static inline void copy_values(char *to, Strided from, size_t size, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        memcpy(to + i * size, from.bytes + i * from.stride, size);
+    }
+}
+
+void binary_deal(const Field *field, size_t row, size_t count, Strided from) {
+    if (from.scalar == SCALAR_U8 && field->type == FIELD_U8) {
+        copy_values((char *)field->values + row, from, sizeof(uint8_t), count);
+    } else if (from.scalar == SCALAR_F32 && field->type == FIELD_F32 &&
+               from.big_endian == HOST_IS_BIG_ENDIAN) {
+        copy_values((char *)field->values + row * sizeof(float), from, sizeof(float), count);
+    } else if (from.scalar == SCALAR_F32) {
+        deal_as(SCALAR_F32, field, row, count, from);
+    } else if (from.scalar == SCALAR_F64) {
+        deal_as(SCALAR_F64, field, row, count, from);
     } else {
-        for (size_t i = 0; i < count; i++) {
-            /* frame_complete applies the rules. */
-            field_set(field, row + i, scalar_value(scalar, from + i * records->size, records->big_endian));
-        }
+        deal_as(from.scalar, field, row, count, from);
     }
 }
 
@@ -135,7 +135,8 @@ static void deal_records(void *context, size_t begin, size_t end) {
     const char *from = records->bytes + begin * records->size;
     for (size_t i = 0; i < records->table->field_count; i++) {
         if (field_is_kept(&records->table->fields[i])) {
-            deal_field(records, i, from, records->table->rows + begin, end - begin);
+            binary_deal(&records->table->fields[i], records->table->rows + begin, end - begin,
+                        (Strided){from, records->size, records->scalars[i], records->big_endian});
         }
         from += scalar_size(records->scalars[i]);
     }

@@ -190,17 +190,6 @@ static bool read_spread(Reader *reader, Array *array, orbray_error *error) {
     return true;
 }
 
-/* Turns the bits of IEEE 754 half-precision numbers into their values. */
-static void widen_halves(float *values, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        unsigned bits = (unsigned)values[i], exponent = bits >> 10 & 31, fraction = bits & 1023;
-        float size = exponent == 31  ? (fraction ? NAN : INFINITY)
-                     : exponent == 0 ? ldexpf((float)fraction, -24)
-                                     : ldexpf((float)(fraction + 1024), (int)exponent - 25);
-        values[i] = bits >> 15 ? -size : size;
-    }
-}
-
 static bool fill_table(Reader *reader, Array *array, orbray_error *error) {
     const Table *table = &reader->table;
     Scalar scalars[MAX_FIELDS];
@@ -214,7 +203,7 @@ static bool fill_table(Reader *reader, Array *array, orbray_error *error) {
     }
     for (size_t i = 0; i < array->columns; i++) {
         if (value_of(array, i)->half && field_is_kept(&table->fields[i])) {
-            widen_halves(table->fields[i].values, table->rows);
+            npy_widen_halves(table->fields[i].values, table->rows);
         }
     }
     return true;
@@ -258,8 +247,8 @@ static void close_npy(void *state) {
 
 const Format npy_format = {
     .name = "npy",
-    .extensions = "npy npz",
-    .signature = "An NPY file is one array, as numpy.save writes it; unzip an .npz archive first",
+    .extensions = "npy",
+    .signature = "An NPY file is one array, as numpy.save writes it",
     .takes_columns = true,
     .state_size = sizeof(Array),
     .detect = detect,

@@ -199,3 +199,13 @@ bool npy_header_read(Reader *reader, NpyHeader *header, orbray_error *error) {
     return take_dictionary(&parser) && expect(&parser, "\n") &&
            (span_length(span_trim(parser.text)) == 0 || fail_syntax(&parser));
 }
+
+void npy_widen_halves(float *values, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        unsigned bits = (unsigned)values[i], exponent = bits >> 10 & 31, fraction = bits & 1023;
+        float size = exponent == 31  ? (fraction ? NAN : INFINITY)
+                     : exponent == 0 ? ldexpf((float)fraction, -24)
+                                     : ldexpf((float)(fraction + 1024), (int)exponent - 25);
+        values[i] = bits >> 15 ? -size : size;
+    }
+}

@@ -28,4 +28,7 @@ typedef struct NpyHeader {
 /* Fills a zeroed header, and leaves the stream at the data. */
 bool npy_header_read(Reader *reader, NpyHeader *header, orbray_error *error);
 
+/* Turns the bits of IEEE 754 half-precision numbers into their values. */
+void npy_widen_halves(float *values, size_t count);
+
 #endif
