@@ -151,6 +151,14 @@ def test_an_overlay_is_its_frames_drawn_apart(orbray):
     assert counted(orbray, name, "--overlay", "1:", "--select", "frame == 2") == counted(orbray, name)
 
 
+def test_no_polar_contact_joins_two_frames_of_an_overlay(orbray):
+    waters = [atom_line(i + 1, "O", "HOH", "A", i + 1, (2.8 * i, 0, 0), "HETATM") for i in range(2)]
+    both, apart = orbray.write("a.pdb", "".join(waters)), orbray.write("b.pdb", models(*waters))
+    look = ["--style", "sticks", *front(3, (1.4, 0))]
+    assert_alike(orbray, [apart, "--overlay", "all", "--hbonds"], [both], look)
+    assert (depth(orbray, both, "--hbonds", *look) != depth(orbray, both, *look)).sum() > 10
+
+
 def test_an_overlay_does_not_join_the_end_of_one_frame_to_the_start_of_the_next(orbray):
     chain = helix()
     name = orbray.write("a.pdb", models(pdb(chain[:6]), pdb(chain[6:])))

@@ -64,6 +64,15 @@ static double degrees_at(Triple corner, Triple one, Triple other) {
            RADIANS_PER_DEGREE;
 }
 
+/* Atoms of two frames of an overlay never meet. */
+static bool can_meet(const Atom *atom, const Atom *other) {
+    const Particles *ours = atom->layer->particles;
+    const Particles *theirs = other->layer->particles;
+    return !ours->is_overlay || !theirs->is_overlay ||
+           column_value(particles_find(ours, FRAME_COLUMN), atom->row) ==
+               column_value(particles_find(theirs, FRAME_COLUMN), other->row);
+}
+
 static bool are_bonded(const Atom *atom, const Atom *other, double distance) {
     return atom != other && other->element &&
            distance <=
@@ -76,6 +85,9 @@ static Neighbours neighbours_of(Search *search, uint32_t index) {
     for (Nearby near = nearby(&search->grid, search->pocket->points[index]); nearby_next(&near);
          search->visits++) {
         const Atom *other = &atoms[near.index];
+        if (!can_meet(&atoms[index], other)) {
+            continue;
+        }
         found.metal =
             is_metal(other) && near.squared <= LONGEST_TO_METAL * LONGEST_TO_METAL ? other : found.metal;
         if (!are_bonded(&atoms[index], other, sqrt(near.squared)) || is_metal(other)) {
@@ -187,7 +199,7 @@ static bool share_group(const Atom *atom, const Atom *other) {
 
 /* `atom` is a stick. A cartoon's backbone takes part too, with what is not itself in a cartoon. */
 static bool may_pair(const Search *search, const Atom *atom, const Atom *other) {
-    return atom->residue != other->residue && atom->is_framed && other->is_framed &&
+    return atom->residue != other->residue && can_meet(atom, other) && atom->is_framed && other->is_framed &&
            (other->is_stick ? atom < other && !(search->has_groups && share_group(atom, other))
                             : other->is_peptide && !atom->is_in_cartoon);
 }
