@@ -20,6 +20,7 @@ import pytest
 from conftest import PROGRAM, ROOT, is_sanitized
 from exr import read_exr
 from PIL import Image
+from peptides import atom_line
 from trajectories import dump_frame, lines, probe
 
 PAGES = {
@@ -61,13 +62,24 @@ YAML_FILES = [(page, text) for page in PAGES for text in yaml_examples(page)]
 # ---- Data ----
 
 
+def with_ligand(text):
+    """Its oxygen is 3 angstrom from the side chain that reaches furthest along x."""
+    atoms = [line for line in text.splitlines() if line.startswith("ATOM")]
+    tips = [line for line in atoms if line[12:16].strip() not in ("N", "CA", "C", "O")]
+    x, y, z = max(tuple(float(line[at : at + 8]) for at in (30, 38, 46)) for line in tips)
+    ligand = [("O1", (x + 3, y, z)), ("C1", (x + 4.4, y, z)), ("C2", (x + 5, y + 1.4, z))]
+    lines = [atom_line(900 + i, name, "LIG", "A", 900, point, "HETATM") for i, (name, point) in enumerate(ligand)]
+    return text.replace(atoms[-1] + "\n", atoms[-1] + "\n" + "".join(lines))
+
+
 def write_protein(path):
     """The helix, with an assembly of two copies."""
     remarks = ["BIOMOLECULE: 1", "APPLY THE FOLLOWING TO CHAINS: A"]
     for copy in (1, 2):
         for axis, row in enumerate(np.column_stack([np.eye(3), [15 * (copy - 1), 0, 0]]), 1):
             remarks.append(f"  BIOMT{axis}{copy:4}" + "".join(f"{value:10.6f}" for value in row))
-    path.write_text("".join(f"REMARK 350 {line}\n" for line in remarks) + HELIX)
+    text = "".join(f"REMARK 350 {line}\n" for line in remarks) + HELIX
+    path.write_text(with_ligand(text) if path.stem == "complex" else text)
 
 
 def write_mmcif(path):

@@ -277,8 +277,8 @@ def test_an_empty_panel_decides_nothing(orbray, dump):
 def test_layers_of_one_column_share_a_range(orbray, dump):
     layers = [f"{{file: {dump}, color_by: x, select: x {side} 2}}" for side in "<>"]
     orbray.picture(orbray.write("a.yaml", f"layers: [{', '.join(layers)}]"))
-    assert "layers.0.range=0.5:3.5 " in orbray.said
-    assert "layers.1.range=0.5:3.5 " in orbray.said
+    chosen = [line for line in orbray.said.splitlines() if line.startswith("orbray: chose for layer")]
+    assert [" --range 0.5:3.5 " in line for line in chosen] == [True, True]
 
 
 def test_both_zeros_are_one_category(orbray, dump):

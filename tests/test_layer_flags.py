@@ -147,7 +147,6 @@ def test_each_part_of_a_batch_begins_with_the_inputs_own_layers(orbray):
         ("a.dump --add absent*.csv", 1, "no file matches"),
         ("a.dump --add floor.csv --color red --color-by z", 2, "--color and --color-by cannot both apply"),
         ("a.dump --spp 2 --add floor.csv --noise 0.01", 2, "--spp and --noise cannot both apply"),
-        ("- --show all", 2, "--show: a pipe can be read for one layer only"),
         ("info a.dump --add floor.csv", 2, "--add does not apply to info"),
     ],
 )

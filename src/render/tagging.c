@@ -11,10 +11,10 @@
 #include "structure/marks.h"
 
 /* In angstrom. A stick's atom is taken large enough to stand for its bonds too. */
-#define STICK_ROOM 0.5
+#define STICK_ROOM 0.6
 #define DASH_ROOM 0.25
 
-#define WEIGHT_OF_LIGAND 4.0f
+#define WEIGHT_OF_LIGAND 8.0f
 #define WEIGHT_OF_DASHES 3.0f
 
 enum { MOST_OBSTACLES = 20000, DASH_SPOTS = 7 };

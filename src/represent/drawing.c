@@ -55,9 +55,10 @@ bool drawing_spare_spheres(const Drawing *drawing, bool by_element, orbray_error
 
 bool drawing_fade(const Drawing *drawing, Triple point, Paint *paint, orbray_error *error) {
     const LayerSettings *settings = drawing->layer->settings;
-    bool is_ribbon = style_follows_chains(settings->style);
-    double left = fade_left(drawing->from->fade, point, is_ribbon) *
-                  (is_ribbon && !is_set(settings->material.opacity) ? QUIET_RIBBON : 1);
+    double left = style_follows_chains(settings->style)
+                      ? fade_left_of_ribbon(drawing->from->fade, point) *
+                            (is_set(settings->material.opacity) ? 1 : QUIET_RIBBON)
+                      : fade_left(drawing->from->fade, point);
     Material material = drawing->materials->items[paint->material];
     uint32_t index = 0;
     material.opacity *= (float)(round(left * OPACITY_STEPS) / OPACITY_STEPS);

@@ -1,8 +1,10 @@
 #include "represent/fade.h"
 
 /* In angstrom, chosen by eye. */
-#define FADE_DEPTH 3.5 /* from clear to whole */
-#define CLEARANCE 0.6  /* around the fitted spheres */
+#define FADE_DEPTH 3.5 /* from clear to whole, for a ribbon */
+#define WALL_DEPTH 1.3 /* the same for a surface, which lies nearer to the atoms */
+#define CLEARANCE 0.3  /* around the fitted spheres */
+#define TRACE_GAP 1.2  /* over which a trace fades out beside them */
 #define FAINT_DEPTH 12.0
 
 #define BOWL_SLOPE 2.0
@@ -29,6 +31,7 @@ static int cell_of(const Fade *fade, Triple at, int axis) {
 static void fill_bowl(Fade *fade, const Sphere *tips) {
     for (int cell = 0; cell < FADE_CELLS * FADE_CELLS; cell++) {
         fade->bowl[cell / FADE_CELLS][cell % FADE_CELLS] = (float)fade->near;
+        fade->aside[cell / FADE_CELLS][cell % FADE_CELLS] = (float)SPACE_REACH;
     }
     for (const Sphere *tip = tips; tip < tips + (size_t)FADE_CELLS * FADE_CELLS; tip++) {
         for (int row = 0; tip->radius > 0.0f && row < FADE_CELLS; row++) {
@@ -36,6 +39,7 @@ static void fill_bowl(Fade *fade, const Sphere *tips) {
                 double aside = hypot(fade->low[0] + column * fade->cell - (double)tip->center.x,
                                      fade->low[1] + row * fade->cell - (double)tip->center.y) -
                                (double)tip->radius - CLEARANCE * fade->angstrom;
+                fade->aside[row][column] = fminf(fade->aside[row][column], (float)aside);
                 fade->bowl[row][column] =
                     fmaxf(fade->bowl[row][column], tip->center.z - (float)(BOWL_SLOPE * fmax(aside, 0)));
             }
@@ -73,7 +77,7 @@ void fade_make(Fade *fade, Triple forward, const Sphere *framed, size_t fitted, 
     fill_bowl(fade, tips);
 }
 
-static double left_in_front(const Fade *fade, Triple at) {
+static double interpolate(const Fade *fade, const float map[FADE_CELLS][FADE_CELLS], Triple at) {
     int cells[2];
     double shares[2];
     for (int axis = 0; axis < 2; axis++) {
@@ -81,22 +85,25 @@ static double left_in_front(const Fade *fade, Triple at) {
         cells[axis] = (int)fmin(place, FADE_CELLS - 2);
         shares[axis] = place - cells[axis];
     }
-    double depth = 0;
+    double value = 0;
     for (int corner = 0; corner < 4; corner++) {
-        depth += (double)fade->bowl[cells[1] + corner / 2][cells[0] + corner % 2] *
+        value += (double)map[cells[1] + corner / 2][cells[0] + corner % 2] *
                  (corner % 2 ? shares[0] : 1 - shares[0]) * (corner / 2 ? shares[1] : 1 - shares[1]);
     }
-    return eased(1 + (at.z - depth) / (FADE_DEPTH * fade->angstrom));
+    return value;
 }
 
-bool fade_clears(const Fade *fade, Triple point) {
-    return left_in_front(fade, seen(fade, point)) < 0.5;
+double fade_left(const Fade *fade, Triple point) {
+    Triple at = seen(fade, point);
+    return eased(1 + (at.z - interpolate(fade, fade->bowl, at)) / (WALL_DEPTH * fade->angstrom));
 }
 
-double fade_left(const Fade *fade, Triple point, bool leaves_trace) {
+double fade_left_of_ribbon(const Fade *fade, Triple point) {
     Triple at = seen(fade, point);
     double half = 0.5 * (fade->far - fade->near);
     double behind = eased((at.z - fade->near - half) / (half + FAINT_DEPTH * fade->angstrom));
-    double trace = TRACE * eased(1 + (at.z - fade->near) / (FADE_DEPTH * fade->angstrom));
-    return fmax(left_in_front(fade, at), leaves_trace ? trace : 0) * (1 - (1 - FAINTEST) * behind);
+    double trace = TRACE * eased(1 + (at.z - fade->near) / (FADE_DEPTH * fade->angstrom)) *
+                   eased(0.5 + interpolate(fade, fade->aside, at) / (2 * TRACE_GAP * fade->angstrom));
+    double left = eased(1 + (at.z - interpolate(fade, fade->bowl, at)) / (FADE_DEPTH * fade->angstrom));
+    return fmax(left, trace) * (1 - (1 - FAINTEST) * behind);
 }

@@ -1,5 +1,5 @@
 /* Clears the view of what the camera is fitted to. What stands in front of it fades out, in a bowl that opens
- * toward the viewer and lets the light in, and what lies far behind grows faint. Everything is in the
+ * toward the viewer and lets the light in. Everything is in the
  * tracer's coordinates. */
 #ifndef ORBRAY_REPRESENT_FADE_H
 #define ORBRAY_REPRESENT_FADE_H
@@ -14,17 +14,18 @@ typedef struct Fade {
     double near, far; /* the depths of all that is framed */
     double low[2], cell;
     float bowl[FADE_CELLS][FADE_CELLS]; /* by row and column of the view, the depth where nothing has faded */
+    float aside[FADE_CELLS][FADE_CELLS]; /* likewise, how far that is to the side of the fitted spheres */
 } Fade;
 
 /* The first `fitted` of the `count` framed spheres must not be hidden. There is at least one. */
 void fade_make(Fade *fade, Triple forward, const Sphere *framed, size_t fitted, size_t count,
                double angstrom);
 
-/* Whether more than half of what stands at the point is gone, to clear the view. */
-bool fade_clears(const Fade *fade, Triple point);
+/* The share of its opacity that is left to a surface at the point. */
+double fade_left(const Fade *fade, Triple point);
 
-/* The share of its opacity that is left to what stands at the point. With `leaves_trace`, some is left at all
- * the framed depths, as a ribbon needs for side chains to hang from. */
-double fade_left(const Fade *fade, Triple point, bool leaves_trace);
+/* The same for a ribbon. Beside the fitted spheres a trace of it stays, for side chains to hang from, and far
+ * behind them it grows faint. */
+double fade_left_of_ribbon(const Fade *fade, Triple point);
 
 #endif

@@ -86,7 +86,7 @@ static bool spacefill_draw(Drawing *drawing, orbray_error *error) {
     (void)error;
     for (size_t row = 0; drawing->from->fade && row < drawing->layer->count; row++) {
         if (drawing_fades(drawing, row) &&
-            fade_clears(drawing->from->fade, widen(drawing_sphere(drawing, row)->center))) {
+            fade_left(drawing->from->fade, widen(drawing_sphere(drawing, row)->center)) < 0.5) {
             drawing_hide_sphere(drawing, row);
         }
     }
