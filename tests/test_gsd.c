@@ -198,8 +198,8 @@ TEST(takes_diameters_from_the_types_shapes) {
     } cases[] = {
         {"{\"type\":\"Sphere\",\"diameter\":3}", 4, "2", ""},
         {"{\"type\":\"Ellipsoid\",\"a\":2,\"b\":2,\"c\":2}", 1, "2", ""},
-        {"{\"type\":\"Ellipsoid\",\"a\":2,\"b\":2,\"c\":3}", 1, "0.5", "ellipsoids (1)"},
-        {"{\"type\":\"ConvexPolyhedron\"}", 1, "0.5", "polyhedra (1)"},
+        {"{\"type\":\"Ellipsoid\",\"a\":2,\"b\":2,\"c\":3}", 1, "0.5", ""},
+        {"{\"type\":\"ConvexPolyhedron\"}", 1, "0.5", "damaged (1)"},
         {"{\"type\":\"Sphere\",\"diameter\":-1}", 1, "0.5", "damaged (1)"},
         {"{\"type\":", 1, "0.5", "damaged (1)"},
         {"{}", 1, "0.5", ""},

@@ -94,10 +94,10 @@ TEST(refuses_with_the_line) {
     assert_contains(refusal_of("ITEM: TIMESTEP\n0\nITEM: NUMBER OF ENTRIES\n1\n"), "holds no atoms");
 }
 
-TEST(says_that_shapes_are_drawn_as_spheres) {
+TEST(says_that_lines_are_drawn_as_spheres) {
     const Reading *read =
-        read_text("ITEM: NUMBER OF ATOMS\n1\nITEM: ATOMS x y z c_shape[1] c_shape[2]\n0 0 0 1 2\n", 0);
-    assert_contains(read->notices, "drawn as spheres: the column c_shape[1]");
+        read_text("ITEM: NUMBER OF ATOMS\n1\nITEM: ATOMS x y z end1x end1y\n0 0 0 1 2\n", 0);
+    assert_contains(read->notices, "lines or triangles are drawn as spheres");
 }
 
 int main(void) {
@@ -109,7 +109,7 @@ int main(void) {
         cmocka_unit_test(reads_the_same_however_it_is_saved),
         cmocka_unit_test(drops_a_last_frame_cut_anywhere),
         cmocka_unit_test(refuses_with_the_line),
-        cmocka_unit_test(says_that_shapes_are_drawn_as_spheres),
+        cmocka_unit_test(says_that_lines_are_drawn_as_spheres),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -120,7 +120,7 @@ bool frame_cache_hold(FrameCache *cache, const int *frames, size_t count, bool m
     return true;
 }
 
-const Particles *frame_cache_interpolate(FrameCache *cache, const int frames[2], double share, int style,
+const Particles *frame_cache_interpolate(FrameCache *cache, const int frames[2], double share, const LayerSettings *layer,
                                          int threads, orbray_error *error) {
     const CachedFrame *from = frame_cache_find(cache, frames[0]);
     const CachedFrame *to = frame_cache_find(cache, frames[1]);
@@ -134,7 +134,7 @@ const Particles *frame_cache_interpolate(FrameCache *cache, const int frames[2],
         return ends[0];
     }
     bool needs_faces =
-        is_drawn_as_mesh(style, ends[0]) || ends[0]->mesh.part_count || ends[1]->mesh.part_count;
+        is_drawn_as_mesh(layer->style, ends[0]) || ends[0]->mesh.part_count || ends[1]->mesh.part_count;
     if (ends[0]->grid || ends[1]->grid ||
         (needs_faces &&
          (ends[0]->count != ends[1]->count || !meshes_match(&ends[0]->mesh, &ends[1]->mesh)))) {
@@ -150,7 +150,7 @@ const Particles *frame_cache_interpolate(FrameCache *cache, const int frames[2],
             return NULL;
         }
     }
-    return particles_blend(&cache->blend, ends, &cache->matching, share, threads, error) ? &cache->blend
+    return particles_blend(&cache->blend, ends, &cache->matching, share, layer->orientation, threads, error) ? &cache->blend
                                                                                          : NULL;
 }
 

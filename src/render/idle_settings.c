@@ -59,12 +59,17 @@ static bool has_arrows(const PreparedScene *prepared, size_t layer) {
     return prepared->settings.layers.items[layer].arrows != NULL;
 }
 
+static bool has_shapes(const PreparedScene *prepared, size_t layer) {
+    return asks_for_shapes(&prepared->settings.layers.items[layer]);
+}
+
 static const Part PARTS[NEED_COUNT] = {
     [NEED_SOLID_FLOOR] = {"the floor is not solid", .is_in_scene = has_solid_floor},
     [NEED_OUTLINE] = {"no outline is drawn", .is_in_scene = has_outline},
     [NEED_SCALE_BAR] = {"the scale bar is off", .is_in_scene = has_scale_bar},
     [NEED_BONDS] = {"the layer has no bonds to draw", .is_in_layer = has_bonds},
     [NEED_ARROWS] = {"the layer has no arrows", .is_in_layer = has_arrows},
+    [NEED_SHAPES] = {"the particles are spheres; give a --shape", .is_in_layer = has_shapes, .spares_file = true},
     [NEED_KEY] = {"the layer has no colour bar or legend", .is_in_layer = has_key},
     [NEED_TEXT] = {"the picture has no text", .is_in_scene = has_text},
     [NEED_LIGHT] = {"only lit shading uses it", .is_in_scene = is_lit, .spares_file = true},

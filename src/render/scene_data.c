@@ -220,7 +220,7 @@ bool scene_data_interpolate(SceneData *data, const Moment *moment, int threads, 
         if (!cache->trajectory) {
             data->particles[i] = borrowed(data, i, data->particles);
         } else if ((data->particles[i] = frame_cache_interpolate(cache, moment->frames, moment->share,
-                                                                 layer_of(data, i)->style, threads, error))) {
+                                                                 layer_of(data, i), threads, error))) {
             blend_clock(cache, moment);
         } else {
             return false;

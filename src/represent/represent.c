@@ -11,6 +11,7 @@
 #include "represent/paint.h"
 #include "represent/piles.h"
 #include "represent/rods.h"
+#include "represent/shapes.h"
 #include "represent/surface.h"
 #include "represent/trails.h"
 
@@ -113,6 +114,7 @@ static bool draw_layer(Drawing *drawing, orbray_error *error) {
     return (!settings->arrows || arrows_draw(drawing, error)) &&
            (!layer_has_isosurface(drawing->layer) || isosurface_draw(drawing, error)) &&
            STYLES[settings->style](drawing, error) && (!settings->trails || trails_draw(drawing, error)) &&
+           (!drawing->layer->shapes || shapes_draw(drawing, error)) &&
            (!settings->cell || !drawing->layer->particles->cell.present || cell_draw(drawing, error));
 }
 
@@ -129,6 +131,15 @@ static void drop_solids_outside(World *world) {
         }
     }
     geometry->solid_count = kept;
+}
+
+/* Meshes are cut even where particles are kept whole, unless they are the particles' shapes. */
+static bool is_uncut(const Geometry *geometry) {
+    uint32_t flags = geometry->sphere_flags;
+    for (uint32_t i = 0; i < geometry->mesh_count; i++) {
+        flags &= geometry->meshes[i].flags;
+    }
+    return flags & FLAG_UNCUT;
 }
 
 bool represent(const Representation *from, World *world, Materials *materials, Counts *counts,
@@ -151,8 +162,7 @@ bool represent(const Representation *from, World *world, Materials *materials, C
     }
     piles_thin(geometry, materials, from->notices);
     piles_warn(geometry, from->space->unit, from->notices);
-    /* Meshes are cut even where spheres are kept whole. */
-    world->cut_count = (geometry->sphere_flags & FLAG_UNCUT) && !geometry->quad_count ? 0 : world->cut_count;
+    world->cut_count = is_uncut(geometry) ? 0 : world->cut_count;
     if (world->cut_count && geometry->solid_count) {
         drop_solids_outside(world);
     }

@@ -230,6 +230,9 @@ static Style style_for(const Layer *layer) {
     const LayerSettings *settings = layer->settings;
     size_t shown =
         layer->count - content->virtual_sites - (content->has_solute ? content->rows_of[RESIDUE_WATER] : 0);
+    if (look_has_shapes(layer) && !wants_bonds(settings)) {
+        return STYLE_SPACEFILL;
+    }
     if (content->is_backbone && content->in_angstrom && needs_radius(layer) &&
         !is_set(settings->radius_scale)) {
         return STYLE_STICKS;
@@ -300,7 +303,7 @@ static bool choose_for_particles(Layer *layer, Notices notices, orbray_error *er
                   "every sphere has a colour of its own, so the layer's is not used");
     }
     if (!choose_hidden(layer, notices, error) || !choose_bonds(layer, error) ||
-        !choose_radius(layer, error) || !choose_color(layer, notices, error)) {
+        !look_choose_shapes(layer, notices, error) || !choose_radius(layer, error) || !choose_color(layer, notices, error)) {
         return false;
     }
     if (settings->tint_lipids == UNSET && content->has_membrane && content->rows_of[RESIDUE_LIPID] > 0 &&
@@ -324,9 +327,11 @@ bool look_choose_for_data(Layer *layer, Notices notices, orbray_error *error) {
         return fail_at(error, layer_place(layer), "the data has no cell to draw");
     }
     if (is_drawn_as_mesh(settings->style, layer->particles)) {
-        return look_choose_for_mesh(layer, error);
+        return !asks_for_shapes(settings)
+                   ? look_choose_for_mesh(layer, error)
+                   : fail_at(error, layer_place(layer), "shapes apply to particles, and this layer is a mesh");
     }
-    if (settings->smooth == true) {
+    if (settings->smooth == true && !asks_for_shapes(settings)) {
         return fail_at(error, layer_place(layer),
                        "smooth applies to a mesh, and this layer is drawn as spheres%s",
                        has_faces ? "; add --style mesh" : "");

@@ -9,6 +9,7 @@
 #include "structure/editing.h"
 #include "structure/marks.h"
 #include "structure/overlay.h"
+#include "structure/shapes.h"
 #include "structure/vectors.h"
 
 static bool refuse_type(const Layer *layer, const TypeSettings *type, orbray_error *error) {
@@ -48,7 +49,8 @@ static bool edit_layer(Styling *styling, size_t panel, Layer *layer, orbray_erro
               layer_edit(layer, styling->threads, error) &&
               layer_bind_radii(layer, styling->threads, error) &&
               layer_bind_vectors(layer, styling->threads, error) &&
-              layer_bind_types(layer, styling->threads, error);
+              layer_bind_types(layer, styling->threads, error) &&
+              layer_bind_shapes(layer, styling->threads, error);
     layer->first = styling->panels[panel].sphere_count;
     styling->panels[panel].sphere_count += layer_sphere_count(layer);
     return ok;
@@ -318,6 +320,7 @@ void styling_unbind(Styling *styling) {
     free(styling->pockets);
     styling->pockets = NULL;
     for (size_t i = 0; styling->panels && i < styling->panel_count * styling->panels->count; i++) {
+        layer_free_shapes(&styling->panels->items[i]);
         layer_free(&styling->panels->items[i]);
     }
     free(styling->panels ? styling->panels->items : NULL);

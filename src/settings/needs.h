@@ -19,6 +19,7 @@ typedef enum Need {
     NEED_ORTHOGRAPHIC,
     NEED_PERSPECTIVE,
     NEED_BONDS,
+    NEED_SHAPES,
     NEED_ARROWS,
     NEED_KEY, /* a colour bar or legend */
     NEED_TEXT,

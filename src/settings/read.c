@@ -290,7 +290,7 @@ bool settings_read(Settings *settings, const char *path, orbray_error *error) {
                       check_version(settings, node_place(version, path), error))) &&
         read_group(&reading, &SCENE_TABLE, "a scene", &root, settings) &&
         (settings->layers.given || fail_at(error, node_place(&root, path), "the scene has no 'layers'"));
-    settings_upgrade(settings, version ? settings->version : 1);
+    ok = ok && settings_upgrade(settings, version ? settings->version : 1, error);
     document_free(&root);
     return ok;
 }

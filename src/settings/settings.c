@@ -158,7 +158,7 @@ static void group_visit_paths(const Table *table, const void *group, void (*visi
     for (const Setting *row = table->rows; row < table->rows + table->count; row++) {
         const void *field = setting_field(row, group);
         const char *path = row->type == VALUE_PATH ? *(char *const *)field : NULL;
-        if (path && !(row->built_in && strcmp(path, row->built_in) == 0)) {
+        if (path && !is_built_in(row, path)) {
             visit(context, path);
         } else if (row->type == VALUE_GROUP) {
             group_visit_paths(row->table, field, visit, context);

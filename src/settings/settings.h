@@ -5,6 +5,8 @@
 #ifndef ORBRAY_SETTINGS_SETTINGS_H
 #define ORBRAY_SETTINGS_SETTINGS_H
 
+#include <string.h>
+
 #include "base/text.h"
 #include "base/triple.h"
 #include "settings/document.h"
@@ -57,6 +59,7 @@ typedef struct TypeSettings {
     char *name;
     Triple color;
     double radius;
+    char *shape;
     MaterialSettings material;
 } TypeSettings;
 
@@ -132,6 +135,8 @@ typedef struct LayerSettings {
     int bond_orders, periodic_bonds, ionic_bonds;
     Amount radius;
     double radius_scale;
+    char *shape; /* one of SHAPE_WORDS, or a mesh file */
+    char *diameters, *orientation, *blockiness;
     Triple color, carbon;
     char *color_by, *colormap, *color_label;
     int color_space; /* a ColorSpace */
@@ -145,6 +150,18 @@ typedef struct LayerSettings {
     char *material_by;
     char *tag;
 } LayerSettings;
+
+/* The first is the look of release 0.1.0, and `file` leaves the shape to the data. */
+#define SHAPE_WORDS "sphere file ellipsoid superquadric box capsule cylinder"
+
+/* Whether any of the layer's particles may be other than spheres. */
+static inline bool asks_for_shapes(const LayerSettings *layer) {
+    bool asks = layer->shape && strcmp(layer->shape, "sphere") != 0;
+    for (size_t i = 0; i < layer->types.count; i++) {
+        asks = asks || (layer->types.items[i].shape && strcmp(layer->types.items[i].shape, "sphere") != 0);
+    }
+    return asks;
+}
 
 bool asks_for_isosurface(const LayerSettings *layer);
 

@@ -56,6 +56,7 @@ static const Setting TYPE_ROWS[] = {
     {KEY(name), VALUE_PROSE, "NAME", NULL, "its label or number; required", .flag = NULL},
     {KEY(color), VALUE_COLOR, "COLOR", NULL, "in place of the layer's", .flag = NULL},
     {KEY(radius), VALUE_NUMBER, "R", NULL, "in place of the layer's, and not scaled", ANY_LENGTH},
+    {KEY(shape), VALUE_PATH, "SHAPE|MESH", NULL, "in place of the layer's", .built_in = SHAPE_WORDS},
     {KEY(material), VALUE_GROUP, "MATERIAL", NULL, "in place of the layer's", .table = &MATERIAL},
 };
 static const Table TYPE = TABLE(GROUP, TYPE_ROWS, SHORTHAND_PAIRS, "NAME:KEY=VALUE");
@@ -107,6 +108,11 @@ static const Setting LAYER_ROWS[] = {
     {KEY(bond_orders), VALUE_BOOLEAN, "true|false", NULL, "draws the file's double, triple and aromatic bonds as such", "bond-orders", NEEDS(BONDS), .since = 2},
     {KEY(radius), VALUE_AMOUNT, "R|COLUMN", NULL, "also vdw, covalent or an expression; else from the data", "radius", ANY_LENGTH},
     {KEY(radius_scale), VALUE_NUMBER, "F", NULL, "multiplies every radius", "radius-scale", .range = {0, 1e12}},
+    {KEY(shape), VALUE_PATH, "SHAPE|MESH", NULL, "sphere, ellipsoid, superquadric, box, capsule, cylinder, a mesh; else the file's", "shape",
+     .built_in = SHAPE_WORDS, .since = 2},
+    {KEY(diameters), VALUE_TEXT, "X,Y,Z", NULL, "of a shape along its own axes: numbers, columns or expressions", "diameters", NEEDS(SHAPES)},
+    {KEY(orientation), VALUE_TEXT, "W,X,Y,Z", NULL, "the columns of a shape's quaternion, or the three of its z axis", "orientation", NEEDS(SHAPES)},
+    {KEY(blockiness), VALUE_TEXT, "N1,N2", NULL, "a superquadric's exponents, along z and around it; 2 is round", "blockiness", NEEDS(SHAPES)},
     {KEY(color), VALUE_COLOR, "COLOR", NULL, "one colour for all: a name, #rrggbb or linear R,G,B", "color",
      .replaces = "color_by colormap range log color_label"},
     {KEY(color_by), VALUE_TEXT, "COLUMN", NULL, "also an expression, rgb, position, rainbow or plddt", "color-by", .replaces = "color"},

@@ -57,11 +57,22 @@ typedef struct Setting {
     bool joins;           /* its text has parts between commas, which a scene file may give as a list */
     bool is_data;         /* it names, reads, edits or places a layer's data, so `show` copies it */
     Need needs;           /* the part of the picture that it belongs to */
-    const char *built_in; /* a word that a path takes for something built in, unless a file has that name */
+    const char *built_in; /* words that a path takes for something built in, unless a file has that name */
     /* A layer's key for a better look than earlier releases had gives the version of the scene format that
-     * brought it. It is a boolean, or a word whose first choice is the earlier look. See versions.h. */
+     * brought it. It is a boolean, or has words of which the first is the earlier look. See versions.h. */
     int since;
 } Setting;
+
+static inline bool is_built_in(const Setting *setting, const char *path) {
+    for (const char *word = setting->built_in; word && *word; word += *word == ' ') {
+        size_t length = strcspn(word, " ");
+        if (strncmp(word, path, length) == 0 && !path[length]) {
+            return true;
+        }
+        word += length;
+    }
+    return false;
+}
 
 /* How a group may be written in place of a mapping. */
 typedef enum Shorthand {

@@ -162,7 +162,7 @@ static bool read_words(const Value *value, int *set) {
 static void append_path(Text *text, const Value *value, const char *name) {
     struct stat status;
     path_append_relative(text, value->file, name);
-    if (value->setting->built_in && strcmp(name, value->setting->built_in) == 0 && !text->failed) {
+    if (is_built_in(value->setting, name) && !text->failed) {
         bool is_file = stat(text->chars, &status) == 0 && !S_ISDIR(status.st_mode);
         if (!is_file || !strchr(text->chars, '/')) {
             text_free(text);

@@ -9,6 +9,6 @@
 #include "settings/settings.h"
 
 /* Rewrites a scene that was read as `version`, so that it means the same in the current one. */
-void settings_upgrade(Settings *settings, int version);
+bool settings_upgrade(Settings *settings, int version, orbray_error *error);
 
 #endif

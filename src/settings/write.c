@@ -97,7 +97,7 @@ static void write_other(const Writing *writing, const Setting *setting, const vo
     const Amount *amount = field;
     const Background *background = field;
     if (setting->type == VALUE_PATH &&
-        !(setting->built_in && strcmp(*(char *const *)field, setting->built_in) == 0)) {
+        !is_built_in(setting, *(char *const *)field)) {
         Text path = {0};
         append_path(writing, *(char *const *)field, &path);
         writing->text->failed |= path.failed;

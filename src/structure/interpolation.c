@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/threads.h"
 #include "model/cell.h"
+#include "model/orientation.h"
 #include "structure/mesh_editing.h"
 #include "structure/motion.h"
 
@@ -142,6 +143,32 @@ static void move_all(const Blending *blending, int threads) {
     }
 }
 
+typedef struct Turning {
+    const Blending *blending;
+    Orientation near, far, blend;
+} Turning;
+
+static void turn_rows(void *context, size_t begin, size_t end) {
+    const Turning *turning = context;
+    for (size_t row = begin; row < end; row++) {
+        uint32_t partner = turning->blending->partners[row];
+        if (partner != NO_PARTNER) {
+            orientation_set(&turning->blend, row,
+                            quaternion_between(orientation_at(&turning->near, row),
+                                               orientation_at(&turning->far, partner), turning->blending->weight));
+        }
+    }
+}
+
+static void turn_all(const Blending *blending, const char *names, int threads) {
+    Turning turning = {.blending = blending};
+    if (orientation_find(&turning.near, blending->near, names) && turning.near.count == 4 &&
+        orientation_find(&turning.far, blending->far, names) &&
+        orientation_find(&turning.blend, blending->blend, names)) {
+        parallel_for(threads, blending->near->count, 1 << 15, turn_rows, &turning);
+    }
+}
+
 static bool add_presence(const Blending *blending, orbray_error *error) {
     Column *column = particles_add(blending->blend, PRESENCE_COLUMN, COLUMN_F32, error);
     float weight = (float)fmax(blending->weight, 0);
@@ -154,7 +181,7 @@ static bool add_presence(const Blending *blending, orbray_error *error) {
 }
 
 bool particles_blend(Particles *blend, const Particles *const frames[2], const Matching *matching,
-                     double share, int threads, orbray_error *error) {
+                     double share, const char *orientation, int threads, orbray_error *error) {
     /* An empty frame may lack the other's columns, so it is never the one that is followed. */
     int side = frames[0]->count && frames[1]->count ? share >= 0.5 : frames[1]->count > 0;
     const Particles *near = frames[side];
@@ -192,6 +219,7 @@ bool particles_blend(Particles *blend, const Particles *const frames[2], const M
           mesh_blend(&blend->mesh, &near->mesh, &far->mesh, blending.weight, error));
     if (ok) {
         move_all(&blending, threads);
+        turn_all(&blending, orientation, threads);
     }
     free(blending.added);
     return ok;

@@ -8,8 +8,8 @@
 #include "structure/matching.h"
 
 /* `share` is 0 at the first frame and 1 at the second; past 1 the motion goes on. Free `blend`, which starts
- * zeroed, even after a failure. */
+ * zeroed, even after a failure. `orientation` is the layer's setting, and may be NULL. */
 bool particles_blend(Particles *blend, const Particles *const frames[2], const Matching *matching,
-                     double share, int threads, orbray_error *error);
+                     double share, const char *orientation, int threads, orbray_error *error);
 
 #endif

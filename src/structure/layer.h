@@ -45,6 +45,8 @@ typedef struct Layer {
     Derived types;           /* labels */
     const TypeSettings **type_of_label;
     Derived vectors[3]; /* of the arrows */
+    struct Shapes *shapes; /* NULL if all are spheres; see shapes.h */
+    double *shape_radii; /* by row, of the spheres that hold those shapes */
     Derived colors;     /* what color_by names: labels for categories, else numbers */
 } Layer;
 
@@ -154,14 +156,19 @@ static inline double layer_base_radius(const Layer *layer, size_t row) {
     return layer->radius_of_label ? layer->radius_of_label[(size_t)value] : value;
 }
 
-/* In the layer's own unit. */
-static inline double layer_radius(const Layer *layer, size_t row) {
+/* The radius that the row has as a sphere, in the layer's own unit. */
+static inline double layer_sphere_radius(const Layer *layer, size_t row) {
     const TypeSettings *type = layer_type(layer, row);
     double radius = type && is_set(type->radius) ? type->radius
                     : layer->settings->style == STYLE_STICKS
                         ? layer->settings->bond_radius
                         : layer_base_radius(layer, row) * layer->settings->radius_scale;
     return layer->presence ? radius * column_value(layer->presence, row) : radius;
+}
+
+/* The same, or that of the sphere which holds its shape. */
+static inline double layer_radius(const Layer *layer, size_t row) {
+    return layer->shape_radii ? layer->shape_radii[row] : layer_sphere_radius(layer, row);
 }
 
 #endif

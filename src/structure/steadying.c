@@ -7,6 +7,7 @@
 #include "base/superposition.h"
 #include "expression/expression.h"
 #include "model/cell.h"
+#include "model/orientation.h"
 #include "structure/computed_columns.h"
 #include "structure/matching.h"
 #include "structure/molecules.h"
@@ -251,7 +252,8 @@ static bool align_frame(Steadying *steadying, const Reference *reference, orbray
     if (ok) {
         Affine map = superposition(from, onto, count);
         move_rigidly(steadying, &map);
-        ok = turn_vectors(steadying->frame, &map, error);
+        ok = turn_vectors(steadying->frame, &map, error) &&
+             orientation_turn(steadying->frame, steadying->settings.orientation, &map, error);
     }
     matching_free(&matching);
     free(from);

@@ -4,8 +4,8 @@
 
 #include "formats/simulations/gsd_file.h"
 
-/* Gives the particles of each type that is a sphere its diameter, unless they have their own, and says which
- * other shapes are left out. The particles have the columns `typeid` and `diameter`. */
+/* Gives the particles of each type that is a sphere its diameter, unless they have their own, and adds
+ * FORM_COLUMN if there are other shapes. The particles have the columns `typeid` and `diameter`. */
 bool gsd_shapes_apply(Reader *reader, const GsdFile *file, Particles *particles, orbray_error *error);
 
 #endif

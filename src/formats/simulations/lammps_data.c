@@ -224,6 +224,35 @@ static bool find_atom(const DataFile *file, size_t field, size_t row, uint32_t *
                    row + 1, id);
 }
 
+/* Makes a column of each of the table's fields but the first, which names the atom. */
+static bool spread_over_atoms(const DataFile *file, size_t rows, double missing, Place place,
+                              orbray_error *error) {
+    const Table *table = &file->reader->table;
+    Particles *particles = file->particles;
+    for (size_t i = 1; i < table->field_count; i++) {
+        const Field *field = &table->fields[i];
+        if (particles_find(particles, field->name)) {
+            continue;
+        }
+        Column *column = particles_add(particles, field->name, COLUMN_F64, error);
+        if (!column) {
+            return false;
+        }
+        double *values = column->values;
+        for (size_t row = 0; row < particles->count; row++) {
+            values[row] = missing;
+        }
+        for (size_t row = 0; row < rows; row++) {
+            uint32_t atom;
+            if (!find_atom(file, 0, row, &atom, place, error)) {
+                return false;
+            }
+            values[atom] = ((const double *)field->values)[row];
+        }
+    }
+    return true;
+}
+
 static bool read_velocities(DataFile *file, orbray_error *error) {
     Reader *reader = file->reader;
     Particles *particles = file->particles;
@@ -236,28 +265,24 @@ static bool read_velocities(DataFile *file, orbray_error *error) {
         !read_rows(reader, particles->count, "atoms", error)) {
         return false;
     }
-    for (size_t i = 1; i < table->field_count; i++) {
-        const Field *field = &table->fields[i];
-        if (particles_find(particles, field->name)) {
-            continue;
-        }
-        Column *column = particles_add(particles, field->name, COLUMN_F64, error);
-        if (!column) {
-            return false;
-        }
-        double *values = column->values;
-        for (size_t row = 0; row < particles->count; row++) {
-            values[row] = (double)NAN;
-        }
-        for (size_t row = 0; row < particles->count; row++) {
-            uint32_t atom;
-            if (!find_atom(file, 0, row, &atom, place, error)) {
-                return false;
-            }
-            values[atom] = ((const double *)field->values)[row];
-        }
+    return spread_over_atoms(file, particles->count, (double)NAN, place, error);
+}
+
+/* Diameters and a quaternion, and then the exponents of a superellipsoid if the rows have them. The columns get
+ * the names that dumps have. */
+static bool read_ellipsoids(DataFile *file, orbray_error *error) {
+    static const char *const names[] = {"id",    "shapex", "shapey", "shapez", "quatw",
+                                        "quati", "quatj",  "quatk",  "block1", "block2"};
+    Reader *reader = file->reader;
+    Place place = stream_place(&reader->stream);
+    Span first;
+    bool ok = index_atoms(file, place, error) && rows_peek(reader, &spaced, &first, error);
+    size_t width = ok && first.begin && dialect_count(&spaced, first) == COUNT_OF(names) ? COUNT_OF(names) : 8;
+    for (size_t i = 0; ok && i < width; i++) {
+        ok = table_add(&reader->table, span_of(names[i]), FIELD_F64, place, error);
     }
-    return true;
+    return ok && read_rows(reader, file->shapes[0], "ellipsoids", error) &&
+           spread_over_atoms(file, file->shapes[0], 0, place, error);
 }
 
 static bool read_bonds(DataFile *file, orbray_error *error) {
@@ -307,7 +332,7 @@ static bool read_section(DataFile *file, Span *line, orbray_error *error) {
     Span comment = *line;
     Span name = span_trim(span_until(&comment, '#'));
     bool atoms = span_is(name, "Atoms"), velocities = span_is(name, "Velocities"),
-         bonds = span_is(name, "Bonds");
+         bonds = span_is(name, "Bonds"), ellipsoids = span_is(name, "Ellipsoids") && file->shapes[0] > 0;
     if ((atoms && file->atoms_place.line) || (velocities && file->has_velocities) ||
         (bonds && file->particles->bonds)) {
         return fail_at(error, stream_place(&file->reader->stream), "there is a second section %s",
@@ -319,6 +344,7 @@ static bool read_section(DataFile *file, Span *line, orbray_error *error) {
     file->clues.masses = file->clues.masses || take == types_add_mass;
     bool ok = atoms        ? read_atoms(file, comment, error)
               : velocities ? read_velocities(file, error)
+              : ellipsoids ? read_ellipsoids(file, error)
                            : !bonds || read_bonds(file, error);
     table_free(&file->reader->table);
     return ok && read_to_heading(file, take, line, error);
@@ -327,7 +353,7 @@ static bool read_section(DataFile *file, Span *line, orbray_error *error) {
 static bool finish_styles(const DataFile *file, orbray_error *error) {
     const Reader *reader = file->reader;
     for (size_t i = 0; i < COUNT_OF(shape_names); i++) {
-        if (file->shapes[i] > 0) {
+        if (file->shapes[i] > 0 && (i > 0 || !particles_find(file->particles, "shapex"))) {
             notify_at(reader->notices, file->atoms_place,
                       "particles of other shapes are drawn as spheres: %s (%" PRIu64 ")", shape_names[i],
                       file->shapes[i]);

@@ -238,19 +238,11 @@ static bool settle_elements(const Reader *reader, Particles *particles, orbray_e
     return ok;
 }
 
-/* Sizes come from `compute property/atom`, under a name of the user's choice; c_shape and c_diameter are
- * usual. LIGGGHTS dumps them by their own names. */
+/* Of the styles line and tri. */
 static void report_shapes(const Reader *reader, const Particles *particles) {
-    for (size_t i = 0; i < particles->column_count; i++) {
-        const char *name = particles->columns[i].name;
-        if (span_among(span_of(name), "shapex c_shape[1] c_diameter[3] AsphericalShape.X end1x "
-                                      "corner1x blockiness1")) {
-            notify_at(reader->notices, (Place){.file = reader->stream.name},
-                      "particles of other shapes are drawn as spheres: the column %s and those like it are "
-                      "not used",
-                      name);
-            return;
-        }
+    if (particles_find(particles, "end1x") || particles_find(particles, "corner1x")) {
+        notify_at(reader->notices, (Place){.file = reader->stream.name},
+                  "particles that are lines or triangles are drawn as spheres");
     }
 }
 
