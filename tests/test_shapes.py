@@ -11,7 +11,7 @@ from trajectories import dump_frame
 
 # ruff: noqa: F811
 
-VIEW = [*front(6), "--floor", "none", "--up", "z", "--no-cell"]  # along +y, at 12 pixels to a unit
+VIEW = [*front(6), "--floor", "none", "--up", "z", "--no-cell", "--no-legend"]  # along +y, at 12 pixels to a unit
 CORNERS = CUBE[0].tolist()
 LAMMPS = "quatw quati quatj quatk shapex shapey shapez"
 
@@ -159,7 +159,7 @@ def test_shapes_turn_evenly_between_frames_whatever_the_quaternions_sign(orbray,
     frames = [dump_frame(i, [(1, 0, 0, 0, *turn)], f"id x y z {names}") for i, turn in enumerate(turns)]
     named = ["--orientation", "a,b,c,d"] if names[0] == "a" else []
     scene = [orbray.write("a.dump", "".join(frames)), "--diameters", "4,1,1", *named, *VIEW, *FLAT]
-    orbray.run(*scene, "--between", 3, "--size", "96x72", "--spp", 16, "-o", "f%d.npy")
+    orbray.run(*scene, "--between", 3, "--background", "transparent", "--size", "96x72", "--spp", 16, "-o", "f%d.npy")
     tilts = [tilt(np.load(orbray.folder / f"f{i}.npy")[..., 3]) for i in range(5)]
     assert tilts == pytest.approx([-60, -30, 0, 30, 60], abs=0.4)
 
