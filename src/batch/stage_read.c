@@ -133,7 +133,8 @@ static void note_unshown_inputs(Reader *reader, const orbray_scene *scene) {
         const LayerSettings *layer = &settings->layers.items[i];
         has_several = has_several || (!layer->place.file && layer->files.count > 1);
     }
-    if (has_several && settings->grid[0] == UNSET && !is_set(settings->frame)) {
+    if (has_several && reader->data.panel_files.count == 0 && !reader->data.has_own_frames &&
+        !is_set(settings->frame)) {
         run_notice(reader->run,
                    "the inputs are frames, and this picture shows the first; see --frame, --grid "
                    "and --topology");

@@ -8,9 +8,14 @@ static bool has_camera_path(const MovieSettings *movie) {
     return movie->turntable != UNSET || movie->keyframes.count > 0;
 }
 
+/* The frames that get a picture each, or NULL if the settings do not say. */
+static const char *played_frames(const Settings *settings) {
+    return grid_shows_frames(settings) ? NULL : settings->frames;
+}
+
 bool is_animated(const Settings *settings, const char *output) {
     const MovieSettings *movie = &settings->movie;
-    return (output && name_takes_many(output)) || settings->frames || has_camera_path(movie) ||
+    return (output && name_takes_many(output)) || played_frames(settings) || has_camera_path(movie) ||
            movie->between > 0 || movie->motion_blur > 0;
 }
 
@@ -65,14 +70,15 @@ bool timeline_make(Timeline *timeline, const Settings *settings, const char *out
                    orbray_error *error) {
     const MovieSettings *movie = &settings->movie;
     int frame = (int)or_else(settings->frame, 0);
-    bool has_one_frame = !settings->frames && (is_set(settings->frame) || movie->turntable != UNSET ||
-                                               (!name_takes_many(output) && movie->keyframes.count == 0));
+    const char *frames = played_frames(settings);
+    bool has_one_frame = !frames && (is_set(settings->frame) || movie->turntable != UNSET ||
+                                     (!name_takes_many(output) && movie->keyframes.count == 0));
     *timeline = (Timeline){.spacing = movie->between > 0 ? movie->between + 1 : 1,
                            .turntable = movie->turntable,
                            .shutter = or_else(movie->motion_blur, 0),
                            .plays = !(has_one_frame && has_camera_path(movie)),
                            .still_frame = frame};
-    slice_parse(settings->frames ? settings->frames : ":", &timeline->slice);
+    slice_parse(frames ? frames : ":", &timeline->slice);
     if (has_one_frame && timeline->plays) {
         timeline->slice = (Slice){frame, (int64_t)frame + 1, 1, true, frame != -1};
     }

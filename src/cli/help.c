@@ -22,7 +22,7 @@ const char HELP_NOTES[] =
 
 static FlagHelp help_of_run_flag(const RunFlagInfo *info) {
     FlagHelp flag = {.heading = info == RUN_FLAGS             ? "Run"
-                                : info == &RUN_FLAGS[RUN_ADD] ? "Further layers"
+                                : info == &RUN_FLAGS[RUN_ADD] ? "Further layers and panels"
                                                               : NULL,
                      .name = info->name,
                      .letter = info->letter,

@@ -46,6 +46,7 @@ const RunFlagInfo RUN_FLAGS[RUN_FLAG_COUNT] = {
     [RUN_VERSION] = {"version", 0, NULL, "prints the version", ~0U},
     [RUN_ADD] = {"add", 0, "FILE", "begins a further layer; a numbered series moves with the frames", FOR_TRACING},
     [RUN_SHOW] = {"show", 0, "EXPR", "begins a layer with that selection from the last one's data", FOR_TRACING},
+    [RUN_PANEL] = {"panel", 0, NULL, "begins a panel; the layer, camera and frame flags after it are its own", FOR_TRACING},
 };
 // clang-format on
 
@@ -70,11 +71,29 @@ static ExitStatus take_value(Parser *parser, const char *name, const char *form)
     return parser->value ? EXIT_DONE : complain(EXIT_USAGE, "--%s needs a value: %s", name, form);
 }
 
+/* Whether a panel can have that key of its own. */
+static bool varies_by_panel(const char *key) {
+    orbray_setting setting;
+    size_t length = strcspn(key, ".");
+    for (size_t i = 0; orbray_setting_at(i, &setting, sizeof setting); i++) {
+        const char *own = setting.key + strlen("panels.*.");
+        if (strncmp(setting.key, "panels.*.", strlen("panels.*.")) == 0 && strlen(own) == length &&
+            strncmp(own, key, length) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static Change *add_change(Options *options, const char *flag, const char *key, size_t key_length,
                           const char *value) {
     Change *change = &options->changes[options->change_count++];
-    *change = (Change){.flag = flag, .value = value, .layer = options->layers_begun};
+    *change = (Change){
+        .flag = flag, .value = value, .layer = options->layers_begun, .panel = options->panels_begun};
     snprintf(change->key, sizeof change->key, "%.*s", (int)key_length, key);
+    if (change->panel && varies_by_panel(change->key)) {
+        snprintf(change->key, sizeof change->key, "panels.current.%.*s", (int)key_length, key);
+    }
     return change;
 }
 
@@ -120,12 +139,31 @@ static ExitStatus take_files(Options *options, Parser *parser) {
 }
 
 static ExitStatus take_layer(Options *options, Parser *parser, RunFlag flag) {
+    if (options->panels_begun) {
+        return complain(EXIT_USAGE, "every panel has the same layers, so put --%s before --panel",
+                        RUN_FLAGS[flag].name);
+    }
     options->layers_begun++;
     parser->inputs_ended = options->input_count > 0;
     if (flag == RUN_ADD) {
         return take_files(options, parser);
     }
     add_change(options, "show", "show", strlen("show"), parser->value);
+    return EXIT_DONE;
+}
+
+/* A flag for the whole picture that stands between two panels would seem to be the first one's own. */
+static ExitStatus take_panel(Options *options) {
+    for (const Change *change = options->changes; change < options->changes + options->change_count;
+         change++) {
+        if (change->panel && strncmp(change->key, "panels.", strlen("panels.")) != 0) {
+            return complain(EXIT_USAGE,
+                            "--%s applies to the whole picture, so put it before the first --panel",
+                            change->flag);
+        }
+    }
+    options->panels_begun++;
+    add_change(options, "panel", "panels.+", strlen("panels.+"), "{}");
     return EXIT_DONE;
 }
 
@@ -136,7 +174,9 @@ static ExitStatus take_run_flag(Options *options, Parser *parser, RunFlag flag) 
     }
     if (!info->form) {
         options->run[flag] = info->name;
-        return parser->value ? complain(EXIT_USAGE, "--%s takes no value", info->name) : EXIT_DONE;
+        return parser->value       ? complain(EXIT_USAGE, "--%s takes no value", info->name)
+               : flag == RUN_PANEL ? take_panel(options)
+                                   : EXIT_DONE;
     }
     if (take_value(parser, info->name, info->form) != EXIT_DONE) {
         return EXIT_USAGE;
@@ -192,7 +232,10 @@ static bool replaces(const Change *change, const Change *other) {
     const char *dot = strrchr(change->key, '.');
     size_t group = dot ? (size_t)(dot + 1 - change->key) : 0;
     bool is_same_subject = strncmp(change->key, "layers.", 7) != 0 || change->layer == other->layer;
-    return change->replaces && is_same_subject && strncmp(other->key, change->key, group) == 0 &&
+    bool is_same_panel = change->panel == other->panel ||
+                         (strncmp(change->key, "panels.", 7) != 0 && strncmp(other->key, "panels.", 7) != 0);
+    return change->replaces && is_same_subject && is_same_panel &&
+           strncmp(other->key, change->key, group) == 0 &&
            span_among(span_of(other->key + group), change->replaces);
 }
 
@@ -301,7 +344,7 @@ static ExitStatus check_command(const Options *options) {
 static ExitStatus check_added_files(const Options *options, const Parser *parser) {
     bool is_meant = !parser->unlike[0];
     for (size_t i = 0; i < options->change_count; i++) {
-        is_meant = is_meant || strcmp(options->changes[i].key, "grid") == 0;
+        is_meant = is_meant || strcmp(options->changes[i].key, "grid") == 0 || options->panels_begun;
     }
     return is_meant
                ? EXIT_DONE

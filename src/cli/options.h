@@ -35,6 +35,7 @@ typedef enum RunFlag {
     RUN_VERSION,
     RUN_ADD,
     RUN_SHOW,
+    RUN_PANEL,
     RUN_FLAG_COUNT
 } RunFlag;
 
@@ -58,6 +59,7 @@ typedef struct Change {
     const char *value;
     const char *replaces; /* as in orbray_setting */
     size_t layer;         /* how many layers --add and --show had begun by then */
+    size_t panel;         /* how many --panel flags came before it */
     char *list;           /* owned, where `value` is a list that was made of several arguments */
 } Change;
 
@@ -68,7 +70,7 @@ typedef struct Options {
     size_t input_count;
     Change *changes; /* in the order given */
     size_t change_count;
-    size_t layers_begun;
+    size_t layers_begun, panels_begun;
     const char *run[RUN_FLAG_COUNT]; /* NULL where not given */
     int threads;
     size_t shard, shard_count;

@@ -20,7 +20,10 @@
 #define LABEL_ROOM 1.9
 #define LINE_HEIGHT 1.3 /* in the size of the text */
 #define SCALE_ROOM 2.6
-#define ARM 2.0 /* the length of each arm of the tripod */
+#define ARM 2.0               /* the length of each arm of the tripod */
+#define PANEL_TRIPOD_SIZE 0.7 /* of one in a panel, over that of one beside the panels */
+#define LETTER_ROOM 2.2
+#define LETTER_SIZE 1.2
 #define PLATE_MARGIN 0.4
 #define TRIPOD_ROOM 3.4 /* the room around the tripod's middle */
 
@@ -39,7 +42,7 @@ static double label_room(const Figure *figure) {
     for (size_t i = 0; i < MAX_FIGURE_PANELS; i++) {
         further = fmax(further, further_lines(figure->labels[i]));
     }
-    return figure->labels[0] ? LABEL_ROOM + further : 0;
+    return figure->labels[0] || figure->lettered ? LABEL_ROOM + further : 0;
 }
 
 bool figure_lay_out(Figure *figure, orbray_error *error) {
@@ -50,7 +53,7 @@ bool figure_lay_out(Figure *figure, orbray_error *error) {
     *area = (Rectangle){0, figure->caption ? (int)(caption_room * em) : 0, figure->width, figure->height};
     area->bottom -= figure->has_scale_bar || figure->arrow_count ? (int)(SCALE_ROOM * em) : 0;
     /* The tripod's room is at the side, where a fitted subject seldom needs it. */
-    area->left = figure->has_tripod ? (int)(2 * TRIPOD_ROOM * em) : 0;
+    area->left = figure->tripods == 1 ? (int)(2 * TRIPOD_ROOM * em) : 0;
     area->right -= area->bottom > area->top ? (int)keys_width(figure) : 0;
     figure->panel_width = figure->width;
     figure->panel_height = figure->height;
@@ -60,6 +63,7 @@ bool figure_lay_out(Figure *figure, orbray_error *error) {
         figure->panel_height = (area->bottom - area->top) / figure->rows;
         figure->subject =
             (Rectangle){0, (int)(label_room(figure) * em), figure->panel_width, figure->panel_height};
+        figure->subject.left = figure->tripods > 1 ? (int)(PANEL_TRIPOD_SIZE * TRIPOD_ROOM * em) : 0;
     }
     return (figure->subject.right > figure->subject.left && figure->subject.bottom > figure->subject.top) ||
            fail(error, ORBRAY_ERROR_INPUT,
@@ -79,7 +83,7 @@ double figure_tag_size(const Figure *figure) {
 
 bool figure_has_text(const Figure *figure) {
     return figure->key_count || figure->arrow_count || figure->caption || figure->labels[0] ||
-           figure->has_tripod || figure->has_scale_bar || figure->tag_count;
+           figure->lettered || figure->tripods || figure->has_scale_bar || figure->tag_count;
 }
 
 bool figure_check_text(const Figure *figure, Notices notices, orbray_error *error) {
@@ -129,7 +133,8 @@ static void draw_centered(const Figure *figure, const char *text, Point at, doub
     const char *end = lines + strlen(lines);
     double fitted = size;
     for (char *rest = lines; rest;) {
-        fitted = fmin(fitted, font_size_to_fit(figure->font, strsep(&rest, "\n"), size, 0.96 * room));
+        fitted =
+            fmin(fitted, font_size_to_fit(figure->font, strsep(&rest, "\n"), size, 0.96 * fmax(room, size)));
     }
     for (const char *line = lines; line < end; line += strlen(line) + 1) {
         canvas_text(canvas, line, at, 0.5, false, fitted, figure->ink);
@@ -166,14 +171,21 @@ static void draw_scale_bar(const Figure *figure, Canvas *canvas) {
 }
 
 /* An axis that points at the viewer is drawn as a dot, with its letter beside it. */
-static void draw_tripod(const Figure *figure, Canvas *canvas) {
+static void draw_tripod(const Figure *figure, size_t panel, Canvas *canvas) {
     static const uint32_t colors[3] = {0xd55e00, 0x009e73, 0x1f86d0};
     static const char *const letters[3] = {"x", "y", "z"};
     double em = figure->em;
     Point middle = {TRIPOD_ROOM * em, figure->height - TRIPOD_ROOM * em};
+    if (figure->tripods > 1) {
+        int left;
+        int top;
+        figure_place_panel(figure, panel, &left, &top);
+        em *= PANEL_TRIPOD_SIZE;
+        middle = (Point){left + TRIPOD_ROOM * em, top + figure->panel_height - TRIPOD_ROOM * em};
+    }
     for (int near = 0; near < 2; near++) {
         for (int axis = 0; axis < 3; axis++) {
-            Vec3 seen = to_frame(figure->camera, vec3(axis == 0, axis == 1, axis == 2));
+            Vec3 seen = to_frame(figure->cameras[panel], vec3(axis == 0, axis == 1, axis == 2));
             Point way = {(double)seen.x * em, (double)seen.y * em};
             double length = hypot(way.x, way.y) / em;
             Point neck = {middle.x + 0.75 * ARM * way.x, middle.y + 0.75 * ARM * way.y};
@@ -196,8 +208,9 @@ enum {
     PART_CAPTION = MAX_KEYS,
     PART_FIRST_LABEL,
     PART_SCALE_BAR = PART_FIRST_LABEL + MAX_FIGURE_PANELS,
-    PART_TRIPOD,
-    PART_ARROWS,
+    PART_FIRST_TRIPOD,
+    PART_FIRST_LETTER = PART_FIRST_TRIPOD + MAX_FIGURE_PANELS,
+    PART_ARROWS = PART_FIRST_LETTER + MAX_FIGURE_PANELS,
     PART_COUNT
 };
 
@@ -207,7 +220,20 @@ static void draw_label(const Figure *figure, size_t panel, Canvas *canvas) {
     figure_place_panel(figure, panel, &left, &top);
     draw_centered(figure, figure->labels[panel],
                   (Point){left + 0.5 * figure->panel_width, top + 0.6 * LABEL_ROOM * figure->em}, figure->em,
-                  figure->panel_width, canvas);
+                  figure->panel_width - (figure->lettered ? 2 * LETTER_ROOM * figure->em : 0), canvas);
+}
+
+/* After z come aa, ab and so on. The font has no bold face, so the letter is drawn a few times side by side.
+ */
+static void draw_letter(const Figure *figure, size_t panel, Canvas *canvas) {
+    const char letters[] = {(char)('a' + panel / 26 - 1), (char)('a' + panel % 26), '\0'};
+    int left;
+    int top;
+    figure_place_panel(figure, panel, &left, &top);
+    for (int shift = 0; shift <= 0.07 * figure->em; shift++) {
+        Point at = {left + 0.6 * figure->em + shift, top + 0.6 * LABEL_ROOM * figure->em};
+        canvas_text(canvas, letters + (panel < 26), at, 0, false, LETTER_SIZE * figure->em, figure->ink);
+    }
 }
 
 /* It draws nothing if the figure lacks that part. */
@@ -222,8 +248,10 @@ static void draw_part(const Figure *figure, size_t part, Canvas *canvas) {
         draw_label(figure, part - PART_FIRST_LABEL, canvas);
     } else if (part == PART_SCALE_BAR && figure->has_scale_bar) {
         draw_scale_bar(figure, canvas);
-    } else if (part == PART_TRIPOD && figure->has_tripod) {
-        draw_tripod(figure, canvas);
+    } else if (part >= PART_FIRST_TRIPOD && part < PART_FIRST_TRIPOD + figure->tripods) {
+        draw_tripod(figure, part - PART_FIRST_TRIPOD, canvas);
+    } else if (part >= PART_FIRST_LETTER && part < PART_FIRST_LETTER + figure->lettered) {
+        draw_letter(figure, part - PART_FIRST_LETTER, canvas);
     } else if (part == PART_ARROWS) {
         arrow_keys_draw(figure, canvas);
     }

@@ -41,7 +41,9 @@ typedef struct Figure {
     size_t arrow_count;
     const char *caption;
     const char *labels[MAX_FIGURE_PANELS];
-    bool has_tripod, has_scale_bar;
+    size_t lettered; /* how many panels are marked a, b, c */
+    size_t tripods;  /* one stands beside the panels; with more, each panel has its own */
+    bool has_scale_bar;
     const char *unit;
     /* Set by figure_lay_out: */
     double em; /* the text's size in pixels */
@@ -49,7 +51,7 @@ typedef struct Figure {
     Rectangle area;    /* of all the panels' subjects */
     Rectangle subject; /* within a panel */
     /* Set once the camera is placed: */
-    Frame camera; /* x right, y down */
+    Frame cameras[MAX_FIGURE_PANELS]; /* x right, y down */
     double scale_length, pixels_per_unit;
     const Tag *tags;
     size_t tag_count;

@@ -5,6 +5,7 @@
 #include "base/template.h"
 #include "render/arrow_keys.h"
 #include "scene/look.h"
+#include "scene/panel_cameras.h"
 
 _Static_assert((int)MAX_FIGURE_PANELS == (int)MAX_PANELS && (int)MAX_KEY_ENTRIES == (int)MOST_IN_LEGEND,
                "a figure has room for all that a scene can ask");
@@ -60,7 +61,7 @@ static bool merge_legends(Key *into, const Key *key) {
 
 static bool add_key(PreparedScene *prepared, size_t layer, orbray_error *error) {
     Figure *figure = &prepared->figure;
-    Key key = key_of(&prepared->settings.layers.items[layer], &prepared->styling.scales[layer]);
+    Key key = key_of(prepared->styling.panels->items[layer].settings, &prepared->styling.scales[layer]);
     for (size_t i = 0; i < figure->key_count; i++) {
         if (same_key(&figure->keys[i], &key) || merge_legends(&figure->keys[i], &key)) {
             return true;
@@ -101,11 +102,13 @@ static bool look_up_clock(const void *context, Span name, FieldValue *value, orb
     return true;
 }
 
-static bool fill_in(Text *text, const char *pattern, const PreparedScene *prepared, size_t panel,
-                    orbray_error *error) {
+static bool fill_in(Text *text, const char *pattern, const PreparedScene *prepared, const SceneData *data,
+                    size_t panel, orbray_error *error) {
     const Layers *layers = &prepared->styling.panels[panel];
     const Particles none = {0};
-    Clock clock = {&none, prepared->styling.frame, prepared->settings.annotations.place};
+    bool stays = data->has_own_frames && is_set(data->own_frames[panel]);
+    Clock clock = {&none, stays ? data->shown_frames[panel] : prepared->styling.frame,
+                   prepared->settings.annotations.place};
     for (size_t i = layers->count; i-- > 0;) {
         const Particles *particles = layers->items[i].particles;
         clock.timed = particles->has_time || particles->has_step ? particles : clock.timed;
@@ -124,19 +127,20 @@ static void label_by_name(Text *label, const Series *files, size_t panel) {
     text_append(label, "%.*s", (int)(ending ? (size_t)(ending - name) : strlen(name)), name);
 }
 
+/* One label serves all the panels. Without any, they are labelled by what tells their data apart. */
 static bool add_labels(PreparedScene *prepared, const SceneData *data, orbray_error *error) {
     const AnnotationSettings *notes = &prepared->settings.annotations;
-    if (notes->labels.count > 0 && notes->labels.count != data->panel_count) {
+    size_t given = notes->labels.count;
+    if (given > 1 && given != data->panel_count) {
         return fail_at(error, notes->place, "%zu panels need as many labels, not %zu", data->panel_count,
-                       notes->labels.count);
+                       given);
     }
-    for (size_t panel = 0; panel < (notes->labels.given ? notes->labels.count : data->panel_files.count);
-         panel++) {
-        if (!notes->labels.given) {
+    bool has_labels = notes->labels.given ? given > 0 : data->panel_files.count || data->has_own_frames;
+    for (size_t panel = 0; has_labels && panel < data->panel_count; panel++) {
+        const char *pattern = given ? notes->labels.items[panel % given].text : "frame {frame}";
+        if (!given && data->panel_files.count) {
             label_by_name(&prepared->labels[panel], &data->panel_files, panel);
-        } else if (notes->labels.items[panel].text &&
-                   !fill_in(&prepared->labels[panel], notes->labels.items[panel].text, prepared, panel,
-                            error)) {
+        } else if (pattern && !fill_in(&prepared->labels[panel], pattern, prepared, data, panel, error)) {
             return false;
         }
         if (!text_check(&prepared->labels[panel], error)) {
@@ -150,7 +154,7 @@ static bool add_labels(PreparedScene *prepared, const SceneData *data, orbray_er
 bool annotations_fill_in(PreparedScene *prepared, const PreparedScene *survey, const SceneData *data,
                          orbray_error *error) {
     const char *caption = prepared->settings.annotations.caption;
-    bool ok = !caption || fill_in(&prepared->caption, caption, prepared, 0, error);
+    bool ok = !caption || fill_in(&prepared->caption, caption, prepared, data, 0, error);
     prepared->figure.caption = prepared->caption.chars;
     ok = ok && add_labels(prepared, data, error) &&
          tagging_collect(&prepared->tagging, &prepared->styling, data->panel_count,
@@ -184,10 +188,13 @@ bool annotations_prepare(PreparedScene *prepared, const SceneData *data, orbray_
                  .font = prepared->font,
                  .paper = paper_of(settings),
                  .ink = is_set(notes->text_color.x) ? notes->text_color : triple(level, level, level),
-                 .has_tripod = notes->tripod,
+                 .lettered = notes->letters == true ? data->panel_count : 0,
+                 .tripods = !notes->tripod                  ? 0
+                            : panels_have_cameras(settings) ? data->panel_count
+                                                            : 1,
                  .has_scale_bar = notes->scale_bar,
                  .unit = notes->unit};
-    for (size_t i = 0; i < settings->layers.count; i++) {
+    for (size_t i = 0; i < styling_kinds(&prepared->styling) * settings->layers.count; i++) {
         if (look_shows_key(settings, &prepared->styling.scales[i]) && !add_key(prepared, i, error)) {
             return false;
         }
@@ -224,20 +231,31 @@ bool annotations_measure(PreparedScene *prepared, bool has_moved, orbray_error *
     Figure *figure = &prepared->figure;
     AnnotationSettings *notes = &prepared->settings.annotations;
     const Camera *camera = &prepared->device_scenes->world.camera;
-    figure->camera = camera->frame;
+    Camera cameras[MAX_PANELS];
+    bool is_orthographic = true;
+    for (size_t panel = 0; panel < MAX_PANELS; panel++) {
+        cameras[panel] = prepared->device_scenes[panel % styling_kinds(&prepared->styling)].world.camera;
+        figure->cameras[panel] = cameras[panel].frame;
+        is_orthographic = is_orthographic && cameras[panel].orthographic;
+    }
     if (!has_moved) {
         subject_sample(&prepared->styling.subject, &prepared->sample);
     }
-    /* Around a fitted subject, the rest of the scene may fill the picture. */
-    figure->reach = prepared->settings.fit ? (Rectangle){0, 0, figure->panel_width, figure->panel_height}
-                                           : reach_of(&prepared->sample, camera);
+    /* Around a fitted subject, or in another view, the rest of the scene may fill the picture. */
+    figure->reach = prepared->settings.fit || panels_have_cameras(&prepared->settings)
+                        ? (Rectangle){0, 0, figure->panel_width, figure->panel_height}
+                        : reach_of(&prepared->sample, camera);
     if (!arrow_keys_measure(prepared, error) ||
-        !tagging_place(&prepared->tagging, camera, figure,
+        !tagging_place(&prepared->tagging, cameras, figure,
                        has_moved ? (Notices){0} : prepared->styling.notices, error)) {
         return false;
     }
     if (!notes->scale_bar) {
         return true;
+    }
+    if (!is_orthographic || !panels_share_scale(&prepared->styling)) {
+        return fail_at(error, notes->place,
+                       "one scale bar cannot hold for panels that differ in zoom or perspective");
     }
     figure->pixels_per_unit = 1 / ((double)camera->pixel_size * prepared->styling.space.unit);
     double room = (figure->subject.right - figure->subject.left) / figure->pixels_per_unit;

@@ -5,6 +5,7 @@
 #include "base/rounding.h"
 #include "base/template.h"
 #include "image/ticks.h"
+#include "scene/panel_cameras.h"
 #include "settings/placement.h"
 #include "structure/vectors.h"
 
@@ -77,11 +78,11 @@ static bool write_label(ArrowKey *key, const LayerSettings *layer, double value,
 /* In perspective, a key holds at the depth of the point that the camera looks at. */
 bool arrow_keys_measure(PreparedScene *prepared, orbray_error *error) {
     Figure *figure = &prepared->figure;
-    const CameraSettings *aim = &prepared->styling.camera;
-    const Camera *camera = &prepared->device_scenes->world.camera;
-    double pixel = (double)camera->pixel_size *
-                   (camera->orthographic ? prepared->styling.space.unit
-                                         : triple_length(triple_sub(aim->look_at, aim->position)));
+    double pixel = panel_span(&prepared->styling, 0) / figure->panel_height;
+    if (figure->arrow_count && !panels_share_scale(&prepared->styling)) {
+        notify(prepared->styling.notices, "the arrows have no key, because the panels differ in zoom");
+        figure->arrow_count = 0;
+    }
     bool ok = true;
     for (size_t i = 0; ok && i < figure->arrow_count; i++) {
         const LayerSettings *layer = prepared->keyed_arrows[i];

@@ -26,6 +26,15 @@ static Text identity_of(char *const *paths, size_t count, const SourceOptions *o
     return identity;
 }
 
+bool frame_cache_serves(const FrameCache *cache, char *const *paths, size_t count,
+                        const SourceOptions *options, const LayerSettings *layer) {
+    Text identity = identity_of(paths, count, options);
+    frame_history_describe(layer, &identity);
+    bool serves = !identity.failed && strcmp(text_chars(&identity), text_chars(&cache->identity)) == 0;
+    text_free(&identity);
+    return serves;
+}
+
 bool frame_cache_open(FrameCache *cache, char *const *paths, size_t count, const SourceOptions *options,
                       const LayerSettings *layer, orbray_error *error) {
     Text identity = identity_of(paths, count, options);

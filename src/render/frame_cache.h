@@ -33,6 +33,10 @@ typedef struct FrameCache {
 bool frame_cache_open(FrameCache *cache, char *const *paths, size_t count, const SourceOptions *options,
                       const LayerSettings *layer, orbray_error *error);
 
+/* Whether a cache that is open holds just what frame_cache_open would give for these arguments. */
+bool frame_cache_serves(const FrameCache *cache, char *const *paths, size_t count,
+                        const SourceOptions *options, const LayerSettings *layer);
+
 /* Keeps exactly these frames in memory, reading new ones in the order given. A negative number counts from
  * the end. With `may_be_still`, a file of one frame answers for every number. A frame that does not exist
  * sets `*missing`, or is an error if `missing` is NULL. */

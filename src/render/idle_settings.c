@@ -43,7 +43,12 @@ static bool uses_sky(const PreparedScene *prepared) {
 }
 
 static bool has_key(const PreparedScene *prepared, size_t layer) {
-    return look_shows_key(&prepared->settings, &prepared->styling.scales[layer]);
+    bool found = false;
+    for (size_t panel = 0; panel < styling_kinds(&prepared->styling); panel++) {
+        found =
+            found || look_shows_key(&prepared->settings, &styling_scales(&prepared->styling, panel)[layer]);
+    }
+    return found;
 }
 
 static bool has_bonds(const PreparedScene *prepared, size_t layer) {
@@ -56,7 +61,11 @@ static bool has_bonds(const PreparedScene *prepared, size_t layer) {
 }
 
 static bool has_arrows(const PreparedScene *prepared, size_t layer) {
-    return prepared->settings.layers.items[layer].arrows != NULL;
+    bool found = false;
+    for (size_t panel = 0; panel < styling_kinds(&prepared->styling); panel++) {
+        found = found || prepared->styling.panels[panel].items[layer].settings->arrows;
+    }
+    return found;
 }
 
 static bool has_shapes(const PreparedScene *prepared, size_t layer) {
@@ -116,6 +125,13 @@ void idle_settings_announce(const PreparedScene *prepared, const Settings *given
         for (size_t i = 0; i < given->layers.count; i++) {
             if (is_absent || (part->is_in_layer && !part->is_in_layer(prepared, i))) {
                 announce_in(&search, &LAYER_TABLE, &given->layers.items[i], "");
+                for (size_t panel = 0; part->is_in_layer && panel < given->panels.count; panel++) {
+                    const Settings *changes = &given->panels.items[panel];
+                    if (i < changes->layers.count) {
+                        announce_in(&(Search){changes, search.notices, need}, &LAYER_TABLE,
+                                    &changes->layers.items[i], "");
+                    }
+                }
             }
         }
     }

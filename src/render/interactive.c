@@ -102,13 +102,14 @@ static Rgba background_of(const Settings *settings) {
 
 static bool show_panels(orbray_renderer *renderer, uint32_t *pixels, bool on_device, orbray_error *error) {
     const PreparedScene *prepared = renderer->prepared;
-    const Settings *settings = &prepared->settings;
     bool ok = renderer->panels->progress.samples > 0 ||
               fail(error, ORBRAY_ERROR_ARGUMENT, "the renderer has no samples");
     for (size_t i = 0; ok && i < prepared->styling.panel_count; i++) {
         int left;
         int top;
         Backend *backend = renderer->panels[i].backend;
+        Settings own = styling_settings(&prepared->styling, i);
+        const Settings *settings = &own;
         figure_place_panel(&prepared->figure, i, &left, &top);
         Display display = {pixels + (size_t)top * prepared->figure.width + left,
                            (size_t)prepared->figure.width,

@@ -39,7 +39,8 @@ static void translate_guides(Guide *guides, size_t count, const DeviceScene *dev
 }
 
 static bool develop_panel(orbray_renderer *renderer, size_t index, orbray_image *image, orbray_error *error) {
-    const Settings *settings = &renderer->prepared->settings;
+    Settings own = styling_settings(&renderer->prepared->styling, index);
+    const Settings *settings = &own;
     const Panel *panel = &renderer->panels[index];
     Backend *backend = panel->backend;
     size_t count = (size_t)image->width * image->height;

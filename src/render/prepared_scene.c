@@ -8,6 +8,7 @@
 #include "render/idle_settings.h"
 #include "render/record.h"
 #include "scene/check.h"
+#include "scene/panel_cameras.h"
 
 enum { MOST_ANNOUNCED_LAYERS = 8 };
 
@@ -48,7 +49,8 @@ bool prepared_aim(PreparedScene *prepared, CameraSettings camera, bool refit, or
            annotations_measure(prepared, true, error);
 }
 
-static void announce_choices(const PreparedScene *prepared, const orbray_scene *scene, Notices notices) {
+static void announce_choices(const PreparedScene *prepared, const SceneData *data, Notices notices) {
+    const orbray_scene *scene = data->scene;
     Text flags = {0};
     settings_write_choices(&scene->settings, &prepared->settings, &flags);
     if (flags.length) {
@@ -62,6 +64,18 @@ static void announce_choices(const PreparedScene *prepared, const orbray_scene *
             notify(notices, "chose for layer %zu:%s", i, text_chars(&flags));
         }
         text_free(&flags);
+    }
+    for (size_t panel = 0; panel < data->layers.count && panel < MOST_ANNOUNCED_LAYERS; panel++) {
+        for (size_t i = 0; i < count && i < MOST_ANNOUNCED_LAYERS; i++) {
+            if (panel_layers_differ(&data->layers, i)) {
+                layer_write_choices(panel_layer(&data->layers, &scene->settings, panel, i),
+                                    prepared->styling.panels[panel].items[i].settings, &flags);
+            }
+            if (flags.length) {
+                notify(notices, "chose for layer %zu of panel %zu:%s", i, panel, text_chars(&flags));
+            }
+            text_free(&flags);
+        }
     }
     if (count > MOST_ANNOUNCED_LAYERS) {
         notify(notices, "--save-scene writes the choices for all %zu layers", count);
@@ -80,7 +94,8 @@ static void announce_models(const SceneData *data, Notices notices) {
 }
 
 static void announce_no_trails(const SceneData *data, Notices notices) {
-    for (size_t i = 0; !data->is_movie && data->frame == 0 && i < data->layer_count; i++) {
+    for (size_t i = 0; !data->is_movie && !data->has_own_frames && data->frame == 0 && i < data->layer_count;
+         i++) {
         const LayerSettings *layer = &data->scene->settings.layers.items[i];
         if (layer->trails > 0 && !layer->overlay) {
             notify(notices, "the first frame has no trails; --frame -1 shows the last");
@@ -94,6 +109,7 @@ bool prepared_open(PreparedScene *prepared, SceneData *data, const orbray_scene 
     bool ok = settings_copy(&prepared->settings, &scene->settings, error) &&
               (!scene->path || (prepared->path = strdup(scene->path)) || fail_memory(error));
     settings_move_places(&prepared->settings, prepared->path);
+    panels_choose_grid(&prepared->settings);
     return ok && settings_check(&prepared->settings, error) &&
            input_files_find(&prepared->inputs, &prepared->settings, error) && load_sky(prepared, error) &&
            load_font(prepared, error) &&
@@ -112,7 +128,7 @@ bool prepared_make(PreparedScene *prepared, SceneData *data, size_t frame_count,
     if (ok) {
         announce_models(data, prepared->styling.notices);
         announce_no_trails(data, prepared->styling.notices);
-        announce_choices(prepared, data->scene, prepared->styling.notices);
+        announce_choices(prepared, data, prepared->styling.notices);
         idle_settings_announce(prepared, &data->scene->settings);
     }
     styling_unbind(&prepared->styling);
@@ -138,6 +154,7 @@ bool prepared_follow(PreparedScene *prepared, const PreparedScene *survey, const
         survey->styling.threads, survey->styling.notices, .picture = picture};
     prepared->figure = survey->figure;
     prepared->sample = survey->sample;
+    panel_cameras_follow(&prepared->styling, &survey->styling);
     memcpy(prepared->keyed_arrows, survey->keyed_arrows, sizeof prepared->keyed_arrows);
     bool ok = styling_follow(&prepared->styling, &survey->styling, error) &&
               annotations_fill_in(prepared, survey, data, error) &&
@@ -158,6 +175,7 @@ bool prepared_borrow(PreparedScene *prepared, const PreparedScene *survey, uint3
                                   .space = styling->space, .picture = picture};
     prepared->figure = survey->figure;
     prepared->sample = survey->sample;
+    panel_cameras_follow(&prepared->styling, &survey->styling);
     memcpy(prepared->keyed_arrows, survey->keyed_arrows, sizeof prepared->keyed_arrows);
     prepared->digest = survey->digest;
     Viewport viewport = prepared_viewport(prepared);

@@ -102,14 +102,15 @@ bool renderer_start(orbray_renderer *renderer, bool keeps_film, orbray_error *er
 }
 
 bool renderer_settle(orbray_renderer *renderer, orbray_error *error) {
-    const OutlineSettings *outline = &renderer->prepared->settings.outline;
     bool ok = true;
     for (const Panel *panel = renderer->panels;
          ok && panel < renderer->panels + renderer->prepared->styling.panel_count; panel++) {
         Backend *backend = panel->backend;
+        OutlineSettings outline =
+            styling_settings(&renderer->prepared->styling, (size_t)(panel - renderer->panels)).outline;
         ok = !backend->functions->settle || panel->progress.samples == 0 ||
              backend->functions->settle(backend, panel->progress.samples,
-                                        outline->show ? (float)outline->width : 0.0f, error);
+                                        outline.show ? (float)outline.width : 0.0f, error);
     }
     return ok;
 }

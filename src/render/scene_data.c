@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 #include "base/paths.h"
+#include "settings/slice.h"
 
 enum { MOST_OPEN_STILLS = 64 };
 
@@ -59,24 +60,66 @@ bool inputs_list(Series *inputs, const Settings *settings, orbray_error *error) 
     return listing.ok;
 }
 
-static bool count_panels(SceneData *data, const Settings *settings, orbray_error *error) {
-    for (size_t i = 0;
-         settings->grid[0] != UNSET && i < settings->layers.count && data->panel_files.count < 2; i++) {
+static size_t room_for_panels(const Settings *settings) {
+    size_t room = settings->grid[0] == UNSET ? MAX_PANELS : (size_t)settings->grid[0] * settings->grid[1];
+    return room < MAX_PANELS ? room : MAX_PANELS;
+}
+
+/* The files of the first layer that has several. */
+static bool find_panel_files(Series *files, const Settings *settings, orbray_error *error) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < settings->layers.count && files->count < 2; i++) {
+        series_free(files);
+        ok = list_files(files, &settings->layers.items[i], true, error);
+    }
+    return ok;
+}
+
+bool grid_shows_frames(const Settings *settings) {
+    orbray_error unused;
+    Series files = {0};
+    bool shows = settings->frames && settings->grid[0] != UNSET && settings->panels.count == 0 &&
+                 find_panel_files(&files, settings, &unused) &&
+                 (files.count < 2 || files.count > room_for_panels(settings));
+    series_free(&files);
+    return shows;
+}
+
+static bool count_listed_panels(SceneData *data, const Settings *settings, orbray_error *error) {
+    data->panel_count = settings->panels.count;
+    if (data->panel_files.count < 2 || data->panel_files.count != data->panel_count) {
         series_free(&data->panel_files);
-        if (!list_files(&data->panel_files, &settings->layers.items[i], true, error)) {
-            return false;
-        }
+    }
+    for (size_t panel = 0; panel < data->panel_count; panel++) {
+        data->own_frames[panel] = settings->panels.items[panel].frame;
+        data->has_own_frames |= is_set(data->own_frames[panel]);
+    }
+    return (data->panel_count <= room_for_panels(settings) ||
+            fail_at(error, settings->place, "%dx%d has no room for %zu panels", settings->grid[0],
+                    settings->grid[1], data->panel_count)) &&
+           panel_layers_make(&data->layers, settings, error);
+}
+
+static bool count_panels(SceneData *data, const Settings *settings, orbray_error *error) {
+    if (settings->grid[0] == UNSET && settings->panels.count == 0) {
+        return true;
+    }
+    if (!find_panel_files(&data->panel_files, settings, error)) {
+        return false;
+    }
+    if (settings->panels.count) {
+        return count_listed_panels(data, settings, error);
     }
     size_t count = data->panel_files.count;
-    size_t room = settings->grid[0] == UNSET ? 1 : (size_t)settings->grid[0] * settings->grid[1];
-    data->panel_count = count ? count : 1;
-    if (settings->grid[0] != UNSET && (count < 2 || count > room || count > MAX_PANELS)) {
+    if (count < 2 || count > room_for_panels(settings)) {
         return fail_at(
             error, settings->place,
-            "a grid takes two files or more, a panel for each; %dx%d has room for %zu, and there %s %zu",
-            settings->grid[0], settings->grid[1], room < MAX_PANELS ? room : MAX_PANELS,
-            count == 1 ? "is" : "are", count);
+            "a grid takes two files or more, a panel for each; %dx%d has room for %zu, and there %s "
+            "%zu; see also --frames and --panel",
+            settings->grid[0], settings->grid[1], room_for_panels(settings), count == 1 ? "is" : "are",
+            count);
     }
+    data->panel_count = count;
     return true;
 }
 
@@ -93,17 +136,23 @@ static size_t cache_count(const SceneData *data) {
 }
 
 static const LayerSettings *layer_of(const SceneData *data, size_t cache) {
-    return &data->scene->settings.layers.items[cache % data->layer_count];
+    return panel_layer(&data->layers, &data->scene->settings, cache / data->layer_count,
+                       cache % data->layer_count);
+}
+
+/* The frame that the cache's panel stays at, or NaN. */
+static double own_frame(const SceneData *data, size_t cache) {
+    return data->has_own_frames ? data->own_frames[cache / data->layer_count] : (double)NAN;
 }
 
 /* Whether a layer would read the same frames as the one before it, as one that --show begins does. */
-static bool reads_alike(const LayerSettings *layer) {
+static bool reads_alike(const LayerSettings *layer, const LayerSettings *before) {
     Text data[2] = {0};
-    bool is_alike = (layer->file || layer->files.count) &&
-                    (layer[0].style == STYLE_MESH) == (layer[-1].style == STYLE_MESH);
+    bool is_alike =
+        (layer->file || layer->files.count) && (layer->style == STYLE_MESH) == (before->style == STYLE_MESH);
     for (int i = 0; is_alike && i < 2; i++) {
-        layer_write_data(layer - i, &data[i]);
-        frame_history_describe(layer - i, &data[i]);
+        layer_write_data(i ? before : layer, &data[i]);
+        frame_history_describe(i ? before : layer, &data[i]);
         is_alike = !data[i].failed;
     }
     is_alike = is_alike && strcmp(text_chars(&data[0]), text_chars(&data[1])) == 0;
@@ -112,57 +161,102 @@ static bool reads_alike(const LayerSettings *layer) {
     return is_alike;
 }
 
-/* In a grid, a layer has a file for each panel, or one for them all. */
-static bool open_layer(SceneData *data, size_t index, int threads, Notices notices, orbray_error *error) {
+/* Opens one layer in one panel. Where the grid has a panel for each file, so has the layer, or else one file
+ * for them all. In any other scene its files are frames. */
+static bool open_cache(SceneData *data, size_t index, int threads, Notices notices, orbray_error *error) {
     const LayerSettings *layer = layer_of(data, index);
     SourceOptions options = {layer->format, layer->columns,  layer->topology,           threads,
                              notices,       layer->assembly, layer->style != STYLE_MESH};
-    bool is_grid = data->panel_count > 1;
+    FrameCache *cache = &data->caches[index];
+    size_t first = index % data->layer_count;
+    bool by_files = data->panel_files.count > 0;
     Series files = {0};
-    bool ok = list_files(&files, layer, is_grid, error) &&
-              (!is_grid || files.count <= 1 || files.count == data->panel_count ||
+    bool ok = list_files(&files, layer, by_files, error) &&
+              (!by_files || files.count <= 1 || files.count == data->panel_count ||
                fail_at(error, layer->place, "this layer has %zu files, and the grid has %zu panels",
                        files.count, data->panel_count)) &&
               (files.count > 0 || !frame_history_asked_by(layer) ||
                fail_at(error, layer->place, "%s applies to a layer that reads a file",
                        frame_history_asked_by(layer)));
-    bool is_shared = index > 0 && reads_alike(layer);
-    if (ok && index > 0 && !is_shared && files.count && path_is_pipe(files.paths[0]) && layer[-1].file &&
-        strcmp(layer[-1].file, files.paths[0]) == 0) {
-        ok = fail_at(error, layer->place,
-                     "a pipe cannot be read in two ways for two layers; save it to a file first");
+    const LayerSettings *before = first > 0 ? layer_of(data, index - 1) : NULL;
+    bool is_shared = before && reads_alike(layer, before);
+    char *const *paths = by_files && files.count > 1 ? files.paths + index / data->layer_count : files.paths;
+    size_t count = by_files && files.count > 1 ? 1 : files.count;
+    bool shares_first =
+        ok && count && index > first && files.count == count &&
+        or_else(own_frame(data, index), INFINITY) == or_else(own_frame(data, first), INFINITY) &&
+        frame_cache_serves(&data->caches[first], paths, count, &options, layer);
+    if (ok && count && !is_shared && !shares_first) {
+        bool is_open = (index > first && files.count == count) ||
+                       (before && before->file && strcmp(before->file, *paths) == 0);
+        ok = (!is_open || !path_is_pipe(*paths) ||
+              fail_at(
+                  error, layer->place,
+                  "a pipe cannot be read in two ways for two layers or panels; save it to a file first")) &&
+             frame_cache_open(cache, paths, count, &options, layer, error);
+        rest_cache(data, cache);
+    } else {
+        frame_cache_free(cache);
     }
-    for (size_t panel = 0; ok && panel < data->panel_count; panel++) {
-        FrameCache *cache = &data->caches[panel * data->layer_count + index];
-        if (panel < files.count && !is_shared) {
-            ok = frame_cache_open(cache, files.paths + panel, is_grid ? 1 : files.count, &options, layer,
-                                  error);
-            rest_cache(data, cache);
-        } else {
-            frame_cache_free(cache);
-        }
-        cache->is_shared = is_shared;
-    }
+    cache->is_shared = is_shared;
     series_free(&files);
     return ok || blame_scene(layer->place, error);
+}
+
+/* Opens what `data` has counted, with the caches of `old`, which it frees. */
+static bool open_caches(SceneData *data, SceneData *old, int threads, Notices notices, orbray_error *error) {
+    bool ok =
+        (data->caches = array_zeroed(cache_count(data), sizeof(FrameCache), error)) &&
+        (data->particles = array_zeroed(CACHED_FRAMES * cache_count(data), sizeof(const Particles *), error));
+    for (size_t i = 0; ok && old->caches && i < cache_count(old) && i < cache_count(data); i++) {
+        data->caches[i] = old->caches[i];
+        old->caches[i] = (FrameCache){0};
+    }
+    scene_data_free(old);
+    for (size_t i = 0; ok && i < cache_count(data); i++) {
+        ok = open_cache(data, i, threads, notices, error);
+    }
+    return ok;
+}
+
+/* Turns data that is open as one panel into a panel for each of the scene's `frames`. */
+static bool spread_frames(SceneData *data, int threads, Notices notices, orbray_error *error) {
+    const Settings *settings = &data->scene->settings;
+    Slice slice;
+    size_t length;
+    int64_t first;
+    slice_parse(settings->frames, &slice);
+    if (scene_data_is_piped(data)) {
+        return fail(error, ORBRAY_ERROR_ARGUMENT,
+                    "a grid cannot take its frames from a pipe; save it to a file first");
+    }
+    bool is_bounded = slice_runs_forward(slice) && slice.has_stop && slice.start < slice.stop;
+    if (!scene_data_count_frames(data, is_bounded ? (size_t)slice.stop : SIZE_MAX, &length, error)) {
+        return false;
+    }
+    size_t count = slice_apply(slice, (int64_t)length, &first);
+    if (count == 0 || count > room_for_panels(settings)) {
+        return fail_at(error, settings->place,
+                       "%dx%d has room for 1 to %zu panels, and frames selects %zu of %zu", settings->grid[0],
+                       settings->grid[1], room_for_panels(settings), count, length);
+    }
+    SceneData old = *data;
+    *data = (SceneData){old.scene, count, old.layer_count, .has_own_frames = true};
+    for (size_t panel = 0; panel < count; panel++) {
+        data->own_frames[panel] = (double)(first + (int64_t)panel * slice.step);
+    }
+    return open_caches(data, &old, threads, notices, error);
 }
 
 bool scene_data_open(SceneData *data, const orbray_scene *scene, int threads, Notices notices,
                      orbray_error *error) {
     SceneData old = *data;
-    *data = (SceneData){.scene = scene, .layer_count = scene->settings.layers.count};
-    bool ok =
-        count_panels(data, &scene->settings, error) &&
-        (data->caches = array_zeroed(cache_count(data), sizeof(FrameCache), error)) &&
-        (data->particles = array_zeroed(CACHED_FRAMES * cache_count(data), sizeof(const Particles *), error));
-    for (size_t i = 0; ok && old.caches && i < cache_count(&old) && i < cache_count(data); i++) {
-        data->caches[i] = old.caches[i];
-        old.caches[i] = (FrameCache){0};
-    }
+    *data = (SceneData){scene, .panel_count = 1, .layer_count = scene->settings.layers.count};
+    bool shows_frames = grid_shows_frames(&scene->settings);
+    bool ok = (shows_frames || count_panels(data, &scene->settings, error)) &&
+              open_caches(data, &old, threads, notices, error) &&
+              (!shows_frames || spread_frames(data, threads, notices, error));
     scene_data_free(&old);
-    for (size_t i = 0; ok && i < data->layer_count; i++) {
-        ok = open_layer(data, i, threads, notices, error);
-    }
     return ok;
 }
 
@@ -172,8 +266,9 @@ static const Particles *borrowed(const SceneData *data, size_t cache, const Part
     size_t given = layer_of(data, cache)->given_arrays;
     return given                           ? &data->scene->arrays[given - 1]
            : data->caches[cache].is_shared ? row[cache - 1]
-           : cache < data->layer_count     ? NULL
-                                           : row[cache % data->layer_count];
+           : cache < data->layer_count || layer_of(data, cache)->spheres.given
+               ? NULL
+               : row[cache % data->layer_count];
 }
 
 bool scene_data_hold(SceneData *data, const int *frames, size_t count, bool *missing, orbray_error *error) {
@@ -182,16 +277,23 @@ bool scene_data_hold(SceneData *data, const int *frames, size_t count, bool *mis
         FrameCache *cache = &data->caches[i];
         bool may_be_still = cache->trajectory && (data->is_movie ? !trajectory_is_piped(cache->trajectory)
                                                                  : data->layer_count > 1);
-        if (cache->trajectory && !frame_cache_hold(cache, frames, count, may_be_still, missing, error)) {
+        bool stays = is_set(own_frame(data, i));
+        int own = (int)or_else(own_frame(data, i), 0);
+        if (cache->trajectory &&
+            !(stays ? frame_cache_hold(cache, &own, 1, data->layer_count > 1, NULL, error)
+                    : frame_cache_hold(cache, frames, count, may_be_still, missing, error))) {
             return blame_scene(layer_of(data, i)->place, error);
         }
         rest_cache(data, cache);
         for (size_t k = 0; k < count; k++) {
             const Particles **row = data->particles + k * cache_count(data);
-            const CachedFrame *cached = frame_cache_find(cache, frames[k]);
+            const CachedFrame *cached = frame_cache_find(cache, stays ? own : frames[k]);
             row[i] = cached ? &cached->particles : borrowed(data, i, row);
-            data->frame =
-                cached && k == 0 && data->frame < 0 && !cache->is_still ? cached->frame : data->frame;
+            int *shown = stays ? &data->shown_frames[i / data->layer_count] : &data->frame;
+            if (stays && i % data->layer_count == 0) {
+                *shown = own >= 0 || own != own_frame(data, 0) || i == 0 ? own : data->shown_frames[0];
+            }
+            *shown = cached && k == 0 && *shown < 0 && !cache->is_still ? cached->frame : *shown;
         }
     }
     return true;
@@ -200,7 +302,8 @@ bool scene_data_hold(SceneData *data, const int *frames, size_t count, bool *mis
 void scene_data_read_ahead(SceneData *data, const int frames[CACHED_FRAMES]) {
     orbray_error unused;
     for (FrameCache *cache = data->caches; cache < data->caches + cache_count(data); cache++) {
-        if (cache->trajectory && !cache->is_still) {
+        if (cache->trajectory && !cache->is_still &&
+            !is_set(own_frame(data, (size_t)(cache - data->caches)))) {
             frame_cache_hold(cache, frames, CACHED_FRAMES, false, NULL, &unused);
         }
     }
@@ -219,6 +322,8 @@ bool scene_data_interpolate(SceneData *data, const Moment *moment, int threads, 
         FrameCache *cache = &data->caches[i];
         if (!cache->trajectory) {
             data->particles[i] = borrowed(data, i, data->particles);
+        } else if (is_set(own_frame(data, i))) {
+            data->particles[i] = &frame_cache_find(cache, (int)own_frame(data, i))->particles;
         } else if ((data->particles[i] = frame_cache_interpolate(cache, moment->frames, moment->share,
                                                                  layer_of(data, i), threads, error))) {
             blend_clock(cache, moment);
@@ -234,6 +339,7 @@ bool scene_data_count_frames(SceneData *data, size_t enough, size_t *count, orbr
     for (FrameCache *cache = data->caches; cache < data->caches + cache_count(data); cache++) {
         size_t frames = 1;
         if (cache->trajectory && !cache->is_overlay &&
+            !is_set(own_frame(data, (size_t)(cache - data->caches))) &&
             !trajectory_count(cache->trajectory, enough > 2 ? enough : 2, &frames, error)) {
             return false;
         }
@@ -257,6 +363,7 @@ void scene_data_free(SceneData *data) {
         frame_cache_free(&data->caches[i]);
     }
     series_free(&data->panel_files);
+    panel_layers_free(&data->layers);
     free(data->caches);
     free(data->particles);
     *data = (SceneData){0};

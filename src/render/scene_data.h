@@ -5,17 +5,22 @@
 #include "formats/series.h"
 #include "render/frame_cache.h"
 #include "render/scene.h"
+#include "settings/panels.h"
 
 /* It starts zeroed. Once the scene that it was opened for is destroyed, it may only be opened again or freed.
  */
 typedef struct SceneData {
     const orbray_scene *scene;
     size_t panel_count, layer_count;
-    bool is_movie;               /* a file of one frame then serves for all frames, even as the only layer */
-    int frame;                   /* the number of the first frame in memory, counted from 0 */
-    Series panel_files;          /* in a grid, the files of the first layer that has one for each panel */
-    FrameCache *caches;          /* by panel, then layer; a file that all panels share is in the first's */
-    const Particles **particles; /* by frame in memory, then panel, then layer; NULL for inline spheres */
+    bool is_movie;      /* a file of one frame then serves for all frames, even as the only layer */
+    int frame;          /* the number of the first frame in memory, counted from 0 */
+    Series panel_files; /* in a grid, the files of the first layer that has one for each panel */
+    PanelLayers layers;
+    bool has_own_frames;           /* some panels stay at a frame of their own */
+    double own_frames[MAX_PANELS]; /* as asked for; NaN for a panel that follows the scene */
+    int shown_frames[MAX_PANELS];  /* the same, counted from 0, once they are read */
+    FrameCache *caches;            /* by panel, then layer; a file that all panels share is in the first's */
+    const Particles **particles;   /* by frame in memory, then panel, then layer; NULL for inline spheres */
 } SceneData;
 
 /* A time between two frames, or past the second. */
@@ -29,6 +34,10 @@ typedef struct Moment {
  * them. */
 bool scene_data_open(SceneData *data, const orbray_scene *scene, int threads, Notices notices,
                      orbray_error *error);
+
+/* Whether `frames` gives the panels of a grid, and not the pictures of a movie. It does where the files
+ * cannot be the panels, because there is one or there are too many. */
+bool grid_shows_frames(const Settings *settings);
 
 /* Calls frame_cache_hold for every layer of every panel, and points `particles` at the frames. */
 bool scene_data_hold(SceneData *data, const int *frames, size_t count, bool *missing, orbray_error *error);

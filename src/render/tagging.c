@@ -305,21 +305,21 @@ static Spot spot_of(const Obstacle *obstacle, const Camera *camera) {
                                             : (Spot){0};
 }
 
-bool tagging_place(Tagging *tagging, const Camera *camera, Figure *figure, Notices notices,
+bool tagging_place(Tagging *tagging, const Camera cameras[MAX_PANELS], Figure *figure, Notices notices,
                    orbray_error *error) {
     figure->tags = tagging->tags;
     figure->tag_count = tagging->count;
     Spot *spots = array_new(tagging->obstacle_count, sizeof *spots, error);
     bool ok = spots != NULL;
-    for (size_t i = 0; ok && i < tagging->obstacle_count; i++) {
-        spots[i] = spot_of(&tagging->obstacles[i], camera);
-    }
     Lettered look = {figure->font, figure_tag_size(figure), figure->subject};
     for (size_t first = 0, end = 0; ok && first < tagging->count; first = end) {
         size_t panel = tagging->tags[first].panel;
         size_t start = panel ? tagging->obstacle_ends[panel - 1] : 0;
         while (end < tagging->count && tagging->tags[end].panel == panel) {
             end++;
+        }
+        for (size_t i = start; i < tagging->obstacle_ends[panel]; i++) {
+            spots[i] = spot_of(&tagging->obstacles[i], &cameras[panel]);
         }
         ok = tags_place(tagging->tags + first, end - first, spots + start,
                         tagging->obstacle_ends[panel] - start, &look, error);

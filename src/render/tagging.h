@@ -33,7 +33,7 @@ bool tagging_collect(Tagging *tagging, const Styling *styling, size_t panel_coun
 bool tagging_borrow(Tagging *tagging, const Tagging *survey, orbray_error *error);
 
 /* Places the tags in a figure that is laid out, and hands them to it. */
-bool tagging_place(Tagging *tagging, const Camera *camera, Figure *figure, Notices notices,
+bool tagging_place(Tagging *tagging, const Camera cameras[MAX_PANELS], Figure *figure, Notices notices,
                    orbray_error *error);
 
 void tagging_free(Tagging *tagging);

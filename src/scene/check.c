@@ -1,6 +1,7 @@
 #include "scene/check.h"
 
 #include "represent/materials.h"
+#include "settings/panels.h"
 
 static bool check_material(const MaterialSettings *material, MaterialType fallback, orbray_error *error) {
     MaterialType type = material_type_or(material, fallback);
@@ -166,6 +167,9 @@ static bool check_cuts(const Settings *settings, orbray_error *error) {
     for (size_t i = 0; i < settings->movie.keyframes.count; i++) {
         planes += settings->movie.keyframes.items[i].clip.count;
     }
+    for (size_t i = 0; i < settings->panels.count; i++) {
+        planes += settings->panels.items[i].clip.count + settings->panels.items[i].slab.count;
+    }
     if (!check_clips(settings->clip.items, settings->clip.count, error)) {
         return false;
     }
@@ -187,9 +191,10 @@ static bool check_picture(const Settings *settings, orbray_error *error) {
         return fail_at(error, render->place,
                        "spp is taken exactly, so noise and time_limit cannot apply; 'auto' clears it");
     }
-    return !notes->labels.given || settings->grid[0] != UNSET ||
-           fail_at(error, notes->place,
-                   "labels are for the panels of a grid; for one picture give a caption");
+    return !(notes->labels.given || notes->letters == true) || settings->grid[0] != UNSET ||
+           settings->panels.count ||
+           fail_at(error, notes->place, "%s are for the panels of a grid; for one picture give a caption",
+                   notes->labels.given ? "labels" : "letters");
 }
 
 /* Unlit shading ignores lights and materials. A scene file may still have them, so that it can be drafted. */
@@ -207,6 +212,26 @@ static bool check_shading(const Settings *settings, orbray_error *error) {
                    "ao and flat shading use no sky or materials; choose lit shading for those");
 }
 
+static bool check_panels(const Settings *settings, orbray_error *error) {
+    const MovieSettings *movie = &settings->movie;
+    PanelLayers layers = {0};
+    bool ok =
+        panel_layers_make(&layers, settings, error) &&
+        (!panels_have_cameras(settings) || (movie->turntable == UNSET && movie->keyframes.count == 0) ||
+         fail_at(error, movie->place,
+                 "a turntable and keyframes move the one camera of all panels, so no panel can change it"));
+    for (size_t panel = 0; ok && panel < layers.count; panel++) {
+        Settings own = panel_settings(settings, panel);
+        own.cut = settings->panels.items[panel].cut;
+        ok = camera_check(&own.camera, error) && check_surroundings(&own, error) && check_cuts(&own, error);
+        for (size_t i = 0; ok && i < settings->layers.count; i++) {
+            ok = check_layer(panel_layer(&layers, settings, panel, i), error);
+        }
+    }
+    panel_layers_free(&layers);
+    return ok;
+}
+
 bool settings_check(const Settings *settings, orbray_error *error) {
     for (size_t i = 0; i < settings->layers.count; i++) {
         if (!check_layer(&settings->layers.items[i], error)) {
@@ -215,5 +240,5 @@ bool settings_check(const Settings *settings, orbray_error *error) {
     }
     return camera_check(&settings->camera, error) && check_movie(settings, error) &&
            check_surroundings(settings, error) && check_cuts(settings, error) &&
-           check_picture(settings, error) && check_shading(settings, error);
+           check_picture(settings, error) && check_shading(settings, error) && check_panels(settings, error);
 }

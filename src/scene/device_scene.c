@@ -8,13 +8,15 @@
 #include "kernel/random.h"
 #include "scene/lamp_tree.h"
 #include "scene/look.h"
+#include "scene/panel_cameras.h"
 #include "scene/surroundings.h"
 
 /* How far ambient occlusion looks, as a share of the subject's size and at least in radii. */
 #define OCCLUSION_SHARE 0.15
 #define OCCLUSION_RADII 8.0
 
-/* The floor lies this share of the subject's size below a mesh or a body, which may have a level face at its bottom. */
+/* The floor lies this share of the subject's size below a mesh or a body, which may have a level face at its
+ * bottom. */
 #define FLOOR_GAP 1e-4
 
 bool background_is_dark(const Settings *settings) {
@@ -31,8 +33,7 @@ static uint32_t frame_key_of(const Styling *styling) {
     return hash(hash((uint32_t)styling->settings->render.seed + GOLDEN_STEP) + styling->picture);
 }
 
-static void set_rendering(World *world, const Styling *styling) {
-    const Settings *settings = styling->settings;
+static void set_rendering(World *world, const Styling *styling, const Settings *settings) {
     const RenderSettings *render = &settings->render;
     world->frame_key = frame_key_of(styling);
     world->max_bounces = (uint32_t)render->max_bounces;
@@ -59,8 +60,9 @@ static double depth_of_subject(const DeviceScene *device_scenes, const Styling *
     Triple down = triple_scale(triple_unit(styling->settings->up), -1);
     double depth = -INFINITY;
     for (size_t i = 0; has_bodies(device_scenes, styling) && i < styling->panel_count; i++) {
-        depth = fmax(depth, (double)landmarks_extent(&device_scenes[i].landmarks, &device_scenes[i].world.geometry,
-                                                     narrow(down), styling->subject.reach_squared));
+        depth = fmax(depth,
+                     (double)landmarks_extent(&device_scenes[i].landmarks, &device_scenes[i].world.geometry,
+                                              narrow(down), styling->subject.reach_squared));
     }
     if (!isfinite(depth)) {
         subject_extents(&styling->subject, &down, 1, &depth);
@@ -70,13 +72,13 @@ static double depth_of_subject(const DeviceScene *device_scenes, const Styling *
 
 static void measure_subject(const DeviceScene *device_scenes, Styling *styling) {
     Triple middle;
-    if (styling->settings->floor != FLOOR_NONE) {
+    if (styling->settings->floor != FLOOR_NONE || styling->settings->panels.count) {
         styling->floor_depth = depth_of_subject(device_scenes, styling);
         if (styling->subject.has_meshes || has_bodies(device_scenes, styling)) {
             styling->floor_depth += FLOOR_GAP * triple_largest(subject_size(&styling->subject, &middle));
         }
     }
-    if (styling->settings->shading == SHADING_AO) {
+    if (styling->settings->shading == SHADING_AO || styling->settings->panels.count) {
         styling->occlusion_reach =
             fmax(OCCLUSION_SHARE * triple_largest(subject_size(&styling->subject, &middle)), OCCLUSION_RADII);
     }
@@ -109,24 +111,22 @@ static bool camera_is_shut_in(const World *world) {
     return false;
 }
 
-static bool surround(DeviceScene *device_scene, const Styling *styling, const Sky *sky_map,
-                     Materials *materials, orbray_error *error) {
+static bool surround(DeviceScene *device_scene, const Styling *styling, const Settings *settings,
+                     const Sky *sky_map, Materials *materials, orbray_error *error) {
     World *world = &device_scene->world;
-    if (!planes_add(world, styling->settings, &styling->space, styling->floor_depth, materials, error)) {
+    if (!planes_add(world, settings, &styling->space, styling->floor_depth, materials, error)) {
         return false;
     }
     materials_finish(materials, world, styling->threads);
-    const Plane *floor =
-        styling->settings->floor == FLOOR_SOLID ? &world->planes[world->plane_count - 1] : NULL;
+    const Plane *floor = settings->floor == FLOOR_SOLID ? &world->planes[world->plane_count - 1] : NULL;
     if (floor && dot(sub(world->camera.position, floor->point), floor->frame.z) < 0.0f) {
         notify(styling->notices, "the camera is under the floor, which hides the scene");
     }
-    sky_add(world, styling->settings, sky_map);
-    set_rendering(world, styling);
+    sky_add(world, settings, sky_map);
+    set_rendering(world, styling, settings);
     bool ok = lamp_tree_build(world, error);
     lights_share_samples(world);
-    if (ok && !styling->is_following && is_set(styling->settings->camera.position.x) &&
-        camera_is_shut_in(world)) {
+    if (ok && !styling->is_following && is_set(settings->camera.position.x) && camera_is_shut_in(world)) {
         notify(styling->notices,
                "the camera is inside a sphere, which hides the scene; give another position");
     }
@@ -153,15 +153,14 @@ static bool check_clipping(const DeviceScene *device_scenes, const Styling *styl
 
 bool device_scenes_aim(DeviceScene *device_scenes, Styling *styling, CameraSettings camera, bool refit,
                        const Viewport *viewport, orbray_error *error) {
-    Camera fitted;
-    bool ok = framing_fit(&fitted, &camera, refit, styling->settings, viewport, &styling->space,
-                          &styling->subject, styling->notices, error);
-    styling->camera = ok ? camera : styling->camera;
-    for (DeviceScene *device_scene = device_scenes; ok && device_scene < device_scenes + styling->panel_count;
-         device_scene++) {
-        device_scene->world.camera = fitted;
-        ok = suns_add(&device_scene->world, styling->settings, error);
-        lights_share_samples(&device_scene->world);
+    Camera fitted[MAX_PANELS];
+    bool ok = panel_cameras_fit(fitted, styling, camera, refit, viewport, error);
+    for (size_t panel = 0; ok && panel < styling->panel_count; panel++) {
+        World *world = &device_scenes[panel].world;
+        Settings settings = styling_settings(styling, panel);
+        world->camera = fitted[panel % styling_kinds(styling)];
+        ok = suns_add(world, &settings, error);
+        lights_share_samples(world);
     }
     return ok;
 }
@@ -219,7 +218,8 @@ static bool frame_subject(const DeviceScene *device_scenes, Styling *styling, or
 
 static bool add_geometry(DeviceScene *device_scene, const Styling *styling, size_t panel,
                          Materials *materials, orbray_error *error) {
-    const Settings *settings = styling->settings;
+    Settings own = styling_settings(styling, panel);
+    const Settings *settings = &own;
     double level = background_is_dark(settings) ? 0.6 : 0.04;
     const Focus *focus = &device_scene->focus;
     Fade fade;
@@ -232,7 +232,7 @@ static bool add_geometry(DeviceScene *device_scene, const Styling *styling, size
                            .layers = &styling->panels[panel],
                            .pocket = &styling->pockets[panel],
                            .fade = fades ? &fade : NULL,
-                           .scales = styling->scales,
+                           .scales = styling_scales(styling, panel),
                            .space = &styling->space,
                            .line_color = triple(level, level, level),
                            .wants_rows = styling->wants_rows || settings->render.passes & PASS_INDEX,
@@ -252,7 +252,8 @@ bool device_scenes_build(DeviceScene *device_scenes, Styling *styling, const Vie
     ok = ok && (styling->is_following || frame_subject(device_scenes, styling, error)) &&
          device_scenes_aim(device_scenes, styling, styling->settings->camera, false, viewport, error);
     for (size_t i = 0; i < styling->panel_count; i++) {
-        ok = ok && surround(&device_scenes[i], styling, sky_map, &materials[i], error);
+        Settings settings = styling_settings(styling, i);
+        ok = ok && surround(&device_scenes[i], styling, &settings, sky_map, &materials[i], error);
         materials_free(&materials[i]);
     }
     return ok;

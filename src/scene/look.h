@@ -50,6 +50,8 @@ void look_choose_arrows(const Layer *const *layers, size_t count, Notices notice
 bool look_choose_for_scene(Settings *settings, const Layers *layers, const ColorScale *scales,
                            orbray_error *error);
 
+double look_outline_width(const Settings *settings, bool is_thin);
+
 /* Chooses the up direction, the view and the field of view. */
 void look_choose_view(Settings *settings, const Layers *layers, const Subject *subject);
 

@@ -89,7 +89,9 @@ static bool choose_annotations(Settings *settings, const Layers *layers, const C
         has_values = has_values || scales[i].rule == COLOR_BY_VALUE;
         has_categories = has_categories ||
                          (categories_shown(&scales[i]) > 0 && categories_shown(&scales[i]) <= MOST_IN_LEGEND);
-        wants_legend = wants_legend || needs_legend(&layers->items[i], &scales[i], particle_layers <= 1);
+        wants_legend =
+            wants_legend || needs_legend(&layers->items[i], &scales[i],
+                                         particle_layers <= 1 || particle_layers == settings->panels.count);
     }
     if (notes->colorbar == true && !has_values) {
         return fail_at(error, notes->place,
@@ -137,6 +139,13 @@ static bool has_cartoon(const Layers *layers) {
     return atoms > 0 && atoms <= MOST_OUTLINED_ATOMS;
 }
 
+double look_outline_width(const Settings *settings, bool is_thin) {
+    bool is_grid = settings->grid[0] != UNSET;
+    double side = fmin((double)settings->render.size[0] / (is_grid ? settings->grid[0] : 1),
+                       (double)settings->render.size[1] / (is_grid ? settings->grid[1] : 1));
+    return round_short(fmin(is_thin ? fmax(side / 900, 0.7) : fmax(side / 600, 1), 16));
+}
+
 static void choose_rendering(Settings *settings, const Layers *layers) {
     RenderSettings *render = &settings->render;
     OutlineSettings *outline = &settings->outline;
@@ -160,10 +169,7 @@ static void choose_rendering(Settings *settings, const Layers *layers) {
         outline->show = outline->show || (has_cartoon(layers) && !(settings->fit && settings->fade));
     }
     if (outline->show && !is_set(outline->width)) {
-        double side = fmin((double)render->size[0] / (is_grid ? settings->grid[0] : 1),
-                           (double)render->size[1] / (is_grid ? settings->grid[1] : 1));
-        double width = has_cartoon(layers) ? fmax(side / 900, 0.7) : fmax(side / 600, 1);
-        outline->width = round_short(fmin(width, 16));
+        outline->width = look_outline_width(settings, has_cartoon(layers));
     }
 }
 

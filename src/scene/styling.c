@@ -12,6 +12,16 @@
 #include "structure/shapes.h"
 #include "structure/vectors.h"
 
+/* One layer, in all the panels that share its settings. */
+typedef struct Alike {
+    Layer *first;
+    size_t count, stride;
+} Alike;
+
+static Layer *alike_at(Alike alike, size_t place) {
+    return alike.first + place * alike.stride;
+}
+
 static bool refuse_type(const Layer *layer, const TypeSettings *type, orbray_error *error) {
     Text names = {0};
     for (size_t label = 0; label < layer->types.column->label_count && label < 40; label++) {
@@ -25,12 +35,12 @@ static bool refuse_type(const Layer *layer, const TypeSettings *type, orbray_err
 }
 
 /* Each of the layer's types must apply in some panel. */
-static bool check_types(const Styling *styling, size_t index, orbray_error *error) {
-    const LayerSettings *settings = &styling->settings->layers.items[index];
+static bool check_types(Alike alike, orbray_error *error) {
+    const LayerSettings *settings = alike.first->settings;
     bool *used = array_zeroed(settings->types.count, sizeof *used, error);
     bool ok = used != NULL;
-    for (size_t panel = 0; ok && settings->types.count && panel < styling->panel_count; panel++) {
-        const Layer *layer = &styling->panels[panel].items[index];
+    for (size_t panel = 0; ok && settings->types.count && panel < alike.count; panel++) {
+        const Layer *layer = alike_at(alike, panel);
         for (size_t label = 0; label < layer->types.column->label_count; label++) {
             if (layer->type_of_label[label]) {
                 used[layer->type_of_label[label] - settings->types.items] = true;
@@ -38,13 +48,14 @@ static bool check_types(const Styling *styling, size_t index, orbray_error *erro
         }
     }
     for (size_t i = 0; ok && i < settings->types.count; i++) {
-        ok = used[i] || refuse_type(&styling->panels->items[index], &settings->types.items[i], error);
+        ok = used[i] || refuse_type(alike.first, &settings->types.items[i], error);
     }
     free(used);
     return ok;
 }
 
-static bool edit_layer(Styling *styling, size_t panel, Layer *layer, orbray_error *error) {
+static bool edit_layer(Styling *styling, Layer *layer, orbray_error *error) {
+    size_t panel = (size_t)(layer - styling->panels->items) / styling->panels->count;
     bool ok = (!layer_is_mesh(layer) || layer_check_faces(layer, error)) &&
               layer_edit(layer, styling->threads, error) &&
               layer_bind_radii(layer, styling->threads, error) &&
@@ -61,13 +72,13 @@ static bool has_content(const Layer *layer) {
 }
 
 /* The layer in the first panel where it has particles, or else in the first. */
-static Layer *example_of(const Styling *styling, size_t index) {
-    for (size_t panel = 0; panel < styling->panel_count; panel++) {
-        if (has_content(&styling->panels[panel].items[index])) {
-            return &styling->panels[panel].items[index];
+static Layer *example_of(Alike alike) {
+    for (size_t panel = 0; panel < alike.count; panel++) {
+        if (has_content(alike_at(alike, panel))) {
+            return alike_at(alike, panel);
         }
     }
-    return &styling->panels->items[index];
+    return alike.first;
 }
 
 /* An overlay gets the look of its first frame. All of them together would seem a crowd of atoms. */
@@ -88,46 +99,49 @@ static bool choose_for_data(Layer *layer, Notices notices, orbray_error *error) 
 }
 
 /* The automatic choices come from one example of the layer. Only the colour scale covers all panels. */
-static bool styling_layer(Styling *styling, size_t index, orbray_error *error) {
-    size_t stride = styling->settings->layers.count;
-    Layer *first = &styling->panels->items[index];
+static bool styling_layer(Styling *styling, size_t kind, size_t index, orbray_error *error) {
+    size_t count = styling->settings->layers.count;
+    size_t step = panel_layers_differ(&styling->layers, index) ? styling_kinds(styling) : 1;
+    Layer *first = &styling->panels[kind].items[index];
+    Alike alike = {first, styling->panel_count / step, step * count};
+    ColorScale *scale = &styling_scales(styling, kind)[index];
     size_t before = 0;
-    Layer *surveyed = example_of(styling, index);
-    if (!look_choose_for_grid(surveyed, &(Layers){.items = surveyed - index, .count = stride}, error) ||
+    Layer *surveyed = example_of(alike);
+    if (!look_choose_for_grid(surveyed, &(Layers){.items = surveyed - index, .count = count}, error) ||
         !choose_for_data(surveyed, styling->notices, error) ||
-        !look_choose_type_by(surveyed, first, styling->panel_count, stride, error)) {
+        !look_choose_type_by(surveyed, first, alike.count, alike.stride, error)) {
         return false;
     }
-    for (size_t panel = 0; panel < styling->panel_count; panel++) {
-        Layer *layer = &styling->panels[panel].items[index];
+    for (size_t panel = 0; panel < alike.count; panel++) {
+        Layer *layer = alike_at(alike, panel);
         layer->content = surveyed->content;
-        if (!edit_layer(styling, panel, layer, error)) {
+        if (!edit_layer(styling, layer, error)) {
             return false;
         }
         before += layer->source_count;
     }
-    Layer *example = example_of(styling, index);
+    Layer *example = example_of(alike);
     if (before > 0 && !has_content(example)) {
         error_set_at(error, layer_place(first),
                      layer_is_mesh(first) ? "select matches no whole triangle among the %zu vertices: %s"
                                           : "select matches none of the %zu particles: %s",
                      before, first->settings->select);
-        if (stride == 1) {
+        if (count == 1) {
             return false;
         }
         notify_at(styling->notices, layer_place(first), "%s", error->message);
     }
-    return check_types(styling, index, error) &&
-           color_scale_choose(&styling->scales[index], first, styling->panel_count, stride, styling->threads,
-                              styling->notices, error) &&
-           look_choose_for_selection(example, &styling->scales[index],
-                                     styling->settings->shading == SHADING_LIT, error);
+    return check_types(alike, error) &&
+           color_scale_choose(scale, first, alike.count, alike.stride, styling->threads, styling->notices,
+                              error) &&
+           look_choose_for_selection(example, scale,
+                                     panel_settings(styling->settings, kind).shading == SHADING_LIT, error);
 }
 
 /* Layers that are coloured by one column get one range, or a colour would mean two values. */
 static bool share_ranges(Styling *styling, bool log, orbray_error *error) {
-    LayerSettings *layers = styling->settings->layers.items;
-    size_t count = styling->settings->layers.count;
+    const Layer *layers = styling->panels->items;
+    size_t count = styling_kinds(styling) * styling->settings->layers.count;
     Labels columns = {0};
     uint32_t column;
     double(*ranges)[2] = array_new(count, sizeof *ranges, error); /* as `columns` numbers them */
@@ -136,21 +150,28 @@ static bool share_ranges(Styling *styling, bool log, orbray_error *error) {
         const ColorScale *scale = &styling->scales[i];
         size_t known = columns.count;
         if (scale->is_measured && scale->log == log &&
-            (ok = labels_intern(&columns, span_of(layers[i].color_by), &column, error))) {
+            (ok = labels_intern(&columns, span_of(layers[i].settings->color_by), &column, error))) {
             ranges[column][0] = column < known ? fmin(ranges[column][0], scale->range[0]) : scale->range[0];
             ranges[column][1] = column < known ? fmax(ranges[column][1], scale->range[1]) : scale->range[1];
         }
     }
     for (size_t i = 0; ok && i < count; i++) {
         ColorScale *scale = &styling->scales[i];
-        if (scale->is_measured && scale->log == log && labels_find(&columns, layers[i].color_by, &column)) {
+        if (scale->is_measured && scale->log == log &&
+            labels_find(&columns, layers[i].settings->color_by, &column)) {
             memcpy(scale->range, ranges[column], sizeof scale->range);
-            memcpy(layers[i].range, ranges[column], sizeof layers[i].range);
+            memcpy(layers[i].settings->range, ranges[column], sizeof layers[i].settings->range);
         }
     }
     labels_free(&columns);
     free(ranges);
     return ok;
+}
+
+/* Whether that place among the scales holds one of its own, and not a copy of the first panel's. */
+static bool owns_scale(const Styling *styling, size_t place) {
+    size_t count = styling->settings->layers.count;
+    return place < count || panel_layers_differ(&styling->layers, place % count);
 }
 
 static bool show_same_vector(const Layer *layer, const Layer *other) {
@@ -219,8 +240,8 @@ static bool bind_layers(Styling *styling, orbray_error *error) {
         size_t rows = 0;
         for (size_t i = 0; ok && i < count; i++) {
             Layer *layer = &styling->panels[panel].items[i];
-            ok = layer_bind(layer, &styling->settings->layers.items[i], styling->particles[panel * count + i],
-                            error) &&
+            ok = layer_bind(layer, panel_layer(&styling->layers, styling->settings, panel, i),
+                            styling->particles[panel * count + i], error) &&
                  layer_count_replicas(layer, &spheres, error);
             layer->scene = styling->settings;
             layer->is_surveyed = !styling->is_following;
@@ -277,27 +298,44 @@ static bool find_pockets(Styling *styling, orbray_error *error) {
 
 bool styling_make(Styling *styling, orbray_error *error) {
     size_t count = styling->settings->layers.count;
+    size_t places = styling_kinds(styling) * count;
     styling->picture = (uint32_t)styling->frame;
-    styling->scales = array_zeroed(count, sizeof *styling->scales, error);
+    styling->scales = array_zeroed(places, sizeof *styling->scales, error);
     styling->steady = array_zeroed(styling->panel_count * count, sizeof *styling->steady, error);
-    if (!styling->scales || !styling->steady || !make_panels(styling, error) ||
-        !bind_layers(styling, error)) {
-        return false;
-    }
-    for (size_t i = 0; i < count; i++) {
-        if (!styling_layer(styling, i, error)) {
-            return false;
+    bool ok = styling->scales && styling->steady &&
+              panel_layers_make(&styling->layers, styling->settings, error) && make_panels(styling, error) &&
+              bind_layers(styling, error);
+    for (size_t i = 0; ok && i < count; i++) {
+        for (size_t place = i; ok && place < places && owns_scale(styling, place); place += count) {
+            ok = styling_layer(styling, place / count, i, error);
         }
     }
+    if (!ok || !find_pockets(styling, error) || !share_ranges(styling, false, error) ||
+        !share_ranges(styling, true, error) || !share_arrows(styling, error)) {
+        return false;
+    }
+    for (size_t place = count; place < places; place++) {
+        styling->scales[place] = styling->scales[owns_scale(styling, place) ? place : place % count];
+    }
     styling->space = space_choose(styling_example(styling), styling->settings);
-    return find_pockets(styling, error) && share_ranges(styling, false, error) &&
-           share_ranges(styling, true, error) && share_arrows(styling, error) &&
-           look_choose_for_scene(styling->settings, styling_example(styling), styling->scales, error);
+    /* Where panels differ, the look of the scene must suit the layers of them all. */
+    Layers of_all = {.items = styling->panels->items, .count = places};
+    return look_choose_for_scene(styling->settings, places > count ? &of_all : styling_example(styling),
+                                 styling->scales, error);
+}
+
+Settings styling_settings(const Styling *styling, size_t panel) {
+    Settings settings = panel_settings(styling->settings, panel);
+    if (settings.outline.show && !is_set(settings.outline.width)) {
+        settings.outline.width = look_outline_width(&settings, false);
+    }
+    return settings;
 }
 
 bool styling_follow(Styling *styling, const Styling *survey, orbray_error *error) {
     size_t count = styling->settings->layers.count;
     styling->is_following = true;
+    styling->layers = survey->layers;
     styling->scales = survey->scales;
     styling->steady = survey->steady;
     styling->space = survey->space;
@@ -306,9 +344,9 @@ bool styling_follow(Styling *styling, const Styling *survey, orbray_error *error
     bool ok = make_panels(styling, error) && bind_layers(styling, error);
     for (size_t i = 0; ok && i < styling->panel_count * count; i++) {
         Layer *layer = &styling->panels->items[i];
-        ok =
-            edit_layer(styling, i / count, layer, error) &&
-            color_scale_follow(&styling->scales[i % count], layer, styling->threads, styling->notices, error);
+        ok = edit_layer(styling, layer, error) &&
+             color_scale_follow(&styling_scales(styling, i / count)[i % count], layer, styling->threads,
+                                styling->notices, error);
     }
     return ok && find_pockets(styling, error);
 }
@@ -332,8 +370,13 @@ void styling_unbind(Styling *styling) {
 void styling_free(Styling *styling) {
     styling_unbind(styling);
     styling->scales = styling->is_following ? NULL : styling->scales;
-    for (size_t i = 0; styling->scales && i < styling->settings->layers.count; i++) {
-        color_scale_free(&styling->scales[i]);
+    for (size_t i = 0; styling->scales && i < styling_kinds(styling) * styling->settings->layers.count; i++) {
+        if (owns_scale(styling, i)) {
+            color_scale_free(&styling->scales[i]);
+        }
+    }
+    if (!styling->is_following) {
+        panel_layers_free(&styling->layers);
     }
     styling->steady = styling->is_following ? NULL : styling->steady;
     for (size_t i = 0; styling->steady && i < styling->panel_count * styling->settings->layers.count; i++) {

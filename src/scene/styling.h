@@ -8,6 +8,7 @@
 
 #include "represent/color_scale.h"
 #include "scene/subject.h"
+#include "settings/panels.h"
 #include "structure/pocket.h"
 
 /* The caller sets the first seven fields, and the rest start zeroed. */
@@ -20,16 +21,19 @@ typedef struct Styling {
     Notices notices;
     bool wants_rows; /* each primitive keeps its row of the data, for picking */
     Layers *panels;
-    ColorScale *scales;   /* by layer */
+    PanelLayers layers;
+    ColorScale *scales;   /* by item of the setting `panels` if there are any, then by layer */
     SteadyColumn *steady; /* by panel, then layer; a survey's serve the pictures that follow it */
     Pocket *pockets;      /* by panel; empty unless the scene has a fit, tags or dashes */
     Space space;
-    bool is_following; /* the scales belong to another Styling */
+    bool is_following; /* the layers and scales belong to another Styling */
     uint32_t picture;  /* chooses the noise, with the seed */
 
     /* These are filled in when the device scenes are built: */
     Subject subject;
     CameraSettings camera;               /* as it was fitted */
+    CameraSettings cameras[MAX_PANELS];  /* those that panels have of their own, likewise */
+    bool has_cameras;                    /* they have been fitted */
     double floor_depth, occlusion_reach; /* in the tracer's unit */
 } Styling;
 
@@ -38,6 +42,19 @@ bool styling_make(Styling *styling, orbray_error *error);
 
 /* In place of styling_make, for one picture of a movie: it chooses nothing, and takes what `survey` chose. */
 bool styling_follow(Styling *styling, const Styling *survey, orbray_error *error);
+
+/* How many panels can differ in their settings. It is 1 for a scene without `panels`. */
+static inline size_t styling_kinds(const Styling *styling) {
+    return styling->settings->panels.count ? styling->settings->panels.count : 1;
+}
+
+/* By layer. */
+static inline ColorScale *styling_scales(const Styling *styling, size_t panel) {
+    return styling->scales + panel % styling_kinds(styling) * styling->settings->layers.count;
+}
+
+/* The settings in force in a panel, but for its layers. They borrow all that they point to. */
+Settings styling_settings(const Styling *styling, size_t panel);
 
 /* The first panel that has spheres. */
 const Layers *styling_example(const Styling *styling);

@@ -4,6 +4,7 @@
 #include "base/lines.h"
 #include "settings/dependents.h"
 #include "settings/layers.h"
+#include "settings/panels.h"
 #include "settings/read.h"
 
 static bool set_in_group(const Reading *reading, const Table *table, void *group, const char *path,
@@ -46,15 +47,27 @@ static bool set_row(const Reading *reading, const Table *table, const Setting *r
 /* Sets the key `path` in one item of a list or, where `path` is NULL, the item itself. */
 static bool set_in_item(const Reading *reading, const Setting *list, void *item, const char *path,
                         const char *value) {
-    return path ? set_in_group(reading, list->table, item, path, value)
+    Reading within = *reading;
+    if (path && list->table == &PANEL_TABLE) {
+        within.settings = item;
+        if (strncmp(path, "layers.", strlen("layers.")) == 0 &&
+            !panel_match_layers(item, reading->settings, reading->error)) {
+            return false;
+        }
+    }
+    return path ? set_in_group(&within, list->table, item, path, value)
                 : set_value(reading, list, true, value, item);
 }
 
-/* `path` begins with an index, a star, a plus or, for layers, the word "current". */
+/* `path` begins with an index, a star, a plus or, for layers and panels, the word "current". */
 static bool set_in_list(const Reading *reading, const Setting *setting, AnyList *list, const char *path,
                         const char *value) {
     Span index = {path, path + strcspn(path, ".")};
-    bool only_current = setting->table == &LAYER_TABLE && span_is(index, "current");
+    if (setting->table == &PANEL_TABLE && span_is(index, "current") && list->count > 0) {
+        return set_in_item(reading, setting, list_item(setting, list, list->count - 1),
+                           *index.end ? index.end + 1 : NULL, value);
+    }
+    bool only_current = setting->table->rows == LAYER_TABLE.rows && span_is(index, "current");
     bool every = only_current || span_is(index, "*");
     uint64_t first = every ? 0 : list->count;
     if (!(every || span_is(index, "+") || span_count(index, &first)) || first > list->count) {

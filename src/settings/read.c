@@ -205,7 +205,9 @@ static bool read_group(const Reading *reading, const Table *table, const char *n
 bool read_item(const Reading *reading, const Setting *list, const Node *node, void *item) {
     char name[64];
     snprintf(name, sizeof name, "an item of %s", list->key);
-    return read_group(reading, list->table, name, node, item);
+    Reading within = *reading;
+    within.settings = list->table == &PANEL_TABLE ? item : within.settings;
+    return read_group(&within, list->table, name, node, item);
 }
 
 static bool read_joined(const Reading *reading, const Setting *setting, const Node *list, void *field) {

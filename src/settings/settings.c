@@ -45,7 +45,8 @@ bool group_init(const Table *table, void *group, orbray_error *error) {
         setting_clear(row, field);
         Node fallback = {.kind = NODE_SCALAR, .text = (char *)row->fallback};
         if ((row->type == VALUE_GROUP && !group_init(row->table, field, error)) ||
-            (row->fallback && !value_read(row, row->key, &fallback, NULL, field, error))) {
+            (row->fallback && !table->is_sparse &&
+             !value_read(row, row->key, &fallback, NULL, field, error))) {
             return false;
         }
     }
@@ -96,16 +97,19 @@ static void group_detach(const Table *table, void *group, bool *ok) {
     }
 }
 
+bool setting_copy(const Setting *setting, void *field, const void *from, orbray_error *error) {
+    bool ok = true;
+    setting_clear(setting, field);
+    setting_detach(setting, memcpy(field, from, setting->size), &ok);
+    return ok || fail_memory(error);
+}
+
 bool group_copy_data(const Table *table, void *copy, const void *group, orbray_error *error) {
     bool ok = true;
-    for (const Setting *row = table->rows; row < table->rows + table->count; row++) {
-        if (row->is_data) {
-            void *field = setting_field(row, copy);
-            setting_clear(row, field);
-            setting_detach(row, memcpy(field, setting_field(row, group), row->size), &ok);
-        }
+    for (const Setting *row = table->rows; ok && row < table->rows + table->count; row++) {
+        ok = !row->is_data || setting_copy(row, setting_field(row, copy), setting_field(row, group), error);
     }
-    return ok || fail_memory(error);
+    return ok;
 }
 
 bool settings_init(Settings *settings, orbray_error *error) {

@@ -281,7 +281,7 @@ typedef struct LabelSettings {
 
 typedef struct AnnotationSettings {
     Place place;
-    int colorbar, legend, tripod, scale_bar;
+    int colorbar, legend, tripod, scale_bar, letters;
     double scale_length;
     char *unit, *caption, *font;
     LIST_OF(LabelSettings) labels;
@@ -336,6 +336,7 @@ typedef struct Settings {
     int fade, hbonds;
     LIST_OF(DistanceSettings) distances;
     int grid[2];
+    LIST_OF(struct Settings) panels; /* each holds only what differs from the scene; see panels.h */
     AnnotationSettings annotations;
     RenderSettings render;
 } Settings;

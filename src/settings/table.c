@@ -134,6 +134,7 @@ static const Setting LAYER_ROWS[] = {
      .range = {0, 1e7}, .table = &SPHERE, DATA},
 };
 const Table LAYER_TABLE = TABLE(GROUP, LAYER_ROWS, SHORTHAND_FIRST_KEY);
+const Table PANEL_LAYER_TABLE = TABLE(GROUP, LAYER_ROWS, SHORTHAND_FIRST_KEY, .is_sparse = true);
 #undef GROUP
 
 #define GROUP CameraSettings
@@ -152,6 +153,7 @@ static const Setting CAMERA_ROWS[] = {
     {KEY(focus), VALUE_NUMBER, "LENGTH", NULL, "the distance that is sharp: look_at, or the subject's surface", "focus", POSITIVE_LENGTH},
 };
 const Table CAMERA_TABLE = TABLE(GROUP, CAMERA_ROWS, SHORTHAND_NONE);
+static const Table PANEL_CAMERA = TABLE(GROUP, CAMERA_ROWS, SHORTHAND_NONE, .is_sparse = true);
 #undef GROUP
 
 #define GROUP GradientSettings
@@ -257,6 +259,7 @@ static const Setting ANNOTATION_ROWS[] = {
     {KEY(tripod), VALUE_BOOLEAN, "true|false", "false", "shows the x, y and z axes", .flag = "tripod"},
     {KEY(caption), VALUE_PROSE, "TEXT", NULL, "with {time}, {step} and {frame} filled in", .flag = "caption"},
     {KEY(labels), VALUE_LIST, "A,B,...", NULL, "of a grid's panels; the files' names", "labels", .range = {0, 64}, .table = &LABEL},
+    {KEY(letters), VALUE_BOOLEAN, "true|false", NULL, "marks a grid's panels a, b, c", .flag = "letters"},
     {KEY(text_color), VALUE_COLOR, "COLOR", NULL, "dark or light, against the background", .flag = "text-color", NEEDS(TEXT)},
     {KEY(font), VALUE_PATH, "FILE", NULL, "a .ttf or .otf file; DejaVu Sans has what it lacks", "font", NEEDS(TEXT)},
     {KEY(text_size), VALUE_NUMBER, "F", "1", "multiplies the size of all of these", "text-size", .range = {0.1, 10}, NEEDS(TEXT)},
@@ -325,6 +328,22 @@ static const Table MOVIE = TABLE(GROUP, MOVIE_ROWS, SHORTHAND_NONE);
 #undef GROUP
 
 #define GROUP Settings
+static const Setting PANEL_ROWS[] = {
+    {KEY(frame), VALUE_INDEX, "N", NULL, "it stays at this frame, even in a movie", .range = {-INT32_MAX, INT32_MAX}},
+    {KEY(layers), VALUE_LIST, "[LAYER...]", NULL, "what differs in each of the scene's layers", .range = {0, 10000}, .table = &PANEL_LAYER_TABLE},
+    {KEY(camera), VALUE_GROUP, "CAMERA", NULL, "what differs from the scene's", .table = &PANEL_CAMERA},
+    {KEY(clip), VALUE_LIST, "[PLANE...]", NULL, "in place of the scene's", .range = {0, MAX_CLIPS}, .table = &CLIP},
+    {KEY(slab), VALUE_LIST, "[SLAB...]", NULL, "in place of the scene's", .range = {0, 8}, .table = &SLAB},
+    {KEY(cut), VALUE_WORD, "solid|whole", NULL, "in place of the scene's", .flag = NULL},
+    {KEY(shading), VALUE_WORD, "lit|ao|flat", NULL, "in place of the scene's", .flag = NULL},
+    {KEY(outline), VALUE_GROUP, "true|false", NULL, "what differs from the scene's", .table = &OUTLINE_TABLE},
+    {KEY(floor), VALUE_WORD, "none|shadow|solid", NULL, "in place of the scene's", .flag = NULL},
+    {KEY(floor_color), VALUE_COLOR, "COLOR", NULL, "in place of the scene's", .flag = NULL},
+    {KEY(lights), VALUE_LIST, "[SUN...]", NULL, "in place of the scene's", .range = {0, 256}, .table = &LIGHT},
+    {KEY(planes), VALUE_LIST, "[PLANE...]", NULL, "in place of the scene's", .range = {0, 256}, .table = &PLANE},
+};
+const Table PANEL_TABLE = TABLE(GROUP, PANEL_ROWS, SHORTHAND_NONE, .is_sparse = true);
+
 static const Setting SCENE_ROWS[] = {
     {KEY(version), VALUE_INTEGER, "N", "2", "of the scene format", .range = {1, INT32_MAX}},
     {KEY(render), VALUE_GROUP, NULL, NULL, "Picture", .table = &RENDER},
@@ -345,7 +364,8 @@ static const Setting SCENE_ROWS[] = {
     {KEY(hbonds), VALUE_BOOLEAN, "true|false", "false", "dashes the polar contacts between layers of sticks", .flag = "hbonds"},
     {KEY(distances), VALUE_LIST, "EXPR", NULL, "dashes between the two atoms that it selects, with the length; repeatable", "distance",
      .range = {0, MAX_DISTANCES}, .table = &DISTANCE, .appends = true},
-    {KEY(grid), VALUE_SIZE, "COLUMNSxROWS", NULL, "a panel for each input, with one camera and colour range", "grid", .range = {1, 64}},
+    {KEY(grid), VALUE_SIZE, "COLUMNSxROWS", NULL, "a panel for each input, or for each of one input's --frames", "grid", .range = {1, 64}},
+    {KEY(panels), VALUE_LIST, "[PANEL...]", NULL, "what each panel of the grid changes", .range = {0, MAX_PANELS}, .table = &PANEL_TABLE},
     {KEY(annotations), VALUE_GROUP, NULL, NULL, "Annotations", .table = &ANNOTATIONS_TABLE},
     {KEY(camera), VALUE_GROUP, NULL, NULL, "Camera", .table = &CAMERA_TABLE},
     {KEY(up), VALUE_DIRECTION, "AXIS", NULL, "x, -y and so on, or X,Y,Z; z unless given", .flag = "up"},
@@ -390,7 +410,8 @@ static bool find_row(const Table *table, const char *prefix, bool has_flags, siz
         }
         snprintf(key + length, sizeof key - length, row->type == VALUE_LIST ? ".*." : ".");
         bool flags_within = has_flags && (row->type == VALUE_GROUP || row->table == &LAYER_TABLE);
-        if (row->table && find_row(row->table, key, flags_within, index, found)) {
+        /* The keys within a panel's are the scene's own, which are listed once. */
+        if (row->table && table != &PANEL_TABLE && find_row(row->table, key, flags_within, index, found)) {
             return true;
         }
     }

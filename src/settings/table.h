@@ -89,9 +89,11 @@ struct Table {
     Shorthand shorthand;
     const char *form; /* of the shorthand, for messages */
     size_t required;  /* how many keys a list of numbers must cover */
+    bool is_sparse;   /* its keys take no defaults, so that it says only what was given */
 };
 
-extern const Table SCENE_TABLE, LAYER_TABLE, ANNOTATIONS_TABLE, CAMERA_TABLE, OUTLINE_TABLE;
+extern const Table SCENE_TABLE, LAYER_TABLE, ANNOTATIONS_TABLE, CAMERA_TABLE, OUTLINE_TABLE, PANEL_TABLE,
+    PANEL_LAYER_TABLE;
 
 /* NULL if the table has no such key. */
 const Setting *row_named(const Table *table, const char *key);
@@ -111,6 +113,9 @@ bool group_init(const Table *table, void *group, orbray_error *error);
 
 /* Copies the rows that are marked `is_data`. After a failure `copy` can still be freed. */
 bool group_copy_data(const Table *table, void *copy, const void *group, orbray_error *error);
+
+/* Replaces one field by a copy of another. After a failure it can still be freed. */
+bool setting_copy(const Setting *setting, void *field, const void *from, orbray_error *error);
 
 /* Appends an item with its defaults. */
 void *list_append(const Setting *setting, AnyList *list, Place place, orbray_error *error);

@@ -210,7 +210,7 @@ static void write_group(const Writing *writing, const Table *table, const void *
             write_value(writing, row, field);
         }
     }
-    text_append(writing->text, "%s", indent < 0 ? "}" : "");
+    text_append(writing->text, "%s", indent < 0 ? "}" : written ? "" : "{}");
 }
 
 bool settings_write(const Settings *settings, const char *path, Text *text, orbray_error *error) {
