@@ -25,16 +25,8 @@ typedef enum BufferName {
     BUFFER_STOPPED,
     BUFFER_NOISE,
     BUFFER_TALLY,
-    BUFFER_CUTS,
-    BUFFER_MATERIALS,
-    BUFFER_PLANES,
-    BUFFER_SUNS,
-    BUFFER_SKY_TEXELS,
-    BUFFER_SKY_ROWS,
-    BUFFER_SKY_WITHIN,
-    BUFFER_LAMP_NODES,
-    BUFFER_LAMP_OF_SPHERE,
-    BUFFER_COUNT
+    BUFFER_WORLD, /* the first of one for each array of a World */
+    BUFFER_COUNT = BUFFER_WORLD + MOST_WORLD_ARRAYS
 } BufferName;
 
 typedef struct Gpu {
@@ -75,34 +67,19 @@ static bool set_geometry(Backend *backend, const Geometry *geometry, orbray_erro
     return ok;
 }
 
-/* Copies the array whose pointer is at `field`, if there is one, and points the field at the copy. */
-static bool move_to_device(Gpu *gpu, BufferName name, void *field, size_t bytes, orbray_error *error) {
-    const void *array;
-    memcpy(&array, field, sizeof array);
-    if (!array) {
-        return true;
+/* Copies the arrays that change with the view, or all the others, and points the kernel's world at the
+ * copies. */
+static bool send_world_arrays(Gpu *gpu, const World *world, bool of_view, orbray_error *error) {
+    bool ok = true;
+    WorldArray array;
+    for (size_t which = 0; ok && world_array(world, which, &array); which++) {
+        DeviceBuffer *buffer = &gpu->buffers[BUFFER_WORLD + which];
+        if ((array.owner == OWNER_VIEW) == of_view && array.data) {
+            ok = buffer_upload(buffer, array.data, array.bytes, &gpu->channel, error);
+            memcpy((char *)&gpu->work.world + array.field, (const void *)&buffer->data, sizeof buffer->data);
+        }
     }
-    bool ok = buffer_upload(&gpu->buffers[name], array, bytes, &gpu->channel, error);
-    memcpy(field, &gpu->buffers[name].data, sizeof array);
     return ok;
-}
-
-static bool move_world_to_device(Gpu *gpu, World *world, orbray_error *error) {
-    Sky *sky = &world->sky;
-    size_t rows = sky->height;
-    size_t spheres = world->geometry.sphere_count;
-    return move_to_device(gpu, BUFFER_MATERIALS, &world->materials, world->material_count * sizeof(Material),
-                          error) &&
-           move_to_device(gpu, BUFFER_CUTS, &world->cuts, world->cut_count * sizeof(Cut), error) &&
-           move_to_device(gpu, BUFFER_PLANES, &world->planes, world->plane_count * sizeof(Plane), error) &&
-           move_to_device(gpu, BUFFER_SKY_TEXELS, &sky->texels, rows * sky->width * sizeof(Vec3), error) &&
-           move_to_device(gpu, BUFFER_SKY_ROWS, &sky->rows, (rows + 1) * sizeof(float), error) &&
-           move_to_device(gpu, BUFFER_SKY_WITHIN, &sky->within, rows * (sky->width + 1) * sizeof(float),
-                          error) &&
-           move_to_device(gpu, BUFFER_LAMP_NODES, &world->lamps.nodes,
-                          (2 * (size_t)world->lamps.count - 1) * sizeof(LampNode), error) &&
-           move_to_device(gpu, BUFFER_LAMP_OF_SPHERE, &world->lamps.of_sphere, spheres * sizeof(uint32_t),
-                          error);
 }
 
 static bool clear(Gpu *gpu, BufferName name, size_t bytes, orbray_error *error) {
@@ -113,18 +90,15 @@ static bool clear(Gpu *gpu, BufferName name, size_t bytes, orbray_error *error) 
 static bool set_view(Backend *backend, const World *world, bool keeps_film, orbray_error *error) {
     Gpu *gpu = (Gpu *)backend;
     gpu->work.world.camera = world->camera;
-    gpu->work.world.suns = world->suns;
     gpu->pixel_count = (size_t)world->camera.width * world->camera.height;
     gpu->has_ink = gpu->is_resolved = false;
     gpu->patch_count = (size_t)patches_along(world->camera.width) * patches_along(world->camera.height);
     /* The resolved pixels are reserved now, so that a finished render cannot fail for want of memory. */
-    bool ok =
-        select_device(gpu, error) &&
-        move_to_device(gpu, BUFFER_SUNS, &gpu->work.world.suns, world->sun_count * sizeof(Sun), error) &&
-        (keeps_film || (clear(gpu, BUFFER_FILM, gpu->pixel_count * sizeof(FilmPixel), error) &&
-                        clear(gpu, BUFFER_STOPPED, gpu->patch_count * sizeof(uint32_t), error))) &&
-        buffer_reserve(&gpu->buffers[BUFFER_PIXELS], gpu->pixel_count * sizeof(Rgba), error) &&
-        buffer_reserve(&gpu->buffers[BUFFER_TALLY], sizeof(Tally), error);
+    bool ok = select_device(gpu, error) && send_world_arrays(gpu, world, true, error) &&
+              (keeps_film || (clear(gpu, BUFFER_FILM, gpu->pixel_count * sizeof(FilmPixel), error) &&
+                              clear(gpu, BUFFER_STOPPED, gpu->patch_count * sizeof(uint32_t), error))) &&
+              buffer_reserve(&gpu->buffers[BUFFER_PIXELS], gpu->pixel_count * sizeof(Rgba), error) &&
+              buffer_reserve(&gpu->buffers[BUFFER_TALLY], sizeof(Tally), error);
     gpu->work.film = gpu->buffers[BUFFER_FILM].data;
     gpu->work.stopped = gpu->buffers[BUFFER_STOPPED].data;
     gpu->work.tally = gpu->buffers[BUFFER_TALLY].data;
@@ -142,7 +116,7 @@ static bool set_world(Backend *backend, const World *world, orbray_error *error)
     gpu->work.world = *world;
     bool ok = select_device(gpu, error) && trace_plan(&gpu->plan, world, gpu->device, error) &&
               gpu_tree_send_looks(&gpu->tree, &world->geometry, &gpu->channel, error) &&
-              move_world_to_device(gpu, &gpu->work.world, error);
+              send_world_arrays(gpu, world, false, error);
     gpu->work.world.geometry = gpu_tree_geometry(&gpu->tree, &world->geometry);
     return ok;
 }

@@ -43,9 +43,8 @@ KERNEL void pool_store(uint32_t features, const PathPool &pool, uint32_t place, 
     pool.words[POOL_SIZE + place] = word_of(path.ray.direction, path.progress);
     pool.words[2 * POOL_SIZE + place] = word_of(path.throughput, found.key);
     if (path_bytes(features) == 64) {
-        pool.words[3 * POOL_SIZE + place] =
-            word_of(vec3(path.density, __uint_as_float(path.facing), __uint_as_float(found.instance)),
-                    path.crossings);
+        pool.words[3 * POOL_SIZE + place] = word_of(
+            vec3(path.density, __uint_as_float(path.facing), __uint_as_float(found.instance)), path.glasses);
     } else if (path_bytes(features) == 52) {
         pool_densities(pool)[place] = path.density;
     }

@@ -294,8 +294,8 @@ KERNEL void walk_together(const Query &query, Walk &walk, bool any, bool refills
 // then all hits.
 KERNEL void finish_escape(uint32_t features, const TraceWork &work, const Path &path, Walk &walk,
                           RayCounts &counts) {
-    bool is_plain =
-        !(features & FEATURE_SKY_MAP) && (!(features & FEATURE_PLANES) || work.world.plane_count == 0);
+    bool is_plain = !(features & (FEATURE_SKY_MAP | FEATURE_MEDIA)) &&
+                    (!(features & FEATURE_PLANES) || work.world.plane_count == 0);
     bool shadow = is_shadow(features, path);
     bool escapes = walk.nearest.found.key == NO_HIT;
     if (walk.link == WALK_ENDED && (shadow || (is_plain && escapes))) {
@@ -396,6 +396,7 @@ bool trace_plan(TracePlan *plan, const World *world, int device, orbray_error *e
                                        VARIANT<FEATURES_FIGURE | FEATURE_SOLIDS | FEATURE_TRIANGLES>,
                                        VARIANT<FEATURES_FIGURE | FEATURE_SOLIDS | FEATURE_BODIES>,
                                        VARIANT<FEATURES_DIAGRAM>,
+                                       VARIANT<FEATURES_OPTICS>,
                                        VARIANT<FEATURES_ALL>};
     const Variant *choice = variants;
     while (world->features & ~choice->features) {

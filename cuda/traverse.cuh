@@ -3,6 +3,7 @@
 #define ORBRAY_CUDA_TRAVERSE_CUH
 
 #include "backend/slabs.h"
+#include "kernel/glass.h"
 #include "leaves.cuh"
 
 // Links below those of any leaf. The first counts as a leaf, at which the walk comes out of an instance.
@@ -162,7 +163,8 @@ KERNEL bool box_around(GpuBox box, Vec3 point) {
     return largest(sub(absolute(sub(point, box.center)), box.half)) <= 0.0f;
 }
 
-KERNEL bool tree_in_glass(const Tree *tree, const World *world, Vec3 point) {
+KERNEL void tree_search_glass(const Tree *tree, const World *world, GlassSearch *search) {
+    Vec3 point = search->point;
     int32_t stack[STACK_SIZE];
     stack[0] = tree->root;
     for (int size = 1; size > 0;) {
@@ -178,8 +180,8 @@ KERNEL bool tree_in_glass(const Tree *tree, const World *world, Vec3 point) {
         }
         uint32_t slot = ~link;
         if (slot >= tree->first_solid) {
-            if (slot < tree->first_quad && is_glass_at(world, solid_at(*tree, *world, slot), point)) {
-                return true;
+            if (slot < tree->first_quad && glass_search_offer(search, world, solid_at(*tree, *world, slot))) {
+                return;
             }
             continue;
         }
@@ -187,13 +189,12 @@ KERNEL bool tree_in_glass(const Tree *tree, const World *world, Vec3 point) {
         do {
             sphere = sphere_load(*tree, slot);
             if (sphere_contains(sphere, point) &&
-                is_glass_at(world, convex_sphere(sphere, tree->indices[slot]), point)) {
-                return true;
+                glass_search_offer(search, world, convex_sphere(sphere, tree->indices[slot]))) {
+                return;
             }
             slot++;
         } while (!ends_leaf(sphere));
     }
-    return false;
 }
 
 #endif

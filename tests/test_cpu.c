@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "cpu/cpu.h"
 #include "kernel/convex.h"
+#include "kernel/glass.h"
 #include "render/renderer.h"
 #include "support/render.h"
 #include "support/shapes.h"
@@ -22,14 +23,13 @@ static Convex convex_at(const World *world, uint32_t i) {
                : convex_solid(&geometry->solids[solid], primitive_id(PRIMITIVE_SOLID, solid));
 }
 
-static bool tree_in_glass(const Tree *tree, const World *world, Vec3 point) {
+static void tree_search_glass(const Tree *tree, const World *world, GlassSearch *search) {
     (void)tree;
     for (uint32_t i = 0; i < convex_count(world); i++) {
-        if (is_glass_at(world, convex_at(world, i), point)) {
-            return true;
+        if (glass_search_offer(search, world, convex_at(world, i))) {
+            return;
         }
     }
-    return false;
 }
 
 #include "kernel/path.h"

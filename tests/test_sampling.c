@@ -82,7 +82,7 @@ TEST(materials_draw_from_their_densities) {
             float cosine = cosines[variant / 2 % 3];
             float sine = sqrtf(1.0f - cosine * cosine);
             Surface surface = {&material, splat(0.8f), vec3(0.0f, 0.0f, 1.0f),
-                               vec3(0.6f * sine, 0.8f * sine, cosine), variant >= 6};
+                               vec3(0.6f * sine, 0.8f * sine, cosine), variant >= 6, 1.0f};
             assert_draws_from(sample_surface, surface_density, &surface);
         }
     }
@@ -140,7 +140,7 @@ TEST(lamps_are_chosen_with_the_chance_reported) {
                    .geometry = {.spheres = spheres, .sphere_count = LAMPS},
                    .features = FEATURE_LAMPS};
     orbray_error error;
-    assert_ok(lamp_tree_build(&world, &error), &error);
+    assert_ok(lamp_tree_build(&world, &(Settings){0}, &(Space){.unit = 1}, &error), &error);
     double observed[LAMPS] = {0};
     double expected[LAMPS];
     Vec3 normal = vec3(0.0f, 0.6f, 0.8f);

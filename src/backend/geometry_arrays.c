@@ -100,11 +100,15 @@ bool world_array(const World *world, size_t which, WorldArray *array) {
         WORLD_ARRAY(cuts, world->cut_count, OWNER_SCENE),
         WORLD_ARRAY(lamps.nodes, world->lamps.count ? 2 * (size_t)world->lamps.count - 1 : 0, OWNER_SCENE),
         WORLD_ARRAY(lamps.of_sphere, world->geometry.sphere_count, OWNER_SCENE),
+        WORLD_ARRAY(lamps.of_triangle, 2 * (size_t)world->geometry.quad_count, OWNER_SCENE),
+        WORLD_ARRAY(lamps.emitters, world->lamps.count, OWNER_SCENE),
+        WORLD_ARRAY(media, world->medium_count, OWNER_SCENE),
         WORLD_ARRAY(suns, world->sun_count, OWNER_VIEW),
         WORLD_ARRAY(sky.texels, (width * height), OWNER_SKY),
         WORLD_ARRAY(sky.rows, height + 1, OWNER_SKY),
         WORLD_ARRAY(sky.within, (width + 1) * height, OWNER_SKY),
     };
+    _Static_assert(COUNT_OF(arrays) <= MOST_WORLD_ARRAYS, "a back end has a buffer for each");
     *array = which < COUNT_OF(arrays) ? arrays[which] : (WorldArray){0};
     return which < COUNT_OF(arrays);
 }

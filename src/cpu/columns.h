@@ -31,7 +31,7 @@ typedef struct Paths {
     Vec3s throughput;
     uint32_t pixel[ROWS], progress[ROWS];
     float density[ROWS];
-    uint32_t facing[ROWS], crossings[ROWS];
+    uint32_t facing[ROWS], glasses[ROWS];
 } Paths;
 
 _Static_assert(sizeof(Paths) == ROWS * sizeof(Path), "every field of a path needs a column");
@@ -91,7 +91,7 @@ KERNEL Path paths_get(const Paths *all, size_t i) {
     return (Path){rays_get(&all->rays, i), vec3s_get(&all->throughput, i),
                   all->pixel[i],           all->progress[i],
                   all->density[i],         all->facing[i],
-                  all->crossings[i]};
+                  all->glasses[i]};
 }
 
 KERNEL void paths_put(Paths *all, size_t i, const Path *path) {
@@ -101,7 +101,7 @@ KERNEL void paths_put(Paths *all, size_t i, const Path *path) {
     all->progress[i] = path->progress;
     all->density[i] = path->density;
     all->facing[i] = path->facing;
-    all->crossings[i] = path->crossings;
+    all->glasses[i] = path->glasses;
 }
 
 /* Copies the first `count` paths whose `marks` are -1 to row `end` and on. Returns the new end. */

@@ -21,8 +21,9 @@ typedef struct PlainHits {
 } PlainHits;
 
 KERNEL bool has_plain_hits(const World *world) {
-    return !(world->features & (FEATURE_LAMPS | FEATURE_SKY_MAP | FEATURE_UNLIT)) && world->sun_count <= 1 &&
-           world->material_count > 0 &&
+    return !(world->features & (FEATURE_LAMPS | FEATURE_SKY_MAP | FEATURE_UNLIT | FEATURE_FOG |
+                                (FEATURES_ALL & ~FEATURES_OPTICS))) &&
+           world->sun_count <= 1 && world->material_count > 0 &&
            (world->materials->type == MATERIAL_DIFFUSE || world->materials->type == MATERIAL_GLOSSY);
 }
 
@@ -96,8 +97,9 @@ KERNEL void plain_scatter_row(uint32_t features, const World *world, float cover
     Path path = paths_get(&hits->paths, i);
     Contact contact = {vec3s_get(&hits->point, i), vec3s_get(&hits->normal, i), 0.0f, hits->slack[i],
                        hits->from_inside[i]};
-    Surface surface = {world->materials, vec3s_get(&hits->color, i), vec3s_get(&hits->shading_normal, i),
-                       negate(path.ray.direction), contact.from_inside};
+    Surface surface = {
+        world->materials,           vec3s_get(&hits->color, i), vec3s_get(&hits->shading_normal, i),
+        negate(path.ray.direction), contact.from_inside,        1.0f};
     Bounce bounce = {.coverage = path_bounces(&path) == 0 ? coverage : 0.0f};
     path_scatter(features | FEATURE_CLAMP | FEATURE_TRIANGLES, world, &path, contact, &surface, &bounce);
     paths_put(&hits->paths, i, &path);

@@ -6,6 +6,7 @@
 #include "backend/slabs.h"
 #include "cpu/leaves.h"
 #include "kernel/convex.h"
+#include "kernel/glass.h"
 
 typedef Trees Tree;
 typedef uint32_t Uint4 __attribute__((vector_size(16)));
@@ -228,21 +229,23 @@ KERNEL uint32_t node_around(const WideNode *node, Vec3 point) {
     return lanes;
 }
 
-KERNEL bool leaf_in_glass(const WideTree *tree, TreeKind kind, Link link, const World *world, Vec3 point) {
+/* These two return true once the search is over. */
+KERNEL bool leaf_search_glass(const WideTree *tree, TreeKind kind, Link link, const World *world,
+                              GlassSearch *search) {
     const SolidLeaf *solids = leaf_at(tree->nodes, link);
     for (uint32_t lane = 0; lane < WIDTH; lane++) {
         Hit item = kind == TREE_SPHERES ? sphere_at(tree, slot_at(tree, link, lane))
                                         : bare_hit(solids->primitives[lane]);
         Convex convex = convex_of(FEATURES_ALL, world, item);
-        if (sphere_contains(convex_ball_near(FEATURES_ALL, convex, point), point) &&
-            is_glass_at(world, convex, point)) {
+        if (sphere_contains(convex_ball_near(FEATURES_ALL, convex, search->point), search->point) &&
+            glass_search_offer(search, world, convex)) {
             return true;
         }
     }
     return false;
 }
 
-KERNEL bool kind_in_glass(const Trees *trees, TreeKind kind, const World *world, Vec3 point) {
+KERNEL bool kind_search_glass(const Trees *trees, TreeKind kind, const World *world, GlassSearch *search) {
     const WideTree *tree = &trees->of[kind];
     Link stack[STACK_SIZE];
     stack[0] = LINK_ROOT;
@@ -250,20 +253,20 @@ KERNEL bool kind_in_glass(const Trees *trees, TreeKind kind, const World *world,
         Link link = stack[--size];
         if (!(link & LINK_LEAF)) {
             const WideNode *node = node_at(tree->nodes, link);
-            for (uint32_t lanes = node_around(node, point); lanes;) {
+            for (uint32_t lanes = node_around(node, search->point); lanes;) {
                 stack[size++] = node->children[take_lane(&lanes)];
             }
-        } else if (leaf_in_glass(tree, kind, link, world, point)) {
+        } else if (leaf_search_glass(tree, kind, link, world, search)) {
             return true;
         }
     }
     return false;
 }
 
-/* Triangles do not count, since a mesh has no inside. */
-static bool tree_in_glass(const Tree *trees, const World *world, Vec3 point) {
-    return kind_in_glass(trees, TREE_SPHERES, world, point) ||
-           kind_in_glass(trees, TREE_SOLIDS, world, point);
+static void tree_search_glass(const Tree *trees, const World *world, GlassSearch *search) {
+    if (!kind_search_glass(trees, TREE_SPHERES, world, search)) {
+        kind_search_glass(trees, TREE_SOLIDS, world, search);
+    }
 }
 
 #endif

@@ -166,7 +166,7 @@ KERNEL float ink_at(const World *world, const GBufferSample *here, int stride, f
         int offset = (y * stride + x) * (x && y ? slanted : straight);
         ink = greater(ink_between(*here, here[offset], line), ink);
     }
-    return ink;
+    return ink * fog_clearness(FEATURE_FOG, world, along(camera->position, camera->frame.z, here->depth));
 }
 
 #endif

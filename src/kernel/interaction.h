@@ -48,6 +48,7 @@ KERNEL bool find_interaction(uint32_t features, const World *world, Ray ray, boo
         surface->normal = contact.from_inside ? negate(contact.normal) : contact.normal;
     }
     surface->from_inside = contact.from_inside;
+    surface->outer_ior = 1.0f;
     surface->view = negate(ray.direction);
     interaction->contact = contact;
     return true;

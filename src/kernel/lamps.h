@@ -1,4 +1,4 @@
-/* Choosing one of many emissive spheres. The walk down their tree turns, at each node, toward the side
+/* Choosing one of many lamps. The walk down their tree turns, at each node, toward the side
  * likelier to light the point (Conty Estevez and Kulla 2018, "Importance Sampling of Many Lights with
  * Adaptive Tree Splitting"), so noise follows the lamps nearby and not their total number. */
 #ifndef ORBRAY_KERNEL_LAMPS_H
@@ -10,16 +10,23 @@
 /* A subtree, and the chance of having come to it. */
 typedef struct LampWalk {
     const LampNode *node;
-    uint32_t count;
+    uint32_t first, count; /* of its leaves */
     float chance;
 } LampWalk;
+
+/* In place of a packed normal, for a point that takes light from all sides. */
+#define NO_FACING 0xffffffffU
+
+KERNEL Vec3 facing_unpack(uint32_t facing) {
+    return facing == NO_FACING ? splat(0.0f) : direction_unpack(facing);
+}
 
 KERNEL float lamp_importance(const LampNode *node, Vec3 point, Vec3 normal) {
     Vec3 to_center = sub(node->bound.center, point);
     float radius = node->bound.radius;
     float distance_squared = mad(0.1f * radius, radius, dot(to_center, to_center));
     float cosine = clamped((dot(to_center, normal) + radius) * inverse_sqrt(distance_squared), 0.0f, 1.0f);
-    return node->power * cosine / distance_squared;
+    return node->power * (dot(normal, normal) > 0.0f ? cosine : 1.0f) / distance_squared;
 }
 
 KERNEL const LampNode *lamp_second_child(LampWalk walk) {
@@ -34,6 +41,7 @@ KERNEL float lamp_first_share(LampWalk walk, Vec3 point, Vec3 normal) {
 
 KERNEL LampWalk lamp_turn(LampWalk walk, bool first, float first_share) {
     LampWalk next = {first ? walk.node + 1 : lamp_second_child(walk),
+                     first ? walk.first : walk.first + walk.count / 2,
                      first ? walk.count / 2 : walk.count - walk.count / 2,
                      walk.chance * (first ? first_share : 1.0f - first_share)};
     return next;
@@ -41,7 +49,7 @@ KERNEL LampWalk lamp_turn(LampWalk walk, bool first, float first_share) {
 
 /* Each turn uses up some digits of `u`; `noise` renews it before they run out. */
 KERNEL LampWalk lamps_choose(const Lamps *lamps, Vec3 point, Vec3 normal, float u, uint32_t noise) {
-    LampWalk walk = {lamps->nodes, lamps->count, 1.0f};
+    LampWalk walk = {lamps->nodes, 0, lamps->count, 1.0f};
     float worn = 0x1p-10f;
     while (walk.count > 1) {
         float share = lamp_first_share(walk, point, normal);
@@ -59,10 +67,9 @@ KERNEL LampWalk lamps_choose(const Lamps *lamps, Vec3 point, Vec3 normal, float 
 
 /* Of lamps_choose() reaching a leaf. */
 KERNEL float lamps_chance(const Lamps *lamps, Vec3 point, Vec3 normal, uint32_t leaf) {
-    LampWalk walk = {lamps->nodes, lamps->count, 1.0f};
+    LampWalk walk = {lamps->nodes, 0, lamps->count, 1.0f};
     while (walk.count > 1) {
-        bool first = leaf < walk.count / 2;
-        leaf -= first ? 0 : walk.count / 2;
+        bool first = leaf < walk.first + walk.count / 2;
         walk = lamp_turn(walk, first, lamp_first_share(walk, point, normal));
     }
     return walk.chance;

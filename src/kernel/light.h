@@ -49,14 +49,58 @@ KERNEL LightSample lamp_light(const LampNode *lamp, float chance, Vec3 point, Ve
     return light;
 }
 
+/* Per solid angle, of a point drawn evenly on a triangle, as it is seen from `distance` along `direction`. */
+KERNEL float triangle_density(const Emitter *emitter, Vec3 direction, float distance) {
+    const Vec3 *corners = emitter->corners;
+    float shown = -0.5f * dot(cross(sub(corners[1], corners[0]), sub(corners[2], corners[0])), direction);
+    shown = emitter->kind == EMITTER_FRONT_OF_TRIANGLE ? shown : fabsf(shown);
+    return shown > 1e-12f * distance * distance ? distance * distance / shown : 0.0f;
+}
+
+/* The shadow ray stops short by what rounding can do to the distance at which a tree finds the triangle. */
+KERNEL LightSample triangle_light(const Emitter *emitter, Vec3 radiance, float chance, Vec3 point, Vec2 u) {
+    const Vec3 *corners = emitter->corners;
+    Vec3 target = blend(corners[0], blend(corners[1], corners[2], u.y), sqrtf(u.x));
+    Vec3 toward = sub(target, point);
+    float distance = greater(sqrtf(dot(toward, toward)), 1e-15f);
+    LightSample light = {scale(toward, 1.0f / distance), 0.0f, splat(0.0f), 0.0f};
+    light.density = chance * triangle_density(emitter, light.direction, distance);
+    if (light.density > 0.0f) {
+        float cosine = fabsf(
+            dot(normalize(cross(sub(corners[1], corners[0]), sub(corners[2], corners[0]))), light.direction));
+        light.distance =
+            distance - 0x1p-19f * (distance + largest(absolute(target))) / greater(cosine, 1e-3f);
+        light.weight = scale(radiance, 1.0f / light.density);
+    }
+    return light;
+}
+
+KERNEL LightSample point_light(const Emitter *emitter, const LampNode *lamp, float chance, Vec3 point) {
+    Vec3 toward = sub(lamp->bound.center, point);
+    float distance = greater(sqrtf(dot(toward, toward)), 1e-9f);
+    LightSample light = {scale(toward, 1.0f / distance), distance, splat(0.0f), 0.0f};
+    float beyond_edge = -dot(light.direction, emitter->point.axis) - emitter->point.outer_cosine;
+    float share = smooth_step(beyond_edge / (emitter->point.inner_cosine - emitter->point.outer_cosine));
+    float falloff = emitter->point.has_falloff ? distance * distance : 1.0f;
+    light.weight = chance > 0.0f ? scale(lamp->radiance, share / (chance * falloff)) : splat(0.0f);
+    return light;
+}
+
 /* One light for `point`, which faces along the packed `normal`. */
 KERNEL LightSample light_sample(uint32_t features, const World *world, Vec3 point, uint32_t normal,
                                 Random random, float choice) {
     Vec2 u = random_pair(random, DRAW_LIGHT);
     const Lamps *lamps = &world->lamps;
     if ((features & FEATURE_LAMPS) && choice < lamps->chance) {
-        LampWalk walk = lamps_choose(lamps, point, direction_unpack(normal), choice / lamps->chance,
+        LampWalk walk = lamps_choose(lamps, point, facing_unpack(normal), choice / lamps->chance,
                                      random_bits(random, DRAW_LIGHT));
+        const Emitter *emitter =
+            (features & FEATURE_EMITTERS) && lamps->emitters ? &lamps->emitters[walk.first] : NULL;
+        if (emitter && emitter->kind != EMITTER_SPHERE) {
+            return emitter->kind == EMITTER_POINT
+                       ? point_light(emitter, walk.node, lamps->chance * walk.chance, point)
+                       : triangle_light(emitter, walk.node->radiance, lamps->chance * walk.chance, point, u);
+        }
         return lamp_light(walk.node, lamps->chance * walk.chance, point, u);
     }
     choice -= lamps->chance + world->sky.chance;
@@ -98,16 +142,25 @@ KERNEL Vec3 sky_found(uint32_t features, const Sky *sky, Vec3 direction, float d
     return radiance;
 }
 
-/* The share of an emissive primitive's radiance that such a bounce from `point` collects. Only spheres are
- * sampled as lights, so it collects all of any other's. */
-KERNEL float lamp_found_share(const Lamps *lamps, Hit hit, Vec3 point, uint32_t normal, float density) {
-    float opening = primitive_is_sphere(hit.primitive) ? lamp_opening(hit.sphere, point) : 0.0f;
-    if (!(density > 0.0f && opening > 0.0f) || lamps->count == 0 ||
-        lamps->of_sphere[hit.primitive] == NO_LAMP) {
-        return 1.0f;
+/* The share of an emissive primitive's radiance that such a bounce collects, `distance` along `ray`. It is
+ * all of it for one that is not sampled as a lamp. */
+KERNEL float lamp_found_share(uint32_t features, const Lamps *lamps, Hit hit, Ray ray, float distance,
+                              uint32_t normal, float density) {
+    uint32_t leaf = NO_LAMP;
+    float spread = 0.0f;
+    if (density > 0.0f && lamps->count > 0 && primitive_is_sphere(hit.primitive)) {
+        float opening = lamp_opening(hit.sphere, ray.origin);
+        leaf = opening > 0.0f ? lamps->of_sphere[hit.primitive] : NO_LAMP;
+        spread = cone_density(opening);
+    } else if ((features & FEATURE_EMITTERS) && density > 0.0f && lamps->of_triangle &&
+               primitive_is(PRIMITIVE_QUAD, hit.primitive)) {
+        leaf = lamps->of_triangle[2 * primitive_index(hit.primitive) + (hit.primitive & 1)];
+        spread = leaf == NO_LAMP ? 0.0f : triangle_density(&lamps->emitters[leaf], ray.direction, distance);
     }
-    float chance = lamps_chance(lamps, point, direction_unpack(normal), lamps->of_sphere[hit.primitive]);
-    return sample_share(density, lamps->chance * chance * cone_density(opening));
+    return leaf == NO_LAMP
+               ? 1.0f
+               : sample_share(density, lamps->chance * spread *
+                                           lamps_chance(lamps, ray.origin, facing_unpack(normal), leaf));
 }
 
 #endif

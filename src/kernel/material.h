@@ -16,6 +16,7 @@ typedef struct Surface {
     Vec3 normal; /* for shading, on the viewer's side */
     Vec3 view;   /* toward the viewer */
     bool from_inside;
+    float outer_ior; /* of what lies outside glass */
 } Surface;
 
 typedef struct Response {
@@ -94,7 +95,8 @@ KERNEL Response metal_response(const Surface *surface, Vec3 view, Vec3 light) {
 /* ---- Glass: its colour is what is left after going in and coming out ---- */
 
 KERNEL float glass_ratio(const Surface *surface) {
-    return surface->from_inside ? 1.0f / surface->material->ior : surface->material->ior;
+    float ratio = surface->material->ior / surface->outer_ior;
+    return surface->from_inside ? 1.0f / ratio : ratio;
 }
 
 KERNEL Vec3 glass_tint(const Surface *surface, bool through) {
@@ -109,7 +111,10 @@ KERNEL Response glass_response(const Surface *surface, Vec3 view, Vec3 light) {
     Facets facets = through ? ggx_refraction(view, light, alpha, ratio) : ggx_reflection(view, light, alpha);
     float reflected = fresnel(facets.cosine, ratio);
     float density = facets.density > 0.0f ? facets.density * (through ? 1.0f - reflected : reflected) : 0.0f;
-    float kept = facets.unmasked / facet_albedo(surface->material, surface->from_inside, view.z);
+    /* The table is for glass in air. Two glasses differ less, and lose little. */
+    float kept =
+        facets.unmasked /
+        (surface->outer_ior == 1.0f ? facet_albedo(surface->material, surface->from_inside, view.z) : 1.0f);
     Response response = {scale(glass_tint(surface, through), density * kept), density};
     return response;
 }

@@ -8,19 +8,21 @@
  *
  * Before including this, a back end defines its `Tree` and
  *
- *     bool tree_in_glass(const Tree *tree, const World *world, Vec3 point);
+ *     void tree_search_glass(const Tree *tree, const World *world, GlassSearch *search);
  */
 #ifndef ORBRAY_KERNEL_PATH_H
 #define ORBRAY_KERNEL_PATH_H
 
 #include "kernel/camera.h"
 #include "kernel/film.h"
+#include "kernel/glass.h"
 #include "kernel/interaction.h"
 #include "kernel/light.h"
+#include "kernel/medium.h"
 
 enum {
     ROULETTE_FROM_BOUNCE = 2,
-    MAX_CROSSINGS = 1 << 16 /* buried glass surfaces on one path: a guard against rounding, never reached */
+    MAX_CROSSINGS = 1 << 16 /* buried glass surfaces in a row: a guard against rounding, never reached */
 };
 
 /* Chosen by eye. */
@@ -37,9 +39,9 @@ typedef struct Path {
     uint32_t pixel;    /* y * width + x */
     uint32_t progress; /* the sample, and above its SAMPLE_BITS the bounces so far */
     /* Used only with sampled lights or glass: */
-    float density;   /* of the bounce that made this ray; 0 if no sampled light competed with it */
-    uint32_t facing; /* the packed normal at that bounce */
-    uint32_t crossings;
+    float density;    /* of the bounce that made this ray; 0 if no sampled light competed with it */
+    uint32_t facing;  /* the packed normal at that bounce; without one, the buried surfaces crossed since */
+    uint32_t glasses; /* see glasses_pack() */
 } Path;
 
 /* Light that counts if nothing lies along the ray before `distance`. */
@@ -73,7 +75,7 @@ KERNEL Random path_random(const World *world, const Path *path) {
 KERNEL Path path_start(const World *world, uint32_t x, uint32_t y, uint32_t sample) {
     uint32_t pixel = y * world->camera.width + x;
     Ray ray = camera_ray(&world->camera, x, y, random_for(world->frame_key, pixel, sample, 0));
-    Path path = {ray, splat(1.0f), pixel, sample, 0.0f, 0, 0};
+    Path path = {ray, splat(1.0f), pixel, sample, 0.0f, 0, IN_NO_GLASS};
     return path;
 }
 
@@ -100,7 +102,24 @@ KERNEL Vec3 path_escape(uint32_t features, const World *world, const Path *path)
 
 /* True if every camera ray that misses the geometry gives the same: nothing, or the sky's one colour. */
 KERNEL bool misses_look_alike(const World *world) {
-    return world->plane_count == 0 && !(world->sky_is_background && (world->sky.graded || world->sky.texels));
+    return world->plane_count == 0 && world->medium_count == 0 &&
+           !(world->sky_is_background && (world->sky.graded || world->sky.texels));
+}
+
+/* The shadow ray from `point` to a light, where `response` tells what the point does with light from there.
+ */
+KERNEL Shadow path_shadow(uint32_t features, const World *world, const Path *path, Vec3 point,
+                          LightSample light, Response response) {
+    Shadow shadow = {{point, light.direction}, 0.0f, splat(0.0f), 0.0f};
+    Vec3 radiance = scale(mul(response.value, light.weight), sample_share(light.density, response.density));
+    float distance = light.distance;
+    bool blocked = (features & FEATURE_PLANES) && planes_nearest(world, shadow.ray, false, &distance);
+    if (features & world->features & FEATURE_MEDIA) {
+        radiance = scale(radiance, media_transmittance(world, shadow.ray, distance));
+    }
+    shadow.light = path_carry(features, world, path, radiance, path_bounces(path) + 1);
+    shadow.distance = !blocked && largest(shadow.light) > 0.0f ? distance : 0.0f;
+    return shadow;
 }
 
 /* Samples a light for the side of the surface that `outward` names, and remembers that side in the path. */
@@ -112,13 +131,8 @@ KERNEL Shadow path_aim_at_light(uint32_t features, const World *world, Path *pat
     LightSample light = light_sample(features, world, point, path->facing, random, choice);
     Shadow shadow = {{point, light.direction}, 0.0f, splat(0.0f), 0.0f};
     if (dot(light.direction, normal) > 0.0f) {
-        Response response = material_response(features, surface, light.direction);
-        Vec3 radiance =
-            scale(mul(response.value, light.weight), sample_share(light.density, response.density));
-        float distance = light.distance;
-        bool blocked = (features & FEATURE_PLANES) && planes_nearest(world, shadow.ray, false, &distance);
-        shadow.light = path_carry(features, world, path, radiance, path_bounces(path) + 1);
-        shadow.distance = !blocked && largest(shadow.light) > 0.0f ? distance : 0.0f;
+        shadow = path_shadow(features, world, path, point, light,
+                             material_response(features, surface, light.direction));
     }
     return shadow;
 }
@@ -144,7 +158,8 @@ KERNEL Vec3 leaving_direction(uint32_t features, Contact contact, bool outward, 
                : direction;
 }
 
-KERNEL void path_scatter(uint32_t features, const World *world, Path *path, Contact contact,
+/* Returns whether the path leaves on the outer side. */
+KERNEL bool path_scatter(uint32_t features, const World *world, Path *path, Contact contact,
                          const Surface *surface, Bounce *bounce) {
     Random random = path_random(world, path);
     Vec2 choices = random_pair(random, DRAW_CHOICES);
@@ -161,6 +176,27 @@ KERNEL void path_scatter(uint32_t features, const World *world, Path *path, Cont
     path->ray.direction = leaving_direction(features, contact, outward, scatter.direction);
     path->throughput = mul(path->throughput, scatter.weight);
     path->density = outward == lit_side ? scatter.density : 0.0f;
+    path->facing = (features & FEATURE_GLASS) && path->density == 0.0f ? 0 : path->facing;
+    path->progress += MAX_SAMPLES;
+    bounce->goes_on = path_survives(world, path, random);
+    return outward;
+}
+
+KERNEL void path_scatter_in_medium(uint32_t features, const World *world, Path *path, const Medium *medium,
+                                   Vec3 point, Bounce *bounce) {
+    const float density = 1.0f / (4.0f * PI);
+    Random random = path_random(world, path);
+    path->throughput = mul(path->throughput, medium->albedo);
+    path->facing = NO_FACING;
+    if (has_sampled_light(features, world)) {
+        Response response = {splat(density), density};
+        LightSample light =
+            light_sample(features, world, point, NO_FACING, random, random_pair(random, DRAW_CHOICES).x);
+        bounce->shadow = path_shadow(features, world, path, point, light, response);
+    }
+    path->ray.origin = point;
+    path->ray.direction = in_cone(random_pair(random, DRAW_SCATTER), 2.0f);
+    path->density = density;
     path->progress += MAX_SAMPLES;
     bounce->goes_on = path_survives(world, path, random);
 }
@@ -203,10 +239,10 @@ KERNEL void path_catch_shadow(uint32_t features, const World *world, const Path 
 KERNEL void path_shade_unlit(uint32_t features, const World *world, const Path *path,
                              const Interaction *interaction, Bounce *bounce) {
     const Surface *surface = &interaction->surface;
-    bounce->light = surface->color;
+    bounce->light = features & FEATURE_FOG ? mul(path->throughput, surface->color) : surface->color;
     if (world->shading == SHADING_AO) {
         Vec3 color =
-            scale(surface->color, mad(AO_ROUNDING, dot(surface->normal, surface->view), 1.0f - AO_ROUNDING));
+            scale(bounce->light, mad(AO_ROUNDING, dot(surface->normal, surface->view), 1.0f - AO_ROUNDING));
         Vec3 direction = cosine_around(surface->normal, random_pair(path_random(world, path), DRAW_SCATTER));
         direction = leaving_direction(features, interaction->contact, !surface->from_inside, direction);
         Shadow shadow = {{contact_leave(interaction->contact, !surface->from_inside), direction},
@@ -218,12 +254,94 @@ KERNEL void path_shade_unlit(uint32_t features, const World *world, const Path *
     }
 }
 
+/* Finds what lies on each side of a glass surface, and tells the surface. */
+KERNEL Boundary path_find_boundary(uint32_t features, const World *world, const Tree *tree, const Path *path,
+                                   Hit hit, Interaction *interaction) {
+    bool is_nested = features & world->features & FEATURE_NESTED_GLASS;
+    GlassSearch around = {contact_leave(interaction->contact, true), NO_GLASS, FAR_AWAY, !is_nested};
+    tree_search_glass(tree, world, &around);
+    Boundary boundary = {IN_NO_GLASS, IN_NO_GLASS, around.material != NO_GLASS};
+    if (is_nested) {
+        Surface *surface = &interaction->surface;
+        float size = hit_is_triangle(features, hit) ? 0.0f : convex_size(convex_of(features, world, hit));
+        boundary = glass_boundary(world, path->glasses, (uint32_t)(surface->material - world->materials),
+                                  size, surface->from_inside, around);
+        uint32_t beyond = boundary.outside & NO_GLASS;
+        surface->outer_ior = beyond == NO_GLASS ? 1.0f : world->materials[beyond].ior;
+        /* Between two glasses of one index there is nothing to see, but the path changes its glass. */
+        boundary.is_buried =
+            boundary.is_buried || (beyond != NO_GLASS && fabsf(glass_ratio(surface) - 1.0f) < 1e-3f);
+    }
+    return boundary;
+}
+
+/* Shadow rays do stop at such a surface, so a light that the path finds beyond it counts in full. */
+KERNEL bool path_pass_buried(Path *path, Contact contact, Boundary boundary) {
+    path->ray.origin = contact_leave(contact, contact.from_inside);
+    path->facing = path->density > 0.0f ? 1 : path->facing + 1;
+    path->density = 0.0f;
+    path->glasses = contact.from_inside ? boundary.outside : boundary.inside;
+    return path->facing < MAX_CROSSINGS;
+}
+
+/* For the first thing that a camera ray meets: covers the pixel as far as the fog lets it show. Returns the
+ * light of the background that shows in its place. */
+KERNEL Vec3 path_come_into_view(uint32_t features, const World *world, Path *path, Vec3 point,
+                                Bounce *bounce) {
+    float clearness = fog_clearness(features, world, point);
+    bounce->coverage = world->sky_is_background ? 0.0f : clearness;
+    if (!(features & FEATURE_FOG) || clearness == 1.0f) {
+        return splat(0.0f);
+    }
+    Vec3 background = scale(path_escape(features, world, path), 1.0f - clearness);
+    path->throughput = scale(path->throughput, clearness);
+    return background;
+}
+
+/* Dims the path by the glass that it has come through. True if it scatters in a medium before `distance`. */
+KERNEL bool path_travel(uint32_t features, const World *world, Path *path, float distance, Bounce *bounce) {
+    const Medium *medium =
+        features & world->features & FEATURE_MEDIA
+            ? media_scatter(world, path->ray, random_bits(path_random(world, path), DRAW_LENS), &distance)
+            : NULL;
+    if (features & world->features & FEATURE_NESTED_GLASS) {
+        path->throughput = mul(path->throughput, glass_transmittance(world, path->glasses, distance));
+    }
+    if (medium) {
+        Vec3 point = along(path->ray.origin, path->ray.direction, distance);
+        bounce->light =
+            path_bounces(path) == 0 ? path_come_into_view(features, world, path, point, bounce) : splat(0.0f);
+        if (path_bounces(path) < world->max_bounces) {
+            path_scatter_in_medium(features, world, path, medium, point, bounce);
+        }
+    }
+    return medium != NULL;
+}
+
+KERNEL Vec3 path_meet_lamp(uint32_t features, const World *world, const Path *path, Hit hit,
+                           const Interaction *interaction) {
+    const Surface *surface = &interaction->surface;
+    float share =
+        (features & FEATURE_EMITTERS) && surface->material->is_one_sided && surface->from_inside ? 0.0f
+        : interaction->plane                                                                     ? 1.0f
+                             : lamp_found_share(features, &world->lamps, hit, path->ray,
+                                                interaction->contact.distance, path->facing, path->density);
+    return path_carry(features, world, path, scale(surface->color, share), path_bounces(path));
+}
+
 /* Shades the end of the path's ray, and turns the path into its next ray. */
 KERNEL Bounce path_bounce(uint32_t features, const World *world, const Tree *tree, Path *path, Hit hit) {
     Bounce bounce = {splat(0.0f), 0.0f, {path->ray, 0.0f, splat(0.0f), 0.0f}, false};
     uint32_t bounces = path_bounces(path);
     Interaction interaction;
-    if (!find_interaction(features, world, path->ray, bounces == 0, hit, &interaction)) {
+    if (features & FEATURE_MEDIA) {
+        memset(&interaction, 0, sizeof interaction); /* gcc cannot see that a miss leaves it unread */
+    }
+    bool meets = find_interaction(features, world, path->ray, bounces == 0, hit, &interaction);
+    if (path_travel(features, world, path, meets ? interaction.contact.distance : FAR_AWAY, &bounce)) {
+        return bounce;
+    }
+    if (!meets) {
         bounce.light = path_escape(features, world, path);
         return bounce;
     }
@@ -233,25 +351,29 @@ KERNEL Bounce path_bounce(uint32_t features, const World *world, const Tree *tre
         path_catch_shadow(features, world, path, contact, &bounce);
         return bounce;
     }
-    if (material_is(features, FEATURE_GLASS, material, MATERIAL_GLASS) &&
-        tree_in_glass(tree, world, contact_leave(contact, true))) {
-        /* Buried in other glass, so no surface of their union. Shadow rays do stop at it. */
-        path->ray.origin = contact_leave(contact, contact.from_inside);
-        path->density = 0.0f;
-        bounce.goes_on = ++path->crossings < MAX_CROSSINGS;
+    Boundary boundary = {path->glasses, path->glasses, false};
+    if (material_is(features, FEATURE_GLASS, material, MATERIAL_GLASS)) {
+        boundary = path_find_boundary(features, world, tree, path, hit, &interaction);
+    }
+    if (boundary.is_buried) {
+        bounce.goes_on = path_pass_buried(path, contact, boundary);
         return bounce;
     }
-    bounce.coverage = bounces == 0 && !world->sky_is_background ? 1.0f : 0.0f;
+    Vec3 background =
+        bounces == 0 ? path_come_into_view(features, world, path, contact.point, &bounce) : splat(0.0f);
     if ((features & FEATURE_UNLIT) && world->shading != SHADING_LIT) {
         path_shade_unlit(features, world, path, &interaction, &bounce);
     } else if (material_is(features, FEATURE_LAMPS, material, MATERIAL_EMISSIVE)) {
-        float share = interaction.plane ? 1.0f
-                                        : lamp_found_share(&world->lamps, hit, path->ray.origin, path->facing,
-                                                           path->density);
-        bounce.light = path_carry(features, world, path, scale(interaction.surface.color, share), bounces);
+        bounce.light = path_meet_lamp(features, world, path, hit, &interaction);
     } else if (bounces < world->max_bounces) {
-        path_scatter(features, world, path, contact, &interaction.surface, &bounce);
+        bool outward = path_scatter(features, world, path, contact, &interaction.surface, &bounce);
+        if (features & world->features & FEATURE_NESTED_GLASS) {
+            path->glasses = outward ? boundary.outside : boundary.inside;
+            bounce.shadow.light = mul(bounce.shadow.light,
+                                      glass_transmittance(world, boundary.outside, bounce.shadow.distance));
+        }
     }
+    bounce.light = features & FEATURE_FOG ? add(bounce.light, background) : bounce.light;
     return bounce;
 }
 

@@ -25,7 +25,13 @@ enum {
     FEATURE_CLAMP = 1 << 12,
     FEATURE_TRIANGLES = 1 << 13,
     FEATURE_INSTANCES = 1 << 14,
-    FEATURE_BODIES = 1 << 15,                         /* solids other than capsules */
+    FEATURE_BODIES = 1 << 15, /* solids other than capsules */
+    FEATURE_FOG = 1 << 16,
+    FEATURE_NESTED_GLASS = 1 << 17, /* several kinds of glass, or one that absorbs */
+    FEATURE_EMITTERS = 1 << 18,     /* sampled lamps other than spheres */
+    FEATURE_MEDIA = 1 << 19,
+    FEATURE_TEXTURES = 1 << 20,
+    FEATURE_PHONG = 1 << 21,
     FEATURES_SHAPED = FEATURE_CUTS | FEATURE_OPACITY, /* a ray may pass where a primitive is */
     FEATURES_BOX_TREE = FEATURE_SOLIDS | FEATURE_TRIANGLES | FEATURE_INSTANCES, /* more than spheres */
     FEATURES_SAMPLED_LIGHT = FEATURE_SUNS | FEATURE_LAMPS | FEATURE_SKY_MAP
@@ -36,8 +42,10 @@ enum {
     FEATURES_MATTE = 0,
     FEATURES_FIGURE = FEATURE_GLOSSY | FEATURE_SUNS | FEATURE_PLANES,
     FEATURES_DIAGRAM = FEATURES_FIGURE | FEATURE_SOLIDS | FEATURE_BODIES | FEATURE_TRIANGLES |
-                       FEATURES_SHAPED | FEATURE_UNLIT | FEATURE_GRADIENT | FEATURE_CLAMP,
-    FEATURES_ALL = 0xffff
+                       FEATURES_SHAPED | FEATURE_UNLIT | FEATURE_GRADIENT | FEATURE_CLAMP | FEATURE_FOG,
+    FEATURES_OPTICS = FEATURES_DIAGRAM | FEATURE_METAL | FEATURE_GLASS | FEATURE_LAMPS | FEATURE_SKY_MAP |
+                      FEATURE_INSTANCES,
+    FEATURES_ALL = (1 << 22) - 1
 };
 
 /* A cut keeps its inner side. */
@@ -64,6 +72,8 @@ typedef struct Material {
     float alpha; /* GGX width; 0 is a mirror */
     float ior;
     float opacity;
+    Vec3 absorption;       /* inside glass, for each unit of length */
+    uint32_t is_one_sided; /* it emits only from the outside of a surface */
     /* The share of light that the microfacets return after one bounce, seen from outside and from inside,
      * at even steps of sqrt(cos). It restores the energy that one bounce loses. */
     float albedo[2][ALBEDO_STEPS];
@@ -98,21 +108,61 @@ typedef struct Sky {
     const float *within; /* width + 1 cumulative shares for each row */
 } Sky;
 
-/* A node of the tree over emissive spheres. Nodes lie in preorder, and each splits its lamps in half. */
+/* A node of the tree over lamps. Nodes lie in preorder, and each splits its lamps in half. */
 typedef struct LampNode {
-    Sphere bound;  /* in a leaf, the lamp */
-    Vec3 radiance; /* leaves only */
+    Sphere bound;  /* in a leaf, the lamp if that is a sphere */
+    Vec3 radiance; /* leaves only; for a point, its intensity */
     float power;
 } LampNode;
+
+typedef enum EmitterKind {
+    EMITTER_SPHERE,
+    EMITTER_TRIANGLE,
+    EMITTER_FRONT_OF_TRIANGLE,
+    EMITTER_POINT
+} EmitterKind;
+
+/* What a leaf's lamp is, where its bound does not tell all. */
+typedef struct Emitter {
+    EmitterKind kind;
+    union {
+        Vec3 corners[3];
+        struct {
+            Vec3 axis;
+            float outer_cosine,
+                inner_cosine; /* between which its light comes on; below -1 if it shines all round */
+            uint32_t has_falloff;
+        } point;
+    };
+} Emitter;
 
 #define NO_LAMP 0xffffffffU
 
 typedef struct Lamps {
     const LampNode *nodes;
-    const uint32_t *of_sphere; /* a sphere's place among the leaves, or NO_LAMP */
+    const uint32_t *of_sphere;   /* a sphere's place among the leaves, or NO_LAMP */
+    const uint32_t *of_triangle; /* the same for each half of each quad; NULL if none is a lamp */
+    const Emitter *emitters;     /* by leaf; NULL without FEATURE_EMITTERS */
     uint32_t count;
     float chance;
 } Lamps;
+
+/* A sphere or a box along the axes. */
+typedef struct Medium {
+    Vec3 center;
+    Vec3 half_size; /* a sphere's radius is in x */
+    Vec3 albedo;
+    float density; /* scatterings for each unit of length */
+    uint32_t is_box;
+} Medium;
+
+/* A depth cue. What the camera sees fades into the background along the camera's axis, from `reach` before
+ * `middle` to `reach` behind it. */
+typedef struct Fog {
+    Vec3 middle;
+    float reach;
+    float amount; /* at its thickest */
+} Fog;
 
 typedef enum Filter { FILTER_BOX, FILTER_TENT, FILTER_GAUSSIAN } Filter;
 
@@ -141,6 +191,9 @@ typedef struct World {
     const Plane *planes;
     const Sun *suns;
     const Cut *cuts;
+    const Medium *media;
+    Fog fog;
+    uint32_t medium_count;
     uint32_t material_count, plane_count, sun_count, cut_count;
     float occlusion_reach; /* for SHADING_AO */
     /* If it is above 0, then a see-through object is there for all rays if it is at least this opaque, and
@@ -156,5 +209,14 @@ typedef struct World {
     bool sky_is_background; /* otherwise a camera ray that misses leaves its pixel transparent */
     uint8_t unused[1];
 } World;
+
+/* The share of a point that shows through the fog. */
+KERNEL float fog_clearness(uint32_t features, const World *world, Vec3 point) {
+    if (!(features & world->features & FEATURE_FOG)) {
+        return 1.0f;
+    }
+    float depth = dot(sub(point, world->fog.middle), world->camera.frame.z) / world->fog.reach;
+    return mad(clamped(mad(depth, 0.5f, 0.5f), 0.0f, 1.0f), -world->fog.amount, 1.0f);
+}
 
 #endif

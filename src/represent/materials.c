@@ -4,8 +4,8 @@
 
 #include "base/memory.h"
 #include "base/threads.h"
+#include "kernel/glass.h"
 #include "kernel/material.h"
-#include "represent/space.h"
 
 enum { MAX_MATERIALS = 1 << 16, TABLE_SIZE = 2 * MAX_MATERIALS, ALBEDO_SAMPLES = 512 };
 
@@ -30,7 +30,37 @@ bool check_color(Triple color, MaterialType type, Place place, orbray_error *err
                                              : "1, as it is not emissive; for 0 to 255, write \"#rrggbb\"");
 }
 
-static Material material_of(const MaterialSettings *settings, MaterialType fallback, Triple color) {
+MaterialSettings material_over(MaterialSettings own, const MaterialSettings *base) {
+    own.opacity = or_else(own.opacity, base->opacity);
+    if (own.type == UNSET) {
+        own.type = base->type;
+        own.roughness = or_else(own.roughness, base->roughness);
+        own.ior = or_else(own.ior, base->ior);
+        own.strength = or_else(own.strength, base->strength);
+        own.attenuation_color =
+            is_set(own.attenuation_color.x) ? own.attenuation_color : base->attenuation_color;
+        own.attenuation_distance = or_else(own.attenuation_distance, base->attenuation_distance);
+    }
+    return own;
+}
+
+bool material_says_anything(const MaterialSettings *material) {
+    return material->type != UNSET || is_set(material->roughness) || is_set(material->ior) ||
+           is_set(material->strength) || is_set(material->opacity) || is_set(material->attenuation_color.x);
+}
+
+static Vec3 absorption_of(const MaterialSettings *settings, const Space *space) {
+    Triple absorption = triple(0, 0, 0);
+    for (int i = 0; is_set(settings->attenuation_color.x) && i < 3; i++) {
+        double distance = or_else(settings->attenuation_distance, 1) / space->unit;
+        absorption.at[i] =
+            fmin(fabs(log(fmax(settings->attenuation_color.at[i], 1e-6))) / distance, SPACE_REACH);
+    }
+    return narrow(absorption);
+}
+
+static Material material_of(const MaterialSettings *settings, MaterialType fallback, Triple color,
+                            const Space *space) {
     MaterialType type = material_type_or(settings, fallback);
     double roughness = or_else(settings->roughness, TYPES[type].roughness);
     double ior = or_else(settings->ior, TYPES[type].ior);
@@ -42,7 +72,9 @@ static Material material_of(const MaterialSettings *settings, MaterialType fallb
                       .type = type,
                       .alpha = (float)alpha,
                       .ior = (float)ior,
-                      .opacity = (float)or_else(settings->opacity, 1)};
+                      .opacity = (float)or_else(settings->opacity, 1),
+                      .absorption = absorption_of(settings, space),
+                      .is_one_sided = settings->is_one_sided};
 }
 
 enum { KEY_WORDS = offsetof(Material, albedo) / sizeof(uint32_t) };
@@ -85,7 +117,7 @@ bool materials_add(Materials *materials, const Material *material, Place place, 
 
 bool materials_find(Materials *materials, const MaterialSettings *settings, MaterialType fallback,
                     Triple color, uint32_t *index, orbray_error *error) {
-    Material material = material_of(settings, fallback, color);
+    Material material = material_of(settings, fallback, color, materials->space);
     return materials_add(materials, &material, settings->place, index, error);
 }
 
@@ -133,11 +165,19 @@ static void tabulate_some(void *context, size_t begin, size_t end) {
 }
 
 void materials_finish(Materials *materials, World *world, int threads) {
+    const Material *glass = NULL; /* the first */
     parallel_for(threads, materials->count, 4, tabulate_some, materials->items);
     for (size_t i = 0; i < materials->count; i++) {
         if (repeats_table(materials->items, i)) {
             memcpy(materials->items[i].albedo, materials->items[i - 1].albedo,
                    sizeof materials->items->albedo);
+        }
+        const Material *material = &materials->items[i];
+        if (material->type == MATERIAL_GLASS) {
+            glass = glass ? glass : material;
+            world->features |= largest(material->absorption) > 0.0f || !glasses_are_alike(glass, material)
+                                   ? FEATURE_NESTED_GLASS
+                                   : 0;
         }
         world->features |= TYPES[materials->items[i].type].feature |
                            (materials->items[i].opacity < 1.0f ? FEATURE_OPACITY : 0);

@@ -2,19 +2,25 @@
 #ifndef ORBRAY_REPRESENT_MATERIALS_H
 #define ORBRAY_REPRESENT_MATERIALS_H
 
-#include "kernel/world.h"
+#include "represent/space.h"
 #include "settings/settings.h"
 
-/* Starts zeroed. */
+/* Starts zeroed, but for `space`. */
 typedef struct Materials {
+    const Space *space;
     Material *items;
     size_t count, capacity;
     uint32_t *table; /* open addressing; indices from 1 */
 } Materials;
 
 static inline MaterialSettings plain_diffuse(void) {
-    return (MaterialSettings){
-        .type = MATERIAL_DIFFUSE, .roughness = NAN, .ior = NAN, .strength = NAN, .opacity = NAN};
+    return (MaterialSettings){.type = MATERIAL_DIFFUSE,
+                              .roughness = NAN,
+                              .ior = NAN,
+                              .strength = NAN,
+                              .opacity = NAN,
+                              .attenuation_color = triple(NAN, 0, 0),
+                              .attenuation_distance = NAN};
 }
 
 static inline MaterialType material_type_or(const MaterialSettings *settings, MaterialType fallback) {
@@ -30,6 +36,12 @@ static inline bool color_suits(Triple color, MaterialType type) {
 
 /* The same test, but a colour that fails it gives an error. */
 bool check_color(Triple color, MaterialType type, Place place, orbray_error *error);
+
+/* Gives a material what it leaves unset from another. One with a type of its own takes only the opacity. */
+MaterialSettings material_over(MaterialSettings own, const MaterialSettings *base);
+
+/* Whether any of its keys is given. */
+bool material_says_anything(const MaterialSettings *material);
 
 /* The index of that material with that colour, which is added if it is new. */
 bool materials_find(Materials *materials, const MaterialSettings *settings, MaterialType fallback,

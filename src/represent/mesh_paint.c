@@ -77,8 +77,9 @@ static MaterialSettings settings_over_file(const MeshPainting *painting, const F
     }
     settings.opacity = or_else(settings.opacity, given->opacity);
     if (settings.type == UNSET && emits) {
-        settings = (MaterialSettings){settings.place,      MATERIAL_EMISSIVE, NAN, NAN,
-                                      fmin(emission, 1e6), settings.opacity};
+        settings.type = MATERIAL_EMISSIVE;
+        settings.roughness = settings.ior = NAN;
+        settings.strength = fmin(emission, 1e6);
     } else if (settings.type == UNSET) {
         settings.type = given->is_metal ? MATERIAL_METAL : MATERIAL_GLOSSY;
         settings.roughness = or_else(settings.roughness, given->roughness);

@@ -29,14 +29,7 @@ static bool has_one_look(const LayerSettings *settings) {
 /* A sphere's, a type's or a listed material. Without a type of its own, it only changes the layer's. */
 static bool find_own_material(const Painting *painting, MaterialSettings own, uint32_t *index,
                               orbray_error *error) {
-    const MaterialSettings *layers = &painting->layer->settings->material;
-    own.opacity = or_else(own.opacity, layers->opacity);
-    if (own.type == UNSET) {
-        own.type = layers->type;
-        own.roughness = or_else(own.roughness, layers->roughness);
-        own.ior = or_else(own.ior, layers->ior);
-        own.strength = or_else(own.strength, layers->strength);
-    }
+    own = material_over(own, &painting->layer->settings->material);
     return materials_find(painting->materials, &own, MATERIAL_GLOSSY, WHITE, index, error);
 }
 
@@ -54,11 +47,6 @@ static bool assign_inline_materials(Painting *painting, orbray_error *error) {
     return true;
 }
 
-static bool says_anything(const MaterialSettings *material) {
-    return material->type != UNSET || is_set(material->roughness) || is_set(material->ior) ||
-           is_set(material->strength) || is_set(material->opacity);
-}
-
 static bool assign_type_materials(Painting *painting, orbray_error *error) {
     const Layer *layer = painting->layer;
     const LayerSettings *settings = layer->settings;
@@ -69,7 +57,7 @@ static bool assign_type_materials(Painting *painting, orbray_error *error) {
     }
     for (size_t row = 0; ok && layer->type_of_label && row < layer->count; row++) {
         const TypeSettings *type = layer_type(layer, row);
-        if (type && says_anything(&type->material)) {
+        if (type && material_says_anything(&type->material)) {
             painting->paints[row].material = (uint16_t)indices[type - settings->types.items];
         }
     }

@@ -1,5 +1,6 @@
 #include "scene/check.h"
 
+#include "base/memory.h"
 #include "represent/materials.h"
 #include "settings/panels.h"
 
@@ -10,6 +11,14 @@ static bool check_material(const MaterialSettings *material, MaterialType fallba
     }
     if (is_set(material->ior) && type != MATERIAL_GLOSSY && type != MATERIAL_GLASS) {
         return fail_at(error, material->place, "ior applies to glossy and glass only");
+    }
+    bool absorbs = is_set(material->attenuation_color.x);
+    if ((absorbs && type != MATERIAL_GLASS) || (!absorbs && is_set(material->attenuation_distance))) {
+        return fail_at(error, material->place,
+                       "attenuation applies to glass only, and needs an attenuation_color");
+    }
+    if (absorbs && !check_color(material->attenuation_color, type, material->place, error)) {
+        return false;
     }
     return !is_set(material->strength) || type == MATERIAL_EMISSIVE ||
            fail_at(error, material->place, "strength applies to an emissive material only");
@@ -82,6 +91,44 @@ bool camera_check(const CameraSettings *camera, orbray_error *error) {
            fail_at(error, camera->place, "height applies to an orthographic camera only");
 }
 
+static bool check_light(const LightSettings *light, orbray_error *error) {
+    static const char *const NAMES[] = {"a sun", "a point light", "a spot light", "an area light"};
+    enum { SUN = 1 << LIGHT_SUN, POINT = 1 << LIGHT_POINT, SPOT = 1 << LIGHT_SPOT, AREA = 1 << LIGHT_AREA };
+    const struct {
+        const char *name;
+        bool is_given;
+        int needed_by, taken_by;
+    } keys[] = {{"direction", is_set(light->direction.x), SUN, SUN},
+                {"position", is_set(light->position.x), ~SUN, ~SUN},
+                {"look_at", is_set(light->look_at.x), SPOT | AREA, SPOT | AREA},
+                {"width", is_set(light->width), AREA, AREA},
+                {"height", is_set(light->height), 0, AREA},
+                {"angle", is_set(light->angle), 0, SUN | SPOT},
+                {"softness", is_set(light->softness), 0, SPOT},
+                {"falloff", light->falloff != UNSET, 0, POINT | SPOT},
+                {"camera space", light->space == LIGHT_WITH_CAMERA, 0, SUN}};
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        if (keys[i].is_given ? !(keys[i].taken_by >> light->type & 1)
+                             : keys[i].needed_by >> light->type & 1) {
+            return fail_at(error, light->place, "%s %s %s", NAMES[light->type],
+                           keys[i].is_given ? "takes no" : "needs a", keys[i].name);
+        }
+    }
+    return !(triple_length(triple_sub(light->look_at, light->position)) == 0) ||
+           fail_at(error, light->place, "the light stands on the point that it looks at");
+}
+
+static bool check_medium(const MediumSettings *medium, orbray_error *error) {
+    int of_sphere = is_set(medium->center.x) + is_set(medium->radius);
+    int of_box = is_set(medium->from.x) + is_set(medium->to.x);
+    if (of_sphere + of_box != 2 || of_sphere == 1 || !is_set(medium->density)) {
+        return fail_at(
+            error, medium->place,
+            "a medium needs a density, and either a center and a radius or the corners 'from' and 'to'");
+    }
+    return check_color(medium->color, MATERIAL_DIFFUSE, medium->place, error);
+}
+
 static bool check_surroundings(const Settings *settings, orbray_error *error) {
     const GradientSettings *gradient = &settings->environment.gradient;
     bool has_lower = is_set(gradient->horizon.x) || is_set(gradient->bottom.x);
@@ -96,9 +143,18 @@ static bool check_surroundings(const Settings *settings, orbray_error *error) {
         return fail_at(error, settings->environment.place, "rotation applies to a sky from a file only");
     }
     for (size_t i = 0; i < settings->lights.count; i++) {
-        if (!is_set(settings->lights.items[i].direction.x)) {
-            return fail_at(error, settings->lights.items[i].place, "a sun needs a direction");
+        if (!check_light(&settings->lights.items[i], error)) {
+            return false;
         }
+    }
+    for (size_t i = 0; i < settings->media.count; i++) {
+        if (!check_medium(&settings->media.items[i], error)) {
+            return false;
+        }
+    }
+    const FogSettings *fog = &settings->fog;
+    if ((is_set(fog->from) || is_set(fog->to)) && !(fog->from < fog->to)) {
+        return fail_at(error, fog->place, "fog needs both 'from' and a greater 'to', or neither");
     }
     for (size_t i = 0; i < settings->planes.count; i++) {
         const MaterialSettings *material = &settings->planes.items[i].material;

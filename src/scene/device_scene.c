@@ -7,6 +7,7 @@
 #include "kernel/convex.h"
 #include "kernel/random.h"
 #include "scene/lamp_tree.h"
+#include "scene/lights.h"
 #include "scene/look.h"
 #include "scene/panel_cameras.h"
 #include "scene/surroundings.h"
@@ -46,6 +47,7 @@ static void set_rendering(World *world, const Styling *styling, const Settings *
     world->features |= world->shading == SHADING_LIT ? 0 : FEATURE_UNLIT;
     world->outlines_only_meshes = settings->outline.around == OUTLINE_MESHES;
     world->occlusion_reach = (float)styling->occlusion_reach;
+    world->features |= world->fog.amount > 0.0f ? FEATURE_FOG : 0;
 }
 
 static bool has_bodies(const DeviceScene *device_scenes, const Styling *styling) {
@@ -114,9 +116,12 @@ static bool camera_is_shut_in(const World *world) {
 static bool surround(DeviceScene *device_scene, const Styling *styling, const Settings *settings,
                      const Sky *sky_map, Materials *materials, orbray_error *error) {
     World *world = &device_scene->world;
-    if (!planes_add(world, settings, &styling->space, styling->floor_depth, materials, error)) {
+    if (!planes_add(world, settings, &styling->space, styling->floor_depth, materials, error) ||
+        !area_lights_add(&world->geometry, settings, &styling->space, materials, error) ||
+        !media_add(world, settings, &styling->space, error)) {
         return false;
     }
+    world->features |= world->geometry.quad_count ? FEATURE_TRIANGLES : 0;
     materials_finish(materials, world, styling->threads);
     const Plane *floor = settings->floor == FLOOR_SOLID ? &world->planes[world->plane_count - 1] : NULL;
     if (floor && dot(sub(world->camera.position, floor->point), floor->frame.z) < 0.0f) {
@@ -124,7 +129,7 @@ static bool surround(DeviceScene *device_scene, const Styling *styling, const Se
     }
     sky_add(world, settings, sky_map);
     set_rendering(world, styling, settings);
-    bool ok = lamp_tree_build(world, error);
+    bool ok = lamp_tree_build(world, settings, &styling->space, error);
     lights_share_samples(world);
     if (ok && !styling->is_following && is_set(settings->camera.position.x) && camera_is_shut_in(world)) {
         notify(styling->notices,
@@ -247,12 +252,18 @@ bool device_scenes_build(DeviceScene *device_scenes, Styling *styling, const Vie
     Materials materials[MAX_DEVICE_SCENES] = {0};
     bool ok = !styling->settings->fit || find_focus(device_scenes, styling, error);
     for (size_t i = 0; ok && i < styling->panel_count; i++) {
+        materials[i].space = &styling->space;
         ok = add_geometry(&device_scenes[i], styling, i, &materials[i], error);
     }
     ok = ok && (styling->is_following || frame_subject(device_scenes, styling, error)) &&
          device_scenes_aim(device_scenes, styling, styling->settings->camera, false, viewport, error);
     for (size_t i = 0; i < styling->panel_count; i++) {
         Settings settings = styling_settings(styling, i);
+        World *world = &device_scenes[i].world;
+        if (ok && !styling->is_following) {
+            styling->fogs[i] = fog_choose(&settings, &world->camera, &styling->subject, &styling->space);
+        }
+        world->fog = styling->fogs[i];
         ok = ok && surround(&device_scenes[i], styling, &settings, sky_map, &materials[i], error);
         materials_free(&materials[i]);
     }

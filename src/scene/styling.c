@@ -340,6 +340,7 @@ bool styling_follow(Styling *styling, const Styling *survey, orbray_error *error
     styling->steady = survey->steady;
     styling->space = survey->space;
     styling->floor_depth = survey->floor_depth;
+    memcpy(styling->fogs, survey->fogs, sizeof styling->fogs);
     styling->occlusion_reach = survey->occlusion_reach;
     bool ok = make_panels(styling, error) && bind_layers(styling, error);
     for (size_t i = 0; ok && i < styling->panel_count * count; i++) {

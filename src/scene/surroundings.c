@@ -4,6 +4,9 @@
 
 #include "base/memory.h"
 
+/* Fog leaves this much of the subject's depth clear, at its front. */
+#define CLEAR_SHARE 0.2
+
 static Frame frame_of(Axes axes) {
     return (Frame){narrow(axes.right), narrow(axes.forward), narrow(axes.up)};
 }
@@ -85,44 +88,46 @@ void sky_add(World *world, const Settings *settings, const Sky *map) {
     world->features |= (sky->texels ? FEATURE_SKY_MAP : 0) | (sky->graded ? FEATURE_GRADIENT : 0);
 }
 
-bool suns_add(World *world, const Settings *settings, orbray_error *error) {
-    Sun *suns = array_new(settings->lights.count, sizeof *suns, error);
-    free((void *)world->suns);
-    world->suns = suns;
-    world->sun_count = 0;
-    for (size_t i = 0; suns && i < settings->lights.count; i++) {
-        const LightSettings *light = &settings->lights.items[i];
-        Vec3 direction = narrow(triple_unit(light->direction));
-        if (light->space == LIGHT_WITH_CAMERA) {
-            direction =
-                normalize(from_frame(world->camera.frame, vec3(direction.x, -direction.y, -direction.z)));
-        }
-        /* A sun whose disc is too small for directions in float to hit is treated as a point. */
-        double opening = light->angle < 0.01 ? 0 : 1 - cos(0.5 * light->angle * RADIANS_PER_DEGREE);
-        double mean_cosine = 1 - 0.5 * opening;
-        Sun sun = {direction, (float)opening,
-                   narrow(triple_scale(light->color, light->strength * M_PI / mean_cosine)), 0.0f};
-        if (luminance(sun.power) > 0.0f) {
-            suns[world->sun_count++] = sun;
-            world->features |= FEATURE_SUNS;
-        }
+bool media_add(World *world, const Settings *settings, const Space *space, orbray_error *error) {
+    if (settings->media.count == 0 || settings->shading != SHADING_LIT) {
+        return true;
     }
-    return suns != NULL;
+    Medium *media = array_new(settings->media.count, sizeof *media, error);
+    world->media = media;
+    for (size_t i = 0; media && i < settings->media.count; i++) {
+        const MediumSettings *given = &settings->media.items[i];
+        bool is_box = is_set(given->from.x);
+        Triple half =
+            is_box ? triple_scale(triple_sub(given->to, given->from), 0.5) : triple(given->radius, 0, 0);
+        Triple center = space_enter(space, is_box ? triple_along(given->from, half, 1) : given->center);
+        half = triple_scale(half, 1 / space->unit);
+        if (!(triple_length(center) + triple_length(half) < SPACE_REACH)) {
+            return fail_at(error, given->place, "the medium reaches more than %g radii from the scene",
+                           SPACE_REACH);
+        }
+        double density = fmin(fmax(given->density * space->unit, 1e-30), SPACE_REACH);
+        media[world->medium_count++] =
+            (Medium){narrow(center), absolute(narrow(half)), narrow(given->color), (float)density, is_box};
+        world->features |= FEATURE_MEDIA;
+    }
+    return media != NULL;
 }
 
-/* Lamps, a sky map and the suns get equal shares, since which matters most depends on the point. Among suns
- * the square root of the power counts, so that a dim one is still sampled where the others are hidden. */
-void lights_share_samples(World *world) {
-    Sun *suns = (Sun *)world->suns;
-    int kinds = (world->lamps.count > 0) + (world->sky.texels != NULL) + (world->sun_count > 0);
-    float share = kinds ? 1.0f / (float)kinds : 0.0f;
-    float total = 0.0f;
-    world->lamps.chance = world->lamps.count ? share : 0.0f;
-    world->sky.chance = world->sky.texels ? share : 0.0f;
-    for (uint32_t i = 0; i < world->sun_count; i++) {
-        total += sqrtf(luminance(suns[i].power));
+Fog fog_choose(const Settings *settings, const Camera *camera, const Subject *subject, const Space *space) {
+    const FogSettings *given = &settings->fog;
+    if (!(given->amount > 0) && !(is_set(given->from) && !is_set(given->amount))) {
+        return (Fog){0};
     }
-    for (uint32_t i = 0; i < world->sun_count; i++) {
-        suns[i].chance = share * sqrtf(luminance(suns[i].power)) / total;
-    }
+    Triple directions[2] = {widen(negate(camera->frame.z)), widen(camera->frame.z)};
+    double extents[2];
+    Triple middle;
+    subject_extents(subject, directions, 2, extents);
+    subject_size(subject, &middle);
+    double start = triple_dot(widen(camera->position), directions[1]);
+    double near = is_set(given->from) ? start + given->from / space->unit
+                                      : -extents[0] + CLEAR_SHARE * (extents[0] + extents[1]);
+    double far = is_set(given->to) ? start + fmin(given->to / space->unit, SPACE_REACH) : extents[1];
+    near = fmin(near, far);
+    middle = triple_along(middle, directions[1], (near + far) / 2 - triple_dot(middle, directions[1]));
+    return (Fog){narrow(middle), (float)fmax((far - near) / 2, 1e-6), (float)or_else(given->amount, 1)};
 }

@@ -33,6 +33,9 @@ typedef struct MaterialSettings {
     Place place;
     int type; /* a MaterialType */
     double roughness, ior, strength, opacity;
+    Triple attenuation_color;
+    double attenuation_distance;
+    bool is_one_sided; /* not a setting */
 } MaterialSettings;
 
 typedef struct SphereSettings {
@@ -193,16 +196,31 @@ typedef struct EnvironmentSettings {
     double strength, rotation;
 } EnvironmentSettings;
 
+typedef enum LightType { LIGHT_SUN, LIGHT_POINT, LIGHT_SPOT, LIGHT_AREA } LightType;
+
 typedef enum LightSpace { LIGHT_IN_WORLD, LIGHT_WITH_CAMERA } LightSpace;
 
 typedef struct LightSettings {
     Place place;
-    int type;
-    Triple direction;
+    int type; /* a LightType */
+    Triple direction, position, look_at;
+    double width, height, softness;
+    int falloff;
     int space; /* a LightSpace */
     Triple color;
     double strength, angle;
 } LightSettings;
+
+typedef struct MediumSettings {
+    Place place;
+    Triple center, from, to, color;
+    double radius, density;
+} MediumSettings;
+
+typedef struct FogSettings {
+    Place place;
+    double amount, from, to;
+} FogSettings;
 
 typedef struct CheckerSettings {
     Place place;
@@ -322,6 +340,8 @@ typedef struct Settings {
     CameraSettings camera;
     EnvironmentSettings environment;
     LIST_OF(LightSettings) lights;
+    LIST_OF(MediumSettings) media;
+    FogSettings fog;
     Background background;
     int floor; /* a FloorKind */
     Triple floor_color;

@@ -30,6 +30,8 @@ static const Setting MATERIAL_ROWS[] = {
     {KEY(ior), VALUE_NUMBER, "N", NULL, "index of refraction: 1.5 for glass, 1.4 for a glossy coat", "ior", .range = {0.1, 10}, NEEDS(LIGHT)},
     {KEY(strength), VALUE_NUMBER, "S", NULL, "multiplies an emissive colour", STRENGTH},
     {KEY(opacity), VALUE_NUMBER, "A", NULL, "below 1, each sphere lets the rest of the light through", "opacity", .range = {0, 1}},
+    {KEY(attenuation_color), VALUE_COLOR, "COLOR", NULL, "what is left of white light inside glass", .flag = NULL},
+    {KEY(attenuation_distance), VALUE_NUMBER, "LENGTH", NULL, "after so far; 1", POSITIVE_LENGTH},
 };
 static const Table MATERIAL = TABLE(GROUP, MATERIAL_ROWS, SHORTHAND_FIRST_KEY);
 #undef GROUP
@@ -179,14 +181,41 @@ static const Table ENVIRONMENT = TABLE(GROUP, ENVIRONMENT_ROWS, SHORTHAND_NONE);
 
 #define GROUP LightSettings
 static const Setting LIGHT_ROWS[] = {
-    {KEY(type), VALUE_WORD, "sun", "sun", "for a lamp, use an emissive sphere", .flag = NULL},
-    {KEY(direction), VALUE_DIRECTION, "X,Y,Z", NULL, "toward the sun; required", .flag = NULL},
+    {KEY(type), VALUE_WORD, "sun|point|spot|area", "sun", "an emissive sphere or mesh is a light too", .flag = NULL},
+    {KEY(direction), VALUE_DIRECTION, "X,Y,Z", NULL, "toward a sun; required", .flag = NULL},
+    {KEY(position), VALUE_POINT, "X,Y,Z", NULL, "of any other light; required", .flag = NULL},
+    {KEY(look_at), VALUE_POINT, "X,Y,Z", NULL, "what a spot or area light faces; required", .flag = NULL},
+    {KEY(width), VALUE_NUMBER, "LENGTH", NULL, "of an area light; required", POSITIVE_LENGTH},
+    {KEY(height), VALUE_NUMBER, "LENGTH", NULL, "of an area light; as its width", POSITIVE_LENGTH},
+    {KEY(softness), VALUE_NUMBER, "SHARE", NULL, "of a spot's cone in which it fades; 0.25", .range = {0, 1}},
+    {KEY(falloff), VALUE_BOOLEAN, "true|false", NULL, "a point or spot dims with the square of the distance; on", .flag = NULL},
     {KEY(space), VALUE_WORD, "world|camera", "world", "camera: x is right, y up, z toward the viewer", .flag = NULL},
     {KEY(color), VALUE_COLOR, "COLOR", "white", "of the light", .flag = NULL},
     {KEY(strength), VALUE_NUMBER, "S", "1", "the radiance of a white surface that faces it", STRENGTH},
-    {KEY(angle), VALUE_NUMBER, "DEGREES", "0.53", "its diameter; 0 casts hard shadows", .range = {0, 180}},
+    {KEY(angle), VALUE_NUMBER, "DEGREES", NULL, "a sun's diameter, 0.53; or that of a spot's cone, 60", .range = {0, 180}},
 };
 static const Table LIGHT = TABLE(GROUP, LIGHT_ROWS, SHORTHAND_NONE);
+#undef GROUP
+
+#define GROUP MediumSettings
+static const Setting MEDIUM_ROWS[] = {
+    {KEY(center), VALUE_POINT, "X,Y,Z", NULL, "of a sphere", .flag = NULL},
+    {KEY(radius), VALUE_NUMBER, "R", NULL, "of that sphere", POSITIVE_LENGTH},
+    {KEY(from), VALUE_POINT, "X,Y,Z", NULL, "in place of a sphere: one corner of a box", .flag = NULL},
+    {KEY(to), VALUE_POINT, "X,Y,Z", NULL, "the opposite corner", .flag = NULL},
+    {KEY(density), VALUE_NUMBER, "D", NULL, "scatterings for each unit of length; required", POSITIVE_LENGTH},
+    {KEY(color), VALUE_COLOR, "COLOR", "white", "the share of light that each scattering keeps", .flag = NULL},
+};
+static const Table MEDIUM = TABLE(GROUP, MEDIUM_ROWS, SHORTHAND_NONE);
+#undef GROUP
+
+#define GROUP FogSettings
+static const Setting FOG_ROWS[] = {
+    {KEY(amount), VALUE_NUMBER, "SHARE", NULL, "fades the far side into the background; 0.75 alone", "fog", .range = {0, 1}, .bare = "0.75"},
+    {KEY(from), VALUE_NUMBER, "LENGTH", NULL, "the depth from the camera at which it begins", ANY_LENGTH},
+    {KEY(to), VALUE_NUMBER, "LENGTH", NULL, "and that at which it is thickest", ANY_LENGTH},
+};
+static const Table FOG = TABLE(GROUP, FOG_ROWS, SHORTHAND_FIRST_KEY);
 #undef GROUP
 
 #define GROUP CheckerSettings
@@ -364,6 +393,7 @@ static const Setting SCENE_ROWS[] = {
     {KEY(hbonds), VALUE_BOOLEAN, "true|false", "false", "dashes the polar contacts between layers of sticks", .flag = "hbonds"},
     {KEY(distances), VALUE_LIST, "EXPR", NULL, "dashes between the two atoms that it selects, with the length; repeatable", "distance",
      .range = {0, MAX_DISTANCES}, .table = &DISTANCE, .appends = true},
+    {KEY(fog), VALUE_GROUP, "SHARE", NULL, "a depth cue", .table = &FOG},
     {KEY(grid), VALUE_SIZE, "COLUMNSxROWS", NULL, "a panel for each input, or for each of one input's --frames", "grid", .range = {1, 64}},
     {KEY(panels), VALUE_LIST, "[PANEL...]", NULL, "what each panel of the grid changes", .range = {0, MAX_PANELS}, .table = &PANEL_TABLE},
     {KEY(annotations), VALUE_GROUP, NULL, NULL, "Annotations", .table = &ANNOTATIONS_TABLE},
@@ -375,7 +405,8 @@ static const Setting SCENE_ROWS[] = {
     {KEY(floor), VALUE_WORD, "none|shadow|solid", NULL, "under the lowest sphere; a point cloud gets a shadow", .flag = "floor"},
     {KEY(floor_color), VALUE_COLOR, "COLOR", NULL, "of a solid floor; light grey", .flag = "floor-color", NEEDS(SOLID_FLOOR)},
     {KEY(movie), VALUE_GROUP, NULL, NULL, "Movies", .table = &MOVIE},
-    {KEY(lights), VALUE_LIST, NULL, NULL, "Suns", .range = {0, 256}, .table = &LIGHT},
+    {KEY(lights), VALUE_LIST, NULL, NULL, "Lights", .range = {0, 256}, .table = &LIGHT},
+    {KEY(media), VALUE_LIST, NULL, NULL, "Smoke and mist", .range = {0, 64}, .table = &MEDIUM},
     {KEY(planes), VALUE_LIST, NULL, NULL, "Planes", .range = {0, 256}, .table = &PLANE},
 };
 const Table SCENE_TABLE = TABLE(GROUP, SCENE_ROWS, SHORTHAND_NONE);

@@ -1,0 +1,57 @@
+/* Uniform media, such as smoke or mist, that scatter light evenly in all directions. They are few and have no
+ * surface, so the integrator tests them itself, and a shadow ray passes through them dimmed. */
+#ifndef ORBRAY_KERNEL_MEDIUM_H
+#define ORBRAY_KERNEL_MEDIUM_H
+
+#include "kernel/body.h"
+#include "kernel/random.h"
+
+/* The part of the ray before `limit` that lies in the medium. */
+KERNEL Interval medium_interval(const Medium *medium, Ray ray, float limit) {
+    Interval interval = {0.0f, limit};
+    if (medium->is_box) {
+        Vec3 from = sub(ray.origin, medium->center);
+        const float offsets[3] = {from.x, from.y, from.z};
+        const float climbs[3] = {ray.direction.x, ray.direction.y, ray.direction.z};
+        const float halves[3] = {medium->half_size.x, medium->half_size.y, medium->half_size.z};
+        for (int axis = 0; axis < 3; axis++) {
+            interval = interval_below(interval, offsets[axis] - halves[axis], climbs[axis]);
+            interval = interval_below(interval, -offsets[axis] - halves[axis], -climbs[axis]);
+        }
+        return interval;
+    }
+    Sphere sphere = {medium->center, medium->half_size.x};
+    Chord chord = sphere_chord(sphere, ray);
+    interval.enter = greater(chord.middle - safe_sqrt(chord.half_squared), 0.0f);
+    interval.leave = lesser(chord.middle + safe_sqrt(chord.half_squared), limit);
+    return interval;
+}
+
+/* The medium in which the ray scatters before `*distance`, which it lowers; or NULL. Each draws its own free
+ * path, so where media overlap their densities add up. */
+KERNEL const Medium *media_scatter(const World *world, Ray ray, uint32_t noise, float *distance) {
+    const Medium *nearest = NULL;
+    noise += hash(float_bits(ray.origin.x) + hash(float_bits(ray.origin.y) + hash(float_bits(ray.origin.z))));
+    for (uint32_t i = 0; i < world->medium_count; i++) {
+        const Medium *medium = &world->media[i];
+        Interval interval = medium_interval(medium, ray, *distance);
+        noise = hash(noise + GOLDEN_STEP);
+        float found = interval.enter - natural_log(1.0f - unit_float(noise)) / medium->density;
+        if (found < interval.leave) {
+            *distance = found;
+            nearest = medium;
+        }
+    }
+    return nearest;
+}
+
+KERNEL float media_transmittance(const World *world, Ray ray, float distance) {
+    float depth = 0.0f;
+    for (uint32_t i = 0; i < world->medium_count; i++) {
+        Interval interval = medium_interval(&world->media[i], ray, distance);
+        depth = mad(greater(interval.leave - interval.enter, 0.0f), world->media[i].density, depth);
+    }
+    return expf(-depth);
+}
+
+#endif
