@@ -33,6 +33,10 @@ def places(height=4):
     return columns, -rows
 
 
+def blocks(values):
+    return values.reshape(5, 8, 5, 8).mean((1, 3))
+
+
 def lit_wall(*lights, layers=(FAR_BALL,), **more):
     return {"layers": list(layers), "planes": [WALL], "lights": list(lights), **BLACK_SKY, **more}
 
@@ -69,7 +73,7 @@ AREA = {"type": "area", "position": [4, -2, 0], "look_at": [4, 0, 0], "width": 2
 
 
 def test_an_area_light_gives_its_form_factor_and_is_dark_behind(render):
-    assert render(lit_wall(AREA))[..., 0] == pytest.approx(10 * form_factor(*places(), 2), rel=0.03)
+    assert blocks(render(lit_wall(AREA))[..., 0]) == pytest.approx(blocks(10 * form_factor(*places(), 2)), rel=0.015)
     assert render(lit_wall({**AREA, "look_at": [4, -9, 0]}))[..., 0].max() == 0
 
 
@@ -79,7 +83,7 @@ def test_an_emissive_mesh_is_sampled_like_an_area_light(orbray, render, strips):
     faces = "".join(f"f {2 * i + 1} {2 * i + 2} {2 * i + 4} {2 * i + 3}\n" for i in range(strips))
     lamp = {"file": orbray.write("lamp.obj", corners + faces), "color": "white"}
     picture = render(lit_wall(layers=[{**lamp, "material": {"type": "emissive", "strength": 20}}]), "--floor", "none")
-    assert picture[..., 0] == pytest.approx(10 * form_factor(*places(), 2), rel=0.06)
+    assert blocks(picture[..., 0]) == pytest.approx(blocks(10 * form_factor(*places(), 2)), rel=0.015)
 
 
 def test_lights_of_all_kinds_add_up(render):
@@ -98,7 +102,7 @@ def cube(orbray, half, name):
     return orbray.write(name, corners + "f 1 2 4 3\nf 5 7 8 6\nf 1 5 6 2\nf 3 4 8 7\nf 1 3 7 5\nf 2 6 8 4\n")
 
 
-def through(render, layers, height=0.02):
+def through(render, layers, height=0.002):
     """The share of a glowing wall's light that comes straight through the layers."""
     wall = {**WALL, "point": [0, 9, 0], "color": "white", "material": "emissive"}
     scene = {"layers": layers, "planes": [wall], "lights": [], **BLACK_SKY}
@@ -136,8 +140,8 @@ def test_where_two_kinds_overlap_the_smaller_displaces_the_larger(render):
 def test_glass_absorbs_with_depth_but_not_in_a_bubble(render, unit):
     tinted = glass((0, 0, 0), 3 * unit, ior=1, attenuation_color=[0.5, 0.8, 1], attenuation_distance=2 * unit)
     colors = np.array([0.5, 0.8, 1])
-    assert through(render, [tinted], 0.02 * unit) == pytest.approx(colors**3, abs=0.006)
-    assert through(render, [tinted, glass((0, 0, 0), unit, ior=1)], 0.02 * unit) == pytest.approx(colors**2, abs=0.006)
+    assert through(render, [tinted], 0.002 * unit) == pytest.approx(colors**3, abs=0.006)
+    assert through(render, [tinted, glass((0, 0, 0), unit, ior=1)], 0.002 * unit) == pytest.approx(colors**2, abs=0.006)
 
 
 def test_nested_glass_vanishes_in_a_furnace(render):
@@ -154,7 +158,7 @@ def test_a_black_medium_follows_beers_law(render):
     x, z = places()
     depth = 0.8 * np.sqrt(np.maximum(2.25 - x * x - z * z, 0)) + 0.6 * (x > 0)
     picture = render({"layers": [FAR_BALL], "media": media, **WHITE_SKY}, spp=256)[..., 0]
-    assert abs((picture - np.exp(-depth)).reshape(5, 8, 5, 8).mean((1, 3))).max() < 0.015
+    assert abs(blocks(picture - np.exp(-depth))).max() < 0.015
 
 
 def test_a_white_medium_vanishes_in_a_furnace(render):
@@ -171,7 +175,7 @@ def test_a_medium_scatters_sunlight_once_as_theory_says(render):
 
 
 def test_a_medium_casts_a_shadow(render):
-    smoke = {"from": [2.5, -3, -9], "to": [9, -1, 9], "density": 0.35, "color": "black"}
+    smoke = {"from": [2.5, -3, -9], "to": [19, -1, 9], "density": 0.35, "color": "black"}
     sun = {"direction": [1, -0.4, 0], "angle": 0}
     clear, shaded = (render(lit_wall(sun, media=media))[:, 25:, 0] for media in ([], [smoke]))
     assert shaded / clear == pytest.approx(np.exp(-0.35 * np.hypot(5, 2)), rel=0.01)
