@@ -4,6 +4,7 @@
 
 #include "scene/look.h"
 #include "settings/dependents.h"
+#include "structure/computed_columns.h"
 
 /* How to tell that a part is in the picture. Without either test it is not judged here. */
 typedef struct Part {
@@ -54,6 +55,7 @@ static bool has_key(const PreparedScene *prepared, size_t layer) {
 static bool has_bonds(const PreparedScene *prepared, size_t layer) {
     const LayerSettings *settings = &prepared->settings.layers.items[layer];
     bool found = settings->whole && settings->style == STYLE_SPACEFILL; /* its cutoff tells the molecules */
+    found = found || settings->polyhedra || computed_column_is_named(settings, COORDINATION_COLUMN);
     for (size_t panel = 0; panel < prepared->styling.panel_count; panel++) {
         found = found || prepared->styling.panels[panel].items[layer].shows_bonds;
     }
@@ -72,6 +74,10 @@ static bool has_shapes(const PreparedScene *prepared, size_t layer) {
     return asks_for_shapes(&prepared->settings.layers.items[layer]);
 }
 
+static bool has_polyhedra(const PreparedScene *prepared, size_t layer) {
+    return prepared->settings.layers.items[layer].polyhedra != NULL;
+}
+
 static const Part PARTS[NEED_COUNT] = {
     [NEED_SOLID_FLOOR] = {"the floor is not solid", .is_in_scene = has_solid_floor},
     [NEED_OUTLINE] = {"no outline is drawn", .is_in_scene = has_outline},
@@ -79,6 +85,7 @@ static const Part PARTS[NEED_COUNT] = {
     [NEED_BONDS] = {"the layer has no bonds to draw", .is_in_layer = has_bonds},
     [NEED_ARROWS] = {"the layer has no arrows", .is_in_layer = has_arrows},
     [NEED_SHAPES] = {"the particles are spheres; give a --shape", .is_in_layer = has_shapes, .spares_file = true},
+    [NEED_POLYHEDRA] = {"the layer has no polyhedra", .is_in_layer = has_polyhedra},
     [NEED_KEY] = {"the layer has no colour bar or legend", .is_in_layer = has_key},
     [NEED_TEXT] = {"the picture has no text", .is_in_scene = has_text},
     [NEED_LIGHT] = {"only lit shading uses it", .is_in_scene = is_lit, .spares_file = true},

@@ -121,7 +121,7 @@ bool prepared_make(PreparedScene *prepared, SceneData *data, size_t frame_count,
     prepared->styling = (Styling){&prepared->settings, frame_count * data->panel_count,
                                   data->particles,     data->frame,
                                   options->threads,    notices_of(options),
-                                  options->keeps_data, .panels = NULL};
+                                  options->keeps_data, .is_in_motion = frame_count > 1};
     bool ok = styling_make(&prepared->styling, error) && annotations_prepare(prepared, data, error) &&
               build_device_scenes(prepared, &prepared->sky_map, error) &&
               annotations_measure(prepared, false, error);

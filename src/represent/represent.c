@@ -10,6 +10,7 @@
 #include "represent/meshes.h"
 #include "represent/paint.h"
 #include "represent/piles.h"
+#include "represent/polyhedra.h"
 #include "represent/rods.h"
 #include "represent/shapes.h"
 #include "represent/surface.h"
@@ -115,6 +116,7 @@ static bool draw_layer(Drawing *drawing, orbray_error *error) {
            (!layer_has_isosurface(drawing->layer) || isosurface_draw(drawing, error)) &&
            STYLES[settings->style](drawing, error) && (!settings->trails || trails_draw(drawing, error)) &&
            (!drawing->layer->shapes || shapes_draw(drawing, error)) &&
+           (!settings->polyhedra || polyhedra_draw(drawing, error)) &&
            (!settings->cell || !drawing->layer->particles->cell.present || cell_draw(drawing, error));
 }
 

@@ -13,6 +13,7 @@
 #define PIECE_RADII 12.0
 #define MOST_PIECES 64.0
 #define CELL_THICKNESS (1 / 900.0) /* a line's radius, over the cell's diagonal */
+#define PACKED_CELL_THICKNESS (1 / 500.0) /* among the atoms that stand on and around its edges */
 
 bool rods_add_solid(Rods *rods, Solid solid, uint32_t row, orbray_error *error) {
     Geometry *geometry = rods->geometry;
@@ -118,6 +119,7 @@ bool rods_add_cell(Rods *rods, const Layer *layer, Paint paint, orbray_error *er
     Lattice lattice = lattice_of(&layer->particles->cell);
     double diagonal = hypot(hypot(triple_length(lattice.vectors[0]), triple_length(lattice.vectors[1])),
                             triple_length(lattice.vectors[2]));
+    double thickness = layer->settings->pack_cell == true ? PACKED_CELL_THICKNESS : CELL_THICKNESS;
     bool ok = true;
     for (int edge = 0; ok && edge < 12; edge++) {
         int axis = edge / 4;
@@ -127,7 +129,7 @@ bool rods_add_cell(Rods *rods, const Layer *layer, Paint paint, orbray_error *er
         corner = affine_point(&layer->placement, lattice_shift(&lattice, lattice.origin, corner, 1));
         ok = rods_add(rods, space_enter(space, corner),
                       triple_scale(affine_vector(&layer->placement, lattice.vectors[axis]), 1 / space->unit),
-                      diagonal * layer->scale * CELL_THICKNESS / space->unit, line, NO_ROW, error);
+                      diagonal * layer->scale * thickness / space->unit, line, NO_ROW, error);
     }
     return ok;
 }

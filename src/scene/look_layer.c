@@ -9,10 +9,15 @@
 #include "represent/coloring.h"
 #include "represent/mesh_paint.h"
 #include "scene/look.h"
+#include "settings/cutoffs.h"
 #include "settings/table.h"
+#include "structure/computed_columns.h"
 #include "structure/spacing.h"
 
 enum { MOST_BALL_AND_STICK = 1000 };
+
+/* A crystal with more atoms, in its file or with its replicas, is a simulation's box and no unit cell. */
+enum { MOST_IN_UNIT_CELL = 5000, MOST_IN_PACKED_CELLS = 100000 };
 
 #define BACKBONE_RADIUS 0.7   /* angstrom */
 #define RIBBON_ROUGHNESS 0.35 /* a tighter highlight than a sphere's shows how a ribbon bends */
@@ -171,14 +176,53 @@ static bool has_periodic_wall(const Layer *layer) {
     return cell->present && (cell->periodic[0] || cell->periodic[1] || cell->periodic[2]);
 }
 
+/* What only says which particles are neighbours asks for no sticks where it serves their coordination. */
 static bool wants_bonds(const LayerSettings *settings) {
-    return group_asks_for(&LAYER_TABLE, settings, NEED_BONDS);
+    LayerSettings asking = *settings;
+    if (computed_column_is_named(settings, COORDINATION_COLUMN)) {
+        asking.bond_cutoff = (Amount){NAN, NULL};
+        asking.ionic_bonds = UNSET;
+    }
+    return group_asks_for(&LAYER_TABLE, &asking, NEED_BONDS);
+}
+
+static void choose_ionic_bonds(Layer *layer) {
+    LayerSettings *settings = layer->settings;
+    Cutoffs cutoffs = {.others = settings->bond_cutoff.number};
+    if (settings->bond_cutoff.column) {
+        cutoffs_parse(settings->bond_cutoff.column, &cutoffs);
+    }
+    if (settings->ionic_bonds == UNSET && layer->content.is_ionic && settings->bonds != BONDS_FROM_FILE &&
+        !is_set(cutoffs.others)) {
+        settings->ionic_bonds = true;
+    }
+}
+
+/* In a trajectory, the added atoms would come and go. Where the user has placed the atoms, they stay there. */
+static void choose_packing(Layer *layer) {
+    LayerSettings *settings = layer->settings;
+    const int *copies = settings->replicate;
+    bool is_placed = settings->wrap || settings->whole || settings->center || settings->align ||
+                     settings->overlay || settings->trails || settings->periodic_bonds == false;
+    if (layer->content.kind != CONTENT_CRYSTAL || !style_shows_atoms(settings->style) || layer->is_in_motion ||
+        is_placed || layer->count > MOST_IN_UNIT_CELL ||
+        (double)layer->count * copies[0] * copies[1] * copies[2] > MOST_IN_PACKED_CELLS) {
+        return;
+    }
+    /* Whoever asks for bonds through the walls wants to see them there. */
+    if (settings->pack_cell == UNSET && settings->periodic_bonds != true) {
+        settings->pack_cell = true;
+    }
+    if (settings->complete_bonds == UNSET && settings->pack_cell == true &&
+        (style_has_sticks(settings->style) || settings->polyhedra)) {
+        settings->complete_bonds = true;
+    }
 }
 
 static void choose_bond_rules(Layer *layer) {
     LayerSettings *settings = layer->settings;
     const Content *content = &layer->content;
-    if (settings->periodic_bonds == UNSET && settings->bonds != BONDS_FROM_FILE && has_periodic_wall(layer) &&
+    if (settings->periodic_bonds == UNSET && settings->pack_cell != true && settings->bonds != BONDS_FROM_FILE && has_periodic_wall(layer) &&
         (content->kind == CONTENT_CRYSTAL || content->kind == CONTENT_COARSE_GRAINED ||
          (content->kind == CONTENT_SIMULATION && content->fills_cell))) {
         settings->periodic_bonds = true;
@@ -186,22 +230,22 @@ static void choose_bond_rules(Layer *layer) {
     if (settings->bond_orders == UNSET && bond_orders_exist(layer->particles)) {
         settings->bond_orders = true;
     }
-    if (settings->ionic_bonds == UNSET && content->is_ionic && settings->bonds != BONDS_FROM_FILE &&
-        !is_set(settings->bond_cutoff)) {
-        settings->ionic_bonds = true;
-    }
+    choose_ionic_bonds(layer);
 }
 
 static bool choose_bonds(Layer *layer, orbray_error *error) {
     LayerSettings *settings = layer->settings;
     bool in_file = layer->particles->bond_count > 0;
-    if (settings->style == STYLE_SPACEFILL) {
-        return !wants_bonds(settings) || (settings->whole && is_set(settings->bond_cutoff)) ||
+    if (settings->style == STYLE_SPACEFILL && !settings->polyhedra) {
+        if (computed_column_is_named(settings, COORDINATION_COLUMN)) {
+            choose_ionic_bonds(layer);
+        }
+        return !wants_bonds(settings) || (settings->whole && has_bond_cutoff(settings)) ||
                fail_at(error, layer_place(layer),
                        "the spacefill style draws no bonds; choose ball-and-stick or sticks");
     }
     bool lacks_atoms = layer->content.is_backbone || (layer->particles->are_beads && !in_file);
-    if (settings->bonds == UNSET && lacks_atoms && !is_set(settings->bond_cutoff)) {
+    if (settings->bonds == UNSET && lacks_atoms && !has_bond_cutoff(settings)) {
         settings->bonds = BONDS_BACKBONE;
     }
     if (settings->bonds == BONDS_BACKBONE &&
@@ -211,11 +255,11 @@ static bool choose_bonds(Layer *layer, orbray_error *error) {
     }
     if (settings->bonds == UNSET) { /* a PDB file lists only some */
         bool is_partial = layer_has(layer, "hetero");
-        settings->bonds = !in_file || is_set(settings->bond_cutoff) ? BONDS_BY_DISTANCE
+        settings->bonds = !in_file || has_bond_cutoff(settings) ? BONDS_BY_DISTANCE
                           : is_partial                              ? BONDS_BOTH
                                                                     : BONDS_FROM_FILE;
     }
-    if (settings->bonds == BONDS_FROM_FILE && (!in_file || is_set(settings->bond_cutoff))) {
+    if (settings->bonds == BONDS_FROM_FILE && (!in_file || has_bond_cutoff(settings))) {
         return fail_at(error, layer_place(layer),
                        in_file ? "bond_cutoff applies to bonds by distance only"
                                : "the data has no bonds; choose bonds by distance");
@@ -237,7 +281,7 @@ static Style style_for(const Layer *layer) {
         !is_set(settings->radius_scale)) {
         return STYLE_STICKS;
     }
-    bool is_small = content->has_atoms && !content->is_metal &&
+    bool is_small = content->has_atoms && (!content->is_metal || content->is_ionic) &&
                     (!content->is_scattered || content->kind == CONTENT_CRYSTAL) &&
                     content->kind != CONTENT_BIOMOLECULE && shown <= MOST_BALL_AND_STICK &&
                     needs_radius(layer);
@@ -302,6 +346,7 @@ static bool choose_for_particles(Layer *layer, Notices notices, orbray_error *er
         notify_at(notices, layer_place(layer),
                   "every sphere has a colour of its own, so the layer's is not used");
     }
+    choose_packing(layer);
     if (!choose_hidden(layer, notices, error) || !choose_bonds(layer, error) ||
         !look_choose_shapes(layer, notices, error) || !choose_radius(layer, error) || !choose_color(layer, notices, error)) {
         return false;

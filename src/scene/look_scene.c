@@ -2,6 +2,7 @@
 
 #include "base/quantile.h"
 #include "base/rounding.h"
+#include "model/cell.h"
 #include "scene/framing.h"
 #include "scene/look.h"
 #include "settings/table.h"
@@ -26,10 +27,10 @@ bool look_shows_key(const Settings *settings, const ColorScale *scale) {
 }
 
 /* Chains and a molecule's elements get no legend: a chain's colour only sets it apart from the others, and
- * chemists know the colours of elements. */
+ * chemists know the colours of elements, though not those of a salt's metals. */
 static bool needs_legend(const Layer *layer, const ColorScale *scale, bool is_alone) {
     size_t count = categories_shown(scale);
-    const char *known = layer->particles->kind == PARTICLES_MOLECULE && layer->settings->radius.column &&
+    const char *known = layer->particles->kind == PARTICLES_MOLECULE && !layer->content.is_ionic && layer->settings->radius.column &&
                                 span_is(span_of(layer->settings->radius.column), "vdw")
                             ? "chain segment copy element"
                             : "chain segment copy";
@@ -110,7 +111,7 @@ static bool choose_annotations(Settings *settings, const Layers *layers, const C
     if (settings->camera.orthographic == UNSET) {
         bool from_above = main && is_flat_in_z(main) && !is_set(settings->camera.position.x);
         settings->camera.orthographic = !is_set(settings->camera.fov) &&
-                                        (notes->scale_bar || from_above || is_set(settings->camera.height));
+                                        (notes->scale_bar || from_above || is_set(settings->camera.height) || view_is_along_lattice(settings->camera.view));
     }
     if (notes->scale_bar && !settings->camera.orthographic) {
         return fail_at(error, notes->place,
@@ -180,6 +181,50 @@ static bool stands_on_floor(const Layer *layer) {
     return (is_cloud || layer_is_mesh(layer)) && !is_flat_in_z(layer) && !is_depth_scan(layer);
 }
 
+/* The scene's camera, and then that of each keyframe. NULL after the last. */
+static CameraSettings *camera_at(Settings *settings, size_t index) {
+    return index == 0                                 ? &settings->camera
+           : index <= settings->movie.keyframes.count ? &settings->movie.keyframes.items[index - 1].camera
+                                                      : NULL;
+}
+
+/* The first layer whose file has a cell, or NULL. */
+static const Layer *layer_with_cell(const Layers *layers) {
+    for (const Layer *layer = layers->items; layer < layers->items + layers->count; layer++) {
+        if (layer->source && cell_volume(&layer->source->cell) > 0) {
+            return layer;
+        }
+    }
+    return NULL;
+}
+
+static bool check_lattice_views(Settings *settings, const Layers *layers, orbray_error *error) {
+    for (size_t i = 0; camera_at(settings, i); i++) {
+        if (view_is_along_lattice(camera_at(settings, i)->view) && !layer_with_cell(layers)) {
+            return fail_at(error, camera_at(settings, i)->place,
+                           "a view along a lattice direction needs a cell, and the data has none");
+        }
+    }
+    return true;
+}
+
+/* The direction points at the viewer, as it does in crystallographers' programs. */
+static void resolve_lattice_views(Settings *settings, const Layers *layers) {
+    const Layer *layer = layer_with_cell(layers);
+    for (size_t i = 0; layer && camera_at(settings, i); i++) {
+        double *view = camera_at(settings, i)->view;
+        if (view_is_along_lattice(view)) {
+            Lattice lattice = lattice_of(&layer->source->cell);
+            Triple forward = lattice_shift(&lattice, triple(0, 0, 0), triple_from(view + VIEW_INDICES), -1);
+            forward = triple_unit(affine_vector(&layer->placement, forward));
+            for (int axis = 0; axis < 3; axis++) { /* so that rounding does not turn a view from straight above */
+                forward.at[axis] = fabs(forward.at[axis]) < 1e-5 ? 0 : forward.at[axis];
+            }
+            view_toward(forward, settings->up, view);
+        }
+    }
+}
+
 bool look_choose_for_scene(Settings *settings, const Layers *layers, const ColorScale *scales,
                            orbray_error *error) {
     EnvironmentSettings *environment = &settings->environment;
@@ -199,7 +244,7 @@ bool look_choose_for_scene(Settings *settings, const Layers *layers, const Color
                               ? FLOOR_SHADOW
                               : FLOOR_NONE;
     }
-    return choose_annotations(settings, layers, scales, error) &&
+    return check_lattice_views(settings, layers, error) && choose_annotations(settings, layers, scales, error) &&
            (settings->lights.given ||
             settings_set(settings, "lights",
                          "[{direction: [-0.5, 0.6, 0.62], space: camera, strength: 0.55, angle: 17}]",
@@ -248,6 +293,9 @@ void look_choose_view(Settings *settings, const Layers *layers, const Subject *s
             settings->up = triple(0, -1, 0);
             camera->view[0] = 12;
             camera->view[1] = 6;
+        } else if (main && main->settings->pack_cell == true && !from_above) {
+            camera->view[0] = 18; /* at 30 degrees, an axis of a hexagonal cell would point at the viewer */
+            camera->view[1] = 15;
         } else if (is_free && !(from_above && main->particles->is_diagram) &&
                    (main->content.has_chains || main->settings->style != STYLE_SPACEFILL)) {
             face_principal_axes(settings, subject, main->content.has_chains ? 0 : 12);
@@ -258,6 +306,7 @@ void look_choose_view(Settings *settings, const Layers *layers, const Subject *s
     if (!is_set(settings->up.x)) {
         settings->up = triple(0, 0, 1);
     }
+    resolve_lattice_views(settings, layers);
     if (!camera->orthographic && !is_set(camera->fov)) {
         camera->fov = placed                                                                      ? 35
                       : main && main->particles->kind != PARTICLES_POINTS && !layer_is_mesh(main) ? 15

@@ -245,6 +245,7 @@ static bool bind_layers(Styling *styling, orbray_error *error) {
                  layer_count_replicas(layer, &spheres, error);
             layer->scene = styling->settings;
             layer->is_surveyed = !styling->is_following;
+            layer->is_in_motion = styling->is_in_motion;
             layer->steady = &styling->steady[panel * count + i];
             layer->rows_before = rows;
             rows += layer->source_count;

@@ -27,6 +27,7 @@ typedef struct Styling {
     Pocket *pockets;      /* by panel; empty unless the scene has a fit, tags or dashes */
     Space space;
     bool is_following; /* the layers and scales belong to another Styling */
+    bool is_in_motion; /* its panels are several frames of a movie */
     uint32_t picture;  /* chooses the noise, with the seed */
 
     /* These are filled in when the device scenes are built: */

@@ -22,6 +22,7 @@ static const Dependent DEPENDENTS[] = {
     {&LAYER_TABLE, "bonds", CAUSE_STICKS},
     {&LAYER_TABLE, "bond_cutoff", CAUSE_STICKS},
     {&LAYER_TABLE, "periodic_bonds", CAUSE_STICKS},
+    {&LAYER_TABLE, "complete_bonds", CAUSE_STICKS},
     {&LAYER_TABLE, "ionic_bonds", CAUSE_STICKS},
     {&LAYER_TABLE, "bond_orders", CAUSE_STICKS},
     {&LAYER_TABLE, "arrow_scale", CAUSE_ARROWS},

@@ -21,6 +21,7 @@ typedef enum Need {
     NEED_BONDS,
     NEED_SHAPES,
     NEED_ARROWS,
+    NEED_POLYHEDRA,
     NEED_KEY, /* a colour bar or legend */
     NEED_TEXT,
     NEED_LIGHT, /* lit shading */

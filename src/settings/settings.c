@@ -10,7 +10,7 @@
 
 /* The string that a field owns, or NULL if its type has none. */
 static char **owned_string(const Setting *setting, void *field) {
-    if (setting->type == VALUE_AMOUNT) {
+    if (is_amount(setting->type)) {
         return &((Amount *)field)->column;
     }
     return is_text(setting->type) ? field : NULL;

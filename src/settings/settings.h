@@ -134,7 +134,11 @@ typedef struct LayerSettings {
     char *around;
     double carve;
     int bonds; /* a BondSource */
-    double bond_radius, bond_cutoff;
+    double bond_radius;
+    Amount bond_cutoff; /* its text is a list of pairs; see cutoffs.h */
+    int pack_cell, complete_bonds;
+    char *polyhedra;
+    double polyhedra_opacity;
     int bond_orders, periodic_bonds, ionic_bonds;
     Amount radius;
     double radius_scale;
@@ -166,6 +170,18 @@ static inline bool asks_for_shapes(const LayerSettings *layer) {
     return asks;
 }
 
+static inline bool has_bond_cutoff(const LayerSettings *layer) {
+    return is_set(layer->bond_cutoff.number) || layer->bond_cutoff.column;
+}
+
+/* A view is an azimuth and an elevation. One along a lattice direction has no elevation until the cell is known,
+ * and has the direction's three indices after the angles. */
+enum { VIEW_INDICES = 2, VIEW_SIZE = 5 };
+
+static inline bool view_is_along_lattice(const double view[VIEW_SIZE]) {
+    return is_set(view[0]) && !is_set(view[1]);
+}
+
 bool asks_for_isosurface(const LayerSettings *layer);
 
 /* The number in an isovalue such as "1.5sigma", or NaN. */
@@ -174,7 +190,7 @@ double isovalue_sigmas(Amount isovalue);
 typedef struct CameraSettings {
     Place place;
     Triple position, look_at, up;
-    double view[2]; /* azimuth and elevation */
+    double view[VIEW_SIZE];
     double fov;
     int orthographic;
     double height, zoom, aperture, focus, dof;

@@ -103,11 +103,15 @@ static const Setting LAYER_ROWS[] = {
     {KEY(carve), VALUE_NUMBER, "LENGTH", NULL, "how near that is; 2", "carve", .range = {0.01, 1e6}},
     {KEY(bonds), VALUE_WORD, "file|distance|both|backbone", NULL, "where bonds come from", .flag = "bonds", NEEDS(BONDS)},
     {KEY(bond_radius), VALUE_NUMBER, "R", NULL, "of the sticks", "bond-radius", POSITIVE_LENGTH, NEEDS(BONDS)},
-    {KEY(bond_cutoff), VALUE_NUMBER, "LENGTH", NULL, "the longest bond, in place of covalent distances", "bond-cutoff",
+    {KEY(bond_cutoff), VALUE_CUTOFF, "LENGTH|A-B:LENGTH,...", NULL, "the longest bond, of all or of pairs such as Ti-O:2.2", "bond-cutoff",
      POSITIVE_LENGTH, NEEDS(BONDS)},
     {KEY(periodic_bonds), VALUE_BOOLEAN, "true|false", NULL, "finds bonds through the cell's walls too", "periodic-bonds", NEEDS(BONDS), .since = 2},
     {KEY(ionic_bonds), VALUE_BOOLEAN, "true|false", NULL, "finds no bonds between cations", "ionic-bonds", NEEDS(BONDS), .since = 2},
     {KEY(bond_orders), VALUE_BOOLEAN, "true|false", NULL, "draws the file's double, triple and aromatic bonds as such", "bond-orders", NEEDS(BONDS), .since = 2},
+    {KEY(pack_cell), VALUE_BOOLEAN, "true|false", NULL, "fills a crystal's cell with whole molecules, and repeats its faces' atoms", "pack-cell", .since = 2},
+    {KEY(complete_bonds), VALUE_BOOLEAN, "true|false", NULL, "adds the bonded atoms beyond the cell's walls", "complete-bonds", NEEDS(BONDS), .since = 2},
+    {KEY(polyhedra), VALUE_TEXT, "ELEMENT,...", NULL, "draws coordination polyhedra around those elements or types", "polyhedra", NEEDS(BONDS)},
+    {KEY(polyhedra_opacity), VALUE_NUMBER, "A", NULL, "of their faces; 0.8", "polyhedra-opacity", .range = {0, 1}, NEEDS(POLYHEDRA)},
     {KEY(radius), VALUE_AMOUNT, "R|COLUMN", NULL, "also vdw, covalent or an expression; else from the data", "radius", ANY_LENGTH},
     {KEY(radius_scale), VALUE_NUMBER, "F", NULL, "multiplies every radius", "radius-scale", .range = {0, 1e12}},
     {KEY(shape), VALUE_PATH, "SHAPE|MESH", NULL, "sphere, ellipsoid, superquadric, box, capsule, cylinder, a mesh; else the file's", "shape",
@@ -141,7 +145,7 @@ const Table PANEL_LAYER_TABLE = TABLE(GROUP, LAYER_ROWS, SHORTHAND_FIRST_KEY, .i
 
 #define GROUP CameraSettings
 static const Setting CAMERA_ROWS[] = {
-    {KEY(view), VALUE_VIEW, "AZ,EL", NULL, "degrees; azimuth 0 looks from -y and grows toward +x", "view", .replaces = "position"},
+    {KEY(view), VALUE_VIEW, "AZ,EL", NULL, "degrees, where azimuth 0 looks from -y; or a lattice direction: [110]", "view", .replaces = "position"},
     {KEY(position), VALUE_POINT, "X,Y,Z", NULL, "in place of a view; else as near as shows everything", "position", .replaces = "view"},
     {KEY(look_at), VALUE_POINT, "X,Y,Z", NULL, "the middle of the picture", .flag = "look-at"},
     {KEY(up), VALUE_DIRECTION, "AXIS", NULL, "up in the picture, where that is not the scene's up", .flag = NULL},

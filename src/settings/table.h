@@ -28,11 +28,16 @@ typedef enum ValueType {
     VALUE_RANGE,
     VALUE_VIEW,
     VALUE_AMOUNT,
+    VALUE_CUTOFF, /* an Amount whose text is a list of pairs */
     VALUE_BACKGROUND
 } ValueType;
 
 static inline bool is_text(ValueType type) {
     return type == VALUE_TEXT || type == VALUE_PROSE || type == VALUE_PATH || type == VALUE_SLICE;
+}
+
+static inline bool is_amount(ValueType type) {
+    return type == VALUE_AMOUNT || type == VALUE_CUTOFF;
 }
 
 typedef struct Table Table;

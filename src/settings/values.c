@@ -12,6 +12,7 @@
 #include "base/number.h"
 #include "base/paths.h"
 #include "base/suggestion.h"
+#include "settings/cutoffs.h"
 #include "settings/slice.h"
 
 static const Range ANY_COORDINATE = {-1e100, 1e100};
@@ -269,7 +270,48 @@ static bool read_range(const Value *value, double range[2]) {
                    range[1]));
 }
 
-static bool read_view(const Value *value, double view[2]) {
+/* Three indices, or the four of a hexagonal lattice. Without blanks between them, each has one digit. */
+static size_t parse_indices(const char *text, double indices[4]) {
+    size_t count = 0;
+    bool is_spaced = strchr(text, ' ');
+    while (*(text += strspn(text, " ")) && count < 4) {
+        size_t length = is_spaced ? strcspn(text, " ") : text[0] == '-' && text[1] ? 2U : 1U;
+        if (!parse_number(text, text + length, &indices[count++])) {
+            return 0;
+        }
+        text += length;
+    }
+    return *text ? 0 : count;
+}
+
+static bool read_lattice_view(const Value *value, double view[VIEW_SIZE]) {
+    static const char *const wanted = "a lattice direction, such as [110], [1-10] or [1, 1, 12]";
+    const Node *node = value->node;
+    double indices[4] = {0};
+    size_t count = node->count;
+    if (count == 1) {
+        count = node->items->kind == NODE_SCALAR ? parse_indices(node->items->text, indices) : 0;
+    } else if (count <= 4 && !read_numbers(value, count, "", (Range){-1e6, 1e6}, wanted, indices)) {
+        return false;
+    }
+    Triple direction = triple(indices[0], indices[1], indices[2]);
+    if (count == 4) {
+        direction = triple(indices[0] - indices[2], indices[1] - indices[2], indices[3]);
+    }
+    if (count < 3 || count > 4 || !isnormal(triple_length(direction)) ||
+        (count == 4 && indices[0] + indices[1] + indices[2] != 0)) {
+        return refuse(value, "must be an azimuth and an elevation, or %s", wanted);
+    }
+    view[0] = 0;
+    view[1] = NAN;
+    memcpy(view + VIEW_INDICES, direction.at, sizeof direction);
+    return true;
+}
+
+static bool read_view(const Value *value, double view[VIEW_SIZE]) {
+    if (value->node->kind == NODE_LIST && value->node->count != 2) {
+        return read_lattice_view(value, view);
+    }
     static const char *const names = "front|right|back|left|top|bottom";
     static const double angles[][2] = {{0, 0}, {90, 0}, {180, 0}, {-90, 0}, {0, 90}, {0, -90}};
     int name;
@@ -287,6 +329,19 @@ static bool read_amount(const Value *value, Amount *amount) {
         return read_text(value, &amount->column);
     }
     return read_number(value, value->setting->range, &amount->number);
+}
+
+static bool read_cutoff(const Value *value, Amount *cutoff) {
+    Cutoffs pairs;
+    if (!(value->node->kind == NODE_LIST ? read_text(value, &cutoff->column) : read_amount(value, cutoff))) {
+        return false;
+    }
+    if (!cutoff->column || cutoffs_parse(cutoff->column, &pairs)) {
+        return true;
+    }
+    free(cutoff->column);
+    cutoff->column = NULL;
+    return refuse_as(value, "a number, or up to 64 pairs such as Ti-O:2.2,Sr-O:3", NULL);
 }
 
 static bool read_slice(const Value *value, char **text) {
@@ -339,6 +394,8 @@ static bool read_typed(const Value *value, void *field) {
         return read_view(value, field);
     case VALUE_AMOUNT:
         return read_amount(value, field);
+    case VALUE_CUTOFF:
+        return read_cutoff(value, field);
     case VALUE_BACKGROUND:
         return read_background(value, &suggestion, field);
     default:
@@ -372,7 +429,7 @@ void value_unset(ValueType type, void *field) {
         *(int *)field = UNSET;
     } else if (is_text(type)) {
         *(char **)field = NULL;
-    } else if (type == VALUE_AMOUNT) {
+    } else if (is_amount(type)) {
         *(Amount *)field = (Amount){NAN, NULL};
     } else {
         *(double *)field = NAN;
@@ -387,5 +444,5 @@ bool value_is_set(const Setting *setting, const void *field) {
         return *(char *const *)field != NULL;
     }
     return is_set(*(const double *)field) ||
-           (setting->type == VALUE_AMOUNT && ((const Amount *)field)->column);
+           (is_amount(setting->type) && ((const Amount *)field)->column);
 }

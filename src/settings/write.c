@@ -71,6 +71,16 @@ static void write_numbers(const Writing *writing, const double *numbers, size_t 
     text_append(writing->text, "%s", writing->as_flag ? "" : "]");
 }
 
+static void write_view(const Writing *writing, const double view[VIEW_SIZE]) {
+    Writing listed = *writing;
+    listed.as_flag = false;
+    if (view_is_along_lattice(view)) {
+        write_numbers(&listed, view + VIEW_INDICES, 3, ",");
+    } else {
+        write_numbers(writing, view, 2, ",");
+    }
+}
+
 static void write_color(const Writing *writing, Triple color) {
     char hex[8];
     snprintf(hex, sizeof hex, "#%06x", color_to_hex(color));
@@ -103,7 +113,7 @@ static void write_other(const Writing *writing, const Setting *setting, const vo
         writing->text->failed |= path.failed;
         write_string(writing, text_chars(&path));
         text_free(&path);
-    } else if (is_text(setting->type) || (setting->type == VALUE_AMOUNT && amount->column)) {
+    } else if (is_text(setting->type) || (is_amount(setting->type) && amount->column)) {
         write_string(writing, is_text(setting->type) ? *(char *const *)field : amount->column);
     } else if (setting->type == VALUE_BACKGROUND && background->kind == BACKGROUND_COLOR) {
         write_color(writing, background->color);
@@ -144,8 +154,10 @@ static void write_value(const Writing *writing, const Setting *setting, const vo
         write_numbers(writing, field, 4, ",");
         break;
     case VALUE_VIEW:
+        write_view(writing, field);
+        break;
     case VALUE_RANGE:
-        write_numbers(writing, field, 2, setting->type == VALUE_RANGE ? ":" : ",");
+        write_numbers(writing, field, 2, ":");
         break;
     case VALUE_COLOR:
         write_color(writing, *(const Triple *)field);

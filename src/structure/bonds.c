@@ -1,54 +1,29 @@
 #include "structure/bonds.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
 #include "base/quantile.h"
-#include "model/elements.h"
+#include "base/threads.h"
 #include "structure/backbone.h"
+#include "structure/bond_rule.h"
 #include "structure/neighbors.h"
 #include "structure/overlay.h"
-
-/* In angstrom. Atoms bond within their covalent radii plus the tolerance. Nearer than the least, they are two
- * positions of one atom. */
-#define BOND_TOLERANCE 0.45
-#define LEAST_BOND 0.4
 
 /* The limits are on the mean number of bonds, and of pairs within the longest bond, for each of a layer's
  * particles. */
 enum { MOST_BONDS_EACH = 64, MOST_TESTS_EACH = 4096, PROBES = 256 };
 
-typedef struct Species {
-    double reach;
-    ElementFamily family;
-} Species;
+enum { COUNTING_GRAIN = 4096 }; /* rows */
 
 typedef struct Search {
     const Layer *layer;
-    const Column *elements; /* NULL with a cutoff */
-    Species *species;       /* for each of its labels */
-    double longest;
+    BondRule rule;
+    Triple *centers;
     Neighbors neighbors;
     size_t tests_left, bonds_left;
 } Search;
-
-/* In an ionic crystal a metal is as near to the next cation as their covalent radii suggest, but an anion
- * lies between them. */
-static bool are_cations(ElementFamily a, ElementFamily b) {
-    return (a == FAMILY_METAL && (b == FAMILY_METAL || b == FAMILY_CATION)) ||
-           (b == FAMILY_METAL && a == FAMILY_CATION);
-}
-
-static bool are_bonded(const Search *search, size_t row, size_t other, double squared) {
-    if (!search->elements) {
-        return squared > 0 && squared <= search->longest * search->longest;
-    }
-    const Species *a = &search->species[column_label_index(search->elements, row)];
-    const Species *b = &search->species[column_label_index(search->elements, other)];
-    double most = a->reach + b->reach;
-    return squared > LEAST_BOND * LEAST_BOND && squared <= most * most &&
-           !(search->layer->settings->ionic_bonds == true && are_cations(a->family, b->family));
-}
 
 static void allow_for(Search *search, size_t particles) {
     search->tests_left = MOST_TESTS_EACH * particles;
@@ -59,7 +34,7 @@ static bool refuse_crowding(const Search *search, orbray_error *error) {
     return fail_at(error, layer_place(search->layer),
                    "far too many particles lie within a bond's length, %g: the limit is %d bonds "
                    "and %d near pairs a particle; give a smaller bond_cutoff",
-                   search->longest, MOST_BONDS_EACH, MOST_TESTS_EACH);
+                   search->rule.longest, MOST_BONDS_EACH, MOST_TESTS_EACH);
 }
 
 /* Finds the row's bonds to the rows up to `last`. With no `bonds` it only counts them against the limits. */
@@ -68,7 +43,7 @@ static bool bond_row(Search *search, uint32_t row, uint32_t last, Bonds *bonds, 
     near.found.last = last;
     while (neighbor_next(&near)) {
         uint32_t other = near.found.index;
-        bool bonded = are_bonded(search, row, other, near.found.squared);
+        bool bonded = bond_rule_joins(&search->rule, row, other, near.found.squared);
         if (!search->tests_left-- || (bonded && !search->bonds_left--)) {
             return refuse_crowding(search, error);
         }
@@ -94,41 +69,69 @@ static bool probe_crowding(Search *search, orbray_error *error) {
     return ok;
 }
 
-static bool measure_reaches(Search *search, orbray_error *error) {
-    const Column *elements = search->elements = layer_labels(search->layer, "element");
-    if (!elements) {
-        return fail_at(error, layer_place(search->layer),
-                       "bonds by distance need elements, and the data names none; give a bond_cutoff");
+/* End the search even after a failure. */
+static bool search_begin(Search *search, const Lattice *lattice, orbray_error *error) {
+    const Layer *layer = search->layer;
+    search->centers = array_new(layer->count, sizeof(Triple), error);
+    for (size_t row = 0; search->centers && row < layer->count; row++) {
+        search->centers[row] = layer_center(layer, row);
     }
-    search->longest = BOND_TOLERANCE;
-    search->species = array_new(elements->label_count, sizeof(Species), error);
-    for (size_t i = 0; search->species && i < elements->label_count; i++) {
-        const Element *element = element_or_unknown(elements->labels[i]);
-        search->species[i] =
-            (Species){(double)element->covalent_radius + BOND_TOLERANCE / 2, element_family(element)};
-        search->longest = fmax(search->longest, 2 * search->species[i].reach);
+    if (!search->centers || !bond_rule_make(&search->rule, layer, error)) {
+        return false;
     }
-    return search->species != NULL;
+    double longest = search->rule.longest;
+    return (margins_check(margins_for_all(lattice, longest), longest, error) || refuse_crowding(search, error)) &&
+           neighbors_make(&search->neighbors, search->centers, layer->count, longest, lattice, error);
+}
+
+static void search_end(Search *search) {
+    neighbors_free(&search->neighbors);
+    bond_rule_free(&search->rule);
+    free(search->centers);
 }
 
 static bool find_by_distance(Bonds *bonds, const Layer *layer, const Lattice *lattice, orbray_error *error) {
-    Search search = {.layer = layer, .longest = layer->settings->bond_cutoff};
-    Triple *centers = array_new(layer->count, sizeof *centers, error);
-    for (size_t row = 0; centers && row < layer->count; row++) {
-        centers[row] = layer_center(layer, row);
-    }
-    bool ok = centers && (is_set(search.longest) || measure_reaches(&search, error)) &&
-              (margins_check(margins_for_all(lattice, search.longest), search.longest, error) ||
-               refuse_crowding(&search, error)) &&
-              neighbors_make(&search.neighbors, centers, layer->count, search.longest, lattice, error) &&
-              probe_crowding(&search, error);
+    Search search = {.layer = layer};
+    bool ok = search_begin(&search, lattice, error) && probe_crowding(&search, error);
     allow_for(&search, layer->count);
     for (uint32_t row = 0; ok && row < layer->count; row++) {
         ok = bond_row(&search, row, row, bonds, error);
     }
-    neighbors_free(&search.neighbors);
-    free(search.species);
-    free(centers);
+    search_end(&search);
+    return ok;
+}
+
+typedef struct Counting {
+    Search search;
+    float *counts;
+    atomic_bool is_crowded;
+} Counting;
+
+static void count_rows(void *context, size_t begin, size_t end) {
+    Counting *counting = context;
+    const Search *search = &counting->search;
+    size_t tests = 0;
+    for (size_t row = begin; row < end && !counting->is_crowded; row++) {
+        size_t count = 0;
+        for (Neighbor near = neighbors_of(&search->neighbors, search->centers[row]); neighbor_next(&near); tests++) {
+            count += bond_rule_joins(&search->rule, row, near.found.index, near.found.squared);
+        }
+        counting->counts[row] = (float)count;
+        if (tests > MOST_TESTS_EACH * (end - begin)) {
+            counting->is_crowded = true;
+        }
+    }
+}
+
+bool bonds_count_neighbors(const Layer *layer, float *counts, int threads, orbray_error *error) {
+    Counting counting = {.search = {.layer = layer}, .counts = counts};
+    Lattice lattice = lattice_for_contacts(&layer->particles->cell);
+    bool ok = search_begin(&counting.search, &lattice, error);
+    if (ok) {
+        parallel_for(threads, layer->count, COUNTING_GRAIN, count_rows, &counting);
+    }
+    ok = ok && (!counting.is_crowded || refuse_crowding(&counting.search, error));
+    search_end(&counting.search);
     return ok;
 }
 
@@ -139,7 +142,7 @@ static bool find_in_frame(Bonds *bonds, const Layer *layer, orbray_error *error)
     /* The file's bonds always take the short way. Those that are found do so only if asked. */
     Lattice walls = layer->settings->periodic_bonds == true ? lattice : (Lattice){0};
     bool lacks_atoms = particles->are_beads || !layer_labels(layer, "element");
-    bool by_distance = source == BONDS_BACKBONE ? !lacks_atoms || is_set(layer->settings->bond_cutoff)
+    bool by_distance = source == BONDS_BACKBONE ? !lacks_atoms || has_bond_cutoff(layer->settings)
                                                 : source != BONDS_FROM_FILE;
     bool ok = (!by_distance || find_by_distance(bonds, layer, &walls, error)) &&
               (source != BONDS_BACKBONE || backbone_add_bonds(bonds, layer, &walls, error));

@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "model/secondary.h"
+#include "structure/bonds.h"
 #include "structure/chain_columns.h"
 #include "structure/dssp.h"
 #include "structure/overlay.h"
@@ -83,12 +84,37 @@ static bool wants_rainbow(const Layer *layer) {
            !layer_has(layer, "rainbow");
 }
 
+static bool wants_coordination(const Layer *layer) {
+    return computed_column_is_named(layer->settings, COORDINATION_COLUMN) && !layer_has(layer, COORDINATION_COLUMN);
+}
+
+typedef struct Coordinating {
+    float *counts;
+    int threads;
+} Coordinating;
+
+static bool count_in_frame(void *context, const Layer *frame, size_t first_row, orbray_error *error) {
+    const Coordinating *job = context;
+    return bonds_count_neighbors(frame, job->counts + first_row, job->threads, error);
+}
+
+static bool add_coordination(Layer *layer, int threads, orbray_error *error) {
+    if (!has_bond_cutoff(layer->settings) && !layer_labels(layer, "element")) {
+        return fail_at(error, layer_place(layer),
+                       "coordination needs a bond_cutoff, since the data names no elements");
+    }
+    const Column *column = particles_add(&layer->own, COORDINATION_COLUMN, COLUMN_F32, error);
+    layer_use(layer, &layer->own);
+    return column && layer_visit_frames(layer, count_in_frame, &(Coordinating){column->values, threads}, error);
+}
+
 static const struct {
     bool (*is_wanted)(const Layer *layer);
     bool (*add)(Layer *layer, int threads, orbray_error *error);
 } COLUMNS[] = {
     {wants_secondary, add_secondary},
     {wants_plddt, chain_columns_add_plddt},
+    {wants_coordination, add_coordination},
     {wants_rainbow, chain_columns_add_rainbow},
 };
 

@@ -6,6 +6,8 @@
 
 #include "structure/layer.h"
 
+#define COORDINATION_COLUMN "coordination"
+
 /* Whether a setting that takes a column or an expression has that name in it. */
 bool computed_column_is_named(const LayerSettings *settings, const char *name);
 

@@ -23,7 +23,7 @@ typedef struct Content {
     bool has_atoms;    /* the particles take their sizes from their elements */
     bool is_metal;     /* mostly */
     bool is_scattered; /* most atoms are too far from any other for a bond */
-    bool is_ionic;     /* a crystal of metals with enough anions to part them */
+    bool is_ionic;     /* a crystal, or a cluster of polyhedra, with enough anions to part its metals */
     bool has_chains;   /* enough of a protein or nucleic acid to draw it by its chains */
     bool is_backbone;  /* those have little but one site for each residue, such as the alpha carbon */
     bool has_membrane; /* of lipids, or marked */

@@ -27,6 +27,7 @@ typedef struct Layer {
     const Particles *source; /* as they were before any editing; NULL for inline spheres */
     SteadyColumn *steady;    /* may be NULL */
     bool is_surveyed;        /* it fills `steady`, which the layers of later pictures only read */
+    bool is_in_motion;       /* it is surveyed for a movie of several frames */
     Particles own;           /* the particles, if they are inline spheres or have been edited */
     uint32_t *source_rows;   /* each row's number in the file; NULL if editing changed none */
     const Column *file_rows; /* in its place, if the reader left rows out */

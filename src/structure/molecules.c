@@ -97,10 +97,11 @@ static void join_all(Forest *forest, Bonds *bonds) {
 
 /* `cutoff` is unset for bonds by the elements' radii. */
 static bool find_bonds(Bonds *bonds, const Layer *layer, const Particles *particles, BondSource source,
-                       double cutoff, orbray_error *error) {
+                       Amount cutoff, orbray_error *error) {
     LayerSettings settings = *layer->settings;
     settings.bonds = (int)source;
     settings.bond_cutoff = cutoff;
+    settings.polyhedra = NULL;
     settings.periodic_bonds = settings.ionic_bonds = true;
     Layer searched = {.settings = &settings};
     layer_use(&searched, particles);
@@ -159,12 +160,13 @@ static bool link_by_names(const Forest *forest, Bonds *bonds, orbray_error *erro
 static bool join_molecules(Forest *forest, orbray_error *error) {
     const Layer *layer = forest->layer;
     const Particles *particles = layer->particles;
-    double cutoff = layer->settings->bond_cutoff;
+    Amount cutoff = layer->settings->bond_cutoff;
+    bool has_cutoff = has_bond_cutoff(layer->settings);
     bool has_names = forest->sites.names && forest->sites.residues;
     bool has_all_bonds = particles->bond_count > 0 && !layer_has(layer, "hetero"); /* PDB files list some */
-    bool by_number = !has_all_bonds && !is_set(cutoff) && layer_varies(layer, "mol");
+    bool by_number = !has_all_bonds && !has_cutoff && layer_varies(layer, "mol");
     bool by_distance =
-        is_set(cutoff) || (!has_all_bonds && !by_number && forest->sites.elements && !particles->are_beads);
+        has_cutoff || (!has_all_bonds && !by_number && forest->sites.elements && !particles->are_beads);
     if (!has_names && !particles->bond_count && !by_distance && !layer_has(layer, "mol") && layer->count) {
         return fail_at(
             error, layer_place(layer),
@@ -258,7 +260,7 @@ static bool find_contacts(const Forest *forest, Bonds *contacts, orbray_error *e
         points[i] = layer_center(layer, rows[i]);
     }
     bool ok = points && particles_set_centers(&solute, points, error) &&
-              (!solute.count || find_bonds(contacts, layer, &solute, BONDS_BY_DISTANCE, contact, error));
+              (!solute.count || find_bonds(contacts, layer, &solute, BONDS_BY_DISTANCE, (Amount){contact, NULL}, error));
     size_t kept = 0;
     for (size_t i = 0; ok && i < contacts->count; i++) {
         Link link = contacts->items[i];
