@@ -73,14 +73,14 @@ TEST(the_search_agrees_with_trying_every_image) {
             snprintf(text + length, sizeof text - (size_t)length, "C %f %f %f\n", at[i].x, at[i].y, at[i].z);
     }
     LayerSettings settings = rules(BONDS_BY_DISTANCE, true, false);
-    settings.bond_cutoff = 2.1;
+    settings.bond_cutoff.number = 2.1;
     size_t ends = 0;
     for (int pair = 0; pair < ATOMS * ATOMS; pair++) {
         for (int a = -REACH; a <= REACH; a++) {
             for (int b = -REACH; b <= REACH; b++) {
                 Triple step = triple_sub(at[pair / ATOMS], at[pair % ATOMS]);
                 double apart = triple_length(triple_sub(step, triple(5 * a + 4 * b, 1.5 * b, 0)));
-                ends += apart > 0 && apart <= settings.bond_cutoff;
+                ends += apart > 0 && apart <= settings.bond_cutoff.number;
             }
         }
     }

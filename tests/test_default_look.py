@@ -51,8 +51,8 @@ def chain(x, last="CB"):
         ("water-name.gro.gz", 180, ["2700 atoms of water"]),
         ("opm.pdb.gz", 660, ["2514 DUM markers are hidden", "--view 30,12"]),
         ("typelabel.dump", 16, ["--color-by typelabel", "--legend"]),
-        ("wall-bonds.xyz", 6, ["--cell", "--periodic-bonds"]),
-        ("sto.xyz", 5, ["--cell", "--periodic-bonds --ionic-bonds", "--view 30,25"]),
+        ("wall-bonds.xyz", 12, ["--cell", "--pack-cell --complete-bonds"]),
+        ("sto.xyz", 15, ["--cell", "--ionic-bonds --pack-cell", "--legend", "--view 18,15"]),
     ],
 )
 def test_the_choices_suit_the_data(orbray, name, spheres, words):
@@ -120,7 +120,7 @@ def test_a_better_look_does_not_reach_a_scene_that_the_first_release_saved(orbra
 )
 def test_only_a_styled_layer_of_version_1_keeps_the_earlier_look(orbray, version, style, is_better):
     scene = orbray.write("a.yaml", f"{version}\nlayers: [{{file: {DATA / 'sto.xyz'}, style: {style or 'auto'}}}]\n")
-    assert ("--periodic-bonds --ionic-bonds" in draw(orbray, scene)[1]) == is_better
+    assert ("--ionic-bonds --pack-cell --complete-bonds" in draw(orbray, scene)[1]) == is_better
 
 
 def test_a_contact_sheet_shows_pictures_and_refusals(orbray):

@@ -167,6 +167,8 @@ WRITERS_BY_NAME = {
 
 def write_data(orbray, text):
     """Makes the data files that `text` names. A pattern gets two, with a and b for its star."""
+    if "scenes/" in text and not (orbray.folder / "scenes").exists():
+        (orbray.folder / "scenes").symlink_to(ROOT / "scenes")
     for name, ending in set(re.findall(rf"([\w*]+\.({'|'.join(WRITERS)}))\b", text)):
         for letter in "ab":
             WRITERS_BY_NAME.get(name, WRITERS[ending])(orbray.folder / name.replace("*", letter))

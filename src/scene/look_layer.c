@@ -359,7 +359,7 @@ static bool choose_for_particles(Layer *layer, Notices notices, orbray_error *er
     if (!is_set(settings->radius_scale)) {
         bool is_vdw = settings->radius.column && span_is(span_of(settings->radius.column), "vdw");
         settings->radius_scale = settings->style != STYLE_BALL_AND_STICK ? 1
-                                 : is_vdw                                ? as_drawn(layer, 0.25)
+                                 : is_vdw                                ? as_drawn(layer, settings->polyhedra ? 0.2 : 0.25)
                                                                          : 0.55;
     }
     return true;

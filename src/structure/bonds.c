@@ -128,6 +128,8 @@ bool bonds_count_neighbors(const Layer *layer, float *counts, int threads, orbra
     Lattice lattice = lattice_for_contacts(&layer->particles->cell);
     bool ok = search_begin(&counting.search, &lattice, error);
     if (ok) {
+        kinds_free(&counting.search.rule.centres); /* polyhedra hide some bonds, but not from this count */
+        counting.search.rule.centres = (Kinds){0};
         parallel_for(threads, layer->count, COUNTING_GRAIN, count_rows, &counting);
     }
     ok = ok && (!counting.is_crowded || refuse_crowding(&counting.search, error));
