@@ -4,17 +4,19 @@
 
 #include "backend/geometry_arrays.h"
 #include "base/memory.h"
+#include "model/hull.h"
 #include "represent/coloring.h"
 #include "represent/skin.h"
 #include "structure/kinds.h"
 #include "structure/partners.h"
 
-enum { LEAST_CORNERS = 3, MOST_CORNERS = 32, MOST_FACES = 4 * MOST_CORNERS };
+enum { LEAST_CORNERS = 3, MOST_CORNERS = 32 };
 
-/* Over the longest bond: how far off its plane the corner of a face may be, and the radius of an edge. */
-#define FLATNESS 0.01
+/* Over the longest bond. */
 #define EDGE_RADIUS 0.012
+#define PLATE_THICKNESS 0.001
 
+#define LEAST_CREASE (3 * RADIANS_PER_DEGREE)
 #define EDGE_SHADE 0.2 /* of the faces' colour */
 #define USUAL_OPACITY 0.8
 
@@ -29,25 +31,19 @@ typedef struct Polyhedra {
 typedef struct Polyhedron {
     uint32_t row;
     Triple center;
-    double size;                 /* the longest bond */
-    Triple corners[MOST_CORNERS]; /* from the centre, over the size */
-    int count;
-    uint32_t faces[MOST_FACES];    /* each has a bit for each of its corners */
-    int face_count;
-    uint32_t joined[MOST_CORNERS]; /* a bit for each corner that an edge already leads to */
+    double size;                      /* the longest bond */
+    Triple corners[MOST_CORNERS + 1]; /* from the centre, over the size */
+    size_t count;
+    Face *faces;
+    size_t face_count;
 } Polyhedron;
 
-static Triple corner_point(const Polyhedron *shape, int corner) {
+static Triple corner_point(const Polyhedron *shape, uint32_t corner) {
     return triple_along(shape->center, shape->corners[corner], shape->size);
 }
 
-static bool add_edge(const Polyhedra *all, Polyhedron *shape, int from, int to) {
+static bool add_edge(const Polyhedra *all, const Polyhedron *shape, uint32_t from, uint32_t to) {
     const Drawing *drawing = all->drawing;
-    if (shape->joined[from] >> to & 1) {
-        return true;
-    }
-    shape->joined[from] |= 1U << to;
-    shape->joined[to] |= 1U << from;
     Triple color = triple_scale(coloring_at(&all->coloring, shape->row), EDGE_SHADE);
     Solid like = {.paint = paint_tinted(all->edge_material, color)};
     Triple start = drawing_point(drawing, corner_point(shape, from));
@@ -56,85 +52,63 @@ static bool add_edge(const Polyhedra *all, Polyhedron *shape, int from, int to) 
                     geometry_row(drawing->geometry, (uint32_t)drawing->layer->first + shape->row), all->error);
 }
 
-/* Lists the face's corners anticlockwise about its normal, and returns their number. */
-static int order_corners(const Polyhedron *shape, uint32_t face, Triple normal, int order[MOST_CORNERS]) {
-    Triple middle = triple(0, 0, 0);
-    for (int i = 0; i < shape->count; i++) {
-        middle = triple_along(middle, shape->corners[i], (face >> i & 1) / (double)__builtin_popcount(face));
-    }
-    Axes axes = axes_around(normal);
-    double angles[MOST_CORNERS];
-    int count = 0;
-    for (int i = 0; i < shape->count; i++) {
-        Triple out = triple_sub(shape->corners[i], middle);
-        angles[i] = atan2(triple_dot(out, axes.forward), triple_dot(out, axes.right));
-        if (face >> i & 1) {
-            int place = count++;
-            for (; place > 0 && angles[order[place - 1]] > angles[i]; place--) {
-                order[place] = order[place - 1];
-            }
-            order[place] = i;
+/* Whether the surface bends at that side of a triangle. It does not along the diagonal of a square face. */
+static bool is_crease(const Polyhedron *shape, Triple normal, uint32_t from, uint32_t to) {
+    for (size_t i = 0; i < shape->face_count; i++) {
+        if (face_has_edge(shape->faces[i], to, from)) {
+            return triple_dot(normal, hull_normal(shape->corners, shape->faces[i])) < cos(LEAST_CREASE);
         }
     }
-    return count;
+    return true;
 }
 
-static bool add_face(Polyhedra *all, Polyhedron *shape, uint32_t face, Triple normal) {
+static bool add_face(Polyhedra *all, const Polyhedron *shape, Face face) {
     Skin *skin = &all->skin;
-    int order[MOST_CORNERS];
-    int count = order_corners(shape, face, normal, order);
+    Triple normal = hull_normal(shape->corners, face);
     uint32_t first = (uint32_t)skin->vertex_count;
-    bool ok = skin_reserve(skin, (size_t)count, (size_t)count, all->error);
-    for (int i = 0; ok && i < count; i++) {
-        skin->vertices[skin->vertex_count++] = (SkinVertex){corner_point(shape, order[i]), narrow(normal), shape->row};
-        ok = add_edge(all, shape, order[i], order[(i + 1) % count]);
+    bool ok = skin_reserve(skin, 3, 1, all->error);
+    if (ok) {
+        skin->quads[skin->quad_count++] = (Quad){{first, first + 1, first + 2, first + 2}};
     }
-    for (int i = 1; ok && i + 1 < count; i += 2) {
-        skin->quads[skin->quad_count++] = (Quad){{first, first + i, first + i + 1, first + i + 1 + (i + 2 < count)}};
+    for (int i = 0; ok && i < 3; i++) {
+        uint32_t from = face.rows[i], to = face.rows[(i + 1) % 3];
+        skin->vertices[skin->vertex_count++] = (SkinVertex){corner_point(shape, from), narrow(normal), shape->row};
+        ok = from > to || !is_crease(shape, normal, from, to) || add_edge(all, shape, from, to);
     }
     return ok;
 }
 
-/* Adds the face through three corners, if no other corner lies beyond their plane and it is new. */
-static bool try_plane(Polyhedra *all, Polyhedron *shape, int a, int b, int c) {
-    const Triple *corners = shape->corners;
-    Triple normal = triple_cross(triple_sub(corners[b], corners[a]), triple_sub(corners[c], corners[a]));
-    double area = sqrt(triple_dot(normal, normal));
-    bool has_above = false, has_below = false;
-    uint32_t face = 0;
-    for (int i = 0; area > FLATNESS && i < shape->count && !(has_above && has_below); i++) {
-        double height = triple_dot(normal, triple_sub(corners[i], corners[a])) / area;
-        has_above = has_above || height > FLATNESS;
-        has_below = has_below || height < -FLATNESS;
-        face |= (uint32_t)(fabs(height) <= FLATNESS) << i;
+/* Corners in one plane, as those of a carbonate are, have no hull. A further one just off it makes a plate. */
+static bool make_plate(Polyhedron *shape, orbray_error *error) {
+    Triple *corners = shape->corners;
+    Triple middle = triple(0, 0, 0), normal = middle;
+    for (size_t i = 0; i < shape->count; i++) {
+        Triple cross = triple_cross(triple_sub(corners[1], corners[0]), triple_sub(corners[i], corners[0]));
+        normal = triple_length(cross) > triple_length(normal) ? cross : normal;
+        middle = triple_along(middle, corners[i], 1 / (double)shape->count);
     }
-    bool is_new = face && !(has_above && has_below) && shape->face_count < MOST_FACES;
-    for (int i = 0; is_new && i < shape->face_count; i++) {
-        is_new = (face & ~shape->faces[i]) != 0;
-    }
-    if (!is_new) {
-        return true;
-    }
-    shape->faces[shape->face_count++] = face;
-    return add_face(all, shape, face, triple_scale(normal, (has_above ? -1 : 1) / area));
+    corners[shape->count++] = triple_along(middle, normal, PLATE_THICKNESS);
+    free(shape->faces);
+    shape->faces = NULL;
+    return hull_find(corners, shape->count, &shape->faces, &shape->face_count, error);
 }
 
-/* There are so few corners that every three can be tried. If all lie in a plane, that is the only face. */
 static bool add_polyhedron(Polyhedra *all, Polyhedron *shape) {
-    for (int i = 0; i < shape->count; i++) {
+    for (size_t i = 0; i < shape->count; i++) {
         shape->size = fmax(shape->size, triple_length(shape->corners[i]));
     }
-    for (int i = 0; i < shape->count; i++) {
+    if (!isnormal(shape->size) || !isnormal(1 / shape->size)) {
+        return true;
+    }
+    for (size_t i = 0; i < shape->count; i++) {
         shape->corners[i] = triple_scale(shape->corners[i], 1 / shape->size);
     }
-    bool ok = true;
-    for (int a = 0; a < shape->count; a++) {
-        for (int b = a + 1; b < shape->count; b++) {
-            for (int c = b + 1; ok && c < shape->count; c++) {
-                ok = try_plane(all, shape, a, b, c);
-            }
-        }
+    bool ok = hull_find(shape->corners, shape->count, &shape->faces, &shape->face_count, all->error) &&
+              (shape->face_count > 0 || make_plate(shape, all->error));
+    for (size_t i = 0; ok && i < shape->face_count; i++) {
+        ok = add_face(all, shape, shape->faces[i]);
     }
+    free(shape->faces);
     return ok;
 }
 
@@ -155,7 +129,7 @@ static bool add_all(Polyhedra *all, const Layer *whole, const Kinds *centres, co
         if (!is_chosen || !fits || (by_center && drawing_sphere(drawing, row)->radius == 0.0f)) {
             continue;
         }
-        Polyhedron shape = {.row = row, .center = layer_center(layer, row), .count = (int)count};
+        Polyhedron shape = {.row = row, .center = layer_center(layer, row), .count = count};
         for (size_t i = 0; i < count; i++) {
             shape.corners[i] = triple_sub(row_image_center(partners_of(partners, source)[i], whole, &lattice),
                                           layer_center(whole, source));
