@@ -28,15 +28,21 @@ KERNEL Interval medium_interval(const Medium *medium, Ray ray, float limit) {
 }
 
 /* The medium in which the ray scatters before `*distance`, which it lowers; or NULL. Each draws its own free
- * path, so where media overlap their densities add up. */
-KERNEL const Medium *media_scatter(const World *world, Ray ray, uint32_t noise, float *distance) {
+ * path, so where media overlap their densities add up. A ray that goes on past a buried surface has used its
+ * bounce's numbers already, and has `is_resumed`. */
+KERNEL const Medium *media_scatter(const World *world, Ray ray, Random random, bool is_resumed,
+                                   float *distance) {
     const Medium *nearest = NULL;
-    noise += hash(float_bits(ray.origin.x) + hash(float_bits(ray.origin.y) + hash(float_bits(ray.origin.z))));
+    Vec2 spread = random_pair(random, DRAW_ROULETTE);
+    uint32_t noise =
+        random_bits(random, DRAW_LENS) +
+        hash(float_bits(ray.origin.x) + hash(float_bits(ray.origin.y) + hash(float_bits(ray.origin.z))));
     for (uint32_t i = 0; i < world->medium_count; i++) {
         const Medium *medium = &world->media[i];
         Interval interval = medium_interval(medium, ray, *distance);
         noise = hash(noise + GOLDEN_STEP);
-        float found = interval.enter - natural_log(1.0f - unit_float(noise)) / medium->density;
+        float u = is_resumed || i > 1 ? unit_float(noise) : i == 0 ? spread.x : spread.y;
+        float found = interval.enter - natural_log(1.0f - u) / medium->density;
         if (found < interval.leave) {
             *distance = found;
             nearest = medium;

@@ -300,10 +300,10 @@ KERNEL Vec3 path_come_into_view(uint32_t features, const World *world, Path *pat
 
 /* Dims the path by the glass that it has come through. True if it scatters in a medium before `distance`. */
 KERNEL bool path_travel(uint32_t features, const World *world, Path *path, float distance, Bounce *bounce) {
-    const Medium *medium =
-        features & world->features & FEATURE_MEDIA
-            ? media_scatter(world, path->ray, random_bits(path_random(world, path), DRAW_LENS), &distance)
-            : NULL;
+    const Medium *medium = features & world->features & FEATURE_MEDIA
+                               ? media_scatter(world, path->ray, path_random(world, path),
+                                               path->density == 0.0f && path->facing > 0, &distance)
+                               : NULL;
     if (features & world->features & FEATURE_NESTED_GLASS) {
         path->throughput = mul(path->throughput, glass_transmittance(world, path->glasses, distance));
     }

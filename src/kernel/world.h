@@ -30,8 +30,6 @@ enum {
     FEATURE_NESTED_GLASS = 1 << 17, /* several kinds of glass, or one that absorbs */
     FEATURE_EMITTERS = 1 << 18,     /* sampled lamps other than spheres */
     FEATURE_MEDIA = 1 << 19,
-    FEATURE_TEXTURES = 1 << 20,
-    FEATURE_PHONG = 1 << 21,
     FEATURES_SHAPED = FEATURE_CUTS | FEATURE_OPACITY, /* a ray may pass where a primitive is */
     FEATURES_BOX_TREE = FEATURE_SOLIDS | FEATURE_TRIANGLES | FEATURE_INSTANCES, /* more than spheres */
     FEATURES_SAMPLED_LIGHT = FEATURE_SUNS | FEATURE_LAMPS | FEATURE_SKY_MAP
@@ -45,7 +43,7 @@ enum {
                        FEATURES_SHAPED | FEATURE_UNLIT | FEATURE_GRADIENT | FEATURE_CLAMP | FEATURE_FOG,
     FEATURES_OPTICS = FEATURES_DIAGRAM | FEATURE_METAL | FEATURE_GLASS | FEATURE_LAMPS | FEATURE_SKY_MAP |
                       FEATURE_INSTANCES,
-    FEATURES_ALL = (1 << 22) - 1
+    FEATURES_ALL = (1 << 20) - 1
 };
 
 /* A cut keeps its inner side. */
