@@ -19,8 +19,8 @@ import numpy as np
 import pytest
 from conftest import PROGRAM, ROOT, is_sanitized
 from exr import read_exr
-from PIL import Image
 from peptides import atom_line
+from PIL import Image
 from trajectories import dump_frame, lines, probe
 
 PAGES = {

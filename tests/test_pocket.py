@@ -206,7 +206,9 @@ def test_resuming_sees_a_changed_tag(orbray):
 
 def test_a_turntable_keeps_the_ligand_clear(orbray):
     scene = [*behind_a_helix(orbray), "--style", "spacefill", "--select", "protein", *LIGAND, *FLAT, *SMALL]
-    orbray.run(*scene, "--fit", "resname LIG", "--view", "180,0", "--turntable", 2, "-o", "f%d.npy")
+    orbray.run(
+        *scene, "--background", "black", "--fit", "resname LIG", "--view", "180,0", "--turntable", 2, "-o", "f%d.npy"
+    )
     back, front_side = (redness(np.load(orbray.folder / f"f{i}.npy")).sum() for i in (0, 1))
     assert front_side == pytest.approx(back, rel=0.05)
 

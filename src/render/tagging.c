@@ -12,6 +12,7 @@
 
 /* In angstrom. A stick's atom is taken large enough to stand for its bonds too. */
 #define STICK_ROOM 0.6
+#define ARM_ROOM 1.3 /* a backbone atom that binds, with the stick that joins it to the ribbon */
 #define DASH_ROOM 0.25
 
 #define WEIGHT_OF_LIGAND 8.0f
@@ -235,9 +236,13 @@ static bool add_sticks(const Collecting *collecting) {
     size_t left = MOST_OBSTACLES;
     bool ok = true;
     for (const Atom *atom = pocket->atoms; ok && left && atom < pocket->atoms + pocket->count; atom++) {
-        if (atom->is_stick || layer_marked(atom->layer, atom->row, MARK_BINDS)) {
+        if (atom->is_stick) {
             bool matters = atom->part == PART_OF_LIGAND || layer_marked(atom->layer, atom->row, MARK_FITTED);
             ok = add_particle(collecting, atom->layer, atom->row, matters ? WEIGHT_OF_LIGAND : 1.0f);
+            left--;
+        } else if (layer_marked(atom->layer, atom->row, MARK_BINDS)) {
+            ok = add_obstacle(collecting, layer_position(atom->layer, atom->row), ARM_ROOM * pocket->angstrom,
+                              WEIGHT_OF_DASHES);
             left--;
         }
     }
