@@ -63,7 +63,7 @@ bool figure_lay_out(Figure *figure, orbray_error *error) {
         figure->panel_height = (area->bottom - area->top) / figure->rows;
         figure->subject =
             (Rectangle){0, (int)(label_room(figure) * em), figure->panel_width, figure->panel_height};
-        figure->subject.left = figure->tripods > 1 ? (int)(PANEL_TRIPOD_SIZE * TRIPOD_ROOM * em) : 0;
+        figure->subject.left = figure->tripods > 1 ? (int)(2 * PANEL_TRIPOD_SIZE * TRIPOD_ROOM * em) : 0;
     }
     return (figure->subject.right > figure->subject.left && figure->subject.bottom > figure->subject.top) ||
            fail(error, ORBRAY_ERROR_INPUT,

@@ -227,6 +227,16 @@ static Rectangle reach_of(const SubjectSample *sample, const Camera *camera) {
     return (Rectangle){(int)low[0], (int)low[1], (int)high[0], (int)high[1]};
 }
 
+static Rectangle reach_in_all(const PreparedScene *prepared, const Camera *cameras) {
+    Rectangle all = reach_of(&prepared->sample, cameras);
+    for (size_t panel = 1; panel < styling_kinds(&prepared->styling); panel++) {
+        Rectangle one = reach_of(&prepared->sample, &cameras[panel]);
+        all = (Rectangle){(int)fmin(all.left, one.left), (int)fmin(all.top, one.top),
+                          (int)fmax(all.right, one.right), (int)fmax(all.bottom, one.bottom)};
+    }
+    return all;
+}
+
 bool annotations_measure(PreparedScene *prepared, bool has_moved, orbray_error *error) {
     Figure *figure = &prepared->figure;
     AnnotationSettings *notes = &prepared->settings.annotations;
@@ -241,10 +251,9 @@ bool annotations_measure(PreparedScene *prepared, bool has_moved, orbray_error *
     if (!has_moved) {
         subject_sample(&prepared->styling.subject, &prepared->sample);
     }
-    /* Around a fitted subject, or in another view, the rest of the scene may fill the picture. */
-    figure->reach = prepared->settings.fit || panels_have_cameras(&prepared->settings)
-                        ? (Rectangle){0, 0, figure->panel_width, figure->panel_height}
-                        : reach_of(&prepared->sample, camera);
+    /* Around a fitted subject, the rest of the scene may fill the picture. */
+    figure->reach = prepared->settings.fit ? (Rectangle){0, 0, figure->panel_width, figure->panel_height}
+                                           : reach_in_all(prepared, cameras);
     if (!arrow_keys_measure(prepared, error) ||
         !tagging_place(&prepared->tagging, cameras, figure,
                        has_moved ? (Notices){0} : prepared->styling.notices, error)) {
