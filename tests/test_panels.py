@@ -88,7 +88,21 @@ def test_a_panel_can_name_its_own_file(orbray, run):
 
 def test_in_a_movie_a_panel_with_a_frame_stays_and_resume_sees_a_panels_change(orbray, run):
     def render(*more):
-        flags = [run, *PLAIN, "--frames", "::7", "--background", "transparent", "--panel", "--frame", 7, "--view", "top", "--panel", *more]
+        flags = [
+            run,
+            *PLAIN,
+            "--frames",
+            "::7",
+            "--background",
+            "transparent",
+            "--panel",
+            "--frame",
+            7,
+            "--view",
+            "top",
+            "--panel",
+            *more,
+        ]
         return orbray.run(*flags, "--size", "240x120", "--spp", 8, "--resume", "-o", "f%d.npy").stderr
 
     render()
