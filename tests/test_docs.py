@@ -90,6 +90,16 @@ def write_mmcif(path):
     path.write_bytes(gzip.compress("\n".join(["data_helix", "loop_", *rows, ""]).encode()))
 
 
+def write_protein_gro(path):
+    """The helix again, compressed and in nanometres."""
+    atoms = [line.split() for line in HELIX.splitlines() if line.startswith("ATOM")]
+    rows = [
+        f"{atom[5]:>5}{atom[3]:5}{atom[2]:>5}{atom[1]:>5}" + "".join(f"{float(x) / 10:8.3f}" for x in atom[6:9])
+        for atom in atoms
+    ]
+    path.write_bytes(gzip.compress("\n".join(["helix", str(len(rows)), *rows, "9 9 9", ""]).encode()))
+
+
 def write_dump(path):
     """A lattice of two types that drifts along x."""
     text = ""
@@ -154,6 +164,7 @@ WRITERS = {
     "xtc": write_xtc,
     "ply": write_ply,
     "npy": lambda path: np.save(path, scan()),
+    "gro.gz": write_protein_gro,
     "gro": lambda path: path.write_bytes((ROOT / "tests/data/gro_touching_fields.gro").read_bytes()),
     "cif.gz": write_mmcif,
 }

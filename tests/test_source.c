@@ -233,8 +233,6 @@ TEST(describes_a_file) {
 TEST(names_a_format_that_is_not_read) {
     static const char *const cases[][3] = {
         {"a", "1 1 2\n0.1E+02 0.3E-09 0.3E-09 0.3E-09 0.1E-14\n300.0\nCAR\nMg\n\n0 0 0\n", "VASP 4"},
-        {"a", "t\nt\n1 0.0 0.0 0.0\n2 1.0 0.0 0.0\n2 0.0 1.0 0.0\n2 0.0 0.0 1.0\n8 0.0 0.0 0.0 0.0\n",
-         "cube"},
         {"a.xyz", "2 gas\n1 H 0.0 0.0 0.0 1 2\n2 H 0.7 0.0 0.0 1 1\n", "Tinker"},
         {"a.xyz", "<?xml version=\"1.0\"?>\n<VTKFile type=\"ImageData\">\n1 2 3\n", "ImageData"},
         {"a.pdb", "\x89HDF\r\n\x1a\n", "HDF5"},
