@@ -73,12 +73,12 @@ def with_ligand(text):
 
 
 def write_protein(path):
-    """The helix, with an assembly of two copies."""
+    """The helix, with an assembly of two copies, and B-factors that can pass for pLDDT."""
     remarks = ["BIOMOLECULE: 1", "APPLY THE FOLLOWING TO CHAINS: A"]
     for copy in (1, 2):
         for axis, row in enumerate(np.column_stack([np.eye(3), [15 * (copy - 1), 0, 0]]), 1):
             remarks.append(f"  BIOMT{axis}{copy:4}" + "".join(f"{value:10.6f}" for value in row))
-    text = "".join(f"REMARK 350 {line}\n" for line in remarks) + HELIX
+    text = "".join(f"REMARK 350 {line}\n" for line in remarks) + HELIX.replace("1.00  0.00", "1.00 80.00")
     path.write_text(with_ligand(text) if path.stem == "complex" else text)
 
 
