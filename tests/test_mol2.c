@@ -48,7 +48,8 @@ TEST(says_what_is_wrong_and_where) {
     assert_contains(refusal_of(HEAD("1") "1 C 0 0 C.3\n"), ":8: an atom must");
     assert_contains(refusal_of(HEAD("1") "1 C 0 nan 0 C.3\n"), ":8: column \"y\"");
     assert_contains(refusal_of(HEAD("2") "1 C 0 0 0 C.3\n1 C 1 0 0 C.3\n"), ":9: two atoms");
-    assert_contains(refusal_of(HEAD("3 1") ATOMS "@<TRIPOS>BOND\n1 5 6 1\n"), ":13: the bond is to atom \"6\"");
+    assert_contains(refusal_of(HEAD("3 1") ATOMS "@<TRIPOS>BOND\n1 5 6 1\n"),
+                    ":13: the bond is to atom \"6\"");
     assert_contains(refusal_of(HEAD("2") "1 C 0 0 0 C.3\n2 C 1"), "truncated");
     assert_contains(refusal_of("@<TRIPOS>ATOM\n" ATOMS), ":1: @<TRIPOS>MOLECULE must");
 }

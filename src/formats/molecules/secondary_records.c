@@ -73,24 +73,25 @@ static Secondary kind_of_conformation(const Cif *cif) {
     return is_helix ? SECONDARY_HELIX : span_is(type, "STRN") ? SECONDARY_STRAND : SECONDARY_COIL;
 }
 
+static bool add_cif_row(SecondaryRecords *records, const Cif *cif, Secondary kind, orbray_error *error) {
+    if (records->count == 0) {
+        EndText first = cif_end(cif, "beg", false);
+        records->by_label = span_length(first.chain) == 0 || span_length(first.number) == 0;
+    }
+    EndText ends[2] = {cif_end(cif, "beg", records->by_label), cif_end(cif, "end", records->by_label)};
+    return kind == SECONDARY_COIL || add_range(records, kind, ends, error);
+}
+
 bool secondary_records_read_cif(SecondaryRecords *records, Cif *cif, orbray_error *error) {
     bool is_sheet = span_is(span_of(cif->category), "struct_sheet_range");
-    bool found = is_sheet || span_is(span_of(cif->category), "struct_conf");
-    while (found && cif_next_row(cif, &found, error)) {
-        if (!found) {
-            return true;
-        }
-        if (records->count == 0) {
-            EndText first = cif_end(cif, "beg", false);
-            records->by_label = span_length(first.chain) == 0 || span_length(first.number) == 0;
-        }
-        Secondary kind = is_sheet ? SECONDARY_STRAND : kind_of_conformation(cif);
-        EndText ends[2] = {cif_end(cif, "beg", records->by_label), cif_end(cif, "end", records->by_label)};
-        if (kind != SECONDARY_COIL && !add_range(records, kind, ends, error)) {
+    for (bool found = is_sheet || span_is(span_of(cif->category), "struct_conf"); found;) {
+        if (!cif_next_row(cif, &found, error) ||
+            (found &&
+             !add_cif_row(records, cif, is_sheet ? SECONDARY_STRAND : kind_of_conformation(cif), error))) {
             return false;
         }
     }
-    return !found;
+    return true;
 }
 
 /* The run of rows of one residue. */
