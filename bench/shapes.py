@@ -59,6 +59,13 @@ def make_cases() -> dict[str, tuple[dict, list[str]]]:
     }
 
 
+def report(command: list[str]) -> dict:
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    if done.returncode:
+        raise SystemExit(done.stderr)
+    return json.loads(done.stdout)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("orbray", nargs="?", default="build/orbray")
@@ -78,8 +85,8 @@ def main() -> None:
             text = np.frombuffer(json.dumps(shape).encode() + b"\0", "i1")
             write_gsd(file, {**particles, "particles/type_shapes": text[None]})
             command = [options.orbray, str(file), *flags, "--size", options.size, "--spp", options.spp]
-            command += ["--device", options.device, "--quiet", "--json", "-o", f"{scratch}/a.png"]
-            reports = [json.loads(subprocess.check_output(command)) for _ in range(options.runs)]
+            command += ["--device", options.device, "--json", "-o", f"{scratch}/a.png"]
+            reports = [report(command) for _ in range(options.runs)]
             load, build, trace = (min(each[key] for each in reports) for key in ("load_ms", "build_ms", "trace_ms"))
             traces.append(trace)
             print(f"{name:14}{load:9.0f}{build:10.1f}{trace:10.1f}{trace / traces[0]:7.2f}", end="")

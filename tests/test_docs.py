@@ -21,7 +21,7 @@ from conftest import PROGRAM, ROOT, is_sanitized
 from exr import read_exr
 from peptides import atom_line
 from PIL import Image
-from trajectories import dump_frame, lines, probe
+from trajectories import dump_frame, gsd_bytes, lines, probe
 
 PAGES = {
     str(path.relative_to(ROOT)): path.read_text() for path in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
@@ -156,7 +156,14 @@ def write_stl(path):
     path.write_bytes(struct.pack("<80xI", len(faces)) + records)
 
 
+def write_rods(path):
+    """Two particles with the columns of a dipole and of two computes."""
+    columns = "id type x y z mux muy muz c_s[1] c_s[2] c_s[3] c_o[1] c_o[2] c_o[3] c_o[4]"
+    path.write_text(dump_frame(0, [(i, i, 3 * i, 1, 1, 1, i, 0, 1, 1, 2, 1, 0, i, 0) for i in (1, 2)], columns))
+
+
 WRITERS = {
+    "gsd": lambda path: path.write_bytes(gsd_bytes({"type": "Ellipsoid", "a": 1, "b": 1, "c": 2})),
     "stl": write_stl,
     "pdb": write_protein,
     "dump": write_dump,
@@ -169,6 +176,7 @@ WRITERS = {
     "cif.gz": write_mmcif,
 }
 WRITERS_BY_NAME = {
+    "rods.dump": write_rods,
     "protein.xtc": write_chain_xtc,
     "protein.gro": write_chain_gro,
     "adk_oplsaa.xtc": write_chain_xtc,

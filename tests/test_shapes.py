@@ -1,13 +1,12 @@
 """Particles that are not spheres, on each back end."""
 
 import json
-import struct
 
 import numpy as np
 import pytest
 from conftest import front
 from test_meshes import CUBE, FLAT, obj, orbray  # noqa: F401
-from trajectories import dump_frame
+from trajectories import dump_frame, gsd_bytes
 
 # ruff: noqa: F811
 
@@ -26,20 +25,7 @@ def one(orbray, columns="", values=(), name="a.dump"):
 
 
 def gsd(orbray, shape, turn=(1, 0, 0, 0)):
-    """One particle at the origin, in a file of version 2."""
-    text = json.dumps(shape).encode() + b"\0"
-    chunks = [
-        ("particles/N", 1, 3, struct.pack("<I", 1)),
-        ("particles/orientation", 4, 9, struct.pack("<4f", *turn)),
-        ("particles/type_shapes", len(text), 5, text),
-    ]
-    names = b"".join(name.encode() + b"\0" for name, *_ in chunks).ljust(128, b"\0")
-    index = data = b""
-    for number, (_, width, kind, values) in enumerate(chunks):
-        index += struct.pack("<QQqIHBB", 0, 1, 512 + len(data), width, number, kind, 0)
-        data += values
-    head = struct.pack("<5Q2I64s64s80x", 0x65DF65DF65DF65DF, 256, 4, 384, 2, 0x10004, 0x20000, b"test", b"hoomd")
-    (orbray.folder / "a.gsd").write_bytes(head + index.ljust(128, b"\0") + names + data)
+    (orbray.folder / "a.gsd").write_bytes(gsd_bytes(shape, turn))
     return "a.gsd"
 
 
@@ -211,9 +197,16 @@ def test_shapes_are_framed_and_rest_on_the_floor(orbray, kind):
 
 def test_glass_shapes_bend_light_alike_as_formulas_and_as_meshes(orbray):
     scene = [one(orbray), "--diameters", "3,2,2", "--material", "glass", "--color", "white", "--no-cell", "--spp", 32]
+    scene += ["--no-outline"]
     scene += ["--position", "2,-6,2", "--look-at", "0,0,0", "--set", "planes=[{point: [0, 0, -1.1], checker: {size: 2}}]"]
     box, mesh = (orbray.picture(*scene, "--shape", shape) for shape in ("box", obj(orbray, *CUBE)))
     assert abs(box - mesh).reshape(9, 8, 12, 8, 4).mean((1, 3)).max() < 0.03
+
+
+def test_only_sharp_polyhedra_are_outlined_unasked(orbray):
+    for rounding in (0, 0.2):
+        orbray.picture(gsd(orbray, polyhedron(CORNERS, rounding)))
+        assert ("--outline" in orbray.said) == (rounding == 0)
 
 
 def test_a_saved_scene_keeps_its_shapes_and_an_old_one_its_spheres(orbray):

@@ -1,6 +1,7 @@
 """Trajectories for tests, and ways to look at what they give."""
 
 import json
+import struct
 import subprocess
 import time
 
@@ -13,6 +14,23 @@ def dump_frame(step, rows, columns="id type x y z", side=10, walls="pp pp pp"):
     head = f"ITEM: TIMESTEP\n{step}\nITEM: NUMBER OF ATOMS\n{len(rows)}\nITEM: BOX BOUNDS {walls}\n"
     head += f"0 {side}\n" * 3 + f"ITEM: ATOMS {columns}\n"
     return head + "".join(" ".join(map(str, row)) + "\n" for row in rows)
+
+
+def gsd_bytes(shape, turn=(1, 0, 0, 0)):
+    """One particle at the origin, in a GSD file of version 2."""
+    text = json.dumps(shape).encode() + b"\0"
+    chunks = [
+        ("particles/N", 1, 3, struct.pack("<I", 1)),
+        ("particles/orientation", 4, 9, struct.pack("<4f", *turn)),
+        ("particles/type_shapes", len(text), 5, text),
+    ]
+    names = b"".join(name.encode() + b"\0" for name, *_ in chunks).ljust(128, b"\0")
+    index = data = b""
+    for number, (_, width, kind, values) in enumerate(chunks):
+        index += struct.pack("<QQqIHBB", 0, 1, 512 + len(data), width, number, kind, 0)
+        data += values
+    head = struct.pack("<5Q2I64s64s80x", 0x65DF65DF65DF65DF, 256, 4, 384, 2, 0x10004, 0x20000, b"test", b"hoomd")
+    return head + index.ljust(128, b"\0") + names + data
 
 
 def drifting(frames, seed=1, shuffled=True):

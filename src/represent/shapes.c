@@ -17,8 +17,7 @@ enum {
     BLOCK_ROWS = 1 << 14,
     MOST_PLANES = 64, /* a ray tests them all, so a polyhedron with more is quicker as a mesh */
     /* A superquadric's 1 / blockiness is rounded to steps of 1 / LEVELS, so that there are few meshes. That
-     * moves its surface by less than 0.5% of its size for each exponent, and 2, 3, 4, 5, 6, 8 and 10 not at
-     * all. */
+     * moves its surface by less than 0.5% of its size for each exponent. The usual ones stay exact. */
     LEVELS = 120
 };
 

@@ -6,8 +6,9 @@
 #include "scene/framing.h"
 #include "scene/look.h"
 #include "settings/table.h"
+#include "structure/shapes.h"
 
-enum { MOST_OUTLINED_ATOMS = 100000 };
+enum { MOST_OUTLINED_ATOMS = 100000, MOST_OUTLINED_POLYHEDRA = 20000 };
 
 enum { MOST_IN_DEFAULT_LEGEND = 24 };
 
@@ -147,6 +148,15 @@ double look_outline_width(const Settings *settings, bool is_thin) {
     return round_short(fmin(is_thin ? fmax(side / 900, 0.7) : fmax(side / 600, 1), 16));
 }
 
+/* Two faces of a polyhedron are often lit alike, and then only a line shows their edge. */
+static bool has_polyhedra(const Layers *layers) {
+    size_t count = 0;
+    for (const Layer *layer = layers->items; layer < layers->items + layers->count; layer++) {
+        count += layer_has_polyhedra(layer) ? layer->count : 0;
+    }
+    return count > 0 && count <= MOST_OUTLINED_POLYHEDRA;
+}
+
 static void choose_rendering(Settings *settings, const Layers *layers) {
     RenderSettings *render = &settings->render;
     OutlineSettings *outline = &settings->outline;
@@ -166,11 +176,12 @@ static void choose_rendering(Settings *settings, const Layers *layers) {
             outline->show = true;
             outline->around = OUTLINE_MESHES;
         }
+        outline->show = outline->show || has_polyhedra(layers);
         /* Lines would hatch a ribbon where it fades. */
         outline->show = outline->show || (has_cartoon(layers) && !(settings->fit && settings->fade));
     }
     if (outline->show && !is_set(outline->width)) {
-        outline->width = look_outline_width(settings, has_cartoon(layers));
+        outline->width = look_outline_width(settings, has_cartoon(layers) || has_polyhedra(layers));
     }
 }
 

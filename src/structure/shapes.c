@@ -246,6 +246,19 @@ bool layer_bind_shapes(Layer *layer, int threads, orbray_error *error) {
     return ok;
 }
 
+bool layer_has_polyhedra(const Layer *layer) {
+    const Shapes *shapes = layer->shapes;
+    if (!shapes) {
+        return false;
+    }
+    bool found = false;
+    for (const Form *form = shapes->of_layer ? shapes->of_layer : shapes->forms;
+         form < shapes->forms + shapes->form_count; form++) {
+        found = found || form->kind == FORM_BOX || (form->kind == FORM_HULL && form->rounding == 0);
+    }
+    return found;
+}
+
 void layer_free_shapes(Layer *layer) {
     Shapes *shapes = layer->shapes;
     if (!shapes) {

@@ -29,6 +29,9 @@ bool layer_bind_shapes(Layer *layer, int threads, orbray_error *error);
 
 RowShape layer_shape(const Layer *layer, size_t row);
 
+/* Whether one of its forms is a box, or a polyhedron that is not rounded. */
+bool layer_has_polyhedra(const Layer *layer);
+
 /* The axis along which a cylinder of that size stands: the one that is most unlike the other two. */
 int cylinder_axis(Triple stretch);
 
