@@ -198,7 +198,14 @@ def test_shapes_are_framed_and_rest_on_the_floor(orbray, kind):
 def test_glass_shapes_bend_light_alike_as_formulas_and_as_meshes(orbray):
     scene = [one(orbray), "--diameters", "3,2,2", "--material", "glass", "--color", "white", "--no-cell", "--spp", 32]
     scene += ["--no-outline"]
-    scene += ["--position", "2,-6,2", "--look-at", "0,0,0", "--set", "planes=[{point: [0, 0, -1.1], checker: {size: 2}}]"]
+    scene += [
+        "--position",
+        "2,-6,2",
+        "--look-at",
+        "0,0,0",
+        "--set",
+        "planes=[{point: [0, 0, -1.1], checker: {size: 2}}]",
+    ]
     box, mesh = (orbray.picture(*scene, "--shape", shape) for shape in ("box", obj(orbray, *CUBE)))
     assert abs(box - mesh).reshape(9, 8, 12, 8, 4).mean((1, 3)).max() < 0.03
 

@@ -52,7 +52,8 @@ static inline Quaternion quaternion_of_map(const Affine *map) {
                                {y.x - x.y, triple(x.z + z.x, y.z + z.y, 1 - x.x - y.y + z.z)}};
     Quaternion best = candidates[0];
     for (int i = 1; i < 4; i++) {
-        best = quaternion_dot(candidates[i], candidates[i]) > quaternion_dot(best, best) ? candidates[i] : best;
+        best =
+            quaternion_dot(candidates[i], candidates[i]) > quaternion_dot(best, best) ? candidates[i] : best;
     }
     return quaternion_unit(best);
 }
@@ -63,8 +64,8 @@ static inline Quaternion quaternion_between(Quaternion from, Quaternion to, doub
     double angle = fmax(acos(fmin(fabs(cosine), 1)), 1e-9);
     double of_from = sin((1 - share) * angle);
     double of_to = sin(share * angle) * copysign(1, cosine);
-    return quaternion_unit(
-        (Quaternion){of_from * from.w + of_to * to.w, triple_along(triple_scale(from.v, of_from), to.v, of_to)});
+    return quaternion_unit((Quaternion){of_from * from.w + of_to * to.w,
+                                        triple_along(triple_scale(from.v, of_from), to.v, of_to)});
 }
 
 #endif

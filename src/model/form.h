@@ -40,8 +40,8 @@ static inline Form form_in_cube(FormKind kind) {
     return (Form){kind, .half_size = triple(1, 1, 1)};
 }
 
-/* Scales the points into the unit ball, and fills in `stretch` and `half_size`. It is false if the form has no
- * size, or one that is not finite. */
+/* Scales the points into the unit ball, and fills in `stretch` and `half_size`. It is false if the form has
+ * no size, or one that is not finite. */
 bool form_normalise(Form *form);
 
 /* Finds the faces of a FORM_HULL that is normalised. One with no volume is made a little thicker. */

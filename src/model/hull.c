@@ -89,8 +89,8 @@ static void add_point(Hull *hull, uint32_t point) {
 }
 
 bool hull_find(const Triple *points, size_t count, Face **faces, size_t *face_count, orbray_error *error) {
-    Hull hull = {points, array_new(2 * count, sizeof(Facet), error), array_new(2 * count, sizeof(Face), error), 0,
-                 2 * count};
+    Hull hull = {points, array_new(2 * count, sizeof(Facet), error),
+                 array_new(2 * count, sizeof(Face), error), 0, 2 * count};
     bool ok = hull.facets && hull.seen;
     uint32_t corners[4];
     if (ok && find_tetrahedron(points, count, corners)) {

@@ -20,8 +20,8 @@ bool orientation_find(Orientation *orientation, const Particles *particles, cons
 
 static inline Quaternion orientation_at(const Orientation *orientation, size_t row) {
     const Column *const *columns = orientation->columns;
-    return orientation->count == 4
-               ? quaternion_unit((Quaternion){column_value(columns[0], row), columns_triple(columns + 1, row)})
+    return orientation->count == 4   ? quaternion_unit((Quaternion){column_value(columns[0], row),
+                                                                    columns_triple(columns + 1, row)})
            : orientation->count == 3 ? quaternion_from_z(columns_triple(columns, row))
                                      : (Quaternion){.w = 1};
 }

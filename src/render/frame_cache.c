@@ -129,8 +129,8 @@ bool frame_cache_hold(FrameCache *cache, const int *frames, size_t count, bool m
     return true;
 }
 
-const Particles *frame_cache_interpolate(FrameCache *cache, const int frames[2], double share, const LayerSettings *layer,
-                                         int threads, orbray_error *error) {
+const Particles *frame_cache_interpolate(FrameCache *cache, const int frames[2], double share,
+                                         const LayerSettings *layer, int threads, orbray_error *error) {
     const CachedFrame *from = frame_cache_find(cache, frames[0]);
     const CachedFrame *to = frame_cache_find(cache, frames[1]);
     if (!from || !to) {
@@ -159,8 +159,9 @@ const Particles *frame_cache_interpolate(FrameCache *cache, const int frames[2],
             return NULL;
         }
     }
-    return particles_blend(&cache->blend, ends, &cache->matching, share, layer->orientation, threads, error) ? &cache->blend
-                                                                                         : NULL;
+    return particles_blend(&cache->blend, ends, &cache->matching, share, layer->orientation, threads, error)
+               ? &cache->blend
+               : NULL;
 }
 
 void frame_cache_free(FrameCache *cache) {

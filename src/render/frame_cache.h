@@ -48,8 +48,8 @@ const CachedFrame *frame_cache_find(const FrameCache *cache, int frame);
 
 /* Returns the particles at `share` of the way between two frames that are in memory. They last until the next
  * call. If the layer's `style` draws a mesh whose faces differ between the two, that is the nearer frame. */
-const Particles *frame_cache_interpolate(FrameCache *cache, const int frames[2], double share, const LayerSettings *layer,
-                                         int threads, orbray_error *error);
+const Particles *frame_cache_interpolate(FrameCache *cache, const int frames[2], double share,
+                                         const LayerSettings *layer, int threads, orbray_error *error);
 
 void frame_cache_free(FrameCache *cache);
 

@@ -27,10 +27,11 @@ typedef struct Sheet {
 static uint32_t add_point(Sheet *sheet, Triple point, Triple normal) {
     Triangles *triangles = &sheet->triangles;
     size_t index = triangles->point_count;
-    sheet->ok = sheet->ok &&
-                array_reserve(&triangles->points, &sheet->point_capacity, index + 1, sizeof(Vec3), sheet->error) &&
-                array_reserve(&triangles->normals, &sheet->normal_capacity, index + 1, sizeof(uint32_t),
-                              sheet->error);
+    sheet->ok =
+        sheet->ok &&
+        array_reserve(&triangles->points, &sheet->point_capacity, index + 1, sizeof(Vec3), sheet->error) &&
+        array_reserve(&triangles->normals, &sheet->normal_capacity, index + 1, sizeof(uint32_t),
+                      sheet->error);
     if (sheet->ok) {
         triangles->points[index] = narrow(point);
         triangles->normals[index] = normal_pack(normal);
@@ -101,8 +102,8 @@ typedef struct Rounding {
 /* Pieces that meet get the same sums for their common points, so they weld. */
 static uint32_t add_rounded_point(const Rounding *rounding, uint32_t corner, Triple direction) {
     Triple normal = triple_unit(direction);
-    return add_point(rounding->sheet, triple_along(rounding->form->points[corner], normal, rounding->form->rounding),
-                     normal);
+    return add_point(rounding->sheet,
+                     triple_along(rounding->form->points[corner], normal, rounding->form->rounding), normal);
 }
 
 static Triple mix(Triple a, int of_a, Triple b, int of_b) {
@@ -127,8 +128,8 @@ static void round_edge(const Rounding *rounding, uint32_t from, uint32_t to, Tri
 static void round_corner(const Rounding *rounding, uint32_t corner, Triple own, Triple other) {
     for (int ring = 0; ring <= rounding->steps; ring++) {
         for (int i = 0; i <= ring; i++) {
-            Triple direction =
-                triple_along(mix(own, ring - i, other, i), rounding->of_corner[corner], rounding->steps - ring);
+            Triple direction = triple_along(mix(own, ring - i, other, i), rounding->of_corner[corner],
+                                            rounding->steps - ring);
             uint32_t here = add_rounded_point(rounding, corner, direction);
             uint32_t inner = here - (uint32_t)ring - 1;
             if (i > 0) {
@@ -149,7 +150,8 @@ static void find_normals(Rounding *rounding) {
         Triple *normal = &rounding->of_face[face];
         *normal = hull_normal(form->points, form->faces[face]);
         for (size_t other = 0; other < face; other++) {
-            *normal = triple_dot(*normal, rounding->of_face[other]) > 1 - 1e-10 ? rounding->of_face[other] : *normal;
+            *normal = triple_dot(*normal, rounding->of_face[other]) > 1 - 1e-10 ? rounding->of_face[other]
+                                                                                : *normal;
         }
     }
     for (size_t edge = 0; edge < 3 * form->face_count; edge++) {

@@ -78,7 +78,8 @@ static bool add_planes(Shaping *shaping, orbray_error *error) {
         if (count == 0) {
             continue;
         }
-        if (!array_reserve(&geometry->faces, &capacity, geometry->face_count + count, sizeof *planes, error)) {
+        if (!array_reserve(&geometry->faces, &capacity, geometry->face_count + count, sizeof *planes,
+                           error)) {
             return false;
         }
         memcpy(geometry->faces + geometry->face_count, planes, count * sizeof *planes);
@@ -140,8 +141,9 @@ typedef struct Placed {
 
 static Triple placed_point(const Placed *placed, Triple point) {
     const Triple *by = &placed->stretch;
-    return triple_along(placed->center,
-                        quaternion_turn(placed->turn, triple(point.x * by->x, point.y * by->y, point.z * by->z)), 1);
+    return triple_along(
+        placed->center,
+        quaternion_turn(placed->turn, triple(point.x * by->x, point.y * by->y, point.z * by->z)), 1);
 }
 
 static Pose pose_of(const Placed *placed) {
@@ -162,8 +164,9 @@ static bool make_capsule(Solid *solid, Triple from, Triple to, double radius) {
     Triple step = triple_sub(to, from);
     double length = triple_length(step);
     solid->flags |= FLAG_STUB;
-    solid->capsule = (Capsule){narrow(triple_along(from, step, 0.5)), (float)radius,
-                               length > 0 ? narrow(triple_unit(step)) : vec3(0.0f, 0.0f, 1.0f), (float)(length / 2)};
+    solid->capsule =
+        (Capsule){narrow(triple_along(from, step, 0.5)), (float)radius,
+                  length > 0 ? narrow(triple_unit(step)) : vec3(0.0f, 0.0f, 1.0f), (float)(length / 2)};
     return true;
 }
 
@@ -185,12 +188,12 @@ static bool make_solid(const Shaping *shaping, const Form *form, Placed placed, 
     case FORM_CAPSULE: {
         placed = stand_along(placed, size.z >= fmax(size.x, size.y) ? 2 : size.y > size.x);
         double end = 1 - thinnest / placed.stretch.z;
-        return make_capsule(solid, placed_point(&placed, triple(0, 0, -end)), placed_point(&placed, triple(0, 0, end)),
-                            thinnest);
+        return make_capsule(solid, placed_point(&placed, triple(0, 0, -end)),
+                            placed_point(&placed, triple(0, 0, end)), thinnest);
     }
     case FORM_ROD:
-        return make_capsule(solid, placed_point(&placed, form->points[0]), placed_point(&placed, form->points[1]),
-                            thinnest * form->rounding);
+        return make_capsule(solid, placed_point(&placed, form->points[0]),
+                            placed_point(&placed, form->points[1]), thinnest * form->rounding);
     default:
         return solid_make_polyhedron(solid, &pose, planes_of(shaping, form).first,
                                      (uint16_t)planes_of(shaping, form).count, 1.002 * placed.radius);
@@ -198,7 +201,8 @@ static bool make_solid(const Shaping *shaping, const Form *form, Placed placed, 
 }
 
 /* A piece that has no volume keeps its place in the array, as a speck. */
-static void add_solids(const Shaping *shaping, const Form *form, const Placed *placed, size_t row, Block *next) {
+static void add_solids(const Shaping *shaping, const Form *form, const Placed *placed, size_t row,
+                       Block *next) {
     Geometry *geometry = shaping->drawing->geometry;
     size_t sphere = shaping->drawing->layer->first + row;
     for (size_t piece = 0; piece < (form->kind == FORM_SPHERES ? form->point_count : 1); piece++) {
@@ -213,10 +217,13 @@ static void add_solids(const Shaping *shaping, const Form *form, const Placed *p
     }
 }
 
-static void add_instance(const Shaping *shaping, uint32_t mesh, const Placed *placed, size_t row, Block *next) {
+static void add_instance(const Shaping *shaping, uint32_t mesh, const Placed *placed, size_t row,
+                         Block *next) {
     const Drawing *drawing = shaping->drawing;
-    Instance instance = {
-        .origin = narrow(placed->center), .mesh = mesh, .is_particle = true, .paint = drawing_paint(drawing, row)};
+    Instance instance = {.origin = narrow(placed->center),
+                         .mesh = mesh,
+                         .is_particle = true,
+                         .paint = drawing_paint(drawing, row)};
     for (int axis = 0; axis < 3; axis++) {
         /* The kernel multiplies three of these, and the product must fit a float. */
         Triple own = triple(0, 0, 0);
@@ -240,10 +247,11 @@ static void fill_block(void *context, size_t begin, size_t end) {
         if (!shape.form) {
             continue;
         }
-        Placed placed = {drawing_point(drawing, layer_center(drawing->layer, row)),
-                         triple_scale(shape.stretch, drawing_length(drawing, 1)),
-                         quaternion_compose(shaping->placement, orientation_at(&shaping->shapes->orientation, row)),
-                         drawing_length(drawing, shape.radius)};
+        Placed placed = {
+            drawing_point(drawing, layer_center(drawing->layer, row)),
+            triple_scale(shape.stretch, drawing_length(drawing, 1)),
+            quaternion_compose(shaping->placement, orientation_at(&shaping->shapes->orientation, row)),
+            drawing_length(drawing, shape.radius)};
         if (is_instanced(shaping, shape.form)) {
             const MeshRecipe *recipe = &shaping->recipes[shaping->recipe_of[slot_of(shaping, &shape)] - 1];
             add_instance(shaping, recipe->mesh, &placed, row, &next);
@@ -272,8 +280,9 @@ static bool make_meshes(Shaping *shaping, orbray_error *error) {
         if (shaping->recipe_of[slot]) {
             size_t levels[2] = {(slot - forms) / LEVELS + 1, (slot - forms) % LEVELS + 1};
             shaping->recipes[count++] =
-                slot < forms ? (MeshRecipe){.form = &shaping->shapes->forms[slot]}
-                             : (MeshRecipe){.blockiness = {LEVELS / (double)levels[0], LEVELS / (double)levels[1]}};
+                slot < forms
+                    ? (MeshRecipe){.form = &shaping->shapes->forms[slot]}
+                    : (MeshRecipe){.blockiness = {LEVELS / (double)levels[0], LEVELS / (double)levels[1]}};
             shaping->recipe_of[slot] = count;
         }
     }
@@ -284,8 +293,8 @@ static bool make_meshes(Shaping *shaping, orbray_error *error) {
     for (size_t i = 0; i < arrays->mesh_count; i++) {
         arrays->meshes[i].flags |= drawing->geometry->sphere_flags;
     }
-    return (arrays->mesh_count == count ||
-            fail_at(error, layer_place(drawing->layer), "the mesh of a shape has no triangle with an area")) &&
+    return (arrays->mesh_count == count || fail_at(error, layer_place(drawing->layer),
+                                                   "the mesh of a shape has no triangle with an area")) &&
            (arrays->instances = array_new(arrays->instance_count, sizeof(Instance), error)) &&
            (!drawing->from->wants_rows ||
             ((arrays->instance_rows = array_new(arrays->instance_count, sizeof(uint32_t), error)) &&
@@ -308,8 +317,8 @@ static bool make_room(Shaping *shaping, size_t block_count, orbray_error *error)
     }
     if (total.solids > geometry->solid_count &&
         (!array_reserve(&geometry->solids, &rods->capacity, total.solids, sizeof(Solid), error) ||
-         (geometry->sphere_rows &&
-          !array_reserve(&geometry->solid_rows, &rods->row_capacity, total.solids, sizeof(uint32_t), error)))) {
+         (geometry->sphere_rows && !array_reserve(&geometry->solid_rows, &rods->row_capacity, total.solids,
+                                                  sizeof(uint32_t), error)))) {
         return false;
     }
     geometry->solid_count = (uint32_t)total.solids;

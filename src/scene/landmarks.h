@@ -1,6 +1,6 @@
 /* Spheres that stand for the rest of a geometry when it is framed: the pieces of cells' edges, the ends of
- * stubs, the bounds of bodies, and the corners of triangles as the cuts leave them. Other bonds need none, since they lie among
- * their atoms. */
+ * stubs, the bounds of bodies, and the corners of triangles as the cuts leave them. Other bonds need none,
+ * since they lie among their atoms. */
 #ifndef ORBRAY_SCENE_LANDMARKS_H
 #define ORBRAY_SCENE_LANDMARKS_H
 
@@ -17,8 +17,8 @@ typedef struct Landmarks {
 
 bool landmarks_find(Landmarks *landmarks, const World *world, orbray_error *error);
 
-/* How far a geometry reaches in a unit direction, by its bodies' own shapes and not by their bounds. What lies
- * farther from the origin than the root of `reach_squared` is left out. */
+/* How far a geometry reaches in a unit direction, by its bodies' own shapes and not by their bounds. What
+ * lies farther from the origin than the root of `reach_squared` is left out. */
 float landmarks_extent(const Landmarks *landmarks, const Geometry *geometry, Vec3 direction,
                        float reach_squared);
 

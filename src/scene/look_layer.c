@@ -348,7 +348,8 @@ static bool choose_for_particles(Layer *layer, Notices notices, orbray_error *er
     }
     choose_packing(layer);
     if (!choose_hidden(layer, notices, error) || !choose_bonds(layer, error) ||
-        !look_choose_shapes(layer, notices, error) || !choose_radius(layer, error) || !choose_color(layer, notices, error)) {
+        !look_choose_shapes(layer, notices, error) || !choose_radius(layer, error) ||
+        !choose_color(layer, notices, error)) {
         return false;
     }
     if (settings->tint_lipids == UNSET && content->has_membrane && content->rows_of[RESIDUE_LIPID] > 0 &&
@@ -372,9 +373,9 @@ bool look_choose_for_data(Layer *layer, Notices notices, orbray_error *error) {
         return fail_at(error, layer_place(layer), "the data has no cell to draw");
     }
     if (is_drawn_as_mesh(settings->style, layer->particles)) {
-        return !asks_for_shapes(settings)
-                   ? look_choose_for_mesh(layer, error)
-                   : fail_at(error, layer_place(layer), "shapes apply to particles, and this layer is a mesh");
+        return !asks_for_shapes(settings) ? look_choose_for_mesh(layer, error)
+                                          : fail_at(error, layer_place(layer),
+                                                    "shapes apply to particles, and this layer is a mesh");
     }
     if (settings->smooth == true && !asks_for_shapes(settings)) {
         return fail_at(error, layer_place(layer),

@@ -37,7 +37,8 @@ static const UsualColumns BLOCKINESS[] = {
 static bool has_numbers(const Particles *particles, Span name) {
     for (const Column *column = particles->columns; column < particles->columns + particles->column_count;
          column++) {
-        if (span_length(name) == strlen(column->name) && !memcmp(name.begin, column->name, span_length(name))) {
+        if (span_length(name) == strlen(column->name) &&
+            !memcmp(name.begin, column->name, span_length(name))) {
             return column->type != COLUMN_LABEL;
         }
     }
@@ -65,11 +66,13 @@ static bool choose(char **setting, const char *value, orbray_error *error) {
 static bool choose_columns(Layer *layer, const char *diameters, Notices notices, orbray_error *error) {
     LayerSettings *settings = layer->settings;
     if (!settings->diameters && diameters && strstr(diameters, "c_shape")) {
-        notify_at(notices, layer_place(layer), "%s",
-                  strcmp(diameters, COMPUTED_DIAMETERS) == 0
-                      ? "c_shape is taken for diameters, as LAMMPS writes them; for the half axes of its older "
-                        "versions, add --radius-scale 2"
-                      : "c_shape is taken for half axes, as OVITO writes them; for diameters, add --radius-scale 0.5");
+        notify_at(
+            notices, layer_place(layer), "%s",
+            strcmp(diameters, COMPUTED_DIAMETERS) == 0
+                ? "c_shape is taken for diameters, as LAMMPS writes them; for the half axes of its older "
+                  "versions, add --radius-scale 2"
+                : "c_shape is taken for half axes, as OVITO writes them; for diameters, add --radius-scale "
+                  "0.5");
     }
     if (!choose(&settings->diameters, diameters, error) ||
         !choose(&settings->blockiness, find_usual(layer, BLOCKINESS, COUNT_OF(BLOCKINESS)), error) ||
@@ -87,8 +90,9 @@ static bool choose_columns(Layer *layer, const char *diameters, Notices notices,
 bool look_has_shapes(const Layer *layer) {
     const LayerSettings *settings = layer->settings;
     return asks_for_shapes(settings) ||
-           (!settings->shape && (settings->diameters || settings->blockiness || layer_labels(layer, FORM_COLUMN) ||
-                                 find_usual(layer, DIAMETERS, COUNT_OF(DIAMETERS))));
+           (!settings->shape &&
+            (settings->diameters || settings->blockiness || layer_labels(layer, FORM_COLUMN) ||
+             find_usual(layer, DIAMETERS, COUNT_OF(DIAMETERS))));
 }
 
 bool look_choose_shapes(Layer *layer, Notices notices, orbray_error *error) {
@@ -105,8 +109,9 @@ bool look_choose_shapes(Layer *layer, Notices notices, orbray_error *error) {
         return true;
     }
     if (!is_spacefill && settings->style != STYLE_BALL_AND_STICK) {
-        return fail_at(error, layer_place(layer),
-                       "shapes apply to the styles spacefill and ball-and-stick; --shape sphere turns them off");
+        return fail_at(
+            error, layer_place(layer),
+            "shapes apply to the styles spacefill and ball-and-stick; --shape sphere turns them off");
     }
     return choose_columns(layer, diameters, notices, error);
 }

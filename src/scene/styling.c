@@ -56,12 +56,11 @@ static bool check_types(Alike alike, orbray_error *error) {
 
 static bool edit_layer(Styling *styling, Layer *layer, orbray_error *error) {
     size_t panel = (size_t)(layer - styling->panels->items) / styling->panels->count;
-    bool ok = (!layer_is_mesh(layer) || layer_check_faces(layer, error)) &&
-              layer_edit(layer, styling->threads, error) &&
-              layer_bind_radii(layer, styling->threads, error) &&
-              layer_bind_vectors(layer, styling->threads, error) &&
-              layer_bind_types(layer, styling->threads, error) &&
-              layer_bind_shapes(layer, styling->threads, error);
+    bool ok =
+        (!layer_is_mesh(layer) || layer_check_faces(layer, error)) &&
+        layer_edit(layer, styling->threads, error) && layer_bind_radii(layer, styling->threads, error) &&
+        layer_bind_vectors(layer, styling->threads, error) &&
+        layer_bind_types(layer, styling->threads, error) && layer_bind_shapes(layer, styling->threads, error);
     layer->first = styling->panels[panel].sphere_count;
     styling->panels[panel].sphere_count += layer_sphere_count(layer);
     return ok;

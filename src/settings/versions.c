@@ -17,7 +17,8 @@ bool settings_upgrade(Settings *settings, int version, orbray_error *error) {
         LayerSettings *layer = &settings->layers.items[i];
         layer->styled_in = layer->style != UNSET ? version : 0;
         for (const Setting *row = LAYER_TABLE.rows; row < LAYER_TABLE.rows + LAYER_TABLE.count; row++) {
-            if (row->since > version && layer->style != UNSET && !turn_off(row, setting_field(row, layer), error)) {
+            if (row->since > version && layer->style != UNSET &&
+                !turn_off(row, setting_field(row, layer), error)) {
                 return false;
             }
         }

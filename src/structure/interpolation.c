@@ -155,7 +155,8 @@ static void turn_rows(void *context, size_t begin, size_t end) {
         if (partner != NO_PARTNER) {
             orientation_set(&turning->blend, row,
                             quaternion_between(orientation_at(&turning->near, row),
-                                               orientation_at(&turning->far, partner), turning->blending->weight));
+                                               orientation_at(&turning->far, partner),
+                                               turning->blending->weight));
         }
     }
 }

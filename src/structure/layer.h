@@ -45,10 +45,10 @@ typedef struct Layer {
     double *radius_of_label; /* by element, for the radii vdw and covalent */
     Derived types;           /* labels */
     const TypeSettings **type_of_label;
-    Derived vectors[3]; /* of the arrows */
+    Derived vectors[3];    /* of the arrows */
     struct Shapes *shapes; /* NULL if all are spheres; see shapes.h */
-    double *shape_radii; /* by row, of the spheres that hold those shapes */
-    Derived colors;     /* what color_by names: labels for categories, else numbers */
+    double *shape_radii;   /* by row, of the spheres that hold those shapes */
+    Derived colors;        /* what color_by names: labels for categories, else numbers */
 } Layer;
 
 typedef struct Layers {

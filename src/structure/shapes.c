@@ -59,7 +59,8 @@ static bool make_forms(const Layer *layer, Shapes *shapes, int threads, orbray_e
     }
     if (ok && !leaves_to_file(settings->shape)) {
         shapes->of_layer = &shapes->forms[shapes->form_count];
-        ok = make_form(&shapes->forms[shapes->form_count++], settings->shape, layer_place(layer), threads, error);
+        ok = make_form(&shapes->forms[shapes->form_count++], settings->shape, layer_place(layer), threads,
+                       error);
     }
     for (size_t i = 0; ok && i < settings->types.count; i++) {
         if (!leaves_to_file(types[i].shape) && !(shapes->of_type[i] = earlier_form(shapes, types, i))) {
@@ -81,17 +82,18 @@ static size_t item_length(const char *list) {
 }
 
 static bool check_values(const Layer *layer, const char *key, const char *text, const Column *column,
-                        orbray_error *error) {
+                         orbray_error *error) {
     if (column->type == COLUMN_LABEL) {
         return fail_at(error, layer_place(layer), "%s needs numbers, and '%s' holds words", key, text);
     }
     for (size_t row = 0; row < layer->count; row++) {
         double value = column_value(column, row);
         if (!(value >= 0 && isfinite(value))) {
-            return fail_at(error, layer_place(layer),
-                           "'%s' of particle %zu is %g, and %s must be finite and not negative; --shape sphere "
-                           "does without",
-                           text, layer_source_row(layer, row) + 1, value, key);
+            return fail_at(
+                error, layer_place(layer),
+                "'%s' of particle %zu is %g, and %s must be finite and not negative; --shape sphere "
+                "does without",
+                text, layer_source_row(layer, row) + 1, value, key);
         }
     }
     return true;
@@ -105,7 +107,8 @@ static bool bind_list(const Layer *layer, const char *key, const char *list, Der
         size_t length = item_length(list);
         Span item = span_trim((Span){list, list + length});
         char *text = strndup(item.begin, span_length(item));
-        bool ok = (text || fail_memory(error)) && layer_derive(layer, key, text, threads, &items[found], error) &&
+        bool ok = (text || fail_memory(error)) &&
+                  layer_derive(layer, key, text, threads, &items[found], error) &&
                   check_values(layer, key, text, items[found].column, error);
         free(text);
         if (!ok) {
@@ -135,8 +138,9 @@ static bool bind_orientation(const Layer *layer, Shapes *shapes, orbray_error *e
             return false;
         }
     }
-    return fail_at(error, layer_place(layer),
-                   "orientation takes four columns, a quaternion's w, x, y and z, or the three of a direction");
+    return fail_at(
+        error, layer_place(layer),
+        "orientation takes four columns, a quaternion's w, x, y and z, or the three of a direction");
 }
 
 int cylinder_axis(Triple stretch) {
@@ -172,7 +176,8 @@ static Triple stretch_to_diameters(const Shapes *shapes, const Form *form, size_
     return stretch;
 }
 
-/* Before radius_scale. The diameters come first, then the form's own size, and then that of the file's form. */
+/* Before radius_scale. The diameters come first, then the form's own size, and then that of the file's form.
+ */
 static Triple find_stretch(const Shapes *shapes, const Form *form, const Form *in_file, size_t row) {
     Triple stretch = stretch_to_diameters(shapes, form, row);
     stretch = triple_largest(stretch) > 0 ? stretch : form->stretch;
@@ -192,10 +197,12 @@ RowShape layer_shape(const Layer *layer, size_t row) {
     const Shapes *shapes = layer->shapes;
     const TypeSettings *type = layer_type(layer, row);
     const Form *in_file = shapes->in_file ? &shapes->forms[column_label_index(shapes->in_file, row)] : NULL;
-    const Form *named = type && type->shape ? shapes->of_type[type - layer->settings->types.items]
-                                            : shapes->of_layer;
+    const Form *named =
+        type && type->shape ? shapes->of_type[type - layer->settings->types.items] : shapes->of_layer;
     bool has_own_radius = type && is_set(type->radius);
-    RowShape shape = {named ? named : in_file && in_file->kind != FORM_NONE ? in_file : &SUPERQUADRIC,
+    RowShape shape = {named                                   ? named
+                      : in_file && in_file->kind != FORM_NONE ? in_file
+                                                              : &SUPERQUADRIC,
                       .radius = layer_sphere_radius(layer, row)};
     if (shape.form->kind == FORM_NONE || (has_own_radius && !named && !type->shape)) {
         return (RowShape){.radius = shape.radius};
@@ -210,9 +217,11 @@ RowShape layer_shape(const Layer *layer, size_t row) {
     Triple stretch = find_stretch(shapes, shape.form, in_file, row);
     double longest = triple_largest(stretch);
     double presence = layer->presence ? column_value(layer->presence, row) : 1;
-    double length = has_own_radius || longest == 0 ? shape.radius : longest * layer->settings->radius_scale * presence;
+    double length =
+        has_own_radius || longest == 0 ? shape.radius : longest * layer->settings->radius_scale * presence;
     for (int axis = 0; axis < 3; axis++) {
-        shape.stretch.at[axis] = longest > 0 ? length * fmax(stretch.at[axis] / longest, LEAST_THICKNESS) : length;
+        shape.stretch.at[axis] =
+            longest > 0 ? length * fmax(stretch.at[axis] / longest, LEAST_THICKNESS) : length;
     }
     shape.radius = radius_around(&shape);
     shape.form = is_ball(&shape) ? NULL : shape.form;

@@ -59,7 +59,8 @@ static bool parse_sphere(Parsing *parsing) {
 }
 
 static bool parse_ellipsoid(Parsing *parsing) {
-    return set_radii(parsing->form, number_at(parsing, "a"), number_at(parsing, "b"), number_at(parsing, "c"));
+    return set_radii(parsing->form, number_at(parsing, "a"), number_at(parsing, "b"),
+                     number_at(parsing, "c"));
 }
 
 /* HOOMD-blue writes a capsule as a rounded polyhedron of two vertices, and a sphere as one of one or none. */

@@ -268,8 +268,8 @@ static bool read_velocities(DataFile *file, orbray_error *error) {
     return spread_over_atoms(file, particles->count, (double)NAN, place, error);
 }
 
-/* Diameters and a quaternion, and then the exponents of a superellipsoid if the rows have them. The columns get
- * the names that dumps have. */
+/* Diameters and a quaternion, and then the exponents of a superellipsoid if the rows have them. The columns
+ * get the names that dumps have. */
 static bool read_ellipsoids(DataFile *file, orbray_error *error) {
     static const char *const names[] = {"id",    "shapex", "shapey", "shapez", "quatw",
                                         "quati", "quatj",  "quatk",  "block1", "block2"};
@@ -277,7 +277,8 @@ static bool read_ellipsoids(DataFile *file, orbray_error *error) {
     Place place = stream_place(&reader->stream);
     Span first;
     bool ok = index_atoms(file, place, error) && rows_peek(reader, &spaced, &first, error);
-    size_t width = ok && first.begin && dialect_count(&spaced, first) == COUNT_OF(names) ? COUNT_OF(names) : 8;
+    size_t width =
+        ok && first.begin && dialect_count(&spaced, first) == COUNT_OF(names) ? COUNT_OF(names) : 8;
     for (size_t i = 0; ok && i < width; i++) {
         ok = table_add(&reader->table, span_of(names[i]), FIELD_F64, place, error);
     }
