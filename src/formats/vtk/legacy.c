@@ -25,6 +25,7 @@ typedef struct Legacy {
     bool is_binary, has_offsets, has_points;
     Section section;
     uint64_t tuples; /* in each array of the section */
+    uint64_t width;  /* of the last array */
     VtkCells cells;  /* of an unstructured grid, until their types come */
 } Legacy;
 
@@ -52,15 +53,19 @@ static void copy_word(Span word, char *chars) {
     chars[length] = '\0';
 }
 
-/* Notes on an array run to an empty line. */
-static bool skip_metadata(Stream *stream, orbray_error *error) {
-    Span line;
-    do {
+/* Notes on an array run to an empty line. The names of its `width` components have a line each, and may be
+ * empty too. */
+static bool skip_metadata(Stream *stream, uint64_t width, orbray_error *error) {
+    for (uint64_t names = 0;;) {
+        Span line;
         if (!stream_line(stream, &line, error)) {
             return false;
         }
-    } while (line.begin && span_length(span_trim(line)) > 0);
-    return true;
+        if (!line.begin || (names == 0 && span_length(span_trim(line)) == 0)) {
+            return true;
+        }
+        names = names > 0 ? names - 1 : span_is(span_trim(line), "COMPONENT_NAMES") ? width : 0;
+    }
 }
 
 /* The first word is empty at the end of the file. */
@@ -82,7 +87,7 @@ static bool next_heading(Legacy *file, Heading *heading, orbray_error *error) {
         if (!heading_is(heading, "METADATA")) {
             return true;
         }
-        if (!skip_metadata(stream, error)) {
+        if (!skip_metadata(stream, file->width, error)) {
             return false;
         }
     }
@@ -217,6 +222,7 @@ typedef struct Attribute {
 static bool read_array(Legacy *file, const Heading *heading, Attribute array, orbray_error *error) {
     VtkDataset *dataset = &file->dataset;
     const uint64_t count = array.width * array.tuples;
+    file->width = array.width;
     const bool are_bits = span_is(span_of(array.type), "bit");
     if (are_bits || span_among(span_of(array.type), "string utf8_string")) {
         dataset->has_other_arrays |= file->section == OF_POINTS;
@@ -356,6 +362,7 @@ static bool read_points(Legacy *file, const Heading *heading, orbray_error *erro
               read_values(file, heading, heading->words[2], 3 * count, &values, error) &&
               vtk_add_points(&file->dataset, &values, error);
     file->has_points = true;
+    file->width = 3;
     free(values.bytes);
     return ok;
 }
