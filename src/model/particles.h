@@ -89,7 +89,9 @@ typedef struct Particles {
     Cell cell;
     bool is_unwrapped;    /* the file says that centres go on through periodic walls */
     bool is_y_up;         /* the format says so, as glTF does */
-    bool is_often_y_up;   /* most programs write the format so, as they do OBJ */
+    bool is_often_y_up;   /* many programs write the format so, as they do OBJ */
+    bool has_heights;     /* z is the height, as in a lidar survey */
+    bool is_from_sensor;  /* the format's points are mostly in the frame of the sensor that took them */
     bool has_more_models; /* further models of a structure follow in the file */
     bool is_overlay;      /* the rows are those of several frames, one after another */
     Bond *bonds;

@@ -139,7 +139,7 @@ static const char *column_of_types(const Layer *layer) {
         layer_varies(layer, "radius")) {
         return "radius";
     }
-    return layer_has(layer, types) ? types : "position";
+    return layer_has(layer, types) ? types : layer->particles->has_heights ? "z" : "position";
 }
 
 static bool choose_color(Layer *layer, Notices notices, orbray_error *error) {

@@ -121,8 +121,20 @@ bool vertices_stand_on_y(const Layer *layer) {
     return at_base[1] > fmax(2 * BASE_AREA * (double)count, 2 * at_base[2]);
 }
 
+/* A model's left and right mirror each other, so an axis about which it alone is even does not point up. */
+static bool is_even_in_z_alone(const Layer *layer) {
+    Triple low;
+    Triple size;
+    layer_measure(layer, 0, &low, &size);
+    return fabs(2 * low.z + size.z) < 1e-4 * size.z && fabs(2 * low.y + size.y) > 0.01 * size.y;
+}
+
 bool mesh_stands_on_y(const Layer *layer) {
     Areas areas = measure_areas(layer);
+    if (layer->particles->is_often_y_up && areas.at_ends[2][0] < BASE_AREA * areas.total &&
+        is_even_in_z_alone(layer)) {
+        return true;
+    }
     double tops = layer->particles->is_often_y_up ? 0 : fmax(areas.at_ends[1][1], areas.at_ends[2][1]);
     return areas.at_ends[1][0] > fmax(BASE_AREA * areas.total, 2 * fmax(areas.at_ends[2][0], tops));
 }

@@ -62,14 +62,17 @@ static bool is_flat_in_z(const Layer *layer) {
            !layer->settings->spheres.given && !layer->particles->mesh.instance_count && keeps_axis(layer, 2);
 }
 
-/* A depth camera looks along +z with y down, and all that it sees faces it. */
+/* A depth camera looks along +z with y down, and all that it sees faces it and lies within 45 degrees
+ * of that axis. */
 static bool is_depth_scan(const Layer *layer) {
     const Column *facing = particles_find(layer->particles, "nz");
     size_t size = sample_size(layer->count, SAMPLE_SIZE);
     size_t toward = 0;
-    for (size_t i = 0; facing && i < size; i++) {
+    for (size_t i = 0; (facing || layer->particles->is_from_sensor) && i < size; i++) {
         size_t row = sample_index(i, size, layer->count);
-        toward += column_value(facing, row) < 0 && layer_center(layer, row).z > 0;
+        Triple center = layer_center(layer, row);
+        toward += (facing && column_value(facing, row) < 0 && center.z > 0) ||
+                  (layer->particles->is_from_sensor && center.z > fmax(fabs(center.x), fabs(center.y)));
     }
     return 10 * toward > 9 * size && keeps_axis(layer, 1) && keeps_axis(layer, 2);
 }
@@ -276,7 +279,8 @@ static void face_principal_axes(Settings *settings, const Subject *subject, doub
 
 static bool stands_on_y(const Layer *layer) {
     return layer_is_mesh(layer) ? mesh_stands_on_y(layer)
-                                : layer->particles->has_faces && vertices_stand_on_y(layer);
+                                : (layer->particles->has_faces || layer->particles->is_often_y_up) &&
+                                      vertices_stand_on_y(layer);
 }
 
 /* Whether nothing about the molecule says which way is up. A crystal stands in its cell, and a membrane lies

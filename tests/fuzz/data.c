@@ -118,12 +118,13 @@ static bool has_few_brackets(Span input) {
     return count <= 2;
 }
 
-/* OBJ and glTF name other files. A path that leaves the folder has two dots, starts with a slash, or is
+/* OBJ, glTF and VTK name other files. A path that leaves the folder has two dots, starts with a slash, or is
  * escaped. */
 static bool could_name_outside(Span input) {
-    static const char *const signs[] = {"..", "\"/", "\\", "%2"};
+    static const char *const signs[] = {"..", "\"/", "\\", "%2", "'/", "&"};
     const size_t length = span_length(input);
-    const bool is_gltf = memmem(input.begin, length, "uri", 3);
+    const bool has_links = memmem(input.begin, length, "uri", 3) || memmem(input.begin, length, "file", 4) ||
+                           memmem(input.begin, length, "Source", 6);
     bool found = false;
     for (const char *at = input.begin; at < input.end && !found; at++) {
         const Span rest = {at, input.end};
@@ -132,7 +133,7 @@ static bool could_name_outside(Span input) {
             found = memchr(at, '/', size) || memchr(at, '\\', size);
         }
     }
-    for (size_t i = 0; is_gltf && !found && i < COUNT_OF(signs); i++) {
+    for (size_t i = 0; has_links && !found && i < COUNT_OF(signs); i++) {
         found = memmem(input.begin, length, signs[i], strlen(signs[i]));
     }
     return found;

@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/paths.h"
 #include "formats/meshes/gltf.h"
+#include "formats/parsing/base64.h"
 
 enum { MAX_UNSTORED = 1 << 20 }; /* elements that an accessor without a buffer view may leave at zero */
 
@@ -26,28 +27,16 @@ static bool decode_data_uri(GltfItem buffer, const char *uri, Span *content, orb
     if (!text) {
         return fail_item(error, buffer, "the data URI is not base64");
     }
-    int values[256];
-    for (int c = 0; c < 256; c++) {
-        values[c] = digit_value("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/", (char)c);
-    }
-    char *bytes = array_new(strlen(text) / 4 * 3, 1, error);
+    Base64 base64 = {.text = span_of(text + strlen(";base64,"))};
+    char *bytes = array_new(span_length(base64.text), 1, error);
     *content = (Span){bytes, bytes};
-    unsigned held = 0, bits = 0;
-    for (text += strlen(";base64,"); bytes && *text && *text != '='; text++) {
-        int value = values[(unsigned char)*text];
-        if (value < 0 && !strchr(" \r\n", *text)) {
-            return fail_item(error, buffer, "character %zu of the data URI is not base64",
-                             (size_t)(text - uri) + 1);
-        }
-        held = value < 0 ? held : held << 6 | (unsigned)value;
-        bits += value < 0 ? 0 : 6;
-        if (bits >= 8) {
-            bits -= 8;
-            *bytes++ = (char)(held >> bits);
-        }
+    if (!bytes) {
+        return false;
     }
-    content->end = bytes;
-    return bytes;
+    content->end += base64_take(&base64, bytes, span_length(base64.text));
+    return span_length(base64.text) == 0 ||
+           fail_item(error, buffer, "character %zu of the data URI is not base64",
+                     (size_t)(base64.text.begin - uri) + 1);
 }
 
 /* Turns escapes such as %20 into their characters. */

@@ -56,8 +56,12 @@ static bool read_kitti(Reader *reader, Particles *particles, orbray_error *error
                               "another number, name them all, as in --columns x,y,z,intensity,ring",
                               size, width);
     }
-    return !particles || (binary_read(reader, scalars, false, size / record_size, error) &&
-                          table_finish(&reader->table, particles, error));
+    if (!particles) {
+        return true;
+    }
+    particles->has_heights = true;
+    return binary_read(reader, scalars, false, size / record_size, error) &&
+           table_finish(&reader->table, particles, error);
 }
 
 const Format kitti_format = {

@@ -249,6 +249,7 @@ static bool read_las(Reader *reader, Particles *particles, orbray_error *error) 
                   "the extra bytes of each point (%zu) are left out", las.record_size - las.layout.size);
     }
     drop_unused_colors(las.table);
+    particles->has_heights = true;
     return table_finish(las.table, particles, error);
 }
 

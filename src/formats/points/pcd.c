@@ -281,6 +281,7 @@ static bool read_pcd(Reader *reader, Particles *particles, orbray_error *error) 
     if (!ok || !particles) {
         return ok;
     }
+    particles->is_from_sensor = true;
     Field *color = &table->fields[pcd->color_at];
     if (!pcd->color || !field_is_kept(color) || table_find(table, "red") || table_find(table, "green") ||
         table_find(table, "blue")) {

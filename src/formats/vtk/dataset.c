@@ -300,6 +300,7 @@ static bool hand_over(VtkDataset *dataset, orbray_error *error) {
     if (particles->kind == PARTICLES_POINTS) {
         gaps_allow(reader);
     }
+    particles->is_often_y_up = true; /* the format says nothing, and graphics and SPH codes write it so */
     notify_left_out(dataset);
     const Column *axes[3];
     return table_finish(table, particles, error) && (!particles_find_vector(particles, "", "", axes) ||
