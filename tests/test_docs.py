@@ -162,8 +162,16 @@ def write_rods(path):
     path.write_text(dump_frame(0, [(i, i, 3 * i, 1, 1, 1, i, 0, 1, 1, 2, 1, 0, i, 0) for i in (1, 2)], columns))
 
 
+def write_vtk(path):
+    """A block of fluid, 0.05 between particles."""
+    points = np.indices((6, 5, 4)).reshape(3, -1).T * 0.05
+    head = f"# vtk DataFile Version 3.0\nblock\nASCII\nDATASET POLYDATA\nPOINTS {len(points)} float"
+    np.savetxt(path, points, header=head, comments="")
+
+
 WRITERS = {
     "gsd": lambda path: path.write_bytes(gsd_bytes({"type": "Ellipsoid", "a": 1, "b": 1, "c": 2})),
+    "vtk": write_vtk,
     "stl": write_stl,
     "pdb": write_protein,
     "dump": write_dump,
