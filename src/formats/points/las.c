@@ -215,17 +215,17 @@ static bool read_compressed(Reader *reader, const Las *las, orbray_error *error)
     return ok;
 }
 
-/* Many files are in a point format with colours, and leave them all at zero. */
-static void drop_unused_colors(Table *table) {
+/* Colours should have 16 bits, but many files hold bytes, and many leave them all at zero. */
+static void settle_colors(Table *table, Particles *particles) {
+    float most = 0;
     for (int channel = 0; channel < 3; channel++) {
         const float *values = table->fields[RED + channel].values;
-        for (size_t row = 0; values && row < table->rows; row++) {
-            if (values[row] != 0) {
-                return;
-            }
+        for (size_t row = 0; values && row < table->rows && most <= UINT8_MAX; row++) {
+            most = values[row] > most ? values[row] : most;
         }
     }
-    for (int channel = 0; channel < 3; channel++) {
+    particles->color_coding = most > UINT8_MAX ? COLOR_SRGB_16BIT : COLOR_SRGB_8BIT;
+    for (int channel = 0; most == 0 && channel < 3; channel++) {
         table->fields[RED + channel].type = FIELD_SKIP;
     }
 }
@@ -248,7 +248,7 @@ static bool read_las(Reader *reader, Particles *particles, orbray_error *error) 
         notify_at(reader->notices, (Place){.file = reader->stream.name},
                   "the extra bytes of each point (%zu) are left out", las.record_size - las.layout.size);
     }
-    drop_unused_colors(las.table);
+    settle_colors(las.table, particles);
     particles->has_heights = true;
     return table_finish(las.table, particles, error);
 }
