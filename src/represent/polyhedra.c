@@ -12,6 +12,10 @@
 
 enum { LEAST_CORNERS = 3, MOST_CORNERS = 32 };
 
+/* A ray passes all of a see-through skin or none of it. The polyhedra are dealt out among several, so that one in
+ * front shows the faces of those behind it, and not their insides. A prime is least often in step with a lattice. */
+enum { SKINS = 31 };
+
 /* Over the longest bond. */
 #define EDGE_RADIUS 0.012
 #define PLATE_THICKNESS 0.001
@@ -24,7 +28,8 @@ typedef struct Polyhedra {
     const Drawing *drawing;
     Coloring coloring;
     uint32_t edge_material;
-    Skin skin;
+    Skin skins[SKINS];
+    size_t drawn; /* polyhedra so far */
     orbray_error *error;
 } Polyhedra;
 
@@ -63,7 +68,7 @@ static bool is_crease(const Polyhedron *shape, Triple normal, uint32_t from, uin
 }
 
 static bool add_face(Polyhedra *all, const Polyhedron *shape, Face face) {
-    Skin *skin = &all->skin;
+    Skin *skin = &all->skins[all->drawn % SKINS];
     Triple normal = hull_normal(shape->corners, face);
     uint32_t first = (uint32_t)skin->vertex_count;
     bool ok = skin_reserve(skin, 3, 1, all->error);
@@ -135,6 +140,7 @@ static bool add_all(Polyhedra *all, const Layer *whole, const Kinds *centres, co
                                           layer_center(whole, source));
         }
         ok = add_polyhedron(all, &shape);
+        all->drawn++;
     }
     Notices notices = ok && layer->is_surveyed ? drawing->from->notices : (Notices){0};
     if (chosen == 0) {
@@ -149,13 +155,12 @@ static bool add_all(Polyhedra *all, const Layer *whole, const Kinds *centres, co
 }
 
 /* The faces take their colours from their atoms, but have a material of their own. */
-static bool draw_faces(Polyhedra *all) {
+static bool draw_faces(const Polyhedra *all, Skin *skin) {
     const Drawing *drawing = all->drawing;
     const LayerSettings *settings = drawing->layer->settings;
     Geometry *geometry = drawing->geometry;
     MaterialSettings material = settings->material;
     material.opacity = or_else(settings->polyhedra_opacity, USUAL_OPACITY);
-    Skin *skin = &all->skin;
     uint32_t index;
     bool is_tinted = geometry->sphere_paints;
     if (!materials_find(drawing->materials, &material, MATERIAL_GLOSSY, is_tinted ? triple(1, 1, 1) : settings->color,
@@ -184,10 +189,13 @@ bool polyhedra_draw(Drawing *drawing, orbray_error *error) {
               kinds_bind_centres(&centres, &whole, error) && partners_find(&partners, &whole, error) &&
               materials_find(drawing->materials, &diffuse, MATERIAL_DIFFUSE, triple(1, 1, 1), &all.edge_material,
                              error) &&
-              add_all(&all, &whole, &centres, &partners) && draw_faces(&all);
+              add_all(&all, &whole, &centres, &partners);
+    for (Skin *skin = all.skins; skin < all.skins + SKINS; skin++) {
+        ok = ok && (skin->quad_count == 0 || draw_faces(&all, skin));
+        skin_free(skin);
+    }
     coloring_free(&all.coloring);
     kinds_free(&centres);
     partners_free(&partners);
-    skin_free(&all.skin);
     return ok;
 }
