@@ -54,7 +54,9 @@ def test_a_slab_is_not_repeated_across_its_vacuum(orbray):
 
 
 def test_a_files_own_bonds_follow_the_repeated_atoms(orbray):
-    head = "t\n\n2 atoms\n1 bonds\n1 atom types\n1 bond types\n0 4 xlo xhi\n0 4 ylo yhi\n0 4 zlo zhi\n\nAtoms # bond\n\n"
+    head = (
+        "t\n\n2 atoms\n1 bonds\n1 atom types\n1 bond types\n0 4 xlo xhi\n0 4 ylo yhi\n0 4 zlo zhi\n\nAtoms # bond\n\n"
+    )
     orbray.write("a.data", head + "1 1 1 0.5 2 2\n2 1 1 3.5 2 2\n\nBonds\n\n1 1 1 2\n")
     flags = ["--pack-cell", "--style", "sticks", "--bond-radius", 0.2, "--no-cell", "--ortho", "--view", "front"]
     alpha = orbray.picture("a.data", *flags, "--set", "camera.height=7.2")[36, :, 3]
@@ -92,8 +94,12 @@ def test_cutoffs_of_pairs(orbray):
 
 def test_cutoffs_name_types_by_their_numbers(orbray, dump):
     assert with_coordination(orbray, 12, dump, "--bond-cutoff", "1-1:1.5") == 32
-    assert "ball-and-stick" not in orbray.run(dump, "--bond-cutoff", 1.1, "--color-by", "coordination", "--spp", 1,
-                                              "--size", "200x150", "-o", "a.png").stderr
+    assert (
+        "ball-and-stick"
+        not in orbray.run(
+            dump, "--bond-cutoff", 1.1, "--color-by", "coordination", "--spp", 1, "--size", "200x150", "-o", "a.png"
+        ).stderr
+    )
     assert "coordination needs a bond_cutoff" in orbray.refusal(dump, "--color-by", "coordination")
 
 
@@ -114,7 +120,9 @@ def test_coordination_counts_every_image_in_a_small_tilted_cell(orbray):
     [("[100]", "90,0"), ("[110]", "150,0"), ("[1 -1 0]", "60,0"), ("[11-20]", "150,0"), ("[0,0,1]", "0,90")],
 )
 def test_a_view_along_the_lattice(orbray, direction, view):
-    poscar(orbray, np.array([[3, 0, 0], [-1.5, 1.5 * 3**0.5, 0], [0, 0, 4]]), {"B": [[0, 0, 0]], "N": [[0.2, 0.4, 0.5]]})
+    poscar(
+        orbray, np.array([[3, 0, 0], [-1.5, 1.5 * 3**0.5, 0], [0, 0, 4]]), {"B": [[0, 0, 0]], "N": [[0.2, 0.4, 0.5]]}
+    )
     along = orbray.picture("POSCAR", "--view", direction)
     assert np.abs(along - orbray.picture("POSCAR", "--view", view, "--ortho")).mean() < 1e-3
 

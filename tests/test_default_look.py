@@ -58,7 +58,7 @@ def chain(x, last="CB"):
 def test_the_choices_suit_the_data(orbray, name, spheres, words):
     drawn, said = draw(orbray, DATA / name)
     assert drawn == spheres and [word for word in words if word not in said] == []
-    assert draw(orbray, DATA / name, "--select", "all")[0] == info(orbray, DATA / name)["count"]
+    assert draw(orbray, DATA / name, "--select", "all", "--no-pack-cell")[0] == info(orbray, DATA / name)["count"]
 
 
 def test_names_give_the_right_elements(orbray):

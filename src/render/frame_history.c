@@ -28,8 +28,10 @@ void frame_history_describe(const LayerSettings *settings, Text *text) {
     bool has_displacement = computed_column_is_named(settings, DISPLACEMENT_COLUMN);
     if (frame_history_asked_by(settings) || has_displacement) {
         text_append(text, "%d %d %d %d %d %d %a", settings->whole, settings->wrap, settings->average,
-                    settings->trails, has_displacement, settings->secondary_structure, settings->bond_cutoff.number);
-        const char *texts[] = {settings->center, settings->align, settings->overlay, settings->bond_cutoff.column};
+                    settings->trails, has_displacement, settings->secondary_structure,
+                    settings->bond_cutoff.number);
+        const char *texts[] = {settings->center, settings->align, settings->overlay,
+                               settings->bond_cutoff.column};
         for (size_t i = 0; i < COUNT_OF(texts); i++) {
             text_append_quoted(text, texts[i] ? texts[i] : "");
         }

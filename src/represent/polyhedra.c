@@ -12,8 +12,9 @@
 
 enum { LEAST_CORNERS = 3, MOST_CORNERS = 32 };
 
-/* A ray passes all of a see-through skin or none of it. The polyhedra are dealt out among several, so that one in
- * front shows the faces of those behind it, and not their insides. A prime is least often in step with a lattice. */
+/* A ray passes all of a see-through skin or none of it. The polyhedra are dealt out among several, so that
+ * one in front shows the faces of those behind it, and not their insides. A prime is least often in step with
+ * a lattice. */
 enum { SKINS = 31 };
 
 /* Over the longest bond. */
@@ -54,7 +55,8 @@ static bool add_edge(const Polyhedra *all, const Polyhedron *shape, uint32_t fro
     Triple start = drawing_point(drawing, corner_point(shape, from));
     return rods_add(drawing->rods, start, triple_sub(drawing_point(drawing, corner_point(shape, to)), start),
                     drawing_length(drawing, EDGE_RADIUS * shape->size), like,
-                    geometry_row(drawing->geometry, (uint32_t)drawing->layer->first + shape->row), all->error);
+                    geometry_row(drawing->geometry, (uint32_t)drawing->layer->first + shape->row),
+                    all->error);
 }
 
 /* Whether the surface bends at that side of a triangle. It does not along the diagonal of a square face. */
@@ -77,13 +79,15 @@ static bool add_face(Polyhedra *all, const Polyhedron *shape, Face face) {
     }
     for (int i = 0; ok && i < 3; i++) {
         uint32_t from = face.rows[i], to = face.rows[(i + 1) % 3];
-        skin->vertices[skin->vertex_count++] = (SkinVertex){corner_point(shape, from), narrow(normal), shape->row};
+        skin->vertices[skin->vertex_count++] =
+            (SkinVertex){corner_point(shape, from), narrow(normal), shape->row};
         ok = from > to || !is_crease(shape, normal, from, to) || add_edge(all, shape, from, to);
     }
     return ok;
 }
 
-/* Corners in one plane, as those of a carbonate are, have no hull. A further one just off it makes a plate. */
+/* Corners in one plane, as those of a carbonate are, have no hull. A further one just off it makes a plate.
+ */
 static bool make_plate(Polyhedron *shape, orbray_error *error) {
     Triple *corners = shape->corners;
     Triple middle = triple(0, 0, 0), normal = middle;
@@ -128,7 +132,8 @@ static bool add_all(Polyhedra *all, const Layer *whole, const Kinds *centres, co
     for (uint32_t row = 0; ok && row < layer->count; row++) {
         uint32_t source = layer->source ? layer_unedited_row(layer, row) : row;
         size_t count = partners_count(partners, source);
-        bool is_chosen = kinds_include(centres, source), fits = count >= LEAST_CORNERS && count <= MOST_CORNERS;
+        bool is_chosen = kinds_include(centres, source),
+             fits = count >= LEAST_CORNERS && count <= MOST_CORNERS;
         chosen += is_chosen;
         left_out += is_chosen && !fits;
         if (!is_chosen || !fits || (by_center && drawing_sphere(drawing, row)->radius == 0.0f)) {
@@ -147,9 +152,10 @@ static bool add_all(Polyhedra *all, const Layer *whole, const Kinds *centres, co
         notify_at(notices, layer_place(layer), "no %s is in the picture, so there are no polyhedra",
                   layer->settings->polyhedra);
     } else if (left_out) {
-        notify_at(notices, layer_place(layer),
-                  "%zu of %zu atoms get no polyhedron, which needs %d to %d bonds; --bond-cutoff sets their length",
-                  left_out, chosen, LEAST_CORNERS, MOST_CORNERS);
+        notify_at(
+            notices, layer_place(layer),
+            "%zu of %zu atoms get no polyhedron, which needs %d to %d bonds; --bond-cutoff sets their length",
+            left_out, chosen, LEAST_CORNERS, MOST_CORNERS);
     }
     return ok;
 }
@@ -163,8 +169,8 @@ static bool draw_faces(const Polyhedra *all, Skin *skin) {
     material.opacity = or_else(settings->polyhedra_opacity, USUAL_OPACITY);
     uint32_t index;
     bool is_tinted = geometry->sphere_paints;
-    if (!materials_find(drawing->materials, &material, MATERIAL_GLOSSY, is_tinted ? triple(1, 1, 1) : settings->color,
-                        &index, all->error) ||
+    if (!materials_find(drawing->materials, &material, MATERIAL_GLOSSY,
+                        is_tinted ? triple(1, 1, 1) : settings->color, &index, all->error) ||
         !(skin->paints = array_new(skin->vertex_count, sizeof(Paint), all->error))) {
         return false;
     }
@@ -187,8 +193,8 @@ bool polyhedra_draw(Drawing *drawing, orbray_error *error) {
     MaterialSettings diffuse = plain_diffuse();
     bool ok = coloring_bind(&all.coloring, layer, drawing_scale(drawing), error) &&
               kinds_bind_centres(&centres, &whole, error) && partners_find(&partners, &whole, error) &&
-              materials_find(drawing->materials, &diffuse, MATERIAL_DIFFUSE, triple(1, 1, 1), &all.edge_material,
-                             error) &&
+              materials_find(drawing->materials, &diffuse, MATERIAL_DIFFUSE, triple(1, 1, 1),
+                             &all.edge_material, error) &&
               add_all(&all, &whole, &centres, &partners);
     for (Skin *skin = all.skins; skin < all.skins + SKINS; skin++) {
         ok = ok && (skin->quad_count == 0 || draw_faces(&all, skin));

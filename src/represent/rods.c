@@ -12,7 +12,7 @@
 /* A long capsule goes into the tree in pieces, so that their boxes stay small. */
 #define PIECE_RADII 12.0
 #define MOST_PIECES 64.0
-#define CELL_THICKNESS (1 / 900.0) /* a line's radius, over the cell's diagonal */
+#define CELL_THICKNESS (1 / 900.0)        /* a line's radius, over the cell's diagonal */
 #define PACKED_CELL_THICKNESS (1 / 500.0) /* among the atoms that stand on and around its edges */
 
 bool rods_add_solid(Rods *rods, Solid solid, uint32_t row, orbray_error *error) {

@@ -198,14 +198,15 @@ static void choose_ionic_bonds(Layer *layer) {
     }
 }
 
-/* In a trajectory, the added atoms would come and go. Where the user has placed the atoms, they stay there. */
+/* In a trajectory, the added atoms would come and go. Where the user has placed the atoms, they stay there.
+ */
 static void choose_packing(Layer *layer) {
     LayerSettings *settings = layer->settings;
     const int *copies = settings->replicate;
     bool is_placed = settings->wrap || settings->whole || settings->center || settings->align ||
                      settings->overlay || settings->trails || settings->periodic_bonds == false;
-    if (layer->content.kind != CONTENT_CRYSTAL || !style_shows_atoms(settings->style) || layer->is_in_motion ||
-        is_placed || layer->count > MOST_IN_UNIT_CELL ||
+    if (layer->content.kind != CONTENT_CRYSTAL || !style_shows_atoms(settings->style) ||
+        layer->is_in_motion || is_placed || layer->count > MOST_IN_UNIT_CELL ||
         (double)layer->count * copies[0] * copies[1] * copies[2] > MOST_IN_PACKED_CELLS) {
         return;
     }
@@ -222,7 +223,8 @@ static void choose_packing(Layer *layer) {
 static void choose_bond_rules(Layer *layer) {
     LayerSettings *settings = layer->settings;
     const Content *content = &layer->content;
-    if (settings->periodic_bonds == UNSET && settings->pack_cell != true && settings->bonds != BONDS_FROM_FILE && has_periodic_wall(layer) &&
+    if (settings->periodic_bonds == UNSET && settings->pack_cell != true &&
+        settings->bonds != BONDS_FROM_FILE && has_periodic_wall(layer) &&
         (content->kind == CONTENT_CRYSTAL || content->kind == CONTENT_COARSE_GRAINED ||
          (content->kind == CONTENT_SIMULATION && content->fills_cell))) {
         settings->periodic_bonds = true;
@@ -256,8 +258,8 @@ static bool choose_bonds(Layer *layer, orbray_error *error) {
     if (settings->bonds == UNSET) { /* a PDB file lists only some */
         bool is_partial = layer_has(layer, "hetero");
         settings->bonds = !in_file || has_bond_cutoff(settings) ? BONDS_BY_DISTANCE
-                          : is_partial                              ? BONDS_BOTH
-                                                                    : BONDS_FROM_FILE;
+                          : is_partial                          ? BONDS_BOTH
+                                                                : BONDS_FROM_FILE;
     }
     if (settings->bonds == BONDS_FROM_FILE && (!in_file || has_bond_cutoff(settings))) {
         return fail_at(error, layer_place(layer),
@@ -360,8 +362,8 @@ static bool choose_for_particles(Layer *layer, Notices notices, orbray_error *er
     if (!is_set(settings->radius_scale)) {
         bool is_vdw = settings->radius.column && span_is(span_of(settings->radius.column), "vdw");
         settings->radius_scale = settings->style != STYLE_BALL_AND_STICK ? 1
-                                 : is_vdw                                ? as_drawn(layer, settings->polyhedra ? 0.2 : 0.25)
-                                                                         : 0.55;
+                                 : is_vdw ? as_drawn(layer, settings->polyhedra ? 0.2 : 0.25)
+                                          : 0.55;
     }
     return true;
 }

@@ -31,7 +31,8 @@ bool look_shows_key(const Settings *settings, const ColorScale *scale) {
  * chemists know the colours of elements, though not those of a salt's metals. */
 static bool needs_legend(const Layer *layer, const ColorScale *scale, bool is_alone) {
     size_t count = categories_shown(scale);
-    const char *known = layer->particles->kind == PARTICLES_MOLECULE && !layer->content.is_ionic && layer->settings->radius.column &&
+    const char *known = layer->particles->kind == PARTICLES_MOLECULE && !layer->content.is_ionic &&
+                                layer->settings->radius.column &&
                                 span_is(span_of(layer->settings->radius.column), "vdw")
                             ? "chain segment copy element"
                             : "chain segment copy";
@@ -115,7 +116,8 @@ static bool choose_annotations(Settings *settings, const Layers *layers, const C
     if (settings->camera.orthographic == UNSET) {
         bool from_above = main && is_flat_in_z(main) && !is_set(settings->camera.position.x);
         settings->camera.orthographic = !is_set(settings->camera.fov) &&
-                                        (notes->scale_bar || from_above || is_set(settings->camera.height) || view_is_along_lattice(settings->camera.view));
+                                        (notes->scale_bar || from_above || is_set(settings->camera.height) ||
+                                         view_is_along_lattice(settings->camera.view));
     }
     if (notes->scale_bar && !settings->camera.orthographic) {
         return fail_at(error, notes->place,
@@ -231,7 +233,8 @@ static void resolve_lattice_views(Settings *settings, const Layers *layers) {
             Lattice lattice = lattice_of(&layer->source->cell);
             Triple forward = lattice_shift(&lattice, triple(0, 0, 0), triple_from(view + VIEW_INDICES), -1);
             forward = triple_unit(affine_vector(&layer->placement, forward));
-            for (int axis = 0; axis < 3; axis++) { /* so that rounding does not turn a view from straight above */
+            for (int axis = 0; axis < 3;
+                 axis++) { /* so that rounding does not turn a view from straight above */
                 forward.at[axis] = fabs(forward.at[axis]) < 1e-5 ? 0 : forward.at[axis];
             }
             view_toward(forward, settings->up, view);
@@ -258,7 +261,8 @@ bool look_choose_for_scene(Settings *settings, const Layers *layers, const Color
                               ? FLOOR_SHADOW
                               : FLOOR_NONE;
     }
-    return check_lattice_views(settings, layers, error) && choose_annotations(settings, layers, scales, error) &&
+    return check_lattice_views(settings, layers, error) &&
+           choose_annotations(settings, layers, scales, error) &&
            (settings->lights.given ||
             settings_set(settings, "lights",
                          "[{direction: [-0.5, 0.6, 0.62], space: camera, strength: 0.55, angle: 17}]",

@@ -36,7 +36,7 @@ typedef struct Styling {
     CameraSettings cameras[MAX_PANELS];  /* those that panels have of their own, likewise */
     bool has_cameras;                    /* they have been fitted */
     double floor_depth, occlusion_reach; /* in the tracer's unit */
-    Fog fogs[MAX_DEVICE_SCENES]; /* by panel */
+    Fog fogs[MAX_DEVICE_SCENES];         /* by panel */
 } Styling;
 
 /* Makes all the choices. The caller frees the styling even after a failure. */

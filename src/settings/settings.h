@@ -174,8 +174,8 @@ static inline bool has_bond_cutoff(const LayerSettings *layer) {
     return is_set(layer->bond_cutoff.number) || layer->bond_cutoff.column;
 }
 
-/* A view is an azimuth and an elevation. One along a lattice direction has no elevation until the cell is known,
- * and has the direction's three indices after the angles. */
+/* A view is an azimuth and an elevation. One along a lattice direction has no elevation until the cell is
+ * known, and has the direction's three indices after the angles. */
 enum { VIEW_INDICES = 2, VIEW_SIZE = 5 };
 
 static inline bool view_is_along_lattice(const double view[VIEW_SIZE]) {

@@ -443,6 +443,5 @@ bool value_is_set(const Setting *setting, const void *field) {
     if (is_text(setting->type)) {
         return *(char *const *)field != NULL;
     }
-    return is_set(*(const double *)field) ||
-           (is_amount(setting->type) && ((const Amount *)field)->column);
+    return is_set(*(const double *)field) || (is_amount(setting->type) && ((const Amount *)field)->column);
 }

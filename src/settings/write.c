@@ -106,8 +106,7 @@ static void write_words(const Writing *writing, const char *form, unsigned set) 
 static void write_other(const Writing *writing, const Setting *setting, const void *field) {
     const Amount *amount = field;
     const Background *background = field;
-    if (setting->type == VALUE_PATH &&
-        !is_built_in(setting, *(char *const *)field)) {
+    if (setting->type == VALUE_PATH && !is_built_in(setting, *(char *const *)field)) {
         Text path = {0};
         append_path(writing, *(char *const *)field, &path);
         writing->text->failed |= path.failed;

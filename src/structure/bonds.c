@@ -80,7 +80,8 @@ static bool search_begin(Search *search, const Lattice *lattice, orbray_error *e
         return false;
     }
     double longest = search->rule.longest;
-    return (margins_check(margins_for_all(lattice, longest), longest, error) || refuse_crowding(search, error)) &&
+    return (margins_check(margins_for_all(lattice, longest), longest, error) ||
+            refuse_crowding(search, error)) &&
            neighbors_make(&search->neighbors, search->centers, layer->count, longest, lattice, error);
 }
 
@@ -113,7 +114,8 @@ static void count_rows(void *context, size_t begin, size_t end) {
     size_t tests = 0;
     for (size_t row = begin; row < end && !counting->is_crowded; row++) {
         size_t count = 0;
-        for (Neighbor near = neighbors_of(&search->neighbors, search->centers[row]); neighbor_next(&near); tests++) {
+        for (Neighbor near = neighbors_of(&search->neighbors, search->centers[row]); neighbor_next(&near);
+             tests++) {
             count += bond_rule_joins(&search->rule, row, near.found.index, near.found.squared);
         }
         counting->counts[row] = (float)count;

@@ -7,8 +7,8 @@
 /* Fills empty `bonds`, with rows of the layer. */
 bool bonds_find(Bonds *bonds, const Layer *layer, orbray_error *error);
 
-/* Counts the particles within a bond's length of each row, through periodic walls too. The file's own bonds play
- * no part. The layer is one frame. */
+/* Counts the particles within a bond's length of each row, through periodic walls too. The file's own bonds
+ * play no part. The layer is one frame. */
 bool bonds_count_neighbors(const Layer *layer, float *counts, int threads, orbray_error *error);
 
 #endif

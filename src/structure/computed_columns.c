@@ -85,7 +85,8 @@ static bool wants_rainbow(const Layer *layer) {
 }
 
 static bool wants_coordination(const Layer *layer) {
-    return computed_column_is_named(layer->settings, COORDINATION_COLUMN) && !layer_has(layer, COORDINATION_COLUMN);
+    return computed_column_is_named(layer->settings, COORDINATION_COLUMN) &&
+           !layer_has(layer, COORDINATION_COLUMN);
 }
 
 typedef struct Coordinating {
@@ -105,7 +106,8 @@ static bool add_coordination(Layer *layer, int threads, orbray_error *error) {
     }
     const Column *column = particles_add(&layer->own, COORDINATION_COLUMN, COLUMN_F32, error);
     layer_use(layer, &layer->own);
-    return column && layer_visit_frames(layer, count_in_frame, &(Coordinating){column->values, threads}, error);
+    return column &&
+           layer_visit_frames(layer, count_in_frame, &(Coordinating){column->values, threads}, error);
 }
 
 static const struct {

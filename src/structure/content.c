@@ -171,7 +171,7 @@ bool content_survey(Layer *layer, Notices notices, orbray_error *error) {
     content->kind = kind_of(content, particles, survey_cell(content, layer));
     content->is_metal =
         2 * (families[FAMILY_METAL] + families[FAMILY_OTHER]) > layer->count + content->virtual_sites;
-    content->is_ionic = (content->kind == CONTENT_CRYSTAL || layer->settings->polyhedra) && families[FAMILY_METAL] > 0 &&
-                        3 * families[FAMILY_ANION] >= families[FAMILY_METAL];
+    content->is_ionic = (content->kind == CONTENT_CRYSTAL || layer->settings->polyhedra) &&
+                        families[FAMILY_METAL] > 0 && 3 * families[FAMILY_ANION] >= families[FAMILY_METAL];
     return true;
 }

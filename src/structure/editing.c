@@ -157,14 +157,16 @@ static bool wrap_and_replicate(Layer *layer, size_t copies, orbray_error *error)
 static bool pack_cell(Layer *layer, orbray_error *error) {
     Lattice lattice = lattice_of(&layer->particles->cell);
     Packing packing = {0};
-    uint32_t *rows = packing_find(&packing, layer, error) ? array_new(packing.count, sizeof *rows, error) : NULL;
+    uint32_t *rows =
+        packing_find(&packing, layer, error) ? array_new(packing.count, sizeof *rows, error) : NULL;
     for (size_t i = 0; rows && i < packing.count; i++) {
         rows[i] = packing.images[i].row;
     }
     if (!rows) {
         free(packing.bonds);
     }
-    bool ok = rows && layer_gather(layer, rows, packing.count, packing.bonds, packing.bond_count, true, error);
+    bool ok =
+        rows && layer_gather(layer, rows, packing.count, packing.bonds, packing.bond_count, true, error);
     for (uint32_t row = 0; ok && row < layer->count; row++) {
         packing.images[row].row = row;
         move_row(layer, row, row_image_center(packing.images[row], layer, &lattice));
@@ -363,7 +365,6 @@ bool layer_edit(Layer *layer, int threads, orbray_error *error) {
            (!computed_columns_wanted(layer) ||
             (own_particles(layer, error) && computed_columns_add(layer, threads, error))) &&
            (!(wraps(settings) || copies > 1) || wrap_and_replicate(layer, copies, error)) &&
-           (!packing_is_wanted(layer) || pack_cell(layer, error)) &&
-           layer_mark(layer, threads, error) &&
+           (!packing_is_wanted(layer) || pack_cell(layer, error)) && layer_mark(layer, threads, error) &&
            (!(settings->select || settings->hide_virtual == true) || select_rows(layer, threads, error));
 }

@@ -27,7 +27,8 @@ static bool holds(const Column *column, Span name, bool is_lenient) {
     for (size_t i = 0; !found && i < column->label_count; i++) {
         found = matches(column, column->labels[i], name);
     }
-    for (int i = 1; !found && is_lenient && strcmp(column->name, "element") == 0 && element_by_number(i); i++) {
+    for (int i = 1; !found && is_lenient && strcmp(column->name, "element") == 0 && element_by_number(i);
+         i++) {
         found = span_is(name, element_by_number(i)->symbol);
     }
     return found;
@@ -38,14 +39,15 @@ static bool refuse_name(const Layer *layer, const char *key, Span name, orbray_e
     for (size_t i = 0; i < COUNT_OF(COLUMNS); i++) {
         const Column *column = particles_find(layer->particles, COLUMNS[i]);
         if (column) {
-            text_append(&known, "; '%s' holds%s", column->name, column->type == COLUMN_LABEL ? "" : " numbers");
+            text_append(&known, "; '%s' holds%s", column->name,
+                        column->type == COLUMN_LABEL ? "" : " numbers");
         }
         for (size_t label = 0; column && label < column->label_count && label < MOST_LISTED; label++) {
             text_append(&known, " %s", column->labels[label]);
         }
     }
-    error_set_at(error, layer_place(layer), "%s names %s, which is not among the data's elements or types%s", key,
-                 span_quote(name).chars, text_chars(&known));
+    error_set_at(error, layer_place(layer), "%s names %s, which is not among the data's elements or types%s",
+                 key, span_quote(name).chars, text_chars(&known));
     text_free(&known);
     return false;
 }

@@ -260,7 +260,8 @@ static bool find_contacts(const Forest *forest, Bonds *contacts, orbray_error *e
         points[i] = layer_center(layer, rows[i]);
     }
     bool ok = points && particles_set_centers(&solute, points, error) &&
-              (!solute.count || find_bonds(contacts, layer, &solute, BONDS_BY_DISTANCE, (Amount){contact, NULL}, error));
+              (!solute.count ||
+               find_bonds(contacts, layer, &solute, BONDS_BY_DISTANCE, (Amount){contact, NULL}, error));
     size_t kept = 0;
     for (size_t i = 0; ok && i < contacts->count; i++) {
         Link link = contacts->items[i];

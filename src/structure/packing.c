@@ -29,7 +29,8 @@ bool packing_is_wanted(const Layer *layer) {
     return layer->settings->pack_cell == true || layer->settings->complete_bonds == true;
 }
 
-/* The partner of that image of a row. Cells are counted modulo 2^32, since they may be anything in a bad file. */
+/* The partner of that image of a row. Cells are counted modulo 2^32, since they may be anything in a bad
+ * file. */
 static RowImage beside(RowImage image, RowImage partner) {
     for (int axis = 0; axis < 3; axis++) {
         partner.cells[axis] = (int32_t)((uint32_t)partner.cells[axis] + (uint32_t)image.cells[axis]);
@@ -53,16 +54,18 @@ static bool add_image(const Packer *packer, RowImage image) {
         return fail_at(packer->error, layer_place(packer->layer), "a scene can have at most %zu spheres",
                        MAX_PARTICLES);
     }
-    if (!array_reserve(&packing->images, &packing->capacity, packing->count + 1, sizeof image, packer->error)) {
+    if (!array_reserve(&packing->images, &packing->capacity, packing->count + 1, sizeof image,
+                       packer->error)) {
         return false;
     }
     packing->images[packing->count++] = image;
     return true;
 }
 
-/* Follows the bonds from `first`, and lists the rows that they reach. Returns whether they come to an end, and
- * do not reach a second image of a row. */
-static bool walk_molecule(const Packer *packer, uint32_t first, bool skips_metals, uint32_t *rows, size_t *count) {
+/* Follows the bonds from `first`, and lists the rows that they reach. Returns whether they come to an end,
+ * and do not reach a second image of a row. */
+static bool walk_molecule(const Packer *packer, uint32_t first, bool skips_metals, uint32_t *rows,
+                          size_t *count) {
     bool is_finite = true;
     packer->groups[first] = rows[0] = first;
     packer->members[first] = (RowImage){.row = first};
@@ -85,8 +88,8 @@ static bool walk_molecule(const Packer *packer, uint32_t first, bool skips_metal
     return is_finite;
 }
 
-/* An endless network is tried again without its metals, which frees ions such as sulfate, and the linkers of a
- * framework. What is endless even so falls into single atoms. */
+/* An endless network is tried again without its metals, which frees ions such as sulfate, and the linkers of
+ * a framework. What is endless even so falls into single atoms. */
 static bool find_molecules(const Packer *packer) {
     size_t total = packer->layer->count;
     uint32_t *rows = array_new(total, sizeof *rows, packer->error);
@@ -176,8 +179,11 @@ static bool is_hydrogen(const Element *element) {
 
 /* Of two bonded atoms, the one of lower rank is the centre, and the other its ligand. */
 static double rank_of(const Element *element) {
-    static const double ranks[FAMILY_COUNT] = {
-        [FAMILY_METAL] = 0, [FAMILY_CATION] = 10, [FAMILY_CARBON] = 20, [FAMILY_OTHER] = 20, [FAMILY_ANION] = 30};
+    static const double ranks[FAMILY_COUNT] = {[FAMILY_METAL] = 0,
+                                               [FAMILY_CATION] = 10,
+                                               [FAMILY_CARBON] = 20,
+                                               [FAMILY_OTHER] = 20,
+                                               [FAMILY_ANION] = 30};
     return is_hydrogen(element) ? 40 : ranks[element_family(element)] - (double)element->covalent_radius;
 }
 
@@ -203,7 +209,8 @@ static bool add_ligands(const Packer *packer) {
     for (size_t index = 0, inside = packer->packing->count; ok && index < inside; index++) {
         RowImage atom = packer->packing->images[index];
         size_t count = partners_count(&packer->partners, atom.row);
-        if (count > MOST_LIGANDS && !kinds_include(&centres, atom.row) && !layer->settings->bond_cutoff.column) {
+        if (count > MOST_LIGANDS && !kinds_include(&centres, atom.row) &&
+            !layer->settings->bond_cutoff.column) {
             continue;
         }
         for (size_t i = 0; ok && i < count; i++) {
@@ -242,18 +249,20 @@ static size_t first_image(const Packing *packing, uint32_t row) {
 
 static bool copy_bond(const Packer *packer, Bond bond) {
     Packing *packing = packer->packing;
-    Triple back = triple_sub(layer_center(packer->layer, bond.rows[0]), layer_center(packer->layer, bond.rows[1]));
+    Triple back =
+        triple_sub(layer_center(packer->layer, bond.rows[0]), layer_center(packer->layer, bond.rows[1]));
     Triple cells = lattice_cells(&packer->lattice, back, round);
     if (!(triple_length(cells) < MOST_CELLS)) {
         return true;
     }
     RowImage partner = {bond.rows[1], {(int32_t)cells.x, (int32_t)cells.y, (int32_t)cells.z}};
-    for (size_t i = first_image(packing, bond.rows[0]); i < packing->count && packing->images[i].row == bond.rows[0];
-         i++) {
+    for (size_t i = first_image(packing, bond.rows[0]);
+         i < packing->count && packing->images[i].row == bond.rows[0]; i++) {
         RowImage wanted = beside(packing->images[i], partner);
-        const RowImage *found = bsearch(&wanted, packing->images, packing->count, sizeof wanted, images_compare);
-        if (found && !array_reserve(&packing->bonds, &packing->bond_capacity, packing->bond_count + 1, sizeof bond,
-                                    packer->error)) {
+        const RowImage *found =
+            bsearch(&wanted, packing->images, packing->count, sizeof wanted, images_compare);
+        if (found && !array_reserve(&packing->bonds, &packing->bond_capacity, packing->bond_count + 1,
+                                    sizeof bond, packer->error)) {
             return false;
         }
         if (found) {
@@ -283,7 +292,8 @@ static bool choose_images(const Packer *packer) {
 
 bool packing_find(Packing *packing, const Layer *layer, orbray_error *error) {
     const Particles *particles = layer->particles;
-    Packer packer = {.layer = layer, .lattice = lattice_of(&particles->cell), .packing = packing, .error = error};
+    Packer packer = {
+        .layer = layer, .lattice = lattice_of(&particles->cell), .packing = packing, .error = error};
     const char *key = layer->settings->pack_cell == true ? "pack_cell" : "complete_bonds";
     if (particles->is_overlay) {
         return fail_at(error, layer_place(layer), "%s does not apply to an overlay", key);

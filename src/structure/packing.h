@@ -1,8 +1,8 @@
 /* Chooses the periodic images that show a unit cell as crystallographers draw it.
  *
- * With pack_cell, each molecule is whole and has its centre in the cell, and one whose centre lies on a face is
- * on the opposite face too. An atom of an endless network counts as a molecule. With complete_bonds, the atoms
- * also get their ligands from beyond the walls. */
+ * With pack_cell, each molecule is whole and has its centre in the cell, and one whose centre lies on a face
+ * is on the opposite face too. An atom of an endless network counts as a molecule. With complete_bonds, the
+ * atoms also get their ligands from beyond the walls. */
 #ifndef ORBRAY_STRUCTURE_PACKING_H
 #define ORBRAY_STRUCTURE_PACKING_H
 
