@@ -26,7 +26,7 @@ TEST(reads_atoms_and_values_in_angstrom) {
 
 TEST(a_negative_count_of_points_means_angstrom) {
     const Reading *read =
-        read_text(TITLES "1 0.0 0.0 0.0\n-1 1.0 0.0 0.0\n1 0.0 1.0 0.0\n1 0.0 0.0 1.0\n6 2.0 0.0 0.0\n7\n", 0);
+        read_path(scratch_text("a.cube", TITLES "1 0.0 0.0 0.0\n-1 1.0 0.0 0.0\n1 0.0 1.0 0.0\n1 0.0 0.0 1.0\n6 2.0 0.0 0.0\n7\n"), 0);
     assert_column(read, "x", "2");
 }
 

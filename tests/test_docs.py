@@ -19,6 +19,7 @@ import numpy as np
 import pytest
 from conftest import PROGRAM, ROOT, is_sanitized
 from exr import read_exr
+from grids import ccp4, cube, p_orbital
 from peptides import atom_line
 from PIL import Image
 from trajectories import dump_frame, gsd_bytes, lines, probe
@@ -172,6 +173,8 @@ def write_vtk(path):
 WRITERS = {
     "gsd": lambda path: path.write_bytes(gsd_bytes({"type": "Ellipsoid", "a": 1, "b": 1, "c": 2})),
     "vtk": write_vtk,
+    "cube": lambda path: path.write_text(cube(p_orbital)),
+    "ccp4": lambda path: path.write_bytes(ccp4(np.random.RandomState(1).normal(size=(8, 8, 8)), (9, 9, 9), group=3)),
     "stl": write_stl,
     "pdb": write_protein,
     "dump": write_dump,

@@ -3,6 +3,7 @@
  * calm water flat, but would swell spray, so a particle with few neighbours gets a narrower one. */
 #include "represent/liquid.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
@@ -10,11 +11,16 @@
 #include "structure/point_grid.h"
 
 /* In radii. */
-#define WIDE_SUPPORT 5.0
-#define LONE_SUPPORT 3.1 /* which leaves a drop as large as the particle's share of the liquid */
+#define WIDE_SUPPORT 5.0f
+#define LONE_SUPPORT 3.1f /* which leaves a drop as large as the particle's share of the liquid */
 
-#define SHEET_DENSITY 5.0 /* that of one layer of particles; a lone one has 1, and the bulk 10 */
+#define SHEET_DENSITY 5.0f /* that of one layer of particles; a lone one has 1, and the bulk 10 */
 #define LEVEL 0.6f
+
+enum {
+    GROUP_SIZE = 32,
+    MOST_CROWD = 100000 /* in 27 cells of the grid, where a liquid at rest has about 400 */
+};
 
 typedef struct Kernel {
     float support, weight;
@@ -24,27 +30,73 @@ typedef struct Liquid {
     const Balls *particles;
     PointGrid grid;
     Kernel *kernels;
+    atomic_bool is_crowded;
 } Liquid;
 
 double liquid_fineness(size_t count) {
     return count <= 30000 ? 0.5 : count <= 300000 ? 0.75 : 1;
 }
 
-/* They go in the grid's order, in which neighbours search the same memory. */
-static void choose_kernels(void *context, size_t begin, size_t end) {
-    const Liquid *liquid = context;
+/* Particles of one cell of the grid, which share a search for their neighbours. */
+typedef struct Group {
+    Nearby near;
+    size_t count;
+    float offsets[3][GROUP_SIZE]; /* from the first */
+    float per_squared[GROUP_SIZE], densities[GROUP_SIZE];
+} Group;
+
+static Group group_from(const Liquid *liquid, size_t at, size_t end) {
     const Balls *particles = liquid->particles;
-    for (size_t at = begin; at < end; at++) {
-        size_t i = liquid->grid.indices[at];
-        double radius = (double)particles->radii[i], density = 0;
-        double per_squared = 1 / (WIDE_SUPPORT * WIDE_SUPPORT * radius * radius);
-        for (Nearby near = nearby(&liquid->grid, particles->centers[i]); nearby_next(&near);) {
-            double nearness = 1 - near.squared * per_squared;
-            density += nearness > 0 ? nearness * nearness * nearness : 0;
+    const uint32_t *indices = liquid->grid.indices;
+    Group group = {.near = nearby(&liquid->grid, particles->centers[indices[at]])};
+    group.near.takes_all = true;
+    for (; at < end && group.count < GROUP_SIZE; at++, group.count++) {
+        Triple center = particles->centers[indices[at]];
+        Nearby own = nearby(&liquid->grid, center);
+        if (memcmp(own.home, group.near.home, sizeof own.home) != 0) {
+            break;
         }
-        double company = fmin((density - 1) / (SHEET_DENSITY - 1), 1);
-        liquid->kernels[i] = (Kernel){
-            (float)(radius * (LONE_SUPPORT + company * (WIDE_SUPPORT - LONE_SUPPORT))), (float)(1 / density)};
+        for (int axis = 0; axis < 3; axis++) {
+            group.offsets[axis][group.count] = (float)(center.at[axis] - group.near.place.at[axis]);
+        }
+        float support = WIDE_SUPPORT * particles->radii[indices[at]];
+        group.per_squared[group.count] = 1.0f / (support * support);
+    }
+    return group;
+}
+
+static Lanes kernel_at(Lanes nearness) {
+    return lanes_choose(nearness > 0.0f, nearness * nearness * nearness, (Lanes){0});
+}
+
+static bool sum_densities(const Liquid *liquid, Group *group) {
+    size_t seen = 0;
+    for (; seen < MOST_CROWD && nearby_next(&group->near); seen++) {
+        Vec3 other = narrow(triple_sub(liquid->particles->centers[group->near.index], group->near.place));
+        for (size_t i = 0; i < group->count; i += BLOCK_LANES) {
+            Lanes x = lanes_load(&group->offsets[0][i]) - other.x, y = lanes_load(&group->offsets[1][i]) - other.y;
+            Lanes z = lanes_load(&group->offsets[2][i]) - other.z;
+            Lanes nearness = 1.0f - (x * x + y * y + z * z) * lanes_load(&group->per_squared[i]);
+            lanes_store(&group->densities[i], lanes_load(&group->densities[i]) + kernel_at(nearness));
+        }
+    }
+    return seen < MOST_CROWD;
+}
+
+static void choose_kernels(void *context, size_t begin, size_t end) {
+    Liquid *liquid = context;
+    for (size_t at = begin; at < end && !liquid->is_crowded;) {
+        Group group = group_from(liquid, at, end);
+        if (!sum_densities(liquid, &group)) {
+            liquid->is_crowded = true;
+        }
+        for (size_t i = 0; i < group.count; i++) {
+            uint32_t particle = liquid->grid.indices[at++];
+            float density = greater(group.densities[i], 1.0f);
+            float company = lesser((density - 1.0f) / (SHEET_DENSITY - 1.0f), 1.0f);
+            float support = LONE_SUPPORT + company * (WIDE_SUPPORT - LONE_SUPPORT);
+            liquid->kernels[particle] = (Kernel){support * liquid->particles->radii[particle], 1.0f / density};
+        }
     }
 }
 
@@ -66,8 +118,7 @@ static void add_particle(uint32_t particle, Kernel kernel, const Patch *restrict
                 size_t at = block_index(x, y, z);
                 Lanes dx = lanes_load(&offsets[0][x]);
                 Lanes nearness = on_row - dx * dx * per_squared;
-                Lanes share = lanes_choose(nearness > 0.0f, nearness * nearness * nearness, (Lanes){0});
-                lanes_store(&samples->values[at], lanes_load(&samples->values[at]) + kernel.weight * share);
+                lanes_store(&samples->values[at], lanes_load(&samples->values[at]) + kernel.weight * kernel_at(nearness));
                 keep_greater(&samples->spare[at], &samples->owners[at], nearness, particle);
             }
         }
@@ -88,11 +139,15 @@ bool liquid_find(const Balls *particles, Skin *skin, orbray_error *error) {
     int threads = particles->drawing->from->threads;
     Liquid liquid = {.particles = particles, .kernels = array_new(particles->count, sizeof(Kernel), error)};
     bool ok = liquid.kernels && point_grid_make(&liquid.grid, particles->centers, particles->count,
-                                                WIDE_SUPPORT * particles->largest, error);
+                                                (double)WIDE_SUPPORT * particles->largest, error);
     if (ok) {
         parallel_for(threads, particles->count, 4096, choose_kernels, &liquid);
     }
     point_grid_free(&liquid.grid);
+    ok = ok && (!liquid.is_crowded ||
+                fail_at(error, layer_place(particles->drawing->layer),
+                        "over %d particles lie within a few of the largest radius, which is too many for a liquid's "
+                        "surface; give a radius of half their spacing", MOST_CROWD));
     Field field = {&liquid, particles->count, extent_of, fill, lattice_of_step(particles->step), particles};
     ok = ok && contour_find(&field, threads, skin, error);
     free(liquid.kernels);

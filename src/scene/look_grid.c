@@ -7,7 +7,7 @@
 
 #define CRYSTAL_LEVEL "1.5sigma"
 #define ORBITAL_SHARE 0.8  /* of the probability */
-#define COMPUTED_SHARE 0.7 /* of the sum of all magnitudes */
+#define COMPUTED_SHARE 0.9 /* of the sum of all magnitudes */
 #define MAP_SHARE 0.01     /* of the points */
 
 #define CARVE 2.0        /* angstrom */

@@ -21,6 +21,7 @@ enum { MOST_IN_UNIT_CELL = 5000, MOST_IN_PACKED_CELLS = 100000 };
 
 #define BACKBONE_RADIUS 0.7   /* angstrom */
 #define RIBBON_ROUGHNESS 0.35 /* a tighter highlight than a sphere's shows how a ribbon bends */
+#define LIQUID_RADIUS 0.6 /* of the distance to the nearest neighbour, which disorder makes short */
 #define LIQUID_ROUGHNESS 0.15
 #define WATER "#4a9fdc"
 #define CLEAR_WATER "#d2ecfa"
@@ -74,7 +75,7 @@ static double radius_from_spacing(const Layer *layer, double spacing) {
     layer_measure(layer, 0.002, &low, &size);
     double extent = triple_largest(size);
     double speck = extent / fmin(12 * sqrt((double)layer->count), 300);
-    double radius = layer->particles->kind == PARTICLES_POINTS && layer->settings->style != STYLE_SURFACE
+    double radius = layer->particles->kind == PARTICLES_POINTS
                         ? fmax(fmin(spacing, fmax(spacing / 2, extent / 70)), speck)
                         : spacing / 2;
     return radius > 0 ? round_short(radius) : 1;
@@ -103,7 +104,8 @@ static bool choose_radius(Layer *layer, orbray_error *error) {
     if (!layer_spacing(layer, &spacing, error)) {
         return false;
     }
-    radius->number = radius_from_spacing(layer, spacing);
+    bool is_liquid = layer->settings->surface == SURFACE_LIQUID && spacing > 0;
+    radius->number = is_liquid ? round_short(LIQUID_RADIUS * spacing) : radius_from_spacing(layer, spacing);
     return true;
 }
 
@@ -238,6 +240,9 @@ static void choose_bond_rules(Layer *layer) {
 static bool choose_bonds(Layer *layer, orbray_error *error) {
     LayerSettings *settings = layer->settings;
     bool in_file = layer->particles->bond_count > 0;
+    if (settings->style == STYLE_SURFACE && content_polymer_rows(&layer->content) == 0 && !settings->polyhedra && !wants_bonds(settings)) {
+        return true; /* it has no ligands */
+    }
     if (settings->style == STYLE_SPACEFILL && !settings->polyhedra) {
         if (computed_column_is_named(settings, COORDINATION_COLUMN)) {
             choose_ionic_bonds(layer);
