@@ -70,7 +70,7 @@ def test_ligands_stay_beside_a_surface_once_and_opaque(orbray, complex_file):
     assert report(orbray, *surface, "--select", "protein")["spheres"] == 0
     assert report(orbray, *surface, "--select", "residue == LIG")["spheres"] == 0
     assert report(orbray, *surface, "--show", "all", "--style", "cartoon")["spheres"] == 3
-    alpha = orbray.picture(*surface, "--color", "white", "--opacity", 0.3, *view(20), "--spp", 32)[..., 3]
+    alpha = orbray.picture(*surface, "--color", "white", "--opacity", 0.3, "--no-outline", *view(20), "--spp", 32)[..., 3]
     assert (alpha[:10].max(), alpha[45:55, 45:55].mean()) == (1, pytest.approx(0.3, abs=0.05))
 
 
@@ -113,7 +113,7 @@ def test_a_crystal_map_is_found_around_atoms_far_outside_its_box(orbray, crystal
     x, z = 30 + 12, -12 * 3**0.5
     model = orbray.write("a.xyz", f"2\n\nC {x} 0 {z}\nN {x + 10} 0 {z}\n")
     around = [model, "--radius", 0.1, "--add", crystal, "--around", "element == C", *OPAQUE, *view(30, (x, z))]
-    around += ["--size", "300x300"]
+    around += ["--size", "300x300", "--no-legend"]
     assert area(orbray.picture(*around, "--isovalue", np.exp(-1)), 30) == pytest.approx(np.pi, rel=0.03)
     assert area(orbray.picture(*around, "--isovalue", 0.01, "--carve", 1.5), 30) == pytest.approx(7.07, rel=0.03)
     grid = json.loads(orbray.run("info", crystal, "--json").stdout)["grid"]

@@ -10,9 +10,6 @@
 #include "represent/resampling.h"
 #include "represent/sections.h"
 
-#define POSITIVE_COLOR 0x4f8fe0
-#define NEGATIVE_COLOR 0xf0a23c
-
 #define LATTICE_POINTS 4e6 /* a grid is made finer until about so many lie in what is drawn */
 #define MOST_FACTOR 8.0
 #define MOST_POINTS 4e9 /* that the reaches of the chosen atoms hold, counted for each of them */

@@ -4,6 +4,9 @@
 
 #include "represent/drawing.h"
 
+#define POSITIVE_COLOR 0x4f8fe0
+#define NEGATIVE_COLOR 0xf0a23c
+
 /* It takes the layer's colour and material. Call it before the layer's style, since it gives the atoms their
  * own. */
 bool isosurface_draw(const Drawing *drawing, orbray_error *error);

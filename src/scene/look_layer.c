@@ -7,6 +7,7 @@
 #include "model/sites.h"
 #include "represent/bond_orders.h"
 #include "represent/coloring.h"
+#include "represent/isosurface.h"
 #include "represent/mesh_paint.h"
 #include "scene/look.h"
 #include "settings/cutoffs.h"
@@ -352,6 +353,12 @@ static bool choose_for_particles(Layer *layer, Notices notices, orbray_error *er
     if (is_set(settings->color.x) && all_have_colors(settings)) {
         notify_at(notices, layer_place(layer),
                   "every sphere has a colour of its own, so the layer's is not used");
+    }
+    if (layer->count == 0 && layer_grid(layer)) { /* a map has no particles to size and colour */
+        settings->color = is_set(settings->color.x) ? settings->color : color_from_hex(POSITIVE_COLOR);
+        settings->radius_scale = or_else(settings->radius_scale, 1);
+        return !settings->color_by ||
+               fail_at(error, layer_place(layer), "color_by applies to atoms, and a map has none; give a color");
     }
     choose_packing(layer);
     if (!choose_hidden(layer, notices, error) || !choose_bonds(layer, error) ||

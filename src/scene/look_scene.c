@@ -137,11 +137,12 @@ static bool has_faint_wall(const Layers *layers) {
     return found && !layer_is_mesh(main_layer(layers));
 }
 
-/* Thin lines part ribbons that cross, until the ribbons are so many that the lines would blacken them. */
-static bool has_cartoon(const Layers *layers) {
+/* Thin lines part ribbons that cross and the folds of a surface, until those are so many that the lines would blacken them. */
+static bool has_smooth_chains(const Layers *layers) {
     size_t atoms = 0;
     for (const Layer *layer = layers->items; layer < layers->items + layers->count; layer++) {
-        atoms += style_follows_chains(layer->settings->style) ? content_polymer_rows(&layer->content) : 0;
+        bool is_smooth = style_follows_chains(layer->settings->style) || layer->settings->surface == SURFACE_MOLECULAR;
+        atoms += is_smooth ? content_polymer_rows(&layer->content) : 0;
     }
     return atoms > 0 && atoms <= MOST_OUTLINED_ATOMS;
 }
@@ -183,10 +184,10 @@ static void choose_rendering(Settings *settings, const Layers *layers) {
         }
         outline->show = outline->show || has_polyhedra(layers);
         /* Lines would hatch a ribbon where it fades. */
-        outline->show = outline->show || (has_cartoon(layers) && !(settings->fit && settings->fade));
+        outline->show = outline->show || (has_smooth_chains(layers) && !(settings->fit && settings->fade));
     }
     if (outline->show && !is_set(outline->width)) {
-        outline->width = look_outline_width(settings, has_cartoon(layers) || has_polyhedra(layers));
+        outline->width = look_outline_width(settings, has_smooth_chains(layers) || has_polyhedra(layers));
     }
 }
 
