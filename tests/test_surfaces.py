@@ -133,7 +133,7 @@ def test_saved_scenes_and_movies_keep_their_surfaces(orbray, complex_file, cryst
     first = orbray.picture(*layers, "--add", crystal, "--around", "all", "--save-scene", "a.yaml", "--threads", 1)
     assert np.array_equal(first, orbray.picture("a.yaml", "--threads", 2))
     orbray.write("b.cube", cube(lambda x, y, z: p_orbital(z, y, x)))
-    orbray.run("a.cube", "b.cube", "--frames", ":", "--between", 1, *OPAQUE, *view(6), "-o", "f%d.npy")
-    frames = [np.load(path)[..., 3] for path in sorted(orbray.folder.glob("f*.npy"))]
+    orbray.run("a.cube", "b.cube", "--frames", ":", "--between", 1, *OPAQUE, *FLAT, *view(6), "-o", "f%d.npy")
+    frames = [np.load(path)[..., 2] < 0.9 for path in sorted(orbray.folder.glob("f*.npy"))]
     assert len(frames) == 3
-    assert np.abs(frames[0].T - frames[2]).mean() < 0.01 < np.abs(frames[0] - frames[2]).mean()
+    assert (frames[0].T != frames[2]).mean() < 0.02 < (frames[0] != frames[2]).mean()
