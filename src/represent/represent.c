@@ -1,5 +1,7 @@
 #include "represent/represent.h"
 
+#include <stdlib.h>
+
 #include "backend/geometry_arrays.h"
 #include "base/memory.h"
 #include "kernel/convex.h"
@@ -135,6 +137,20 @@ static void drop_solids_outside(World *world) {
     geometry->solid_count = kept;
 }
 
+/* Where shapes or ribbons have replaced every sphere, a back end need not make room for them. */
+static void drop_spheres_if_all_hidden(Geometry *geometry) {
+    for (uint32_t i = 0; i < geometry->sphere_count; i++) {
+        if (geometry->spheres[i].radius > 0.0f) {
+            return;
+        }
+    }
+    free(geometry->sphere_paints);
+    free(geometry->sphere_rows);
+    geometry->sphere_paints = NULL;
+    geometry->sphere_rows = NULL;
+    geometry->sphere_count = 0;
+}
+
 /* Meshes are cut even where particles are kept whole, unless they are the particles' shapes. */
 static bool is_uncut(const Geometry *geometry) {
     uint32_t flags = geometry->sphere_flags;
@@ -162,6 +178,7 @@ bool represent(const Representation *from, World *world, Materials *materials, C
                      error)) {
         return false;
     }
+    drop_spheres_if_all_hidden(geometry);
     piles_thin(geometry, materials, from->notices);
     piles_warn(geometry, from->space->unit, from->notices);
     world->cut_count = is_uncut(geometry) ? 0 : world->cut_count;
