@@ -4,7 +4,8 @@
 #include "support/bytes.h"
 #include "support/reading.h"
 
-/* 3 columns, 2 rows and 2 sections, of a cell with 4, 6 and 8 points along its edges. The values count from 1. */
+/* 3 columns, 2 rows and 2 sections, of a cell with 4, 6 and 8 points along its edges. The values count
+ * from 1. */
 typedef struct Style {
     bool big_endian;
     int mode;
@@ -34,8 +35,21 @@ static Bytes *compose(Style style) {
     static Bytes file;
     file = (Bytes){.big_endian = style.big_endian};
     const int *axes = style.axes ? style.axes : (const int[]){1, 2, 3};
-    const int whole[256] = {3, 2, 2, style.mode, 1, 0, -1, 4, 6, 8, [16] = axes[0], axes[1], axes[2],
-                            [22] = style.group, style.operators ? 80 : 0};
+    const int whole[256] = {3,
+                            2,
+                            2,
+                            style.mode,
+                            1,
+                            0,
+                            -1,
+                            4,
+                            6,
+                            8,
+                            [16] = axes[0],
+                            axes[1],
+                            axes[2],
+                            [22] = style.group,
+                            style.operators ? 80 : 0};
     const double real[256] = {[10] = 4, 12, 24, 90, style.beta ? style.beta : 90, 90, [49] = style.origin};
     for (int i = 0; i < 256; i++) {
         if (i == 52) {
@@ -114,7 +128,8 @@ TEST(refuses_bad_files) {
     assert_contains(refusal_after(AT_CELL, 0x7fc00000), "no volume");
     assert_contains(refusal_after(AT_AXES, 2), "the axes 1, 2 and 3");
     assert_contains(refusal_after(AT_EXTENSION, 1 << 30), "truncated");
-    assert_contains(refusal_after(AT_VALUES + 4 * 10, 0x7fc00000), "column 2, row 2 and section 2 is not finite");
+    assert_contains(refusal_after(AT_VALUES + 4 * 10, 0x7fc00000),
+                    "column 2, row 2 and section 2 is not finite");
 }
 
 int main(void) {

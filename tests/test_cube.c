@@ -25,13 +25,16 @@ TEST(reads_atoms_and_values_in_angstrom) {
 }
 
 TEST(a_negative_count_of_points_means_angstrom) {
-    const Reading *read =
-        read_path(scratch_text("a.cube", TITLES "1 0.0 0.0 0.0\n-1 1.0 0.0 0.0\n1 0.0 1.0 0.0\n1 0.0 0.0 1.0\n6 2.0 0.0 0.0\n7\n"), 0);
+    const Reading *read = read_path(
+        scratch_text("a.cube", TITLES
+                     "1 0.0 0.0 0.0\n-1 1.0 0.0 0.0\n1 0.0 1.0 0.0\n1 0.0 0.0 1.0\n6 2.0 0.0 0.0\n7\n"),
+        0);
     assert_column(read, "x", "2");
 }
 
 TEST(several_values_at_a_point_are_frames) {
-    static const char *const files[] = {TITLES "-2 0.0 0.0 0.0\n" AXES ATOMS "2 5\n6\n1 2 3 4 5 6 7 8 9 10 11 12\n",
+    static const char *const files[] = {TITLES "-2 0.0 0.0 0.0\n" AXES ATOMS
+                                               "2 5\n6\n1 2 3 4 5 6 7 8 9 10 11 12\n",
                                         TITLES "0 0.0 0.0 0.0 2\n" AXES "1 2 3 4 5 6\n7 8 9 10 11 12\n"};
     for (size_t i = 0; i < 4; i++) {
         const Reading *read = read_text(files[i / 2], i % 2);
@@ -47,10 +50,12 @@ TEST(refuses_bad_files) {
     assert_contains(refusal_of(HEADER "1 2 3\n4 NaN 6\n"), ":10: value 5 is");
     assert_contains(refusal_of(TITLES "2 0.0 0.0 0.0\n" AXES "8 8.0 0.0 0.0 0.0\n0.1 0.2 0.3 0.4 0.5\n"),
                     ":8: expected an atom's number");
-    assert_contains(refusal_of(TITLES "-2 0.0 0.0 0.0\n" AXES ATOMS "0.1 0.2\n"), ":9: the atom count is negative");
+    assert_contains(refusal_of(TITLES "-2 0.0 0.0 0.0\n" AXES ATOMS "0.1 0.2\n"),
+                    ":9: the atom count is negative");
     assert_contains(refusal_of(TITLES "2 0.0 0.0 0.0\n2000 1.0 0 0\n2000 0 1.0 0\n2000 0 0 1.0\n" ATOMS),
                     ":6: a grid of 2000 x 2000 x 2000 points passes the limit");
-    assert_contains(refusal_of(TITLES "2 0.0 0.0 0.0\n2 1.0 0 0\n2 2.0 0 0\n2 0 0 1.0\n" ATOMS), "span no volume");
+    assert_contains(refusal_of(TITLES "2 0.0 0.0 0.0\n2 1.0 0 0\n2 2.0 0 0\n2 0 0 1.0\n" ATOMS),
+                    "span no volume");
 }
 
 TEST(a_table_of_four_columns_is_no_cube) {

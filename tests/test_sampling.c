@@ -81,8 +81,9 @@ TEST(materials_draw_from_their_densities) {
             material_tabulate(&material);
             float cosine = cosines[variant / 2 % 3];
             float sine = sqrtf(1.0f - cosine * cosine);
-            Surface surface = {&material, splat(0.8f), vec3(0.0f, 0.0f, 1.0f),
-                               vec3(0.6f * sine, 0.8f * sine, cosine), variant >= 6, 1.0f};
+            Surface surface = {
+                &material,    splat(0.8f), vec3(0.0f, 0.0f, 1.0f), vec3(0.6f * sine, 0.8f * sine, cosine),
+                variant >= 6, 1.0f};
             assert_draws_from(sample_surface, surface_density, &surface);
         }
     }

@@ -12,7 +12,7 @@ enum { MOST_BALLS = 4096 };
 
 typedef struct Measures {
     double area, volume;
-    double gap;     /* the length of the sum of the faces' area vectors, which is 0 if the surface is closed */
+    double gap; /* the length of the sum of the faces' area vectors, which is 0 if the surface is closed */
     double section; /* the area of the faces that a cut adds */
 } Measures;
 
@@ -80,14 +80,16 @@ TEST(two_atoms_are_joined_by_a_torus) {
     for (int i = 0; i < 9; i++) {
         const double distance = (double[]){1.5, 3.4, 5}[i % 3];
         double angle = asin(distance / 2 / (CARBON + PROBE)), ring = (CARBON + PROBE) * cos(angle);
-        double area = 4 * M_PI * (CARBON * CARBON * (1 + sin(angle)) + PROBE * (ring * angle - PROBE * sin(angle)));
+        double area =
+            4 * M_PI * (CARBON * CARBON * (1 + sin(angle)) + PROBE * (ring * angle - PROBE * sin(angle)));
         Triple pair[] = {triple(0, 0, 0), triple_scale(directions[i / 3], distance)};
         assert_near(carbons(pair, 2).area / area, 1, 0.005);
         assert_near(measure(excluded_find, pair, 2, CARBON, excluded_fineness(100000)).area / area, 1, 0.03);
     }
 }
 
-/* Over each square of a flat lattice the probe touches four atoms at once, which is the worst case for rounding. */
+/* Over each square of a flat lattice the probe touches four atoms at once, which is the worst case for
+ * rounding. */
 TEST(a_probe_does_not_sink_into_a_square_lattice) {
     Triple sheet[100];
     for (int i = 0; i < 100; i++) {
@@ -122,7 +124,8 @@ TEST(a_liquid_keeps_its_volume_in_bulk_and_as_spray) {
         block[i] = triple(i & 15, i >> 4 & 15, i >> 8);
     }
     assert_near(measure(liquid_find, block, MOST_BALLS, 0.5, 1).volume / MOST_BALLS, 1, 0.1);
-    assert_near(measure(liquid_find, (Triple[]){triple(0, 0, 0), triple(1e6, 0.1, 0)}, 2, 0.5, 0.25).volume, 2, 0.2);
+    assert_near(measure(liquid_find, (Triple[]){triple(0, 0, 0), triple(1e6, 0.1, 0)}, 2, 0.5, 0.25).volume,
+                2, 0.2);
 }
 
 int main(void) {

@@ -70,7 +70,9 @@ def test_ligands_stay_beside_a_surface_once_and_opaque(orbray, complex_file):
     assert report(orbray, *surface, "--select", "protein")["spheres"] == 0
     assert report(orbray, *surface, "--select", "residue == LIG")["spheres"] == 0
     assert report(orbray, *surface, "--show", "all", "--style", "cartoon")["spheres"] == 3
-    alpha = orbray.picture(*surface, "--color", "white", "--opacity", 0.3, "--no-outline", *view(20), "--spp", 32)[..., 3]
+    alpha = orbray.picture(*surface, "--color", "white", "--opacity", 0.3, "--no-outline", *view(20), "--spp", 32)[
+        ..., 3
+    ]
     assert (alpha[:10].max(), alpha[45:55, 45:55].mean()) == (1, pytest.approx(0.3, abs=0.05))
 
 

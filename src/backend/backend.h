@@ -30,7 +30,8 @@ typedef struct FilmCopy {
 typedef struct BackendFunctions {
     /* Builds the trees. They point to none of its arrays, and serve any world with the same shapes. */
     bool (*set_geometry)(Backend *backend, const Geometry *geometry, orbray_error *error);
-    /* It comes after set_geometry or send_geometry, and before set_view. The world's arrays must last while it is traced. */
+    /* It comes after set_geometry or send_geometry, and before set_view. The world's arrays must last while
+     * it is traced. */
     bool (*set_world)(Backend *backend, const World *world, orbray_error *error);
     /* Takes the camera and the suns, and starts an empty film unless it `keeps_film`. */
     bool (*set_view)(Backend *backend, const World *world, bool keeps_film, orbray_error *error);

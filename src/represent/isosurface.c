@@ -14,7 +14,8 @@
 #define MOST_FACTOR 8.0
 #define MOST_POINTS 4e9 /* that the reaches of the chosen atoms hold, counted for each of them */
 
-/* The field falls to 0 at the surface's bounds about as steeply as a grid's values do, or the rim would be ragged. */
+/* The field falls to 0 at the surface's bounds about as steeply as a grid's values do, or the rim would be
+ * ragged. */
 #define WALL_SLOPE 1.0f
 #define CARVE_SLOPE 3.0f
 
@@ -39,8 +40,9 @@ static Extent box_of(const Resampling *resampling) {
 
 static Extent extent_of(const void *context, size_t item) {
     const Isosurface *surface = context;
-    return surface->atoms ? extent_around(surface->atoms[item], triple_along(surface->spans, triple(1, 1, 1), 3))
-                          : box_of(&surface->resampling);
+    return surface->atoms
+               ? extent_around(surface->atoms[item], triple_along(surface->spans, triple(1, 1, 1), 3))
+               : box_of(&surface->resampling);
 }
 
 /* How far each of the block's planes lies within the grid's box, in steps. The walls lie half a step out, so
@@ -50,7 +52,8 @@ static void measure_depths(const Resampling *resampling, const Block *block, flo
     for (int axis = 0; axis < 3; axis++) {
         for (int i = 0; i < BLOCK_SIDE; i++) {
             double place = (double)(block->first[axis] + i);
-            depths[axis][i] = resampling->repeats ? INFINITY : (float)(fmin(place, box.high.at[axis] - place) + 0.5);
+            depths[axis][i] =
+                resampling->repeats ? INFINITY : (float)(fmin(place, box.high.at[axis] - place) + 0.5);
         }
     }
 }
@@ -84,7 +87,8 @@ static void fill(const void *context, const Block *block, Samples *samples) {
     const Resampling *resampling = &surface->resampling;
     bool is_soft = resampling->softness > 0.0f;
     double level = is_soft ? asinh(surface->level / (double)resampling->softness) : surface->level;
-    double per_unit = surface->sign / (is_soft || resampling->grid->deviation == 0 ? 1 : resampling->grid->deviation);
+    double per_unit =
+        surface->sign / (is_soft || resampling->grid->deviation == 0 ? 1 : resampling->grid->deviation);
     float depths[3][BLOCK_SIDE], slope = WALL_SLOPE / (float)resampling->factors[0];
     measure_depths(resampling, block, depths);
     resample(resampling, block, samples);
@@ -205,7 +209,8 @@ static bool draw_levels(Isosurface *surface, const Drawing *drawing, orbray_erro
     bool ok = true, is_reached = false;
     for (int i = 0; ok && i <= is_paired; i++, offset = -offset) {
         surface->level = base + offset;
-        surface->resampling.softness = grid->kind == GRID_MAP ? 0.0f : (float)fmin(fabs(surface->level), 1e30);
+        surface->resampling.softness =
+            grid->kind == GRID_MAP ? 0.0f : (float)fmin(fabs(surface->level), 1e30);
         surface->sign = offset < 0 ? -1 : 1;
         Triple given = offset < 0 && (is_paired || is_set(settings->negative_color.x))
                            ? settings->negative_color
@@ -230,7 +235,8 @@ bool isosurface_draw(const Drawing *drawing, orbray_error *error) {
     const Layer *layer = drawing->layer;
     const LayerSettings *settings = layer->settings;
     atomic_bool lacks = false;
-    Isosurface surface = {.resampling = {.grid = layer_grid(layer), .repeats = settings->around && layer_grid(layer)->periods[0] > 0},
+    Isosurface surface = {.resampling = {.grid = layer_grid(layer),
+                                         .repeats = settings->around && layer_grid(layer)->periods[0] > 0},
                           .reach = settings->carve,
                           .lacks = &lacks};
     bool ok = drawing_spare_spheres(drawing, true, error) &&

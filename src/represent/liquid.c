@@ -74,7 +74,8 @@ static bool sum_densities(const Liquid *liquid, Group *group) {
     for (; seen < MOST_CROWD && nearby_next(&group->near); seen++) {
         Vec3 other = narrow(triple_sub(liquid->particles->centers[group->near.index], group->near.place));
         for (size_t i = 0; i < group->count; i += BLOCK_LANES) {
-            Lanes x = lanes_load(&group->offsets[0][i]) - other.x, y = lanes_load(&group->offsets[1][i]) - other.y;
+            Lanes x = lanes_load(&group->offsets[0][i]) - other.x,
+                  y = lanes_load(&group->offsets[1][i]) - other.y;
             Lanes z = lanes_load(&group->offsets[2][i]) - other.z;
             Lanes nearness = 1.0f - (x * x + y * y + z * z) * lanes_load(&group->per_squared[i]);
             lanes_store(&group->densities[i], lanes_load(&group->densities[i]) + kernel_at(nearness));
@@ -95,7 +96,8 @@ static void choose_kernels(void *context, size_t begin, size_t end) {
             float density = greater(group.densities[i], 1.0f);
             float company = lesser((density - 1.0f) / (SHEET_DENSITY - 1.0f), 1.0f);
             float support = LONE_SUPPORT + company * (WIDE_SUPPORT - LONE_SUPPORT);
-            liquid->kernels[particle] = (Kernel){support * liquid->particles->radii[particle], 1.0f / density};
+            liquid->kernels[particle] =
+                (Kernel){support * liquid->particles->radii[particle], 1.0f / density};
         }
     }
 }
@@ -118,7 +120,8 @@ static void add_particle(uint32_t particle, Kernel kernel, const Patch *restrict
                 size_t at = block_index(x, y, z);
                 Lanes dx = lanes_load(&offsets[0][x]);
                 Lanes nearness = on_row - dx * dx * per_squared;
-                lanes_store(&samples->values[at], lanes_load(&samples->values[at]) + kernel.weight * kernel_at(nearness));
+                lanes_store(&samples->values[at],
+                            lanes_load(&samples->values[at]) + kernel.weight * kernel_at(nearness));
                 keep_greater(&samples->spare[at], &samples->owners[at], nearness, particle);
             }
         }
@@ -144,10 +147,13 @@ bool liquid_find(const Balls *particles, Skin *skin, orbray_error *error) {
         parallel_for(threads, particles->count, 4096, choose_kernels, &liquid);
     }
     point_grid_free(&liquid.grid);
-    ok = ok && (!liquid.is_crowded ||
-                fail_at(error, layer_place(particles->drawing->layer),
-                        "over %d particles lie within a few of the largest radius, which is too many for a liquid's "
-                        "surface; give a radius of half their spacing", MOST_CROWD));
+    ok =
+        ok &&
+        (!liquid.is_crowded ||
+         fail_at(error, layer_place(particles->drawing->layer),
+                 "over %d particles lie within a few of the largest radius, which is too many for a liquid's "
+                 "surface; give a radius of half their spacing",
+                 MOST_CROWD));
     Field field = {&liquid, particles->count, extent_of, fill, lattice_of_step(particles->step), particles};
     ok = ok && contour_find(&field, threads, skin, error);
     free(liquid.kernels);

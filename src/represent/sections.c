@@ -9,7 +9,8 @@
 #include "base/threads.h"
 #include "structure/point_grid.h"
 
-#define SUNK 0.02 /* in steps. A face lies so far under its cut, so that the cut faces of sticks show on it  \
+#define SUNK                                                                                                 \
+    0.02          /* in steps. A face lies so far under its cut, so that the cut faces of sticks show on it  \
                    */
 #define PIECE 1.5 /* in steps: the most that a trapezoid spans, so that colours can vary */
 #define FARTHEST_BALL 3.0 /* in radii, from any point inside a surface */

@@ -25,7 +25,8 @@ bool look_choose_for_mesh(Layer *layer, orbray_error *error);
 /* Whether the data or the user gives the particles shapes. */
 bool look_has_shapes(const Layer *layer);
 
-/* The part of look_choose_for_data() that gives particles their shapes. It comes after the style, and before the radius. */
+/* The part of look_choose_for_data() that gives particles their shapes. It comes after the style, and before
+ * the radius. */
 bool look_choose_shapes(Layer *layer, Notices notices, orbray_error *error);
 
 /* Whether a mesh has a flat base at its lowest y, and none to match it at its lowest z. A flat top or side

@@ -22,7 +22,7 @@ enum { MOST_IN_UNIT_CELL = 5000, MOST_IN_PACKED_CELLS = 100000 };
 
 #define BACKBONE_RADIUS 0.7   /* angstrom */
 #define RIBBON_ROUGHNESS 0.35 /* a tighter highlight than a sphere's shows how a ribbon bends */
-#define LIQUID_RADIUS 0.6 /* of the distance to the nearest neighbour, which disorder makes short */
+#define LIQUID_RADIUS 0.6     /* of the distance to the nearest neighbour, which disorder makes short */
 #define LIQUID_ROUGHNESS 0.15
 #define WATER "#4a9fdc"
 #define CLEAR_WATER "#d2ecfa"
@@ -241,7 +241,8 @@ static void choose_bond_rules(Layer *layer) {
 static bool choose_bonds(Layer *layer, orbray_error *error) {
     LayerSettings *settings = layer->settings;
     bool in_file = layer->particles->bond_count > 0;
-    if (settings->style == STYLE_SURFACE && content_polymer_rows(&layer->content) == 0 && !settings->polyhedra && !wants_bonds(settings)) {
+    if (settings->style == STYLE_SURFACE && content_polymer_rows(&layer->content) == 0 &&
+        !settings->polyhedra && !wants_bonds(settings)) {
         return true; /* it has no ligands */
     }
     if (settings->style == STYLE_SPACEFILL && !settings->polyhedra) {
@@ -357,8 +358,8 @@ static bool choose_for_particles(Layer *layer, Notices notices, orbray_error *er
     if (layer->count == 0 && layer_grid(layer)) { /* a map has no particles to size and colour */
         settings->color = is_set(settings->color.x) ? settings->color : color_from_hex(POSITIVE_COLOR);
         settings->radius_scale = or_else(settings->radius_scale, 1);
-        return !settings->color_by ||
-               fail_at(error, layer_place(layer), "color_by applies to atoms, and a map has none; give a color");
+        return !settings->color_by || fail_at(error, layer_place(layer),
+                                              "color_by applies to atoms, and a map has none; give a color");
     }
     choose_packing(layer);
     if (!choose_hidden(layer, notices, error) || !choose_bonds(layer, error) ||

@@ -137,11 +137,13 @@ static bool has_faint_wall(const Layers *layers) {
     return found && !layer_is_mesh(main_layer(layers));
 }
 
-/* Thin lines part ribbons that cross and the folds of a surface, until those are so many that the lines would blacken them. */
+/* Thin lines part ribbons that cross and the folds of a surface, until those are so many that the lines would
+ * blacken them. */
 static bool has_smooth_chains(const Layers *layers) {
     size_t atoms = 0;
     for (const Layer *layer = layers->items; layer < layers->items + layers->count; layer++) {
-        bool is_smooth = style_follows_chains(layer->settings->style) || layer->settings->surface == SURFACE_MOLECULAR;
+        bool is_smooth =
+            style_follows_chains(layer->settings->style) || layer->settings->surface == SURFACE_MOLECULAR;
         atoms += is_smooth ? content_polymer_rows(&layer->content) : 0;
     }
     return atoms > 0 && atoms <= MOST_OUTLINED_ATOMS;

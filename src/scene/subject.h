@@ -49,7 +49,8 @@ Triple subject_size(const Subject *subject, Triple *middle);
 /* How far along `axes.forward` its near surface lies, over the middle of what faces that way. */
 double subject_surface(const Subject *subject, Axes axes);
 
-/* The directions in which the spheres' centres and the meshes' corners spread most (right), next most (up) and least (forward). */
+/* The directions in which the spheres' centres and the meshes' corners spread most (right), next most (up)
+ * and least (forward). */
 Axes subject_principal_axes(const Subject *subject);
 
 #endif

@@ -72,7 +72,8 @@ bool nearby_next(Nearby *near) {
             near->index = grid->indices[near->at++];
             Triple apart = triple_sub(grid->points[near->index], near->place);
             near->squared = triple_dot(apart, apart);
-            if ((near->squared <= grid->reach * grid->reach || near->takes_all) && is_in_cell(near, grid->points[near->index])) {
+            if ((near->squared <= grid->reach * grid->reach || near->takes_all) &&
+                is_in_cell(near, grid->points[near->index])) {
                 return true;
             }
         }

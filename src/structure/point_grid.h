@@ -21,7 +21,8 @@ typedef struct Nearby {
     uint32_t index; /* of the point that was found */
     double squared; /* its distance, squared */
     uint32_t last;  /* the caller may lower it to skip the later points, and so meet each pair once */
-    bool takes_all; /* the caller may set it to get all that is in the 27 cells, which serves any place in `home` */
+    bool takes_all; /* the caller may set it to get all that is in the 27 cells, which serves any place in
+                       `home` */
 
     const PointGrid *grid;
     Triple place;

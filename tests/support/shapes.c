@@ -102,6 +102,8 @@ void add_instances(Geometry *geometry, int count, Vec3 center, double reach, uin
             (Instance){{scale(turn.x, i % 2 ? -sizes.x : sizes.x),
                         along(scale(turn.y, sizes.y), turn.x, 0.3f), scale(turn.z, sizes.z)},
                        add(center, random_point(seed, reach)),
-                       geometry->mesh_count - 1, false, paint_for(0)};
+                       geometry->mesh_count - 1,
+                       false,
+                       paint_for(0)};
     }
 }

@@ -57,7 +57,8 @@ static Match detect(Span head) {
     if (widths[2] < 4 || widths[3] != 4 || widths[4] != 4 || widths[5] != 4) {
         return MATCH_NO;
     }
-    return has_points && span_length(line) > 0 && widths[6] != 4 && widths[1] != 4 ? MATCH_LIKELY : MATCH_POSSIBLE;
+    return has_points && span_length(line) > 0 && widths[6] != 4 && widths[1] != 4 ? MATCH_LIKELY
+                                                                                   : MATCH_POSSIBLE;
 }
 
 static bool read_line(Reader *reader, const char *what, int most, double numbers[MOST_IN_LINE], int *count,

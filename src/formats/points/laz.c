@@ -78,8 +78,7 @@ Laz *laz_open(const char *path, orbray_error *error) {
         laz->path = path;
         laz->is_open = laz->library.laszip_open_reader(laz->handle, path, &is_compressed) == 0;
         ok = (laz->is_open && laz->library.laszip_get_point_pointer(laz->handle, &laz->point) == 0) ||
-             fail_at(error, (Place){.file = path}, "LASzip cannot open it: %s",
-                     reason(laz).chars);
+             fail_at(error, (Place){.file = path}, "LASzip cannot open it: %s", reason(laz).chars);
     }
     if (!ok) {
         laz_close(laz);
