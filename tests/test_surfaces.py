@@ -51,7 +51,7 @@ def crystal(orbray):
 def test_a_surface_has_its_atoms_colours_rows_and_exact_normals(orbray, pair):
     depth, normal, albedo, index = orbray.passes(pair, "--style", "surface", *view(8))
     balls = orbray.passes(pair, "--style", "spacefill", *view(8))
-    for ours, theirs in zip((depth, normal, albedo, index), balls):
+    for ours, theirs in zip((depth, normal, albedo, index), balls, strict=True):
         assert ours[40:60, 22:32] == pytest.approx(theirs[40:60, 22:32], abs=0.02)
         assert ours[40:60, 68:78] == pytest.approx(theirs[40:60, 68:78], abs=0.02)
     assert depth[50, 50] < balls[0][50, 50] - 0.3
@@ -138,4 +138,4 @@ def test_saved_scenes_and_movies_keep_their_surfaces(orbray, complex_file, cryst
     orbray.run("a.cube", "b.cube", "--frames", ":", "--between", 1, *OPAQUE, *FLAT, *view(6), "-o", "f%d.npy")
     frames = [np.load(path)[..., 2] < 0.9 for path in sorted(orbray.folder.glob("f*.npy"))]
     assert len(frames) == 3
-    assert (frames[0].T != frames[2]).mean() < 0.02 < (frames[0] != frames[2]).mean()
+    assert (frames[2] != frames[0].T).mean() < 0.02 < (frames[0] != frames[2]).mean()

@@ -234,9 +234,9 @@ static bool draw_levels(Isosurface *surface, const Drawing *drawing, orbray_erro
 bool isosurface_draw(const Drawing *drawing, orbray_error *error) {
     const Layer *layer = drawing->layer;
     const LayerSettings *settings = layer->settings;
+    const Grid *grid = layer->source->grid;
     atomic_bool lacks = false;
-    Isosurface surface = {.resampling = {.grid = layer_grid(layer),
-                                         .repeats = settings->around && layer_grid(layer)->periods[0] > 0},
+    Isosurface surface = {.resampling = {.grid = grid, .repeats = settings->around && grid->periods[0] > 0},
                           .reach = settings->carve,
                           .lacks = &lacks};
     bool ok = drawing_spare_spheres(drawing, true, error) &&

@@ -135,7 +135,7 @@ static bool pair_up(const Section *section, Segment **open, size_t count, double
 
 static bool sweep(Section *section, orbray_error *error) {
     Segment *waiting = section->segments, *end = waiting + section->count;
-    Segment **open = (Segment **)array_new(section->count, sizeof *open, error);
+    Segment **open = (Segment **)array_new(section->count, sizeof(Segment *), error);
     size_t count = 0;
     bool ok = open != NULL;
     qsort(waiting, section->count, sizeof(Segment), by_start);
