@@ -70,8 +70,11 @@ static bool run_kernels(const TreeBuild *build, const DeviceBuffer *scratch, siz
         ok = build_level(build, depth, counts->levels[depth], stream, error);
         depth++;
     }
+    if (!ok) {
+        return false;
+    }
     uint32_t warps = counts->small_spans < MOST_BRANCH_WARPS ? counts->small_spans + 1 : MOST_BRANCH_WARPS;
-    return ok && build_branches(build, warps, stream, error) &&
+    return build_branches(build, warps, stream, error) &&
            buffer_download(scratch, counts, sizeof *counts, channel, error);
 }
 
