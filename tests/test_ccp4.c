@@ -50,7 +50,8 @@ static Bytes *compose(Style style) {
                             axes[2],
                             [22] = style.group,
                             style.operators ? 80 : 0};
-    const double real[256] = {[10] = 4, 12, 24, 90, style.beta ? style.beta : 90, 90, [49] = style.origin};
+    const double real[256] = {
+        [10] = 4, 12, 24, 90, style.beta > 0 ? style.beta : 90, 90, [49] = style.origin};
     for (int i = 0; i < 256; i++) {
         if (i == 52) {
             bytes_add(&file, "MAP ", 4);
