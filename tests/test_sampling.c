@@ -138,6 +138,7 @@ TEST(lamps_are_chosen_with_the_chance_reported) {
     }
     Material material = {.color = {1.0f, 1.0f, 1.0f}, .type = MATERIAL_EMISSIVE, .opacity = 1.0f};
     World world = {.materials = &material,
+                   .material_count = 1,
                    .geometry = {.spheres = spheres, .sphere_count = LAMPS},
                    .features = FEATURE_LAMPS};
     orbray_error error;

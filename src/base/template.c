@@ -59,7 +59,7 @@ bool template_fill(Text *text, const char *pattern, FieldLookup lookup, const vo
     while (*pattern) {
         const char *close = *pattern == '{' ? strpbrk(pattern + 1, "{}") : NULL;
         const char *colon = close && *close == '}' ? strpbrk(pattern, ":}") : NULL;
-        FieldValue value = {FIELD_UNKNOWN};
+        FieldValue value = {.kind = FIELD_UNKNOWN};
         NumberFormat format;
         if (colon && !lookup(context, (Span){pattern + 1, colon}, &value, error)) {
             return false;

@@ -155,7 +155,7 @@ static Link write_quads(const void *context, const BinaryTree *binary, const Bin
     const Boxes *boxes = context;
     QuadLeaf *leaf = to;
     memset(leaf, 0, sizeof *leaf);
-    for (uint32_t i = 0; i < from->count; i++) {
+    for (size_t i = 0; i < from->count; i++) {
         uint32_t index = binary->indices[from->first + i];
         QuadCorners quad = quad_corners(boxes->geometry, index);
         put_lane(&leaf->corners[0], 2 * i, quad.a);
