@@ -386,6 +386,9 @@ struct Variant {
     void (*for_small)(Launch), (*for_large)(Launch);
 };
 
+// The box tree takes registers even where it is empty, so scenes of spheres alone have variants without it.
+constexpr uint32_t FOR_SPHERES = FEATURES_ALL & ~(FEATURES_BOX_TREE | FEATURE_BODIES | FEATURE_FOG);
+
 template <uint32_t features>
 constexpr Variant VARIANT = {features, trace<features>, trace<features | LARGE_TREE>};
 
@@ -395,7 +398,9 @@ bool trace_plan(TracePlan *plan, const World *world, int device, orbray_error *e
                                        VARIANT<FEATURES_FIGURE>,
                                        VARIANT<FEATURES_FIGURE | FEATURE_SOLIDS | FEATURE_TRIANGLES>,
                                        VARIANT<FEATURES_FIGURE | FEATURE_SOLIDS | FEATURE_BODIES>,
+                                       VARIANT<FEATURES_DIAGRAM & FOR_SPHERES>,
                                        VARIANT<FEATURES_DIAGRAM>,
+                                       VARIANT<FEATURES_OPTICS & FOR_SPHERES>,
                                        VARIANT<FEATURES_OPTICS>,
                                        VARIANT<FEATURES_ALL>};
     const Variant *choice = variants;

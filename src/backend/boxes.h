@@ -42,7 +42,19 @@ KERNEL Box box_widened(Box box, Vec3 reach) {
     return wide;
 }
 
-/* An ellipsoid's is exact. Another body's holds its own box, as far as that lies in its sphere. */
+/* It holds the cone's two ends, which are ellipses. */
+KERNEL Box cone_box(Body body) {
+    Frame axes = body_axes(body);
+    Vec3 size = body_half_size(body);
+    Vec3 squares = along(scale(mul(axes.x, axes.x), size.x * size.x), mul(axes.y, axes.y), size.y * size.y);
+    Vec3 wide = vec3(sqrtf(squares.x), sqrtf(squares.y), sqrtf(squares.z));
+    Vec3 margin = splat(1e-4f * body.radius);
+    return box_join(
+        box_widened(box_at(along(body.center, axes.z, -size.z)), add(wide, margin)),
+        box_widened(box_at(along(body.center, axes.z, size.z)), along(margin, wide, half_float(body.tip))));
+}
+
+/* An ellipsoid's is exact. A polyhedron's holds its own box, as far as that lies in its sphere. */
 KERNEL Box body_box(const Solid *solid) {
     Frame axes = body_axes(solid->body);
     Vec3 size = body_half_size(solid->body);
@@ -59,7 +71,7 @@ KERNEL Box body_box(const Solid *solid) {
 
 KERNEL Box solid_box(const Solid *solid) {
     if (solid->shape != SHAPE_CAPSULE) {
-        return body_box(solid);
+        return solid_shape(solid) == SHAPE_CONE ? cone_box(solid->body) : body_box(solid);
     }
     Capsule capsule = solid->capsule;
     Vec3 reach = along(splat(capsule.radius), absolute(capsule.axis), capsule.half_length);

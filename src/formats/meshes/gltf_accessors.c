@@ -257,7 +257,7 @@ void gltf_element(const GltfAccessor *accessor, size_t index, double *values) {
     }
     for (size_t i = 0; i < accessor->width; i++) {
         values[i] = array_value(array, index, i);
-        if (accessor->is_normalized && array->scalar != SCALAR_F32) {
+        if (accessor->is_normalized && array->scalar <= SCALAR_U32) {
             values[i] = fmax(values[i] / greatest[array->scalar], -1);
         }
     }
