@@ -90,7 +90,7 @@ static __global__ void show(const __grid_constant__ TraceWork work, Display disp
         uint32_t samples = samples_at(&work.world.camera, work.stopped, pixel.index, display.samples);
         Rgba mean = film_resolve(&work.film[pixel.index], samples, work.world.sky_is_background);
         display.pixels[pixel.y * display.stride + pixel.x] =
-            display_pixel(&display, mean, ink ? ink[pixel.index] : 0.0f);
+            display_pixel(&display, pixel.x, pixel.y, mean, ink ? ink[pixel.index] : 0.0f);
     }
 }
 

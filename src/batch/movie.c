@@ -11,7 +11,7 @@ static void choose_defaults(Movie *movie, const char *output) {
     Settings *settings = &movie->survey.settings;
     MovieSettings *own = &settings->movie;
     if (settings->background.kind == UNSET && name_takes_many(output)) {
-        settings->background = (Background){BACKGROUND_COLOR, triple(1, 1, 1)};
+        settings->background = (Background){.kind = BACKGROUND_COLOR, .color = triple(1, 1, 1)};
     }
     /* A GIF's pixel is either clear or opaque, which would turn a soft shadow into a black blot. */
     if (settings->floor == UNSET && settings->background.kind == BACKGROUND_TRANSPARENT && output &&

@@ -170,7 +170,7 @@ static void show_rows(void *context, size_t begin, size_t end) {
             Rgba mean =
                 film_resolve(&cpu->film[i], own ? own : job->display->samples, cpu->world.sky_is_background);
             job->display->pixels[y * job->display->stride + x] =
-                display_pixel(job->display, mean, cpu->ink ? cpu->ink[i] : 0.0f);
+                display_pixel(job->display, x, y, mean, cpu->ink ? cpu->ink[i] : 0.0f);
         }
     }
 }

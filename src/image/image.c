@@ -107,6 +107,7 @@ orbray_status orbray_image_check_path(const char *path, orbray_error *error) {
 
 void orbray_image_destroy(orbray_image *image) {
     if (image) {
+        orbray_image_destroy(image->shown);
         free(image->pixels);
         free(image->guides);
         free(image->record);

@@ -6,8 +6,8 @@
 #include "base/text.h"
 #include "image/output.h"
 #include "image/passes.h"
-#include "kernel/film.h"
 #include "kernel/guide.h"
+#include "kernel/tone.h"
 
 struct orbray_image {
     uint32_t width, height;
@@ -17,6 +17,10 @@ struct orbray_image {
     Guide *guides;   /* NULL without passes */
     char *record;    /* the settings that made it; may be NULL */
     double dpi;      /* 0 if none is given */
+    /* With a tone map, the picture a second time, as a screen shows it. The formats of bytes take that one.
+     */
+    orbray_image *shown;
+    ToneMap tone_map; /* that these pixels have been through */
 };
 
 bool image_check_ending(const char *path, orbray_error *error);

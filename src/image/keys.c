@@ -14,6 +14,13 @@
 #define SWATCH_ROOM 1.5
 #define LONGEST_NAME 12.0
 
+/* A key's colours go through the picture's tone map, so that they still match what they explain. */
+static Triple as_shown(const Canvas *canvas, Triple color) {
+    ToneMap map = canvas->image->tone_map;
+    Vec3 shown = tone_map_color(map, vec3((float)color.x, (float)color.y, (float)color.z));
+    return map == TONE_MAP_NONE ? color : triple((double)shown.x, (double)shown.y, (double)shown.z);
+}
+
 /* The height that each key may take, in pixels. */
 static double share_of_height(const Figure *figure) {
     return (figure->area.bottom - figure->area.top) / (double)figure->key_count;
@@ -73,7 +80,8 @@ static void draw_bar(const Figure *figure, const Key *key, Point middle_left, Ca
                figure->ink);
     for (int row = 0; canvas->halo == 0 && row < length; row++) {
         Triple color = key->ramp[(size_t)((row + 0.5) / length * (double)key->count)];
-        canvas_box(canvas, (Point){low.x, low.y - row - 1}, (Point){right, low.y - row}, color);
+        canvas_box(canvas, (Point){low.x, low.y - row - 1}, (Point){right, low.y - row},
+                   as_shown(canvas, color));
     }
     Tick ticks[MAX_TICKS];
     for (size_t i = ticks_choose(ticks, key->low, key->high, key->log); i-- > 0;) {
@@ -97,8 +105,9 @@ static void draw_legend(const Figure *figure, const Key *key, Point middle_left,
         size_t column = i / legend.rows;
         Point swatch = {middle_left.x + (double)column * legend.column_width + 0.5 * em,
                         top + (double)(i % legend.rows + 1) * ROW_HEIGHT * em};
-        canvas_stroke(canvas, swatch, swatch, 0.52 * em, 0.52 * em, triple_scale(key->colors[i], 0.3));
-        canvas_stroke(canvas, swatch, swatch, 0.48 * em, 0.48 * em, key->colors[i]);
+        Triple color = as_shown(canvas, key->colors[i]);
+        canvas_stroke(canvas, swatch, swatch, 0.52 * em, 0.52 * em, triple_scale(color, 0.3));
+        canvas_stroke(canvas, swatch, swatch, 0.48 * em, 0.48 * em, color);
         canvas_text(canvas, key->names[i], (Point){swatch.x + (SWATCH_ROOM - 0.5) * em, swatch.y}, 0, false,
                     font_size_to_fit(figure->font, key->names[i], em, LONGEST_NAME * em), figure->ink);
     }
@@ -118,8 +127,8 @@ void arrow_keys_draw(const Figure *figure, Canvas *canvas) {
         Point tip = {tail.x + key->length, tail.y};
         Point neck = {tip.x - 0.7 * em, tail.y};
         canvas_box(canvas, (Point){tail.x, tail.y - 0.07 * em}, (Point){neck.x + 1, tail.y + 0.07 * em},
-                   key->color);
-        canvas_wedge(canvas, neck, tip.x - neck.x, 0.25 * em, key->color);
+                   as_shown(canvas, key->color));
+        canvas_wedge(canvas, neck, tip.x - neck.x, 0.25 * em, as_shown(canvas, key->color));
         canvas_text(canvas, key->label, (Point){tip.x + 0.5 * em, tip.y}, 0, false, em, figure->ink);
         tail.x = tip.x + font_width(figure->font, key->label, em) + 2 * em;
     }

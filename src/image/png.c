@@ -84,7 +84,7 @@ void orbray_image_bytes(const orbray_image *image, uint8_t *pixels) {
     static pthread_once_t codes_filled = PTHREAD_ONCE_INIT;
     pthread_once(&codes_filled, fill_codes);
     parallel_for(image->threads, (size_t)image->width * image->height, 1 << 16, encode_pixels,
-                 &(Encoding){image->pixels, (uint8_t(*)[4])pixels});
+                 &(Encoding){(image->shown ? image->shown : image)->pixels, (uint8_t(*)[4])pixels});
 }
 
 bool png_write(const orbray_image *image, Output *output, orbray_error *error) {

@@ -2,13 +2,24 @@
 #ifndef ORBRAY_KERNEL_DISPLAY_H
 #define ORBRAY_KERNEL_DISPLAY_H
 
-#include "kernel/film.h"
+#include "kernel/tone.h"
+
+/* What lies behind the picture: nothing, one colour, or a glow that fades toward the corners. No tone map
+ * changes it. */
+typedef struct Backdrop {
+    Rgba color; /* transparent or opaque */
+    Vec3 corner_color;
+    bool fades;
+    Vec2 middle;    /* of the room that the annotations leave, in pixels */
+    Vec2 half_size; /* of the whole picture */
+} Backdrop;
 
 typedef struct Display {
     uint32_t *pixels; /* of the panel's top left */
     size_t stride;
     uint32_t samples;
-    Rgba background;     /* transparent or opaque */
+    ToneMap tone_map;
+    Backdrop backdrop;   /* its middle is counted from the panel's top left */
     Vec3 ink;            /* of outlines */
     float outline_width; /* 0 for none */
 } Display;
@@ -31,10 +42,34 @@ KERNEL uint32_t display_byte(float share) {
     return (uint32_t)mad(clamped(share, 0.0f, 1.0f), 255.0f, 0.5f);
 }
 
+/* The square roots of the two colours are mixed, which the eye sees as an even fade. */
+KERNEL Vec3 backdrop_color(const Backdrop *backdrop, uint32_t x, uint32_t y) {
+    Vec3 inner = backdrop->color.color;
+    Vec3 outer = backdrop->corner_color;
+    if (!backdrop->fades) {
+        return inner;
+    }
+    float across = ((float)x + 0.5f - backdrop->middle.x) / backdrop->half_size.x;
+    float down = ((float)y + 0.5f - backdrop->middle.y) / backdrop->half_size.y;
+    Vec3 root = blend(vec3(sqrtf(inner.x), sqrtf(inner.y), sqrtf(inner.z)),
+                      vec3(sqrtf(outer.x), sqrtf(outer.y), sqrtf(outer.z)),
+                      smooth_step(sqrtf(0.5f * (squared(across) + squared(down)))));
+    return mul(root, root);
+}
+
+KERNEL Rgba lay_over_backdrop(const Backdrop *backdrop, uint32_t x, uint32_t y, Rgba pixel) {
+    if (backdrop->color.alpha > 0.0f) {
+        pixel.color = along(pixel.color, backdrop_color(backdrop, x, y), 1.0f - pixel.alpha);
+        pixel.alpha = 1.0f;
+    }
+    return pixel;
+}
+
 /* Red in the lowest byte. */
-KERNEL uint32_t display_pixel(const Display *display, Rgba mean, float ink) {
-    Vec3 color = along(mean.color, display->background.color, 1.0f - mean.alpha);
-    float alpha = greater(mean.alpha, display->background.alpha);
+KERNEL uint32_t display_pixel(const Display *display, uint32_t x, uint32_t y, Rgba mean, float ink) {
+    mean = lay_over_backdrop(&display->backdrop, x, y, tone_map_pixel(display->tone_map, mean));
+    Vec3 color = mean.color;
+    float alpha = mean.alpha;
     Vec3 coded = alpha > 0.0f ? display_codes(scale(color, 1.0f / alpha)) : splat(0.0f);
     if (ink > 0.0f) {
         alpha = mad(alpha, 1.0f - ink, ink);

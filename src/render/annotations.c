@@ -168,7 +168,8 @@ bool annotations_fill_in(PreparedScene *prepared, const PreparedScene *survey, c
 static Triple paper_of(const Settings *settings) {
     double level = background_is_dark(settings) ? 0 : 1;
     Triple ink = settings->annotations.text_color;
-    return settings->background.kind == BACKGROUND_COLOR    ? settings->background.color
+    return settings->background.fades                       ? settings->background.corner_color
+           : settings->background.kind == BACKGROUND_COLOR  ? settings->background.color
            : is_set(ink.x) && luminance(narrow(ink)) > 0.3f ? triple(0, 0, 0)
            : is_set(ink.x)                                  ? triple(1, 1, 1)
                                                             : triple(level, level, level);

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "render/devices.h"
 #include "render/renderer.h"
+#include "settings/looks.h"
 
 void orbray_renderer_view(const orbray_renderer *renderer, orbray_view *view, size_t size) {
     if (!renderer) {
@@ -58,6 +59,9 @@ static bool aim(PreparedScene *prepared, const orbray_view *view, bool fit, orbr
     /* Fitting makes `up` perpendicular to the view, but the saved camera keeps the one that it was given. */
     prepared->settings.camera = camera_pinned(prepared->styling.camera);
     prepared->settings.camera.up = camera.up;
+    if (look_sets(&prepared->settings, "camera.dof")) {
+        prepared->settings.camera.aperture = 0; /* or the look would blur a view that is sharp */
+    }
     return true;
 }
 
@@ -95,11 +99,6 @@ void orbray_renderer_interrupt(orbray_renderer *renderer) {
     }
 }
 
-static Rgba background_of(const Settings *settings) {
-    bool has_color = settings->background.kind == BACKGROUND_COLOR;
-    return (Rgba){has_color ? narrow(settings->background.color) : splat(0.0f), has_color};
-}
-
 static bool show_panels(orbray_renderer *renderer, uint32_t *pixels, bool on_device, orbray_error *error) {
     const PreparedScene *prepared = renderer->prepared;
     bool ok = renderer->panels->progress.samples > 0 ||
@@ -114,7 +113,8 @@ static bool show_panels(orbray_renderer *renderer, uint32_t *pixels, bool on_dev
         Display display = {pixels + (size_t)top * prepared->figure.width + left,
                            (size_t)prepared->figure.width,
                            renderer->panels[i].progress.samples,
-                           background_of(settings),
+                           (ToneMap)settings->tone_map,
+                           backdrop_from(prepared, left, top),
                            narrow(outline_ink(settings)),
                            settings->outline.show ? (float)settings->outline.width : 0.0f};
         ok = backend->functions->show(backend, &display, on_device, error);
@@ -155,10 +155,13 @@ orbray_status orbray_renderer_show_in_gl(orbray_renderer *renderer, unsigned buf
 
 static void fill_between_panels(const PreparedScene *prepared, orbray_image *image) {
     const Figure *figure = &prepared->figure;
-    Rgba color = prepared->device_scenes->world.sky_is_background ? between_panels(prepared)
-                                                                  : background_of(&prepared->settings);
-    for (size_t i = 0; i < (size_t)image->width * image->height; i++) {
-        image->pixels[i] = figure->columns ? color : (Rgba){0};
+    Backdrop backdrop = backdrop_from(prepared, 0, 0);
+    Rgba sky = tone_map_pixel(image->tone_map, between_panels(prepared));
+    for (uint32_t y = 0; y < image->height; y++) {
+        for (uint32_t x = 0; x < image->width; x++) {
+            image->pixels[(size_t)y * image->width + x] =
+                figure->columns ? lay_over_backdrop(&backdrop, x, y, sky) : (Rgba){0};
+        }
     }
     for (size_t panel = 0; figure->columns && panel < prepared->styling.panel_count; panel++) {
         int left;
@@ -182,6 +185,7 @@ orbray_status orbray_renderer_annotations(const orbray_renderer *renderer, orbra
         *image = image_create((uint32_t)figure->width, (uint32_t)figure->height, renderer->options.threads,
                               &failure);
         if (*image) {
+            (*image)->tone_map = (ToneMap)renderer->prepared->settings.tone_map;
             fill_between_panels(renderer->prepared, *image);
         }
         ok = *image && figure_draw(figure, *image, true, &failure);

@@ -1,10 +1,12 @@
 /* From films to the finished picture: each panel is resolved, denoised and outlined, and then the annotations
- * are drawn over them all. */
+ * are drawn over them all. A tone map is for light alone, and not for ink or the background. So with one the
+ * picture is finished twice from there on: once as it is, and once as it is shown. */
 #include <stdlib.h>
 
 #include "backend/geometry_arrays.h"
 #include "base/arguments.h"
 #include "base/memory.h"
+#include "base/threads.h"
 #include "image/canvas.h"
 #include "render/record.h"
 #include "render/renderer.h"
@@ -19,12 +21,53 @@ Rgba between_panels(const PreparedScene *prepared) {
                   world->sky_is_background};
 }
 
-static bool add_outlines(Backend *backend, const Settings *settings, Rgba *pixels, size_t count,
+Backdrop backdrop_from(const PreparedScene *prepared, int left, int top) {
+    const Background *background = &prepared->settings.background;
+    const Figure *figure = &prepared->figure;
+    if (background->kind != BACKGROUND_COLOR) {
+        return (Backdrop){0};
+    }
+    return (Backdrop){.color = {narrow(background->color), 1.0f},
+                      .corner_color = narrow(background->corner_color),
+                      .fades = background->fades,
+                      .middle = {0.5f * (float)(figure->area.left + figure->area.right - 2 * left),
+                                 0.5f * (float)(figure->area.top + figure->area.bottom - 2 * top)},
+                      .half_size = {0.5f * (float)figure->width, 0.5f * (float)figure->height}};
+}
+
+/* An image, with its second copy if the scene has a tone map. */
+static orbray_image *create_picture(const orbray_renderer *renderer, int width, int height,
+                                    orbray_error *error) {
+    ToneMap map = (ToneMap)renderer->prepared->settings.tone_map;
+    orbray_image *image = image_create((uint32_t)width, (uint32_t)height, renderer->options.threads, error);
+    if (!image || map == TONE_MAP_NONE) {
+        return image;
+    }
+    image->shown = image_create(image->width, image->height, image->threads, error);
+    if (!image->shown) {
+        orbray_image_destroy(image);
+        return NULL;
+    }
+    image->shown->tone_map = map;
+    return image;
+}
+
+static void map_tones(void *context, size_t begin, size_t end) {
+    const orbray_image *image = context;
+    for (size_t i = begin; i < end; i++) {
+        image->shown->pixels[i] = tone_map_pixel(image->shown->tone_map, image->pixels[i]);
+    }
+}
+
+static bool add_outlines(Backend *backend, const Settings *settings, orbray_image *image,
                          orbray_error *error) {
+    size_t count = (size_t)image->width * image->height;
     float *ink = array_new(count, sizeof *ink, error);
     bool ok = ink && backend->functions->outline(backend, (float)settings->outline.width, ink, error);
-    for (size_t i = 0; ok && i < count; i++) {
-        pixel_cover(&pixels[i], outline_ink(settings), (double)ink[i]);
+    for (orbray_image *copy = image; ok && copy; copy = copy->shown) {
+        for (size_t i = 0; i < count; i++) {
+            pixel_cover(&copy->pixels[i], outline_ink(settings), (double)ink[i]);
+        }
     }
     free(ink);
     return ok;
@@ -58,7 +101,23 @@ static bool develop_panel(orbray_renderer *renderer, size_t index, orbray_image 
         translate_guides(image->guides, count, &renderer->prepared->device_scenes[index],
                          renderer->prepared->styling.space.unit);
     }
-    return !settings->outline.show || add_outlines(backend, settings, image->pixels, count, error);
+    if (image->shown) {
+        parallel_for(image->threads, count, 1 << 14, map_tones, image);
+    }
+    return !settings->outline.show || add_outlines(backend, settings, image, error);
+}
+
+static void paste_panel(orbray_image *image, const orbray_image *panel, int left, int top) {
+    for (size_t y = 0; y < panel->height; y++) {
+        size_t at = (top + y) * image->width + left;
+        memcpy(&image->pixels[at], &panel->pixels[y * panel->width], panel->width * sizeof(Rgba));
+        if (image->guides && panel->guides) {
+            memcpy(&image->guides[at], &panel->guides[y * panel->width], panel->width * sizeof(Guide));
+        }
+    }
+    if (image->shown && panel->shown) {
+        paste_panel(image->shown, panel->shown, left, top);
+    }
 }
 
 static bool develop_grid(orbray_renderer *renderer, orbray_image *image, orbray_error *error) {
@@ -66,9 +125,13 @@ static bool develop_grid(orbray_renderer *renderer, orbray_image *image, orbray_
     const Figure *figure = &prepared->figure;
     size_t count = (size_t)image->width * image->height;
     Rgba between = between_panels(prepared);
+    Rgba between_shown = tone_map_pixel((ToneMap)prepared->settings.tone_map, between);
     bool ok = !image->passes || (image->guides = array_new(count, sizeof *image->guides, error));
     for (size_t i = 0; ok && i < count; i++) {
         image->pixels[i] = between;
+        if (image->shown) {
+            image->shown->pixels[i] = between_shown;
+        }
         if (image->guides) {
             image->guides[i] = (Guide){.depth = INFINITY, .index = NO_ROW};
         }
@@ -77,26 +140,22 @@ static bool develop_grid(orbray_renderer *renderer, orbray_image *image, orbray_
         int left;
         int top;
         figure_place_panel(figure, index, &left, &top);
-        orbray_image *panel =
-            image_create((uint32_t)figure->panel_width, (uint32_t)figure->panel_height, 1, error);
+        orbray_image *panel = create_picture(renderer, figure->panel_width, figure->panel_height, error);
         ok = panel && develop_panel(renderer, index, panel, error);
-        for (size_t y = 0; ok && y < panel->height; y++) {
-            size_t at = (top + y) * image->width + left;
-            memcpy(&image->pixels[at], &panel->pixels[y * panel->width], panel->width * sizeof(Rgba));
-            if (image->guides && panel->guides) {
-                memcpy(&image->guides[at], &panel->guides[y * panel->width], panel->width * sizeof(Guide));
-            }
+        if (ok) {
+            paste_panel(image, panel, left, top);
         }
         orbray_image_destroy(panel);
     }
     return ok;
 }
 
-static void lay_over_background(orbray_image *image, const Background *background) {
-    Vec3 color = narrow(background->color);
-    for (size_t i = 0; background->kind == BACKGROUND_COLOR && i < (size_t)image->width * image->height;
-         i++) {
-        image->pixels[i] = (Rgba){along(image->pixels[i].color, color, 1.0f - image->pixels[i].alpha), 1.0f};
+static void add_backdrop(orbray_image *image, Backdrop backdrop) {
+    for (uint32_t y = 0; backdrop.color.alpha > 0.0f && y < image->height; y++) {
+        Rgba *row = &image->pixels[(size_t)y * image->width];
+        for (uint32_t x = 0; x < image->width; x++) {
+            row[x] = lay_over_backdrop(&backdrop, x, y, row[x]);
+        }
     }
 }
 
@@ -120,9 +179,12 @@ static bool develop(orbray_renderer *renderer, orbray_image *image, orbray_error
     image->record = record.chars;
     if (ok) {
         warn_if_blank(image, prepared->styling.notices);
-        lay_over_background(image, &prepared->settings.background);
     }
-    return ok && figure_draw(&prepared->figure, image, false, error);
+    for (orbray_image *copy = image; ok && copy; copy = copy->shown) {
+        add_backdrop(copy, backdrop_from(prepared, 0, 0));
+        ok = figure_draw(&prepared->figure, copy, false, error);
+    }
+    return ok;
 }
 
 orbray_status orbray_renderer_image(orbray_renderer *renderer, orbray_image **image, orbray_error *error) {
@@ -133,9 +195,7 @@ orbray_status orbray_renderer_image(orbray_renderer *renderer, orbray_image **im
     const Figure *figure = &renderer->prepared->figure;
     bool ok = (renderer->loaded && renderer->panels->progress.samples > 0) ||
               fail(&failure, ORBRAY_ERROR_ARGUMENT, "the renderer has no samples");
-    *image = ok ? image_create((uint32_t)figure->width, (uint32_t)figure->height, renderer->options.threads,
-                               &failure)
-                : NULL;
+    *image = ok ? create_picture(renderer, figure->width, figure->height, &failure) : NULL;
     if (*image && !develop(renderer, *image, &failure)) {
         orbray_image_destroy(*image);
         *image = NULL;

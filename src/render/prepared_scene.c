@@ -9,6 +9,7 @@
 #include "render/record.h"
 #include "scene/check.h"
 #include "scene/panel_cameras.h"
+#include "settings/looks.h"
 
 enum { MOST_ANNOUNCED_LAYERS = 8 };
 
@@ -110,7 +111,7 @@ bool prepared_open(PreparedScene *prepared, SceneData *data, const orbray_scene 
               (!scene->path || (prepared->path = strdup(scene->path)) || fail_memory(error));
     settings_move_places(&prepared->settings, prepared->path);
     panels_choose_grid(&prepared->settings);
-    return ok && settings_check(&prepared->settings, error) &&
+    return ok && settings_check(&prepared->settings, error) && look_apply(&prepared->settings, error) &&
            input_files_find(&prepared->inputs, &prepared->settings, error) && load_sky(prepared, error) &&
            load_font(prepared, error) &&
            scene_data_open(data, scene, options->threads, notices_of(options), error);

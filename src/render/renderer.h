@@ -39,6 +39,9 @@ bool renderer_add_step(orbray_renderer *renderer, uint32_t batch, orbray_error *
 /* The colour between the panels of a grid, before the background is laid under it. */
 Rgba between_panels(const PreparedScene *prepared);
 
+/* For pixels that are counted from that one of the figure. */
+Backdrop backdrop_from(const PreparedScene *prepared, int left, int top);
+
 Triple outline_ink(const Settings *settings);
 
 /* Fails unless a scene is loaded. */

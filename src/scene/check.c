@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "represent/materials.h"
+#include "settings/looks.h"
 #include "settings/panels.h"
 
 static bool check_material(const MaterialSettings *material, MaterialType fallback, orbray_error *error) {
@@ -263,7 +264,8 @@ static bool check_shading(const Settings *settings, orbray_error *error) {
         uses_light =
             uses_light || material->type != UNSET || is_set(material->roughness) || is_set(material->ior);
     }
-    return settings->shading == SHADING_LIT || settings->place.file || !uses_light ||
+    return settings->shading == UNSET || settings->shading == SHADING_LIT || settings->place.file ||
+           !uses_light ||
            fail_at(error, settings->place,
                    "ao and flat shading use no sky or materials; choose lit shading for those");
 }
@@ -288,7 +290,10 @@ static bool check_panels(const Settings *settings, orbray_error *error) {
     return ok;
 }
 
-bool settings_check(const Settings *settings, orbray_error *error) {
+bool settings_check(const Settings *given, orbray_error *error) {
+    Settings with_lens = *given; /* a focus may count on the look's depth of field */
+    const Settings *settings = &with_lens;
+    with_lens.camera.dof = look_sets(given, "camera.dof") ? 0 : given->camera.dof;
     for (size_t i = 0; i < settings->layers.count; i++) {
         if (!check_layer(&settings->layers.items[i], error)) {
             return false;

@@ -4,7 +4,7 @@
 
 #include "settings/settings.h"
 
-bool settings_check(const Settings *settings, orbray_error *error);
+bool settings_check(const Settings *given, orbray_error *error);
 
 /* Checks only a camera, such as one that is put together from keyframes. */
 bool camera_check(const CameraSettings *camera, orbray_error *error);

@@ -23,7 +23,9 @@
 bool background_is_dark(const Settings *settings) {
     const EnvironmentSettings *sky = &settings->environment;
     Triple color = settings->background.color;
-    if (settings->background.kind == BACKGROUND_ENVIRONMENT) {
+    if (settings->background.fades) {
+        color = triple_scale(triple_along(color, settings->background.corner_color, 1), 0.5);
+    } else if (settings->background.kind == BACKGROUND_ENVIRONMENT) {
         double level = is_set(sky->gradient.top.x) ? (double)luminance(narrow(sky->gradient.top)) : 1;
         color = triple_scale(sky->color, level * sky->strength * exp2(settings->render.exposure));
     }

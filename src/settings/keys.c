@@ -4,6 +4,7 @@
 #include "base/lines.h"
 #include "settings/dependents.h"
 #include "settings/layers.h"
+#include "settings/looks.h"
 #include "settings/panels.h"
 #include "settings/read.h"
 
@@ -33,8 +34,12 @@ static void clear_replaced(const Table *table, const Setting *setting, void *gro
 static bool set_row(const Reading *reading, const Table *table, const Setting *row, const char *value,
                     void *group) {
     Causes before = table == &LAYER_TABLE ? causes_of(group) : (Causes){{0}};
+    int look = reading->settings->look;
     if (!set_value(reading, row, false, value, setting_field(row, group))) {
         return false;
+    }
+    if (look != UNSET && look != reading->settings->look) {
+        look_release(reading->settings);
     }
     clear_replaced(table, row, group);
     dependents_keep(reading->settings, row);

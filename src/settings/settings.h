@@ -275,7 +275,11 @@ typedef enum BackgroundKind {
 typedef struct Background {
     int kind;
     Triple color;
+    bool fades; /* from `color` in the middle to `corner_color` */
+    Triple corner_color;
 } Background;
+
+typedef enum Look { LOOK_PAPER, LOOK_COVER, LOOK_DIAGRAM } Look;
 
 typedef enum FloorKind { FLOOR_NONE, FLOOR_SHADOW, FLOOR_SOLID } FloorKind;
 
@@ -365,8 +369,10 @@ typedef struct Settings {
     LIST_OF(PlaneSettings) planes;
     LIST_OF(ClipSettings) clip;
     LIST_OF(SlabSettings) slab;
-    int cut;     /* a CutStyle */
-    int shading; /* a Shading */
+    int cut;      /* a CutStyle */
+    int shading;  /* a Shading */
+    int look;     /* a Look */
+    int tone_map; /* a ToneMap */
     OutlineSettings outline;
     char *fit;
     int fade, hbonds;

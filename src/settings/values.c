@@ -244,12 +244,36 @@ static bool read_color(const Value *value, const char *wanted, Suggestion *sugge
     return color_parse(text, color, suggestion) || refuse_as(value, wanted, suggestion->best);
 }
 
+/* Two colours, one on each side of the colon. */
+static bool read_fade(const Value *value, const char *colon, Suggestion *suggestion, Background *background) {
+    static const char wanted[] = "a colour on each side of its colon";
+    Node node = *value->node;
+    Value half = *value;
+    half.node = &node;
+    char *first = strndup(node.text, (size_t)(colon - node.text));
+    if (!first) {
+        return fail_memory(value->error);
+    }
+    node.text = first;
+    *suggestion = (Suggestion){.typed = node.text};
+    bool ok = read_color(&half, wanted, suggestion, &background->color);
+    node.text = (char *)colon + 1;
+    *suggestion = (Suggestion){.typed = node.text};
+    free(first);
+    return ok && read_color(&half, wanted, suggestion, &background->corner_color);
+}
+
 static bool read_background(const Value *value, Suggestion *suggestion, Background *background) {
     suggestion_offer(suggestion, "transparent");
     suggestion_offer(suggestion, "environment");
     background->kind = is_word(value, "transparent")   ? BACKGROUND_TRANSPARENT
                        : is_word(value, "environment") ? BACKGROUND_ENVIRONMENT
                                                        : BACKGROUND_COLOR;
+    const char *colon = value->node->kind == NODE_SCALAR ? strchr(value->node->text, ':') : NULL;
+    background->fades = colon != NULL;
+    if (colon) {
+        return read_fade(value, colon, suggestion, background);
+    }
     return background->kind != BACKGROUND_COLOR ||
            read_color(value, "transparent, environment or a colour", suggestion, &background->color);
 }
@@ -425,7 +449,9 @@ static bool is_integer(ValueType type) {
 
 /* A value of several numbers is unset if its first number is. */
 void value_unset(ValueType type, void *field) {
-    if (is_integer(type)) {
+    if (type == VALUE_BACKGROUND) {
+        *(Background *)field = (Background){.kind = UNSET};
+    } else if (is_integer(type)) {
         *(int *)field = UNSET;
     } else if (is_text(type)) {
         *(char **)field = NULL;

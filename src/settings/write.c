@@ -91,6 +91,17 @@ static void write_color(const Writing *writing, Triple color) {
     }
 }
 
+static void write_fade(const Writing *writing, const Background *background) {
+    Text text = {0};
+    Writing plain = {.text = &text, .as_flag = true, .is_unquoted = true};
+    write_color(&plain, background->color);
+    text_append(&text, ":");
+    write_color(&plain, background->corner_color);
+    writing->text->failed |= text.failed;
+    write_string(writing, text_chars(&text));
+    text_free(&text);
+}
+
 static void write_words(const Writing *writing, const char *form, unsigned set) {
     const char *separator = writing->as_flag || !(set & (set - 1)) ? "" : "[";
     text_append(writing->text, "%s", set ? "" : "none");
@@ -114,6 +125,8 @@ static void write_other(const Writing *writing, const Setting *setting, const vo
         text_free(&path);
     } else if (is_text(setting->type) || (is_amount(setting->type) && amount->column)) {
         write_string(writing, is_text(setting->type) ? *(char *const *)field : amount->column);
+    } else if (setting->type == VALUE_BACKGROUND && background->fades) {
+        write_fade(writing, background);
     } else if (setting->type == VALUE_BACKGROUND && background->kind == BACKGROUND_COLOR) {
         write_color(writing, background->color);
     } else if (setting->type == VALUE_BACKGROUND) {
