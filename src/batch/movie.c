@@ -19,7 +19,7 @@ static void choose_defaults(Movie *movie, const char *output) {
         settings->floor = FLOOR_NONE;
     }
     movie->exposures = 1;
-    if (own->motion_blur > 0) {
+    if (settings_shutter(settings) > 0) {
         own->blur_steps = own->blur_steps == UNSET ? BLUR_STEPS : own->blur_steps;
         settings->render.spp = settings->render.spp == UNSET ? BLUR_SAMPLES : settings->render.spp;
         movie->exposures = (uint32_t)fmin(own->blur_steps, settings->render.spp);
@@ -40,7 +40,7 @@ static size_t frames_to_survey(const Timeline *timeline, int frames[SURVEYED_FRA
 static bool moves_only_camera(const Movie *movie) {
     const Settings *settings = &movie->survey.settings;
     return !movie->timeline.plays && movie->camera_path.planes.count == 0 &&
-           !(settings->fit && settings->fade);
+           !(settings->fit && settings->fade) && !settings_have_motion(settings);
 }
 
 bool movie_survey(Movie *movie, SceneData *data, const char *output, const orbray_renderer_options *options,
@@ -131,7 +131,8 @@ bool movie_prepare(const Movie *movie, SceneData *data, size_t picture, uint32_t
                    PreparedScene *prepared, orbray_error *error) {
     const Timeline *timeline = &movie->timeline;
     const PreparedScene *survey = &movie->survey;
-    Instant instant = timeline_instant(timeline, picture, (exposure + 0.5) / movie->exposures);
+    double exposed = (exposure + 0.5) / movie->exposures;
+    Instant instant = timeline_instant(timeline, picture, exposed);
     bool ok = (timeline->is_piped || scene_data_hold(data, instant.moment.frames, 2, NULL, error)) &&
               scene_data_interpolate(data, &instant.moment, survey->styling.threads, error) &&
               settings_copy_still(&prepared->settings, &survey->settings, error) &&
@@ -140,6 +141,7 @@ bool movie_prepare(const Movie *movie, SceneData *data, size_t picture, uint32_t
         return false;
     }
     prepared->settings.frame = timeline->plays ? instant.frame : survey->styling.frame;
+    prepared->settings.movie.exposed = timeline->shutter > 0 ? exposed : 0;
     uint32_t number = (uint32_t)timeline_number(timeline, picture);
     if (moves_only_camera(movie)) {
         return prepared_borrow(prepared, survey, number, error);

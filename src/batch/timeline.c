@@ -16,7 +16,7 @@ static const char *played_frames(const Settings *settings) {
 bool is_animated(const Settings *settings, const char *output) {
     const MovieSettings *movie = &settings->movie;
     return (output && name_takes_many(output)) || played_frames(settings) || has_camera_path(movie) ||
-           movie->between > 0 || movie->motion_blur > 0;
+           movie->between > 0 || settings_shutter(settings) > 0;
 }
 
 static int64_t camera_path_length(const MovieSettings *movie) {
@@ -55,9 +55,9 @@ static bool check_timeline(const Timeline *timeline, const Settings *settings, c
         (timeline->frames == 1 || !(timeline->plays || settings->movie.keyframes.count))) {
         return fail_at(error, settings->movie.place, "pictures between frames need two frames or keyframes");
     }
-    if (timeline->shutter > 0 && timeline->length == 1) {
+    if (timeline->shutter > 0 && timeline->length == 1 && !settings_have_motion(settings)) {
         return fail_at(error, settings->movie.place,
-                       "motion blur needs two frames, keyframes or a turntable");
+                       "motion blur needs two frames, keyframes or a turntable, or a layer with a motion");
     }
     return timeline->pictures == 1 || name_takes_many(output) ||
            fail(error, ORBRAY_ERROR_ARGUMENT,
@@ -75,7 +75,7 @@ bool timeline_make(Timeline *timeline, const Settings *settings, const char *out
                                      (!name_takes_many(output) && movie->keyframes.count == 0));
     *timeline = (Timeline){.spacing = movie->between > 0 ? movie->between + 1 : 1,
                            .turntable = movie->turntable,
-                           .shutter = or_else(movie->motion_blur, 0),
+                           .shutter = settings_shutter(settings),
                            .plays = !(has_one_frame && has_camera_path(movie)),
                            .still_frame = frame};
     slice_parse(frames ? frames : ":", &timeline->slice);

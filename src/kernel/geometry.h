@@ -43,7 +43,7 @@ enum {
     FLAG_VERTEX_PAINTS = 1 << 3, /* its vertices' tints multiply its colour */
     FLAG_QUAD_PAINTS = 1 << 4,   /* its quads' paints replace its own */
     FLAG_INSTANCED = 1 << 5,     /* it shows only where an instance places it */
-    FLAG_STUB = 1 << 6           /* a solid that reaches out from its atom, and counts in the framing */
+    FLAG_STUB = 1 << 6 /* a solid that is framed by its outline, as one that reaches out from its atom is */
 };
 
 /* How a primitive looks. */

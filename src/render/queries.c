@@ -31,6 +31,18 @@ static size_t find_file_row(const Particles *particles, size_t wanted) {
     return row;
 }
 
+static void describe_object(const LayerSettings *layer, size_t row, Text *text) {
+    ObjectKind kind;
+    const ObjectSettings *object = layer_object(layer, row, &kind);
+    Triple center = object_center(object, kind);
+    text_append(text, "x  %g\ny  %g\nz  %g\n", center.x, center.y, center.z);
+    if (kind == OBJECT_SPHERE) {
+        text_append(text, "radius  %g\n", object->radius);
+    } else {
+        text_append(text, "object  %s\n", object_name(kind));
+    }
+}
+
 /* Lists the values of one particle. Rows are numbered through all the layers, one after another. */
 static void describe_row(const orbray_renderer *renderer, size_t panel, size_t row, Text *text) {
     const Settings *settings = &renderer->prepared->settings;
@@ -39,7 +51,7 @@ static void describe_row(const orbray_renderer *renderer, size_t panel, size_t r
         size_t count = particles ? particles_file_count(particles)
                        : settings->layers.items[layer].given_arrays
                            ? SIZE_MAX
-                           : settings->layers.items[layer].spheres.count;
+                           : layer_object_count(&settings->layers.items[layer]);
         if (row >= count) {
             row -= count;
             continue;
@@ -58,10 +70,8 @@ static void describe_row(const orbray_renderer *renderer, size_t panel, size_t r
                 text_append(text, "%s  %.*g\n", column->name, column->type == COLUMN_F32 ? 7 : 12, value);
             }
         }
-        if (settings->layers.items[layer].spheres.given) {
-            const SphereSettings *sphere = &settings->layers.items[layer].spheres.items[row];
-            text_append(text, "x  %g\ny  %g\nz  %g\nradius  %g\n", sphere->center.x, sphere->center.y,
-                        sphere->center.z, sphere->radius);
+        if (layer_is_inline(&settings->layers.items[layer])) {
+            describe_object(&settings->layers.items[layer], row, text);
         }
         return;
     }

@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 #include "base/paths.h"
+#include "settings/objects.h"
 #include "settings/slice.h"
 
 enum { MOST_OPEN_STILLS = 64 };
@@ -266,7 +267,7 @@ static const Particles *borrowed(const SceneData *data, size_t cache, const Part
     size_t given = layer_of(data, cache)->given_arrays;
     return given                           ? &data->scene->arrays[given - 1]
            : data->caches[cache].is_shared ? row[cache - 1]
-           : cache < data->layer_count || layer_of(data, cache)->spheres.given
+           : cache < data->layer_count || layer_is_inline(layer_of(data, cache))
                ? NULL
                : row[cache % data->layer_count];
 }

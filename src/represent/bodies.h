@@ -24,4 +24,13 @@ bool solid_make_cone(Solid *solid, const Pose *pose, double tip);
 bool solid_make_polyhedron(Solid *solid, const Pose *pose, uint32_t first_face, uint16_t face_count,
                            double reach);
 
+/* A polyhedron that fills the pose exactly, whatever the packing rounds. It writes six of `faces`, from
+ * `first_face` on. */
+bool solid_make_box(Solid *solid, const Pose *pose, Halfspace *faces, uint32_t first_face);
+
+void body_set_turn(Body *body, const double turn[4]);
+
+/* Scales the body by the little that makes its half size along z exact. */
+void body_set_height(Body *body, double half_height);
+
 #endif

@@ -173,9 +173,9 @@ Triple coloring_at(const Coloring *coloring, size_t row) {
     case COLOR_BY_POSITION:
         return position_color(coloring->scale, layer_center(layer, row));
     default: {
-        const SphereSettings *sphere =
-            settings->spheres.given ? &settings->spheres.items[layer_source_row(layer, row)] : NULL;
-        return sphere && is_set(sphere->color.x) ? sphere->color : settings->color;
+        const ObjectSettings *object =
+            layer_is_inline(settings) ? layer_object(settings, layer_source_row(layer, row), NULL) : NULL;
+        return object && is_set(object->color.x) ? object->color : settings->color;
     }
     }
 }

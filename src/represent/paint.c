@@ -22,7 +22,7 @@ typedef struct Painting {
 } Painting;
 
 static bool has_one_look(const LayerSettings *settings) {
-    return !settings->color_by && !settings->material_by && !settings->spheres.given &&
+    return !settings->color_by && !settings->material_by && !layer_is_inline(settings) &&
            settings->types.count == 0 && !is_set(settings->carbon.x);
 }
 
@@ -38,8 +38,8 @@ static bool assign_inline_materials(Painting *painting, orbray_error *error) {
     for (size_t row = 0; row < layer->count; row++) {
         uint32_t index;
         if (!find_own_material(painting,
-                               layer->settings->spheres.items[layer_source_row(layer, row)].material, &index,
-                               error)) {
+                               layer_object(layer->settings, layer_source_row(layer, row), NULL)->material,
+                               &index, error)) {
             return false;
         }
         painting->paints[row].material = (uint16_t)index;
@@ -98,7 +98,7 @@ static bool assign_materials(Painting *painting, orbray_error *error) {
     if (layer->settings->material_by) {
         return assign_column_materials(painting, error);
     }
-    if (layer->settings->spheres.given) {
+    if (layer_is_inline(layer->settings)) {
         return assign_inline_materials(painting, error);
     }
     uint32_t index;
@@ -141,8 +141,8 @@ static bool paint_layer(const Layer *layer, const ColorScale *scale, Materials *
     }
     size_t row = painting.first_refused;
     if (row != SIZE_MAX) {
-        Place place = layer->settings->spheres.given
-                          ? layer->settings->spheres.items[layer_source_row(layer, row)].place
+        Place place = layer_is_inline(layer->settings)
+                          ? layer_object(layer->settings, layer_source_row(layer, row), NULL)->place
                           : layer_place(layer);
         ok = check_color(coloring_at(&painting.coloring, row), type_at(&painting, row), place, error);
     }

@@ -7,9 +7,11 @@
 #include "kernel/convex.h"
 #include "represent/arrows.h"
 #include "represent/cartoon.h"
+#include "represent/copies.h"
 #include "represent/dashes.h"
 #include "represent/isosurface.h"
 #include "represent/meshes.h"
+#include "represent/objects.h"
 #include "represent/paint.h"
 #include "represent/piles.h"
 #include "represent/polyhedra.h"
@@ -72,8 +74,12 @@ static bool add_spheres(const Representation *from, World *world, Materials *mat
     geometry->sphere_count = (uint32_t)layers->sphere_count;
     geometry->sphere_flags = whole ? FLAG_UNCUT : 0;
     space_place(from->space, layers, geometry->spheres, from->threads, from->notices);
-    *left = world->cut_count ? drop_outside(world, geometry->spheres, layers->sphere_count, whole)
-                             : layers->sphere_count;
+    for (const Layer *layer = layers->items; layer < layers->items + layers->count; layer++) {
+        size_t count = layer_sphere_count(layer);
+        *left += world->cut_count && layer->copy_count == 1
+                     ? drop_outside(world, geometry->spheres + layer->first, count, whole)
+                     : count;
+    }
     return paint_layers(geometry, layers, from->scales, materials, from->threads, error) &&
            (!from->wants_rows || number_spheres(geometry, layers, error));
 }
@@ -112,14 +118,27 @@ static bool cell_draw(const Drawing *drawing, orbray_error *error) {
            rods_add_cell(drawing->rods, drawing->layer, paint_plain(line), error);
 }
 
-static bool draw_layer(Drawing *drawing, orbray_error *error) {
+static bool draw_once(Drawing *drawing, orbray_error *error) {
     const LayerSettings *settings = drawing->layer->settings;
+    objects_hide_spheres(drawing);
     return (!settings->arrows || arrows_draw(drawing, error)) &&
            (!layer_has_isosurface(drawing->layer) || isosurface_draw(drawing, error)) &&
            STYLES[settings->style](drawing, error) && (!settings->trails || trails_draw(drawing, error)) &&
            (!drawing->layer->shapes || shapes_draw(drawing, error)) &&
            (!settings->polyhedra || polyhedra_draw(drawing, error)) &&
            (!settings->cell || !drawing->layer->particles->cell.present || cell_draw(drawing, error));
+}
+
+static bool draw_layer(Drawing *drawing, orbray_error *error) {
+    if (drawing->layer->copy_count == 1) {
+        return draw_once(drawing, error) && objects_draw(drawing, error);
+    }
+    const Geometry before = *drawing->geometry;
+    const Counts counted = *drawing->counts;
+    Drawing uncut = *drawing;
+    uncut.world = &(World){0};
+    return draw_once(&uncut, error) && copies_draw(drawing, &before, counted, error) &&
+           objects_draw(drawing, error);
 }
 
 static void drop_solids_outside(World *world) {
@@ -163,7 +182,7 @@ static bool is_uncut(const Geometry *geometry) {
 bool represent(const Representation *from, World *world, Materials *materials, Counts *counts,
                orbray_error *error) {
     Geometry *geometry = &world->geometry;
-    if (!make_cuts(world, from->settings, from->space, error) ||
+    if (!copies_check(from->layers, error) || !make_cuts(world, from->settings, from->space, error) ||
         !add_spheres(from, world, materials, &counts->spheres, error)) {
         return false;
     }

@@ -25,15 +25,18 @@ static bool check_material(const MaterialSettings *material, MaterialType fallba
            fail_at(error, material->place, "strength applies to an emissive material only");
 }
 
-static bool check_spheres(const LayerSettings *layer, orbray_error *error) {
+static bool check_objects(const LayerSettings *layer, orbray_error *error) {
     MaterialType type = material_type_or(&layer->material, MATERIAL_GLOSSY);
-    for (size_t i = 0; i < layer->spheres.count; i++) {
-        const SphereSettings *sphere = &layer->spheres.items[i];
-        if (!is_set(sphere->center.x) || !(is_set(sphere->radius) || is_set(layer->radius.number))) {
-            return fail_at(error, sphere->place, "a sphere needs a center and a radius");
-        }
-        if (!check_material(&sphere->material, type, error)) {
+    for (size_t i = 0; i < layer_object_count(layer); i++) {
+        ObjectKind kind;
+        const ObjectSettings *object = layer_object(layer, i, &kind);
+        if (!object_check(object, kind, layer, error) || !check_material(&object->material, type, error)) {
             return false;
+        }
+    }
+    for (size_t i = 0; i < layer->copies.count; i++) {
+        if (!layer->copies.items[i].of) {
+            return fail_at(error, layer->copies.items[i].place, "a copy needs 'of', the name of a group");
         }
     }
     return check_material(&layer->material, type, error);
@@ -41,9 +44,11 @@ static bool check_spheres(const LayerSettings *layer, orbray_error *error) {
 
 static bool check_layer(const LayerSettings *layer, orbray_error *error) {
     int files = (layer->file != NULL) + (layer->files.count > 0);
-    int sources = files + layer->spheres.given + (layer->given_arrays != 0);
+    int sources = files + layer_is_inline(layer) + (layer->given_arrays != 0);
     if (sources != 1) {
-        return fail_at(error, layer->place, "a layer needs either a 'file' or 'spheres'");
+        return fail_at(
+            error, layer->place,
+            "a layer needs either a 'file' or 'spheres', or other objects such as 'boxes' or 'copies'");
     }
     if (!files && (layer->format || layer->columns || layer->topology || layer->assembly)) {
         return fail_at(error, layer->place,
@@ -70,7 +75,7 @@ static bool check_layer(const LayerSettings *layer, orbray_error *error) {
             return false;
         }
     }
-    return check_spheres(layer, error);
+    return check_objects(layer, error);
 }
 
 bool camera_check(const CameraSettings *camera, orbray_error *error) {
@@ -211,11 +216,12 @@ static bool check_movie(const Settings *settings, orbray_error *error) {
     if (settings->frames && is_set(settings->frame)) {
         return fail_at(error, settings->place, "give a frame or frames, not both");
     }
-    if (movie->motion_blur > 0 && (is_set(settings->render.noise) || is_set(settings->render.time_limit))) {
+    if (settings_shutter(settings) > 0 &&
+        (is_set(settings->render.noise) || is_set(settings->render.time_limit))) {
         return fail_at(error, movie->place,
                        "motion blur shares out a fixed spp, so noise and time_limit cannot apply");
     }
-    return movie->blur_steps == UNSET || is_set(movie->motion_blur) ||
+    return movie->blur_steps == UNSET || is_set(movie->motion_blur) || settings_have_motion(settings) ||
            fail_at(error, movie->place, "blur_steps applies to motion blur only");
 }
 

@@ -146,7 +146,8 @@ static bool check_clipping(const DeviceScene *device_scenes, const Styling *styl
     bool has_meshes = false;
     for (size_t i = 0; i < styling->panel_count; i++) {
         before += styling->panels[i].sphere_count;
-        after += device_scenes[i].counts.spheres + device_scenes[i].landmarks.on_meshes;
+        after += device_scenes[i].counts.spheres + device_scenes[i].landmarks.on_meshes +
+                 device_scenes[i].landmarks.on_bodies;
         has_meshes = has_meshes || device_scenes[i].world.geometry.quad_count;
     }
     if (after == 0 && has_meshes && device_scenes->world.cut_count) {

@@ -12,6 +12,8 @@
 
 enum { MOST_INSTANCED_QUADS = 1 << 19 }; /* that are visited. Of more, an even sample is taken */
 
+enum { MOST_OUTLINED = 1 << 16 }; /* solids. Among more, each is small in the picture */
+
 /* A far triangle is no stray if its width is at least this share of its distance, for then it shows. */
 #define LEAST_WIDTH 0.005
 
@@ -157,6 +159,39 @@ static bool is_body(const Solid *solid) {
     return solid_shape(solid) != SHAPE_CAPSULE;
 }
 
+/* A box, cylinder or cone of a scene file can be far from round, so its bound would frame it badly. */
+static bool is_outlined(const Geometry *geometry, const Solid *solid) {
+    return is_body(solid) && (solid->flags & FLAG_STUB) && geometry->solid_count <= MOST_OUTLINED;
+}
+
+/* The corners of its two ends, a little within the surface. */
+static bool add_outline(const Finding *finding, const Solid *solid) {
+    Body body = solid->body;
+    bool is_box = solid_shape(solid) == SHAPE_POLYHEDRON;
+    int sides = is_box ? 4 : 16;
+    Frame axes = body_axes(body);
+    Vec3 size = body_half_size(body);
+    size = along(scale(size, 0.997f), splat(-1.1e-4f), body.radius);
+    double distance = triple_length(widen(body.center)) + (double)body.radius;
+    if ((double)body.radius > LEAST_WIDTH * distance) {
+        finding->landmarks->reach = fmax(finding->landmarks->reach, 1.01 * distance);
+    }
+    bool ok = true;
+    for (int side = 0; ok && side < sides; side++) {
+        Vec3 at[4];
+        for (int k = 0; k < 4; k++) {
+            float angle = 2.0f * PI * ((float)(side + (k == 1 || k == 2)) + 0.5f) / (float)sides;
+            float across = is_box ? sqrtf(2.0f) : k < 2 ? 1.0f : half_float(body.tip);
+            Vec3 own = vec3(across * cosf(angle), across * sinf(angle), k < 2 ? -1.0f : 1.0f);
+            at[k] = add(body.center, from_frame(axes, mul(own, size)));
+        }
+        ok = finding->world->cut_count && !(solid->flags & FLAG_UNCUT)
+                 ? add_clipped(finding, at[0], at[1], at[2]) && add_clipped(finding, at[0], at[2], at[3])
+                 : add_point(finding, at[0]) && add_point(finding, at[3]);
+    }
+    return ok;
+}
+
 static bool add_bodies(Landmarks *landmarks, const Geometry *geometry, orbray_error *error) {
     for (uint32_t i = 0; i < geometry->solid_count; i++) {
         landmarks->on_bodies += is_body(&geometry->solids[i]);
@@ -172,7 +207,8 @@ static bool add_bodies(Landmarks *landmarks, const Geometry *geometry, orbray_er
                                        landmarks->count + landmarks->on_bodies, sizeof(Sphere), error);
     for (uint32_t i = 0; ok && i < geometry->solid_count; i++) {
         if (is_body(&geometry->solids[i])) {
-            landmarks->items[landmarks->count++] = solid_bound(&geometry->solids[i]);
+            landmarks->items[landmarks->count++] =
+                is_outlined(geometry, &geometry->solids[i]) ? (Sphere){0} : solid_bound(&geometry->solids[i]);
         }
     }
     for (uint32_t i = 0; ok && i < geometry->instance_count; i++) {
@@ -202,7 +238,9 @@ bool landmarks_find(Landmarks *landmarks, const World *world, orbray_error *erro
         if (solid->flags & FLAG_LINE) {
             ok = add_landmark(&finding, solid_bound(solid));
             landmarks->reach = fmax(landmarks->reach, 1.01 * triple_length(widen(solid->capsule.center)));
-        } else if (solid->flags & FLAG_STUB) {
+        } else if (is_outlined(geometry, solid)) {
+            ok = add_outline(&finding, solid);
+        } else if ((solid->flags & FLAG_STUB) && !is_body(solid)) {
             const Capsule *stub = &solid->capsule;
             for (int end = -1; ok && end <= 1; end += 2) {
                 Vec3 tip = along(stub->center, stub->axis, (float)end * stub->half_length);
@@ -241,7 +279,8 @@ float landmarks_extent(const Landmarks *landmarks, const Geometry *geometry, Vec
     extend_over(&extent, geometry->spheres, geometry->sphere_count);
     extend_over(&extent, landmarks->items, next);
     for (uint32_t i = 0; i < geometry->solid_count; i++) {
-        if (is_body(&geometry->solids[i]) && passes(&extent, landmarks->items[next++])) {
+        next += is_body(&geometry->solids[i]);
+        if (is_body(&geometry->solids[i]) && passes(&extent, solid_bound(&geometry->solids[i]))) {
             extent.most = greater(body_extent(geometry, &geometry->solids[i], direction), extent.most);
         }
     }

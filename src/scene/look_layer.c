@@ -111,11 +111,12 @@ static bool choose_radius(Layer *layer, orbray_error *error) {
 }
 
 static bool all_have_colors(const LayerSettings *settings) {
+    size_t count = layer_object_count(settings);
     size_t i = 0;
-    while (i < settings->spheres.count && is_set(settings->spheres.items[i].color.x)) {
+    while (i < count && is_set(layer_object(settings, i, NULL)->color.x)) {
         i++;
     }
-    return i > 0 && i == settings->spheres.count;
+    return (i > 0 || settings->copies.given) && i == count;
 }
 
 /* The column that colours molecules by their parts and not by their atoms, or NULL. */
@@ -158,7 +159,7 @@ static bool choose_color(Layer *layer, Notices notices, orbray_error *error) {
     if (layer_has(layer, "red") && layer_has(layer, "green") && layer_has(layer, "blue")) {
         return choose_text(&settings->color_by, "rgb", error);
     }
-    if (settings->spheres.given) {
+    if (layer_is_inline(settings)) {
         settings->color = all_have_colors(settings) ? settings->color : triple(0.75, 0.75, 0.75);
         return true;
     }
@@ -352,8 +353,8 @@ static bool choose_for_particles(Layer *layer, Notices notices, orbray_error *er
                                                               !content->has_membrane && !is_dissolved);
     }
     if (is_set(settings->color.x) && all_have_colors(settings)) {
-        notify_at(notices, layer_place(layer),
-                  "every sphere has a colour of its own, so the layer's is not used");
+        notify_at(notices, layer_place(layer), "every %s has a colour of its own, so the layer's is not used",
+                  settings->spheres.count == layer->count && !settings->copies.given ? "sphere" : "object");
     }
     if (layer->count == 0 && layer_grid(layer)) { /* a map has no particles to size and colour */
         settings->color = is_set(settings->color.x) ? settings->color : color_from_hex(POSITIVE_COLOR);
@@ -448,7 +449,7 @@ bool look_choose_for_selection(Layer *layer, const ColorScale *scale, bool is_li
     /* A weaker coat, so that its haze does not lift dark colours off the colour bar. */
     if (is_lit && scale->rule == COLOR_BY_VALUE &&
         (material->type == UNSET || material->type == MATERIAL_GLOSSY) && !is_set(material->ior) &&
-        settings->types.count == 0 && !settings->material_by && !settings->spheres.given) {
+        settings->types.count == 0 && !settings->material_by && !layer_is_inline(settings)) {
         material->ior = 1.22;
     }
     return settings->types.count > 0 || !settings->type_by ||

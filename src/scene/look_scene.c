@@ -40,15 +40,21 @@ static bool needs_legend(const Layer *layer, const ColorScale *scale, bool is_al
            (layer->settings->color_label || !span_among(span_of(layer->settings->color_by), known));
 }
 
+static bool has_particles(const Layer *layer) {
+    return !layer_is_mesh(layer) && (layer->count > 0 || !layer->settings->copies.given);
+}
+
 /* The layer that decides the view and the floor, or NULL. Particles come before meshes, so that adding a wall
- * does not change how they look. */
+ * does not change how they look. A layer of nothing but copies comes last. */
 static const Layer *main_layer(const Layers *layers) {
+    const Layer *mesh = NULL;
     for (const Layer *layer = layers->items; layer < layers->items + layers->count; layer++) {
-        if (!layer_is_mesh(layer)) {
+        if (has_particles(layer)) {
             return layer;
         }
+        mesh = !mesh && layer_is_mesh(layer) ? layer : mesh;
     }
-    return layers->count ? layers->items : NULL;
+    return mesh ? mesh : layers->count ? layers->items : NULL;
 }
 
 static bool keeps_axis(const Layer *layer, int axis) {
@@ -60,7 +66,8 @@ static bool is_flat_in_z(const Layer *layer) {
     Triple size;
     layer_measure(layer, 0, &low, &size);
     return layer->count + layer_is_mesh(layer) > 3 && size.z == 0 && size.x > 0 && size.y > 0 &&
-           !layer->settings->spheres.given && !layer->particles->mesh.instance_count && keeps_axis(layer, 2);
+           !layer_is_inline(layer->settings) && !layer->particles->mesh.instance_count &&
+           layer->copy_count == 1 && keeps_axis(layer, 2);
 }
 
 /* A depth camera looks along +z with y down, and all that it sees faces it and lies within 45 degrees
@@ -88,7 +95,7 @@ static bool choose_annotations(Settings *settings, const Layers *layers, const C
     const Layer *main = main_layer(layers);
     size_t particle_layers = 0;
     for (size_t i = 0; i < layers->count; i++) {
-        particle_layers += !layer_is_mesh(&layers->items[i]);
+        particle_layers += has_particles(&layers->items[i]);
     }
     for (size_t i = 0; i < layers->count; i++) {
         has_arrows = has_arrows || layers->items[i].settings->arrows;
@@ -195,7 +202,7 @@ static void choose_rendering(Settings *settings, const Layers *layers) {
 
 /* Point clouds and meshes are mostly of things that stand somewhere. */
 static bool stands_on_floor(const Layer *layer) {
-    bool is_cloud = layer->particles->kind == PARTICLES_POINTS && !layer->settings->spheres.given &&
+    bool is_cloud = layer->particles->kind == PARTICLES_POINTS && !layer_is_inline(layer->settings) &&
                     !layer->settings->given_arrays;
     return (is_cloud || layer_is_mesh(layer)) && !is_flat_in_z(layer) && !is_depth_scan(layer);
 }

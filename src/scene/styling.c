@@ -7,6 +7,7 @@
 #include "scene/look.h"
 #include "structure/contacts.h"
 #include "structure/editing.h"
+#include "structure/groups.h"
 #include "structure/marks.h"
 #include "structure/overlay.h"
 #include "structure/shapes.h"
@@ -242,6 +243,10 @@ static bool bind_layers(Styling *styling, orbray_error *error) {
             ok = layer_bind(layer, panel_layer(&styling->layers, styling->settings, panel, i),
                             styling->particles[panel * count + i], error) &&
                  layer_count_replicas(layer, &spheres, error);
+            if (is_set(layer->settings->motion.x)) {
+                layer->placement.shift = triple_along(layer->placement.shift, layer->settings->motion,
+                                                      styling->settings->movie.exposed);
+            }
             layer->scene = styling->settings;
             layer->is_surveyed = !styling->is_following;
             layer->is_in_motion = styling->is_in_motion;
@@ -249,6 +254,7 @@ static bool bind_layers(Styling *styling, orbray_error *error) {
             layer->rows_before = rows;
             rows += layer->source_count;
         }
+        ok = ok && groups_place(&styling->panels[panel], error);
     }
     return ok;
 }

@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "kernel/world.h"
 #include "settings/dependents.h"
+#include "settings/objects.h"
 #include "settings/values.h"
 
 enum { MOST_IN_ONE_ROW = 3, PANEL_FOV = 15 };
@@ -57,8 +58,9 @@ static bool change_group(Settings *scene, const Table *table, void *group, const
 
 static bool change_layer(Settings *scene, LayerSettings *layer, const LayerSettings *changes,
                          orbray_error *error) {
-    static const char *const sources[] = {"file", "files", "spheres"};
-    bool has_source = changes->file || changes->files.given || changes->spheres.given;
+    static const char *const sources[] = {"file",  "files",     "spheres", "quads", "boxes",
+                                          "discs", "cylinders", "cones",   "copies"};
+    bool has_source = changes->file || changes->files.given || layer_is_inline(changes);
     for (size_t i = 0; has_source && i < COUNT_OF(sources); i++) {
         const Setting *row = row_named(&LAYER_TABLE, sources[i]);
         setting_clear(row, setting_field(row, layer));

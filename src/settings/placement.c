@@ -33,13 +33,16 @@ double layer_scale(const LayerSettings *layer) {
     return or_else(layer->scale, 1);
 }
 
-Affine layer_placement(const LayerSettings *layer) {
-    const double *rotate = layer->rotate;
+Affine placement_of(double scale, const double rotate[4], Triple translate) {
     Affine map = is_set(rotate[0]) ? rotation_about(triple(rotate[0], rotate[1], rotate[2]), rotate[3])
                                    : affine_identity();
     for (int row = 0; row < 3; row++) {
-        map.rows[row] = triple_scale(map.rows[row], layer_scale(layer));
+        map.rows[row] = triple_scale(map.rows[row], or_else(scale, 1));
     }
-    map.shift = is_set(layer->translate.x) ? layer->translate : map.shift;
+    map.shift = is_set(translate.x) ? translate : map.shift;
     return map;
+}
+
+Affine layer_placement(const LayerSettings *layer) {
+    return placement_of(layer->scale, layer->rotate, layer->translate);
 }

@@ -15,4 +15,7 @@ double layer_scale(const LayerSettings *layer);
  * has no rounding error, so a wall that was level stays level. */
 Affine layer_placement(const LayerSettings *layer);
 
+/* The same map from the values of the three keys, each of which may be unset. */
+Affine placement_of(double scale, const double rotate[4], Triple translate);
+
 #endif

@@ -107,7 +107,7 @@ static bool read_numbers(const Reading *reading, const Table *table, const char 
                          void *group) {
     size_t rows = 0;
     size_t numbers = 0;
-    while (rows < table->count && numbers < node->count) {
+    while (rows < table->count && numbers < node->count && numbers_in(&table->rows[rows])) {
         numbers += numbers_in(&table->rows[rows++]);
     }
     if (numbers != node->count || rows < table->required) {

@@ -38,13 +38,40 @@ typedef struct MaterialSettings {
     bool is_one_sided; /* not a setting */
 } MaterialSettings;
 
-typedef struct SphereSettings {
+typedef enum ObjectKind {
+    OBJECT_SPHERE,
+    OBJECT_QUAD,
+    OBJECT_BOX,
+    OBJECT_DISC,
+    OBJECT_CYLINDER,
+    OBJECT_CONE,
+    OBJECT_KINDS
+} ObjectKind;
+
+/* Something that a scene file draws by itself. Each kind has its own keys among these; see objects.h. */
+typedef struct ObjectSettings {
     Place place;
-    Triple center;
-    double radius;
+    union {
+        Triple center, corner, from;
+    };
+    union {
+        Triple normal, u, to;
+    };
+    Triple v;
+    double radius, tip_radius;
     Triple color;
     MaterialSettings material;
-} SphereSettings;
+} ObjectSettings;
+
+typedef LIST_OF(ObjectSettings) ObjectList;
+
+/* One place where a group shows. */
+typedef struct CopySettings {
+    Place place;
+    char *of;
+    double scale, rotate[4];
+    Triple translate;
+} CopySettings;
 
 /* One number, or the name of a column of them. */
 typedef struct Amount {
@@ -106,7 +133,14 @@ typedef struct LayerSettings {
     int styled_in;  /* the version of the scene file that gave its style, or 0; not a setting */
     char *file, *format, *columns, *topology, *assembly;
     LIST_OF(FileSettings) files;
-    LIST_OF(SphereSettings) spheres;
+    union {
+        struct {
+            ObjectList spheres, quads, boxes, discs, cylinders, cones;
+        };
+        ObjectList objects[OBJECT_KINDS];
+    };
+    char *group;
+    LIST_OF(CopySettings) copies;
     size_t given_arrays; /* from 1, which of the scene's orbray_scene_add_spheres() calls; not a setting */
     int whole;
     char *center, *align;
@@ -116,7 +150,7 @@ typedef struct LayerSettings {
     int replicate[3];
     double scale;     /* placement.h turns these three into one map */
     double rotate[4]; /* an axis, and degrees about it */
-    Triple translate;
+    Triple translate, motion;
     char *select;
     int hide_virtual;
     int cell;
@@ -339,6 +373,7 @@ typedef struct MovieSettings {
     int turntable, between;
     double motion_blur;
     int blur_steps;
+    double exposed; /* in one exposure, the share of the shutter's time that has passed; not a setting */
     double fps;
     LIST_OF(KeyframeSettings) keyframes;
 } MovieSettings;
@@ -389,6 +424,19 @@ static inline bool settings_have_tags(const Settings *settings) {
         found = found || settings->layers.items[i].tag;
     }
     return found;
+}
+
+static inline bool settings_have_motion(const Settings *settings) {
+    bool moves = false;
+    for (size_t i = 0; i < settings->layers.count; i++) {
+        moves = moves || is_set(settings->layers.items[i].motion.x);
+    }
+    return moves;
+}
+
+/* How long the shutter is open, in pictures. A layer's `motion` opens it, unless `motion_blur` is 0. */
+static inline double settings_shutter(const Settings *settings) {
+    return or_else(settings->movie.motion_blur, settings_have_motion(settings) ? 0.5 : 0);
 }
 
 /* Gives every setting its default. */

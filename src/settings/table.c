@@ -36,14 +36,61 @@ static const Setting MATERIAL_ROWS[] = {
 static const Table MATERIAL = TABLE(GROUP, MATERIAL_ROWS, SHORTHAND_FIRST_KEY);
 #undef GROUP
 
-#define GROUP SphereSettings
+#define GROUP ObjectSettings
+#define OWN_LOOK \
+    {KEY(color), VALUE_COLOR, "COLOR", NULL, "in place of the layer's", .flag = NULL}, \
+    {KEY(material), VALUE_GROUP, "MATERIAL", NULL, "in place of the layer's", .table = &MATERIAL}
 static const Setting SPHERE_ROWS[] = {
     {KEY(center), VALUE_POINT, "X,Y,Z", NULL, "required", .flag = NULL},
     {KEY(radius), VALUE_NUMBER, "R", NULL, "required, unless the layer has one", ANY_LENGTH},
-    {KEY(color), VALUE_COLOR, "COLOR", NULL, "in place of the layer's", .flag = NULL},
-    {KEY(material), VALUE_GROUP, "MATERIAL", NULL, "in place of the layer's", .table = &MATERIAL},
+    OWN_LOOK,
 };
 static const Table SPHERE = TABLE(GROUP, SPHERE_ROWS, SHORTHAND_NUMBERS, "[x, y, z, radius] or [x, y, z, radius, r, g, b]", 2);
+
+static const Setting QUAD_ROWS[] = {
+    {KEY(corner), VALUE_POINT, "X,Y,Z", NULL, "required", .flag = NULL},
+    {KEY(u), VALUE_POINT, "X,Y,Z", NULL, "one edge from the corner; required", .flag = NULL},
+    {KEY(v), VALUE_POINT, "X,Y,Z", NULL, "the other; required", .flag = NULL},
+    OWN_LOOK,
+};
+static const Table QUAD = TABLE(GROUP, QUAD_ROWS, SHORTHAND_NUMBERS, "a mapping, or the 9 numbers of corner, u and v, with r, g, b or without", 3);
+
+static const Setting BOX_ROWS[] = {
+    {KEY(from), VALUE_POINT, "X,Y,Z", NULL, "a corner; required", .flag = NULL},
+    {KEY(to), VALUE_POINT, "X,Y,Z", NULL, "the opposite corner; required", .flag = NULL},
+    OWN_LOOK,
+};
+static const Table BOX = TABLE(GROUP, BOX_ROWS, SHORTHAND_NUMBERS, "a mapping, or the 6 numbers of from and to, with r, g, b or without", 2);
+
+static const Setting DISC_ROWS[] = {
+    {KEY(center), VALUE_POINT, "X,Y,Z", NULL, "required", .flag = NULL},
+    {KEY(normal), VALUE_DIRECTION, "AXIS", NULL, "required", .flag = NULL},
+    {KEY(radius), VALUE_NUMBER, "R", NULL, "required", POSITIVE_LENGTH},
+    OWN_LOOK,
+};
+static const Table DISC = TABLE(GROUP, DISC_ROWS, SHORTHAND_NUMBERS, "a mapping, or the 7 numbers of center, normal and radius, with r, g, b or without", 3);
+
+/* A cylinder has all of these but the last. */
+static const Setting CONE_ROWS[] = {
+    {KEY(from), VALUE_POINT, "X,Y,Z", NULL, "the middle of its base; required", .flag = NULL},
+    {KEY(to), VALUE_POINT, "X,Y,Z", NULL, "the middle of its other end; required", .flag = NULL},
+    {KEY(radius), VALUE_NUMBER, "R", NULL, "of its base; required", ANY_LENGTH},
+    OWN_LOOK,
+    {KEY(tip_radius), VALUE_NUMBER, "R", "0", "of its other end", ANY_LENGTH},
+};
+#define CONE_FORM "a mapping, or the 7 numbers of from, to and radius, with r, g, b or without"
+static const Table CONE = TABLE(GROUP, CONE_ROWS, SHORTHAND_NUMBERS, CONE_FORM, 3);
+static const Table CYLINDER = {CONE_ROWS, COUNT_OF(CONE_ROWS) - 1, sizeof(GROUP), .shorthand = SHORTHAND_NUMBERS, CONE_FORM, 3};
+#undef GROUP
+
+#define GROUP CopySettings
+static const Setting COPY_ROWS[] = {
+    {KEY(of), VALUE_PROSE, "NAME", NULL, "the group; required", .flag = NULL},
+    {KEY(scale), VALUE_NUMBER, "F", NULL, "multiplies the group's lengths, about the origin", .range = {DBL_MIN, 1e30}},
+    {KEY(rotate), VALUE_ROTATION, "X,Y,Z,DEGREES", NULL, "then turns it anticlockwise about that axis", .flag = NULL},
+    {KEY(translate), VALUE_POINT, "X,Y,Z", NULL, "then moves it", .flag = NULL},
+};
+static const Table COPY = TABLE(GROUP, COPY_ROWS, SHORTHAND_FIRST_KEY);
 #undef GROUP
 
 #define GROUP FileSettings
@@ -82,6 +129,8 @@ static const Setting LAYER_ROWS[] = {
     {KEY(scale), VALUE_NUMBER, "F", NULL, "multiplies the layer's lengths, about the origin", "scale", .range = {DBL_MIN, 1e30}, DATA},
     {KEY(rotate), VALUE_ROTATION, "X,Y,Z,DEGREES", NULL, "then turns it anticlockwise about that axis; z,90 will do", .flag = "rotate", DATA},
     {KEY(translate), VALUE_POINT, "X,Y,Z", NULL, "then moves it", .flag = "translate", DATA},
+    {KEY(motion), VALUE_POINT, "X,Y,Z", NULL, "how far it moves while the shutter is open, which blurs it", .flag = "motion", DATA},
+    {KEY(group), VALUE_PROSE, "NAME", NULL, "the layer shows only where copies of this group are placed", .flag = NULL, DATA},
     {KEY(select), VALUE_TEXT, "EXPR", NULL, "such as 'type == 2 and z < 10'; all, but a protein's water", .flag = "select"},
     {KEY(hide_virtual), VALUE_BOOLEAN, "true|false", NULL, "leaves out virtual sites and membrane markers", "hide-virtual", .since = 2},
     {KEY(cell), VALUE_BOOLEAN, "true|false", NULL, "draws the simulation cell", .flag = "cell"},
@@ -138,6 +187,12 @@ static const Setting LAYER_ROWS[] = {
     {KEY(tag), VALUE_PROSE, "TEXT", NULL, "at each residue or atom, with columns filled in: '{residue}{resid}'", .flag = "tag"},
     {KEY(spheres), VALUE_LIST, "[SPHERE...]", NULL, "in place of a file: [x, y, z, radius], with r, g, b or without",
      .range = {0, 1e7}, .table = &SPHERE, DATA},
+    {KEY(quads), VALUE_LIST, "[QUAD...]", NULL, "in place of a file: parallelograms", .range = {0, 1e7}, .table = &QUAD, DATA},
+    {KEY(boxes), VALUE_LIST, "[BOX...]", NULL, "likewise; they lie along the layer's axes", .range = {0, 1e7}, .table = &BOX, DATA},
+    {KEY(discs), VALUE_LIST, "[DISC...]", NULL, "likewise", .range = {0, 1e7}, .table = &DISC, DATA},
+    {KEY(cylinders), VALUE_LIST, "[CYLINDER...]", NULL, "likewise; their ends are closed", .range = {0, 1e7}, .table = &CYLINDER, DATA},
+    {KEY(cones), VALUE_LIST, "[CONE...]", NULL, "likewise", .range = {0, 1e7}, .table = &CONE, DATA},
+    {KEY(copies), VALUE_LIST, "[COPY...]", NULL, "in place of a file: the places where groups show", .range = {0, 1e6}, .table = &COPY, DATA},
 };
 const Table LAYER_TABLE = TABLE(GROUP, LAYER_ROWS, SHORTHAND_FIRST_KEY);
 const Table PANEL_LAYER_TABLE = TABLE(GROUP, LAYER_ROWS, SHORTHAND_FIRST_KEY, .is_sparse = true);

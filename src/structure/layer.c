@@ -13,18 +13,20 @@
 #include "settings/placement.h"
 #include "structure/categories.h"
 
-static bool copy_inline_spheres(Layer *layer, orbray_error *error) {
+static bool copy_inline_objects(Layer *layer, orbray_error *error) {
     static const char *const names[] = {"x", "y", "z", "radius"};
     const LayerSettings *settings = layer->settings;
-    layer->own.count = settings->spheres.count;
+    layer->own.count = layer_object_count(settings);
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         Column *column = particles_add(&layer->own, names[i], COLUMN_F64, error);
         if (!column) {
             return false;
         }
-        for (size_t row = 0; row < settings->spheres.count; row++) {
-            const SphereSettings *sphere = &settings->spheres.items[row];
-            ((double *)column->values)[row] = i < 3 ? sphere->center.at[i] : sphere->radius;
+        for (size_t row = 0; row < layer->own.count; row++) {
+            ObjectKind kind;
+            const ObjectSettings *object = layer_object(settings, row, &kind);
+            ((double *)column->values)[row] =
+                i < 3 ? object_center(object, kind).at[i] : object_reach(object, kind);
         }
     }
     return true;
@@ -45,7 +47,8 @@ bool layer_bind(Layer *layer, LayerSettings *settings, const Particles *particle
     layer->source = particles;
     layer->placement = layer_placement(settings);
     layer->scale = layer_scale(settings);
-    if (!particles && !copy_inline_spheres(layer, error)) {
+    layer->copy_count = 1;
+    if (!particles && !copy_inline_objects(layer, error)) {
         return false;
     }
     layer_use(layer, particles ? particles : &layer->own);
@@ -60,7 +63,8 @@ static const char *first_file(const LayerSettings *settings) {
 bool layers_share_data(const Layer *layer, const Layer *other) {
     const char *files[2] = {first_file(layer->settings), first_file(other->settings)};
     bool is_alike =
-        layer->source && other->source && layer->source->count == other->source->count &&
+        layer->source && other->source && layer->copies == other->copies &&
+        layer->source->count == other->source->count &&
         (layer->source == other->source || (files[0] && files[1] && strcmp(files[0], files[1]) == 0));
     for (int corner = 0; is_alike && corner < 4; corner++) {
         Triple point = triple(corner == 1, corner == 2, corner == 3);
@@ -246,6 +250,7 @@ void layer_free(Layer *layer) {
     for (int axis = 0; axis < 3; axis++) {
         column_free(&layer->vectors[axis].own);
     }
+    free(layer->own_copies);
     free(layer->source_rows);
     free(layer->marks);
     free(layer->radius_of_label);

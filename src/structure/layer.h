@@ -3,7 +3,7 @@
 #define ORBRAY_STRUCTURE_LAYER_H
 
 #include "model/particles.h"
-#include "settings/settings.h"
+#include "settings/objects.h"
 #include "structure/content.h"
 
 /* A column of the particles, or one worked out from them. Starts zeroed. */
@@ -32,9 +32,12 @@ typedef struct Layer {
     uint32_t *source_rows;   /* each row's number in the file; NULL if editing changed none */
     const Column *file_rows; /* in its place, if the reader left rows out */
     size_t source_count;
-    size_t rows_before; /* the rows of the data are numbered on from layer to layer, for picking */
-    Affine placement;   /* from its own coordinates, which all columns and settings use, to the scene's */
-    double scale;       /* of that placement */
+    size_t rows_before;   /* the rows of the data are numbered on from layer to layer, for picking */
+    Affine placement;     /* from its own coordinates, which all columns and settings use, to the scene's */
+    double scale;         /* of that placement */
+    const Affine *copies; /* the places of its group, of which `placement` includes the first; or NULL */
+    size_t copy_count;    /* 1 outside any group */
+    Affine *own_copies;   /* the group's first layer owns them */
     const Column *axes[3];
     const Column *presence; /* between two frames, the share of each radius that shows; or NULL */
     Content content;        /* not filled in the pictures that follow a survey */
@@ -110,6 +113,12 @@ static inline Triple layer_center(const Layer *layer, size_t row) {
 /* The centre, placed in the scene. */
 static inline Triple layer_position(const Layer *layer, size_t row) {
     return affine_point(&layer->placement, layer_center(layer, row));
+}
+
+/* The map in the scene from where the layer is placed to one of its copies. */
+static inline Affine layer_copy_map(const Layer *layer, size_t copy) {
+    Affine back = copy ? affine_inverse(layer->copies) : affine_identity();
+    return copy ? affine_compose(&layer->copies[copy], &back) : back;
 }
 
 /* Whether a layer with that style, which may be unset, draws those particles as a mesh. */

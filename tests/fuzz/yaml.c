@@ -35,11 +35,13 @@ static const char *write_confined(const char *name, Span input) {
     return ok ? path : NULL;
 }
 
-/* Many replicas are slow by right. */
+/* Many replicas are slow by right, and so are many copies. */
 static bool is_small(const Settings *settings) {
+    double copies = 1;
     for (size_t i = 0; i < settings->layers.count; i++) {
         const int *counts = settings->layers.items[i].replicate;
-        if ((double)counts[0] * counts[1] * counts[2] > MOST_COPIES) {
+        copies *= 1 + (double)settings->layers.items[i].copies.count;
+        if ((double)counts[0] * counts[1] * counts[2] * copies > MOST_COPIES) {
             return false;
         }
     }
