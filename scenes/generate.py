@@ -40,22 +40,32 @@ def scatter(
     return placed[-count:]
 
 
+def around(colors: list[str], turn: float) -> np.ndarray:
+    """The linear colour that lies a share of a turn around a ring of sRGB ones."""
+    codes = np.array([list(bytes.fromhex(color)) for color in colors]) / 255
+    places = np.arange(len(colors)) / len(colors)
+    return np.array([np.interp(turn, places, channel, period=1) for channel in codes.T]) ** 2.2
+
+
 def fiftyone() -> str:
-    rows = [[0, 0, 1.15, 1.15, 0.85, 0.85, 0.85]]
-    for count, ring, radius, saturation in ((11, 1.85, 0.48, 0.5), (16, 2.85, 0.4, 0.65), (23, 3.7, 0.32, 0.8)):
+    colors = ["f2542d", "d81e5b", "7b2d8e", "2c4bb5", "128fc8", "12b5a5", "a8cf6b", "ffc43d", "ff9322"]
+    rows = []
+    for count, ring, radius in ((11, 1.85, 0.48), (16, 2.85, 0.4), (23, 3.7, 0.32)):
         for step in range(count):
             turn = (step + 0.3 * ring) / count
             x, y = ring * np.cos(2 * np.pi * turn), ring * np.sin(2 * np.pi * turn)
-            rows.append([x, y, radius, radius, *linear(turn, saturation, 0.93)])
-    return f"""# Fifty-one coloured spheres under the studio sky.
-{NOTE}version: 1
-camera: {{view: [0, 38], fov: 28, zoom: 0.95}}
-environment: {{file: ../assets/studio.hdr}}
-lights: []
-floor: solid
-render: {{size: [512, 512], spp: 256}}
+            rows.append([x, y, radius, radius, *around(colors, turn + 0.05 * ring - 0.08)])
+    return f"""# Fifty coloured spheres around one of silver. One broad sun and a smooth sky leave little noise.
+{NOTE}version: 2
+camera: {{position: [0, -13, 6], look_at: [0, -0.45, 0.3], fov: 24, aperture: 0.16, focus: 12.6}}
+environment: {{gradient: {{top: [0.5, 0.58, 0.75], horizon: [0.3, 0.3, 0.36]}}}}
+lights: [{{direction: [-0.72, 0.05, 0.66], color: [1, 0.87, 0.7], strength: 0.85, angle: 26}}]
+background: environment
+planes: [{{color: [0.76, 0.74, 0.7]}}]
+render: {{size: [1200, 750], clamp: 2}}
 layers:
-{layer("{type: glossy, roughness: 0.15, ior: 1.5}", rows)}"""
+{layer("{type: metal, roughness: 0}", [[0, 0, 1.15, 1.15, 0.9, 0.9, 0.9]])}\
+{layer("{type: glossy, roughness: 0.08, ior: 1.5}", rows)}"""
 
 
 def field() -> str:

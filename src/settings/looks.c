@@ -17,12 +17,13 @@ typedef struct LookSetting {
 /* Paper is the automatic choices alone. Every other look ends with the same ones, for what it leaves open. */
 // clang-format off
 static const LookSetting LOOK_SETTINGS[] = {
-    {LOOK_COVER, "background", "#1c3558:#03050c", .rival = NULL},
+    {LOOK_COVER, "background", "#173d66:#03050d", .rival = NULL},
+    /* A warm key, and a cold rim. From further behind, a lumpy subject would hide its own rim. */
     {LOOK_COVER, "lights",
-     "[{direction: [-0.7, 0.6, 0.45], space: camera, color: [1, 0.88, 0.72], strength: 1, angle: 20},"
-     " {direction: [0.8, 0.35, -0.6], space: camera, color: [0.35, 0.7, 1], strength: 2.5, angle: 20}]", .rival = NULL},
-    {LOOK_COVER, "environment.color", "0.1,0.13,0.2", .rival = "environment"},
-    {LOOK_COVER, "camera.dof", "1.2", .rival = "camera.aperture"},
+     "[{direction: [-0.72, 0.58, 0.38], space: camera, color: [1, 0.9, 0.76], strength: 1.15, angle: 18},"
+     " {direction: [0.9, 0.15, -0.36], space: camera, color: [0.2, 0.6, 1], strength: 5, angle: 35}]", .rival = NULL},
+    {LOOK_COVER, "environment.color", "0.06,0.08,0.16", .rival = "environment"},
+    {LOOK_COVER, "camera.dof", "1.5", .rival = "camera.aperture"},
     {LOOK_COVER, "outline.show", "false", .rival = "outline"},
 
     {LOOK_DIAGRAM, "shading", "flat", .is_unlit = true},
@@ -31,7 +32,7 @@ static const LookSetting LOOK_SETTINGS[] = {
 // clang-format on
 
 /* The automatic choices that follow from a look's settings. */
-static const char *const CONSEQUENCES[] = {"outline.width", "outline.around", "floor", "tone_map"};
+static const char *const CONSEQUENCES[] = {"outline.width", "outline.around", "floor"};
 
 /* The row that a path of groups ends at. `*offset` is that of its field in the settings. */
 static const Setting *row_at(const char *path, size_t *offset) {
