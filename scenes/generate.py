@@ -55,17 +55,17 @@ def fiftyone() -> str:
             turn = (step + 0.3 * ring) / count
             x, y = ring * np.cos(2 * np.pi * turn), ring * np.sin(2 * np.pi * turn)
             rows.append([x, y, radius, radius, *around(colors, turn + 0.05 * ring - 0.08)])
-    return f"""# Fifty coloured spheres around one of silver. One broad sun and a smooth sky leave little noise.
+    return f"""# Fifty coloured spheres around one of silver, on a dark mirror. One broad sun and a smooth sky leave little noise.
 {NOTE}version: 2
-camera: {{position: [0, -13, 6], look_at: [0, -0.45, 0.3], fov: 24, aperture: 0.16, focus: 12.6}}
-environment: {{gradient: {{top: [0.5, 0.58, 0.75], horizon: [0.3, 0.3, 0.36]}}}}
-lights: [{{direction: [-0.72, 0.05, 0.66], color: [1, 0.87, 0.7], strength: 0.85, angle: 26}}]
+camera: {{position: [0, -13, 6.4], look_at: [0, -0.75, 0.2], fov: 24, aperture: 0.14, focus: 12.6}}
+environment: {{gradient: {{top: [0.42, 0.48, 0.66], horizon: [0.015, 0.022, 0.05], bottom: black}}}}
+lights: [{{direction: [-0.66, -0.3, 0.68], color: [1, 0.9, 0.76], strength: 0.95, angle: 36}}]
 background: environment
-planes: [{{color: [0.76, 0.74, 0.7]}}]
-render: {{size: [1200, 750], clamp: 2}}
+planes: [{{color: [0.09, 0.105, 0.15], material: {{type: metal, roughness: 0.1}}}}]
+render: {{size: [960, 600], noise: 0.009, clamp: 1}}
 layers:
 {layer("{type: metal, roughness: 0}", [[0, 0, 1.15, 1.15, 0.9, 0.9, 0.9]])}\
-{layer("{type: glossy, roughness: 0.08, ior: 1.5}", rows)}"""
+{layer("{type: glossy, roughness: 0.12, ior: 1.5}", rows)}"""
 
 
 def field() -> str:

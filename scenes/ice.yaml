@@ -5,7 +5,7 @@ camera: {position: [0, -11, 5.2], look_at: [0.15, 0, 1.3], fov: 22}
 environment: {gradient: {top: [0.25, 0.3, 0.4], horizon: [0.6, 0.6, 0.6]}}
 lights: [{direction: [-0.6, 0.45, 0.66], color: [1, 0.92, 0.8], strength: 0.75, angle: 50}]
 background: environment
-planes: [{color: [0.8, 0.78, 0.74], checker: {color: [0.62, 0.6, 0.57], size: 0.8}}]
+planes: [{color: [0.75, 0.72, 0.66], checker: {color: [0.3, 0.29, 0.3], size: 0.8}}]
 layers:
   # The tumbler is solid glass, which the water and the air above it hollow out.
   - cylinders: [{from: [0, 0, 0.002], to: [0, 0, 2.8], radius: 1.1}]
@@ -17,7 +17,7 @@ layers:
   - cylinders: [{from: [0, 0, 2.1], to: [0, 0, 2.81], radius: 1.021}]
     color: white
     material: {type: glass, ior: 1}
-  # Three cubes of ice.
+  # Two cubes of ice. Its index is so near that of water that it hardly shows below the surface.
   - group: cube
     boxes: [{from: [-0.35, -0.35, -0.35], to: [0.35, 0.35, 0.35]}]
     color: white
@@ -25,7 +25,6 @@ layers:
   - copies:
       - {of: cube, rotate: [1, 0.4, 0.8, 40], translate: [-0.42, -0.15, 2.0]}
       - {of: cube, rotate: [0.3, 1, -0.7, 35], translate: [0.43, 0.2, 1.98]}
-      - {of: cube, rotate: [1, 1, 1, 50], translate: [0.15, -0.3, 1.15]}
   # Bubbles, in the water and in the ice.
   - color: white
     material: {type: glass, ior: 1}
