@@ -134,7 +134,8 @@ orbray_status orbray_scene_get(const orbray_scene *scene, const char *key, char 
                                orbray_error *error);
 
 /* A number that changes when any file that the scene names is changed, appears or goes, its own file
- * included. It reads none of them. Take it before loading the scene, and load again when it differs. */
+ * included. It reads none of them. Take it before loading the scene, and load again when it differs. For a
+ * scene from orbray_renderer_scene it also covers the images that its mesh files name. */
 uint64_t orbray_scene_stamp(const orbray_scene *scene);
 
 typedef enum orbray_type {

@@ -73,7 +73,7 @@ TEST(reads_materials_and_colors) {
     assert_column(read, "blue", "1 1 1 1 0 1 1 1 0 1");
     assert_near(column_value(column_of(read, "green"), 4), 0.5, 0);
     assert_int_equal(read->particles.color_coding, COLOR_SRGB);
-    assert_contains(read->notices, "textures are left out");
+    assert_string_equal(mesh->images[floor.texture.image - 1].name, "tests/data/tiles.png");
     assert_column(read_text("v 0 0 0 255 0 0\nv 1 1 1 0 0 255\n", 0), "red", "1 0");
     assert_column(read_text("v 0 1 0\nv 0 0 0 255 0 0\nv 1 1 1\n", 0), "blue", "1 0 1");
 }

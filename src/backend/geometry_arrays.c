@@ -14,21 +14,14 @@
 
 GeometryArray geometry_array(const Geometry *geometry, int which) {
     const GeometryArray arrays[] = {
-        ARRAY(spheres, sphere_count, ROLE_SHAPE),
-        ARRAY(sphere_paints, sphere_count, ROLE_LOOK),
-        ARRAY(sphere_rows, sphere_count, ROLE_ROWS),
-        ARRAY(solids, solid_count, ROLE_SHAPE),
-        ARRAY(solid_rows, solid_count, ROLE_ROWS),
-        ARRAY(faces, face_count, ROLE_SHAPE),
-        ARRAY(vertices, vertex_count, ROLE_SHAPE),
-        ARRAY(vertex_normals, vertex_count, ROLE_LOOK),
-        ARRAY(vertex_paints, vertex_count, ROLE_LOOK),
-        ARRAY(vertex_rows, vertex_count, ROLE_ROWS),
-        ARRAY(quads, quad_count, ROLE_SHAPE),
-        ARRAY(quad_paints, quad_count, ROLE_LOOK),
-        ARRAY(meshes, mesh_count, ROLE_SHAPE),
-        ARRAY(instances, instance_count, ROLE_SHAPE),
-        ARRAY(instance_rows, instance_count, ROLE_ROWS),
+        ARRAY(spheres, sphere_count, ROLE_SHAPE),      ARRAY(sphere_paints, sphere_count, ROLE_LOOK),
+        ARRAY(sphere_rows, sphere_count, ROLE_ROWS),   ARRAY(solids, solid_count, ROLE_SHAPE),
+        ARRAY(solid_rows, solid_count, ROLE_ROWS),     ARRAY(faces, face_count, ROLE_SHAPE),
+        ARRAY(vertices, vertex_count, ROLE_SHAPE),     ARRAY(vertex_normals, vertex_count, ROLE_LOOK),
+        ARRAY(vertex_paints, vertex_count, ROLE_LOOK), ARRAY(vertex_rows, vertex_count, ROLE_ROWS),
+        ARRAY(quads, quad_count, ROLE_SHAPE),          ARRAY(quad_paints, quad_count, ROLE_LOOK),
+        ARRAY(quad_uvs, quad_count, ROLE_LOOK),        ARRAY(meshes, mesh_count, ROLE_SHAPE),
+        ARRAY(instances, instance_count, ROLE_SHAPE),  ARRAY(instance_rows, instance_count, ROLE_ROWS),
     };
     _Static_assert(COUNT_OF(arrays) == GEOMETRY_ARRAYS &&
                        offsetof(Geometry, sphere_count) == GEOMETRY_ARRAYS * sizeof(void *),
@@ -96,6 +89,7 @@ bool world_array(const World *world, size_t which, WorldArray *array) {
     size_t height = world->sky.height;
     const WorldArray arrays[] = {
         WORLD_ARRAY(materials, world->material_count, OWNER_SCENE),
+        WORLD_ARRAY(textures, world->texture_count, OWNER_SCENE),
         WORLD_ARRAY(planes, world->plane_count, OWNER_SCENE),
         WORLD_ARRAY(cuts, world->cut_count, OWNER_SCENE),
         WORLD_ARRAY(lamps.nodes, world->lamps.count ? 2 * (size_t)world->lamps.count - 1 : 0, OWNER_SCENE),
@@ -104,9 +98,11 @@ bool world_array(const World *world, size_t which, WorldArray *array) {
         WORLD_ARRAY(lamps.emitters, world->lamps.count, OWNER_SCENE),
         WORLD_ARRAY(media, world->medium_count, OWNER_SCENE),
         WORLD_ARRAY(suns, world->sun_count, OWNER_VIEW),
-        WORLD_ARRAY(sky.texels, (width * height), OWNER_SKY),
-        WORLD_ARRAY(sky.rows, height + 1, OWNER_SKY),
-        WORLD_ARRAY(sky.within, (width + 1) * height, OWNER_SKY),
+        WORLD_ARRAY(sky.texels, (width * height), OWNER_SHARED),
+        WORLD_ARRAY(sky.rows, height + 1, OWNER_SHARED),
+        WORLD_ARRAY(sky.within, (width + 1) * height, OWNER_SHARED),
+        WORLD_ARRAY(texels.items, world->texels.count, OWNER_SHARED),
+        WORLD_ARRAY(texels.levels, 256, OWNER_SHARED),
     };
     _Static_assert(COUNT_OF(arrays) <= MOST_WORLD_ARRAYS, "a back end has a buffer for each");
     *array = which < COUNT_OF(arrays) ? arrays[which] : (WorldArray){0};

@@ -22,7 +22,7 @@ typedef struct GeometryArray {
     ArrayRole role;
 } GeometryArray;
 
-enum { MOST_WORLD_ARRAYS = 16, GEOMETRY_ARRAYS = 15 };
+enum { MOST_WORLD_ARRAYS = 16, GEOMETRY_ARRAYS = 16 };
 
 /* `which` is below GEOMETRY_ARRAYS, and counts the pointers of a Geometry in their order. */
 GeometryArray geometry_array(const Geometry *geometry, int which);
@@ -44,8 +44,8 @@ void geometry_free(Geometry *geometry);
 /* Who owns one of a World's other arrays. */
 typedef enum ArrayOwner {
     OWNER_SCENE,
-    OWNER_VIEW, /* it is made anew whenever the camera moves */
-    OWNER_SKY   /* all panels, and all pictures of a movie, share it */
+    OWNER_VIEW,  /* it is made anew whenever the camera moves */
+    OWNER_SHARED /* all panels, and all pictures of a movie, share it */
 } ArrayOwner;
 
 typedef struct WorldArray {

@@ -36,6 +36,14 @@ void error_set_system(orbray_error *error, const char *file, const char *action)
     error->status = status;
 }
 
+bool blame_scene(Place place, orbray_error *error) {
+    if (place.file && error->status == ORBRAY_ERROR_IO) {
+        error_set_at(error, place, "%s: %s", error->file, error->message);
+        error->status = ORBRAY_ERROR_IO;
+    }
+    return false;
+}
+
 orbray_status error_return(bool ok, const orbray_error *failure, orbray_error *error) {
     if (ok) {
         return ORBRAY_OK;

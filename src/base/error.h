@@ -27,6 +27,10 @@ void error_set_system(orbray_error *error, const char *file, const char *action)
 #define fail_system(error, file, action) (error_set_system(error, file, action), false) /* from errno */
 #define fail_memory(error) fail(error, ORBRAY_ERROR_MEMORY, "out of memory")
 
+/* If the error is that a file cannot be read, this points it at the line of the scene file that names the
+ * file. It always returns false. */
+bool blame_scene(Place place, orbray_error *error);
+
 /* Ends a public call: copies `failure` to the caller's `error`, which may be NULL, unless `ok`. */
 orbray_status error_return(bool ok, const orbray_error *failure, orbray_error *error);
 

@@ -69,7 +69,8 @@ KERNEL bool plain_take_other(const World *world, const Paths *paths, size_t row,
     Path path = paths_get(paths, row);
     Interaction met = {0};
     if ((world->material_count > 1 && hit_material(world, hit) != world->materials) ||
-        !find_interaction(FEATURES_ALL, world, path.ray, path_bounces(&path) == 0, hit, &met) || met.plane) {
+        !find_interaction(FEATURES_OPTICS, world, path.ray, path_bounces(&path) == 0, hit, &met) ||
+        met.plane) {
         return false;
     }
     plain_put(hits, i, met.contact, met.surface.normal);

@@ -43,7 +43,8 @@ enum {
     FLAG_VERTEX_PAINTS = 1 << 3, /* its vertices' tints multiply its colour */
     FLAG_QUAD_PAINTS = 1 << 4,   /* its quads' paints replace its own */
     FLAG_INSTANCED = 1 << 5,     /* it shows only where an instance places it */
-    FLAG_STUB = 1 << 6 /* a solid that is framed by its outline, as one that reaches out from its atom is */
+    FLAG_STUB = 1 << 6, /* a solid that is framed by its outline, as one that reaches out from its atom is */
+    FLAG_QUAD_UVS = 1 << 7 /* a mesh whose quads have texture coordinates */
 };
 
 /* How a primitive looks. */
@@ -117,6 +118,12 @@ typedef struct ALIGNED(16) Quad {
     uint32_t corners[4];
 } Quad;
 
+/* Where a quad's corners lie in an image, whose lower left is (0, 0) and upper right (1, 1). They belong to
+ * the quad and not to its vertices, so a seam needs no copies of those. */
+typedef struct QuadUvs {
+    Vec2 corners[4];
+} QuadUvs;
+
 /* A run of quads. If it is see-through, then a ray passes either all of it or none, so it looks like one
  * sheet. The meshes lie in the order of their quads, cover them all, and are never empty. */
 typedef struct TriangleMesh {
@@ -151,6 +158,7 @@ typedef struct Geometry {
     uint32_t *vertex_rows;
     Quad *quads;
     Paint *quad_paints; /* NULL unless a mesh has FLAG_QUAD_PAINTS */
+    QuadUvs *quad_uvs;  /* NULL unless a mesh has FLAG_QUAD_UVS */
     TriangleMesh *meshes;
     Instance *instances;
     uint32_t *instance_rows;

@@ -6,6 +6,7 @@
 #include "kernel/material.h"
 #include "kernel/mesh.h"
 #include "kernel/plane.h"
+#include "kernel/texture.h"
 
 typedef struct Interaction {
     const Plane *plane; /* NULL unless it is one */
@@ -23,12 +24,15 @@ KERNEL bool find_interaction(uint32_t features, const World *world, Ray ray, boo
     Contact contact = {splat(0.0f), splat(0.0f), FAR_AWAY, 0.0f, false};
     Surface *surface = &interaction->surface;
     bool on_triangle = hit_is_triangle(features, hit);
+    ImagePlace place = {MAPPING_FLAT, {0.0f, 0.0f}};
     if (on_triangle) {
         MeshPoint point = mesh_point(features, world, hit, ray);
         contact = point.contact;
         surface->material = point.material;
         surface->color = point.color;
         surface->normal = point.normal;
+        place.mapping = point.has_uv ? MAPPING_MESH : MAPPING_FLAT;
+        place.uv = point.uv;
     } else if (hit.primitive != NO_HIT) {
         contact = convex_contact(features, world, convex_of(features, world, hit), ray);
     }
@@ -46,6 +50,16 @@ KERNEL bool find_interaction(uint32_t features, const World *world, Ray ray, boo
     }
     if (interaction->plane || !on_triangle) {
         surface->normal = contact.from_inside ? negate(contact.normal) : contact.normal;
+    }
+    if ((features & world->features & FEATURE_TEXTURES) && surface->material->texture) {
+        const Texture *texture = &world->textures[surface->material->texture - 1];
+        if (interaction->plane) {
+            place.mapping = MAPPING_FLAT;
+        } else if (!on_triangle && texture->kind == TEXTURE_IMAGE) {
+            place.mapping = MAPPING_CONVEX;
+            place.uv = uv_on_convex(features, texture, convex_of(features, world, hit), contact);
+        }
+        surface->color = texture_color(&world->texels, texture, contact, place, surface->color);
     }
     surface->from_inside = contact.from_inside;
     surface->outer_ior = 1.0f;

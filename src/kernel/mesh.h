@@ -66,6 +66,13 @@ KERNEL Quad triangle_vertices(const Geometry *geometry, uint32_t primitive) {
     return quad;
 }
 
+KERNEL Vec2 triangle_uv(const Geometry *geometry, uint32_t primitive, Vec3 weights) {
+    const Vec2 *corners = geometry->quad_uvs[primitive_index(primitive)].corners;
+    Vec2 a = corners[0], b = corners[1 + (primitive & 1)], c = corners[2 + (primitive & 1)];
+    Vec2 uv = {dot(weights, vec3(a.x, b.x, c.x)), dot(weights, vec3(a.y, b.y, c.y))};
+    return uv;
+}
+
 /* Whether a triangle that the ray crosses at that distance stops it. The ray is in the scene's coordinates.
  * A wall that lies in a cut's very plane is kept, whatever the rounding. */
 KERNEL bool triangle_is_there(uint32_t features, const World *world, uint32_t primitive, uint32_t instance,
@@ -97,6 +104,8 @@ typedef struct MeshPoint {
     Vec3 normal; /* for shading, on the viewer's side */
     Vec3 color;
     const Material *material;
+    bool has_uv; /* only where the scene has textures */
+    Vec2 uv;
 } MeshPoint;
 
 /* `smooth` need not be of unit length. If the corners' normals cancel, the face's own takes over. */
@@ -123,6 +132,11 @@ KERNEL MeshPoint mesh_point(uint32_t features, const World *world, Hit hit, Ray 
     Paint paint = quad_paint(geometry, mesh, instance, primitive_index(hit.primitive));
     point.material = &world->materials[paint.material];
     point.color = paint_color(world, paint);
+    point.has_uv = (features & FEATURE_TEXTURES) && (mesh->flags & FLAG_QUAD_UVS);
+    point.uv.x = point.uv.y = 0.0f;
+    if (point.has_uv) {
+        point.uv = triangle_uv(geometry, hit.primitive, weights);
+    }
     if (mesh->flags & FLAG_VERTEX_PAINTS) {
         Quad at = triangle_vertices(geometry, hit.primitive);
         const Paint *paints = geometry->vertex_paints;

@@ -30,6 +30,7 @@ enum {
     FEATURE_NESTED_GLASS = 1 << 17, /* several kinds of glass, or one that absorbs */
     FEATURE_EMITTERS = 1 << 18,     /* sampled lamps other than spheres */
     FEATURE_MEDIA = 1 << 19,
+    FEATURE_TEXTURES = 1 << 20,
     FEATURES_SHAPED = FEATURE_CUTS | FEATURE_OPACITY, /* a ray may pass where a primitive is */
     FEATURES_BOX_TREE = FEATURE_SOLIDS | FEATURE_TRIANGLES | FEATURE_INSTANCES, /* more than spheres */
     FEATURES_SAMPLED_LIGHT = FEATURE_SUNS | FEATURE_LAMPS | FEATURE_SKY_MAP
@@ -43,7 +44,7 @@ enum {
                        FEATURES_SHAPED | FEATURE_UNLIT | FEATURE_GRADIENT | FEATURE_CLAMP | FEATURE_FOG,
     FEATURES_OPTICS = FEATURES_DIAGRAM | FEATURE_METAL | FEATURE_GLASS | FEATURE_LAMPS | FEATURE_SKY_MAP |
                       FEATURE_INSTANCES,
-    FEATURES_ALL = (1 << 20) - 1
+    FEATURES_ALL = (1 << 21) - 1
 };
 
 /* A cut keeps its inner side. */
@@ -62,6 +63,43 @@ typedef enum MaterialType {
     MATERIAL_EMISSIVE
 } MaterialType;
 
+typedef enum TextureKind {
+    TEXTURE_NONE,
+    TEXTURE_IMAGE,
+    TEXTURE_CHECKER,
+    TEXTURE_NOISE,
+    TEXTURE_MARBLE
+} TextureKind;
+
+/* What an image shows beyond its edges. */
+typedef enum Wrap { WRAP_REPEAT, WRAP_CLAMP, WRAP_MIRROR } Wrap;
+
+/* A point p lies at to_frame(frame, p) * cells_per_unit + offset among a texture's cells. Its second colour
+ * is `color` plus a share of the surface's own. A pattern blends toward that, and an image multiplies it. */
+typedef struct Texture {
+    TextureKind kind;
+    Frame frame; /* z is up */
+    float cells_per_unit;
+    Vec3 offset;
+    Vec3 color;
+    float own_share;
+    /* For an image: */
+    Vec3 upward_offset; /* in place of `offset`, for an axis that runs up the image */
+    float turns;        /* its rotation, for a cone, which has an axis of its own */
+    uint32_t first_texel, width, height;
+    uint32_t lies_flat; /* whatever coordinates the primitive has */
+    uint8_t wraps[2];   /* each a Wrap: across, and up */
+    bool is_sharp;      /* its texels are not blended */
+    bool has_alpha;     /* the surface's own colour shows where it is clear */
+} Texture;
+
+/* All the scene's images, each with its top row first. */
+typedef struct Texels {
+    const uint32_t *items; /* sRGB, with red in the lowest byte and alpha in the highest */
+    const float *levels;   /* the linear value of each of the 256 codes */
+    size_t count;
+} Texels;
+
 enum { ALBEDO_STEPS = 24 };
 
 typedef struct Material {
@@ -72,6 +110,7 @@ typedef struct Material {
     float opacity;
     Vec3 absorption;       /* inside glass, for each unit of length */
     uint32_t is_one_sided; /* it emits only from the outside of a surface */
+    uint32_t texture;      /* its place among the world's, from 1; or 0 for none */
     /* The share of light that the microfacets return after one bounce, seen from outside and from inside,
      * at even steps of sqrt(cos). It restores the energy that one bounce loses. */
     float albedo[2][ALBEDO_STEPS];
@@ -185,13 +224,15 @@ typedef struct World {
     Shading shading;
     Sky sky;
     Lamps lamps;
+    Texels texels;
     const Material *materials;
+    const Texture *textures;
     const Plane *planes;
     const Sun *suns;
     const Cut *cuts;
     const Medium *media;
     Fog fog;
-    uint32_t medium_count;
+    uint32_t medium_count, texture_count;
     uint32_t material_count, plane_count, sun_count, cut_count;
     float occlusion_reach; /* for SHADING_AO */
     /* If it is above 0, then a see-through object is there for all rays if it is at least this opaque, and
@@ -205,7 +246,7 @@ typedef struct World {
     bool roulette;
     bool outlines_only_meshes;
     bool sky_is_background; /* otherwise a camera ray that misses leaves its pixel transparent */
-    uint8_t unused[1];
+    uint8_t unused[5];
 } World;
 
 /* The share of a point that shows through the fog. */

@@ -1,7 +1,9 @@
 #include "model/mesh.h"
 
 #include <stdlib.h>
+#include <string.h>
 
+#include "base/digest.h"
 #include "base/memory.h"
 
 bool mesh_check(const Mesh *mesh, orbray_error *error) {
@@ -33,7 +35,27 @@ uint64_t mesh_triangle_count(const Mesh *mesh) {
     return count;
 }
 
+bool mesh_add_image(Mesh *mesh, const char *name, const char *bytes, size_t size, orbray_error *error) {
+    if (!array_reserve(&mesh->images, &mesh->image_capacity, mesh->image_count + 1, sizeof(ImageSource),
+                       error)) {
+        return false;
+    }
+    ImageSource *image = &mesh->images[mesh->image_count++];
+    *image = (ImageSource){.name = strdup(name), .size = size};
+    if (bytes && (image->bytes = array_new(size, 1, error))) {
+        memcpy(image->bytes, bytes, size);
+        image->digest = digest_bytes(0, bytes, size, 1);
+    }
+    return (image->name && (!bytes || image->bytes)) || fail_memory(error);
+}
+
 void mesh_free(Mesh *mesh) {
+    for (size_t i = 0; i < mesh->image_count; i++) {
+        free(mesh->images[i].name);
+        free(mesh->images[i].bytes);
+    }
+    free(mesh->images);
+    free(mesh->face_uvs);
     free(mesh->faces);
     free(mesh->face_colors);
     free(mesh->face_materials);

@@ -20,6 +20,33 @@ typedef struct Face {
     uint32_t rows[3]; /* each is below the count of rows */
 } Face;
 
+/* Where a face's corners lie in an image, whose lower left is (0, 0) and upper right (1, 1). */
+typedef struct FaceUvs {
+    float corners[3][2];
+} FaceUvs;
+
+/* A PNG or JPEG image that a file names or holds. It is decoded only if it is drawn. */
+typedef struct ImageSource {
+    char *name;  /* its path or, if it has `bytes`, what messages call it */
+    char *bytes; /* or NULL */
+    size_t size;
+    uint64_t digest; /* of the bytes */
+} ImageSource;
+
+typedef enum ImageWrap { IMAGE_REPEATS, IMAGE_CLAMPS, IMAGE_MIRRORS } ImageWrap;
+
+typedef struct FaceTexture {
+    uint32_t image;     /* its place among the mesh's, from 1; or 0 for none */
+    double map[2][3];   /* from a corner's (u, v, 1) to its place in the image */
+    ImageWrap wraps[2]; /* across, and up */
+    bool is_sharp;      /* its pixels are not blended */
+} FaceTexture;
+
+/* The image as it is, repeated. */
+static inline FaceTexture face_texture_of(uint32_t image) {
+    return (FaceTexture){.image = image, .map = {{1, 0, 0}, {0, 1, 0}}};
+}
+
 /* How a file says that some of its faces look. Colours are linear, and the other numbers are from 0 to 1. */
 typedef struct FaceMaterial {
     Triple color;     /* it multiplies the colours of vertices. NaN where the file gives none */
@@ -27,6 +54,7 @@ typedef struct FaceMaterial {
     double opacity;   /* 1 where the file gives none */
     double roughness; /* NaN where the file gives none */
     bool is_metal;
+    FaceTexture texture; /* it multiplies the colour */
 } FaceMaterial;
 
 /* What a file that says nothing gives. */
@@ -52,8 +80,11 @@ typedef struct Mesh {
     size_t face_count;
     float (*face_colors)[3];  /* by face, linear and from 0 to 1; or NULL */
     uint32_t *face_materials; /* by face, its place in `materials`; NULL if there are none */
+    FaceUvs *face_uvs;        /* by face; or NULL */
     FaceMaterial *materials;
     size_t material_count;
+    ImageSource *images;
+    size_t image_count, image_capacity;
 
     /* Faces and rows that lie before the first part are drawn once, where they are. The parts follow in
      * order, to the end of both, and show only where an instance places them. A reader makes a part only of
@@ -86,6 +117,9 @@ static inline size_t mesh_rows_in_place(const Mesh *mesh, size_t row_count) {
 
 /* The number of triangles, with instances expanded. */
 uint64_t mesh_triangle_count(const Mesh *mesh);
+
+/* Adds a copy of an image's name and, unless `bytes` is NULL, of its file. It becomes the mesh's last. */
+bool mesh_add_image(Mesh *mesh, const char *name, const char *bytes, size_t size, orbray_error *error);
 
 void mesh_free(Mesh *mesh);
 

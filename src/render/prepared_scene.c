@@ -35,7 +35,8 @@ Viewport prepared_viewport(const PreparedScene *prepared) {
 
 static bool build_device_scenes(PreparedScene *prepared, const Sky *sky_map, orbray_error *error) {
     Viewport viewport = prepared_viewport(prepared);
-    return device_scenes_build(prepared->device_scenes, &prepared->styling, &viewport, sky_map, error);
+    return device_scenes_build(prepared->device_scenes, &prepared->styling, &viewport, sky_map,
+                               &prepared->texels, error);
 }
 
 bool prepared_aim(PreparedScene *prepared, CameraSettings camera, bool refit, orbray_error *error) {
@@ -105,6 +106,15 @@ static void announce_no_trails(const SceneData *data, Notices notices) {
     }
 }
 
+static bool note_images(PreparedScene *prepared, const SceneData *data, orbray_error *error) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < prepared->styling.panel_count * data->layer_count; i++) {
+        ok = !data->particles[i] ||
+             input_files_add_images(&prepared->inputs, &data->particles[i]->mesh, error);
+    }
+    return ok;
+}
+
 bool prepared_open(PreparedScene *prepared, SceneData *data, const orbray_scene *scene,
                    const orbray_renderer_options *options, orbray_error *error) {
     bool ok = settings_copy(&prepared->settings, &scene->settings, error) &&
@@ -123,7 +133,8 @@ bool prepared_make(PreparedScene *prepared, SceneData *data, size_t frame_count,
                                   data->particles,     data->frame,
                                   options->threads,    notices_of(options),
                                   options->keeps_data, .is_in_motion = frame_count > 1};
-    bool ok = styling_make(&prepared->styling, error) && annotations_prepare(prepared, data, error) &&
+    bool ok = note_images(prepared, data, error) && styling_make(&prepared->styling, error) &&
+              annotations_prepare(prepared, data, error) &&
               build_device_scenes(prepared, &prepared->sky_map, error) &&
               annotations_measure(prepared, false, error);
     if (ok) {
@@ -157,6 +168,7 @@ bool prepared_follow(PreparedScene *prepared, const PreparedScene *survey, const
     prepared->sample = survey->sample;
     panel_cameras_follow(&prepared->styling, &survey->styling);
     memcpy(prepared->keyed_arrows, survey->keyed_arrows, sizeof prepared->keyed_arrows);
+    prepared->texels.survey = &survey->texels;
     bool ok = styling_follow(&prepared->styling, &survey->styling, error) &&
               annotations_fill_in(prepared, survey, data, error) &&
               build_device_scenes(prepared, &survey->sky_map, error) &&
@@ -194,6 +206,7 @@ void prepared_free(PreparedScene *prepared) {
     input_files_free(&prepared->inputs);
     styling_free(&prepared->styling);
     sky_map_free(&prepared->sky_map);
+    texel_store_free(&prepared->texels);
     font_file_close(prepared->font);
     prepared->font = NULL;
     settings_free(&prepared->settings);

@@ -17,6 +17,7 @@ typedef struct PreparedScene {
     InputFiles inputs;
     Styling styling;
     Sky sky_map;
+    TexelStore texels;
     DeviceScene device_scenes[MAX_DEVICE_SCENES];
     Figure figure;
     FontFile *font; /* or NULL; the pictures of a movie borrow the survey's, through the figure */
@@ -41,7 +42,7 @@ bool prepared_make(PreparedScene *prepared, SceneData *data, size_t frame_count,
                    const orbray_renderer_options *options, orbray_error *error);
 
 /* Prepares one picture of a movie from the settings already in `prepared` and the first frame in `data`. It
- * takes the automatic choices and the sky from `survey`, which must outlast it. */
+ * takes the automatic choices, the sky and the images from `survey`, which must outlast it. */
 bool prepared_follow(PreparedScene *prepared, const PreparedScene *survey, const SceneData *data,
                      uint32_t picture, orbray_error *error);
 

@@ -188,6 +188,9 @@ orbray_status orbray_renderer_scene(const orbray_renderer *renderer, orbray_scen
               (*scene = array_zeroed(1, sizeof **scene, &failure)) &&
               settings_copy(&(*scene)->settings, &prepared->settings, &failure) &&
               (!prepared->path || ((*scene)->path = strdup(prepared->path)) || fail_memory(&failure));
+    for (size_t i = 0; ok && i < prepared->inputs.images.count; i++) {
+        ok = series_add(&(*scene)->images, prepared->inputs.images.names[i], &failure);
+    }
     if (ok) {
         settings_move_places(&(*scene)->settings, (*scene)->path);
     } else {

@@ -12,7 +12,7 @@ void prepared_digest(PreparedScene *prepared) {
     int threads = prepared->styling.threads;
     /* A window keeps the rows for picking, and its picture must still have the record of a plain render. */
     bool shows_rows = prepared->settings.render.passes & PASS_INDEX;
-    uint64_t digest = world_digest_arrays(&prepared->device_scenes->world, OWNER_SKY, threads);
+    uint64_t digest = world_digest_arrays(&prepared->device_scenes->world, OWNER_SHARED, threads);
     for (size_t i = 0; i < prepared->styling.panel_count; i++) {
         DeviceScene *device_scene = &prepared->device_scenes[i];
         const World *world = &device_scene->world;

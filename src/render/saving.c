@@ -38,7 +38,25 @@ bool input_files_find(InputFiles *inputs, const Settings *settings, orbray_error
     return ok;
 }
 
+bool input_files_add_images(InputFiles *inputs, const Mesh *mesh, orbray_error *error) {
+    if (mesh->image_count == 0) {
+        return true;
+    }
+    bool ok = array_resize(&inputs->ids, inputs->count + mesh->image_count, sizeof(FileId), error);
+    for (size_t i = 0; ok && i < mesh->image_count; i++) {
+        const ImageSource *image = &mesh->images[i];
+        uint32_t unused;
+        if (!image->bytes && !labels_find(&inputs->images, image->name, &unused)) {
+            inputs->count += identify(image->name, &inputs->ids[inputs->count]);
+            ok = labels_intern(&inputs->images, span_of(image->name), &unused, error);
+        }
+    }
+    qsort(inputs->ids, inputs->count, sizeof(FileId), by_bytes);
+    return ok;
+}
+
 void input_files_free(InputFiles *inputs) {
+    labels_free(&inputs->images);
     free(inputs->ids);
     *inputs = (InputFiles){0};
 }

@@ -2,6 +2,8 @@
 #ifndef ORBRAY_RENDER_SAVING_H
 #define ORBRAY_RENDER_SAVING_H
 
+#include "base/labels.h"
+#include "model/mesh.h"
 #include "settings/settings.h"
 
 /* The files that a scene reads, known by device and inode so that links to them are recognised. It starts
@@ -9,10 +11,14 @@
 typedef struct InputFiles {
     struct FileId *ids; /* sorted */
     size_t count;
+    Labels images; /* the paths of those that data files name, and the settings do not */
 } InputFiles;
 
 /* Finds every file that the settings read. It fails if a data file does not exist. */
 bool input_files_find(InputFiles *inputs, const Settings *settings, orbray_error *error);
+
+/* Adds the image files that a mesh names, whether or not they are drawn. */
+bool input_files_add_images(InputFiles *inputs, const Mesh *mesh, orbray_error *error);
 
 void input_files_free(InputFiles *inputs);
 

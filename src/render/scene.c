@@ -69,6 +69,7 @@ void orbray_scene_destroy(orbray_scene *scene) {
             particles_free(&scene->arrays[i]);
         }
         settings_free(&scene->settings);
+        series_free(&scene->images);
         free(scene->arrays);
         free(scene->path);
         free(scene);
@@ -115,6 +116,9 @@ uint64_t orbray_scene_stamp(const orbray_scene *scene) {
     uint64_t stamp = 0;
     if (scene) {
         settings_visit_paths(&scene->settings, stamp_file, &stamp);
+        for (size_t i = 0; i < scene->images.count; i++) {
+            stamp = file_stamp(stamp, scene->images.paths[i]);
+        }
     }
     return stamp;
 }

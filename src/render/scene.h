@@ -2,6 +2,7 @@
 #ifndef ORBRAY_RENDER_SCENE_H
 #define ORBRAY_RENDER_SCENE_H
 
+#include "formats/series.h"
 #include "model/particles.h"
 #include "settings/settings.h"
 
@@ -10,6 +11,7 @@ struct orbray_scene {
     char *path;        /* of the scene file; the settings point to it for error messages */
     Particles *arrays; /* from orbray_scene_add_spheres() and orbray_scene_add_mesh() */
     size_t array_count, array_capacity;
+    Series images; /* those that its data files name, if it comes from a renderer that has read them */
 };
 
 #endif

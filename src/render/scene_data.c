@@ -11,14 +11,6 @@
 
 enum { MOST_OPEN_STILLS = 64 };
 
-bool blame_scene(Place place, orbray_error *error) {
-    if (place.file && error->status == ORBRAY_ERROR_IO) {
-        error_set_at(error, place, "%s: %s", error->file, error->message);
-        error->status = ORBRAY_ERROR_IO;
-    }
-    return false;
-}
-
 /* Appends the names of a layer's files. With `expands`, a pattern gives the files that match it. */
 static bool list_files(Series *files, const LayerSettings *layer, bool expands, orbray_error *error) {
     bool ok = true;

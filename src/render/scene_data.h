@@ -61,8 +61,4 @@ bool inputs_list(Series *inputs, const Settings *settings, orbray_error *error);
 
 void scene_data_free(SceneData *data);
 
-/* If the error is that a file cannot be read, this points it at the line of the scene file that names the
- * file. It always returns false. */
-bool blame_scene(Place place, orbray_error *error);
-
 #endif

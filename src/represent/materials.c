@@ -40,13 +40,15 @@ MaterialSettings material_over(MaterialSettings own, const MaterialSettings *bas
         own.attenuation_color =
             is_set(own.attenuation_color.x) ? own.attenuation_color : base->attenuation_color;
         own.attenuation_distance = or_else(own.attenuation_distance, base->attenuation_distance);
+        own.texture = own.texture.pattern ? own.texture : base->texture;
     }
     return own;
 }
 
 bool material_says_anything(const MaterialSettings *material) {
     return material->type != UNSET || is_set(material->roughness) || is_set(material->ior) ||
-           is_set(material->strength) || is_set(material->opacity) || is_set(material->attenuation_color.x);
+           is_set(material->strength) || is_set(material->opacity) || is_set(material->attenuation_color.x) ||
+           material->texture.pattern;
 }
 
 static Vec3 absorption_of(const MaterialSettings *settings, const Space *space) {
@@ -59,8 +61,8 @@ static Vec3 absorption_of(const MaterialSettings *settings, const Space *space) 
     return narrow(absorption);
 }
 
-static Material material_of(const MaterialSettings *settings, MaterialType fallback, Triple color,
-                            const Space *space) {
+Material material_untextured(const MaterialSettings *settings, MaterialType fallback, Triple color,
+                             const Space *space) {
     MaterialType type = material_type_or(settings, fallback);
     double roughness = or_else(settings->roughness, TYPES[type].roughness);
     double ior = or_else(settings->ior, TYPES[type].ior);
@@ -117,8 +119,9 @@ bool materials_add(Materials *materials, const Material *material, Place place, 
 
 bool materials_find(Materials *materials, const MaterialSettings *settings, MaterialType fallback,
                     Triple color, uint32_t *index, orbray_error *error) {
-    Material material = material_of(settings, fallback, color, materials->space);
-    return materials_add(materials, &material, settings->place, index, error);
+    Material material = material_untextured(settings, fallback, color, materials->space);
+    return textures_find(&materials->textures, settings, NULL, &material.texture, error) &&
+           materials_add(materials, &material, settings->place, index, error);
 }
 
 /* The albedo is found by sampling facets at the points of a Hammersley set. Metal is taken as white. */
@@ -190,5 +193,6 @@ void materials_finish(Materials *materials, World *world, int threads) {
 void materials_free(Materials *materials) {
     free(materials->items);
     free(materials->table);
+    textures_free(&materials->textures);
     *materials = (Materials){0};
 }

@@ -2,12 +2,12 @@
 #ifndef ORBRAY_REPRESENT_MATERIALS_H
 #define ORBRAY_REPRESENT_MATERIALS_H
 
-#include "represent/space.h"
-#include "settings/settings.h"
+#include "represent/textures.h"
 
-/* Starts zeroed, but for `space`. */
+/* Starts zeroed, but for `space` and the store of `textures`. */
 typedef struct Materials {
     const Space *space;
+    Textures textures;
     Material *items;
     size_t count, capacity;
     uint32_t *table; /* open addressing; indices from 1 */
@@ -47,7 +47,11 @@ bool material_says_anything(const MaterialSettings *material);
 bool materials_find(Materials *materials, const MaterialSettings *settings, MaterialType fallback,
                     Triple color, uint32_t *index, orbray_error *error);
 
-/* The same for a material that is a changed copy of one of them. */
+/* The first half of materials_find(), for a caller that finds the texture itself. */
+Material material_untextured(const MaterialSettings *settings, MaterialType fallback, Triple color,
+                             const Space *space);
+
+/* The second half. It also serves for a changed copy of one of the materials. */
 bool materials_add(Materials *materials, const Material *material, Place place, uint32_t *index,
                    orbray_error *error);
 

@@ -29,7 +29,7 @@ static bool move_items(void *into, size_t count, void *from, size_t added, size_
 static void renumber(MeshArrays *arrays, const Geometry *geometry) {
     uint32_t flags = (arrays->vertex_normals ? FLAG_SMOOTH : 0) |
                      (arrays->vertex_paints ? FLAG_VERTEX_PAINTS : 0) |
-                     (arrays->quad_paints ? FLAG_QUAD_PAINTS : 0);
+                     (arrays->quad_paints ? FLAG_QUAD_PAINTS : 0) | (arrays->quad_uvs ? FLAG_QUAD_UVS : 0);
     for (size_t i = 0; geometry->vertex_count && i < 4 * arrays->quad_count; i++) {
         arrays->quads[i / 4].corners[i % 4] += geometry->vertex_count;
     }
@@ -47,7 +47,7 @@ static bool move_all(MeshArrays *from, Geometry *into, orbray_error *error) {
     move_items(&into->array, into->count, &from->array, from->count, sizeof *into->array, error)
     if (!(MOVE(vertices, vertex_count) && MOVE(vertex_normals, vertex_count) &&
           MOVE(vertex_paints, vertex_count) && MOVE(vertex_rows, vertex_count) && MOVE(quads, quad_count) &&
-          MOVE(quad_paints, quad_count) && MOVE(meshes, mesh_count) &&
+          MOVE(quad_paints, quad_count) && MOVE(quad_uvs, quad_count) && MOVE(meshes, mesh_count) &&
           (from->instance_count == 0 ||
            (MOVE(instances, instance_count) && MOVE(instance_rows, instance_count))))) {
         return false;
@@ -77,7 +77,8 @@ bool mesh_arrays_move(MeshArrays *arrays, Geometry *geometry, Place place, orbra
 void mesh_arrays_free(MeshArrays *arrays) {
     void *owned[] = {arrays->vertices,    arrays->vertex_normals, arrays->vertex_paints,
                      arrays->vertex_rows, arrays->quads,          arrays->quad_paints,
-                     arrays->meshes,      arrays->instances,      arrays->instance_rows};
+                     arrays->meshes,      arrays->instances,      arrays->instance_rows,
+                     arrays->quad_uvs};
     for (size_t i = 0; i < COUNT_OF(owned); i++) {
         free(owned[i]);
     }

@@ -14,7 +14,8 @@ typedef struct MeshArrays {
     uint32_t *vertex_rows;
     Quad *quads;
     Paint *quad_paints;
-    TriangleMesh *meshes; /* the flags for normals and paints are added to them */
+    QuadUvs *quad_uvs;
+    TriangleMesh *meshes; /* the flags for normals, paints and texture coordinates are added to them */
     Instance *instances;
     uint32_t *instance_rows;
     size_t vertex_count, quad_count, mesh_count, instance_count;

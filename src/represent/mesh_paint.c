@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "base/threads.h"
 #include "represent/coloring.h"
+#include "represent/mesh_uvs.h"
 #include "represent/paint.h"
 
 static const Triple WHITE = {.at = {1, 1, 1}};
@@ -38,7 +39,8 @@ bool mesh_has_colors(const Layer *layer) {
     const Mesh *mesh = &layer->particles->mesh;
     bool found = mesh->face_colors || has_row_colors(layer);
     for (size_t i = 0; !found && i < mesh->material_count; i++) {
-        found = is_set(mesh->materials[i].color.x) || triple_largest(mesh->materials[i].emission) > 0;
+        found = is_set(mesh->materials[i].color.x) || triple_largest(mesh->materials[i].emission) > 0 ||
+                (mesh->materials[i].texture.image && mesh_has_uvs(layer));
     }
     return found;
 }
@@ -58,15 +60,28 @@ static void choose_sources(MeshPainting *painting, ColorRule rule) {
 }
 
 /* A surface cannot both reflect and emit here, so the stronger of the two decides which it does. */
+static bool file_emits(const FaceMaterial *given) {
+    double emission = triple_largest(given->emission);
+    return emission > 0 && emission >= 0.5 * or_else(triple_largest(given->color), given->texture.image != 0);
+}
+
+/* A file's image is one of its reflected colours, and gives way to the user's colour or texture. */
+static bool shows_file_image(const MeshPainting *painting, const FaceMaterial *given) {
+    const MaterialSettings *user = &painting->layer->settings->material;
+    return given->texture.image && painting->shows_file_colors && !user->texture.pattern &&
+           mesh_has_uvs(painting->layer) &&
+           !(file_emits(given) && material_type_or(user, MATERIAL_EMISSIVE) == MATERIAL_EMISSIVE);
+}
+
 static MaterialSettings settings_over_file(const MeshPainting *painting, const FaceMaterial *given,
                                            Triple *color) {
     const LayerSettings *layer = painting->layer->settings;
     MaterialSettings settings = layer->material;
     double emission = triple_largest(given->emission);
-    bool emits = emission > 0 && emission >= 0.5 * or_else(triple_largest(given->color), 0);
+    bool emits = file_emits(given);
     bool has_own = painting->shows_file_colors && is_set(given->color.x);
     *color = has_own ? given->color : is_set(layer->color.x) ? layer->color : WHITE;
-    bool is_tinted = painting->colors_rows || painting->colors_faces;
+    bool is_tinted = painting->colors_rows || painting->colors_faces || shows_file_image(painting, given);
     if (!has_own && !is_set(layer->color.x) && !is_tinted) {
         color_parse(MESH_COLOR, color, NULL);
     }
@@ -119,20 +134,46 @@ static void paint_faces(void *context, size_t begin, size_t end) {
     }
 }
 
+static bool find_finish(MeshPainting *painting, const FaceMaterial *given, bool holds_color,
+                        Materials *materials, Finish *finish, orbray_error *error) {
+    MaterialSettings settings = settings_over_file(painting, given, &finish->color);
+    Triple color = holds_color ? finish->color : WHITE;
+    if (!check_color(finish->color, (MaterialType)settings.type, layer_place(painting->layer), error)) {
+        return false;
+    }
+    if (!shows_file_image(painting, given)) {
+        painting->paints->has_image |= texture_kind(&settings.texture) == TEXTURE_IMAGE;
+        return materials_find(materials, &settings, MATERIAL_GLOSSY, color, &finish->material, error);
+    }
+    Material material = material_untextured(&settings, MATERIAL_GLOSSY, color, materials->space);
+    painting->paints->has_image = true;
+    return textures_find_of_file(&materials->textures, painting->mesh, &given->texture, &material.texture,
+                                 error) &&
+           materials_add(materials, &material, settings.place, &finish->material, error);
+}
+
+/* A library of materials may name images that the mesh does not need, and that are not there. */
+static bool *find_used_materials(const Mesh *mesh, size_t count, orbray_error *error) {
+    bool *is_used = array_zeroed(count, sizeof *is_used, error);
+    for (size_t i = 0; is_used && mesh->image_count && i < mesh->face_count; i++) {
+        is_used[mesh->face_materials ? mesh->face_materials[i] : 0] = true;
+    }
+    return is_used;
+}
+
 /* Where all faces look alike, the colour goes into the material, at full precision. */
 static bool make_face_paints(MeshPainting *painting, Materials *materials, int threads, orbray_error *error) {
     const Mesh *mesh = painting->mesh;
     size_t count = mesh->material_count ? mesh->material_count : 1;
     bool are_alike = count == 1 && !painting->colors_faces;
-    bool ok = (painting->finishes = array_new(count, sizeof(Finish), error)) != NULL;
+    bool *is_used = find_used_materials(mesh, count, error);
+    bool ok = is_used && (painting->finishes = array_new(count, sizeof(Finish), error));
     for (size_t i = 0; ok && i < count; i++) {
-        Finish *finish = &painting->finishes[i];
-        MaterialSettings settings = settings_over_file(
-            painting, mesh->material_count ? &mesh->materials[i] : &NO_MATERIAL, &finish->color);
-        ok = check_color(finish->color, (MaterialType)settings.type, layer_place(painting->layer), error) &&
-             materials_find(materials, &settings, MATERIAL_GLOSSY, are_alike ? finish->color : WHITE,
-                            &finish->material, error);
+        FaceMaterial given = mesh->material_count ? mesh->materials[i] : NO_MATERIAL;
+        given.texture.image = is_used[i] ? given.texture.image : 0;
+        ok = find_finish(painting, &given, are_alike, materials, &painting->finishes[i], error);
     }
+    free(is_used);
     if (!ok) {
         return false;
     }

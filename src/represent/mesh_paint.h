@@ -13,12 +13,14 @@ typedef struct MeshPaints {
     Paint whole;    /* unless there are paints by face */
     Paint *of_face; /* or NULL */
     Paint *of_row;  /* their tints multiply the faces' colours; or NULL */
+    bool has_image; /* in some material */
 } MeshPaints;
 
 bool mesh_paints_make(MeshPaints *paints, const Layer *layer, const ColorScale *scale, Materials *materials,
                       int threads, orbray_error *error);
 
-/* Whether the file colours its vertices, its faces or its materials. The setting `color_by: rgb` shows those.
+/* Whether the file colours its vertices, its faces or its materials, if only by an image. The setting
+ * `color_by: rgb` shows those.
  */
 bool mesh_has_colors(const Layer *layer);
 

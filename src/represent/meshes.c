@@ -8,6 +8,7 @@
 #include "represent/instances.h"
 #include "represent/mesh_arrays.h"
 #include "represent/mesh_paint.h"
+#include "represent/mesh_uvs.h"
 #include "represent/normals.h"
 #include "represent/quads.h"
 #include "represent/winding.h"
@@ -252,6 +253,7 @@ static bool add_to_geometry(Meshing *meshing, Geometry *geometry, orbray_error *
     arrays.vertex_paints = meshing->paints.of_row;
     arrays.quads = meshing->quads.items;
     arrays.quad_paints = meshing->quads.paints;
+    arrays.quad_uvs = meshing->quads.uvs;
     triangles->points = NULL;
     triangles->normals = NULL;
     meshing->paints.of_row = NULL;
@@ -270,6 +272,7 @@ bool mesh_draw(Drawing *drawing, orbray_error *error) {
                                from->threads, error);
     meshing.triangles.face_paints = meshing.paints.of_face;
     ok = ok && make_triangles(&meshing, error) && make_normals(&meshing, error) &&
+         (!meshing.paints.has_image || mesh_uvs_set(&meshing.triangles, layer, error)) &&
          make_quads(&meshing, error) &&
          (meshing.quads.count == 0 || add_to_geometry(&meshing, drawing->geometry, error));
     drawing->counts->triangles += meshing.triangle_count;
@@ -277,6 +280,7 @@ bool mesh_draw(Drawing *drawing, orbray_error *error) {
     free(meshing.part_spaces);
     free(meshing.quads.items);
     free(meshing.quads.paints);
+    free(meshing.quads.uvs);
     free(meshing.quad_ends);
     free(meshing.paints.of_row);
     return ok;

@@ -45,9 +45,10 @@ static void take_row(Building *building, size_t row) {
     building->row = (uint32_t)(layer->rows_before + layer_source_row(layer, row));
 }
 
-/* Only triangles are sampled as lamps, so a box that glows is a mesh too. */
+/* Only triangles are sampled as lamps, so a box that glows evenly is a mesh too. */
 static size_t quads_in(const Building *building) {
-    bool glows = building->drawing->materials->items[building->paint.material].type == MATERIAL_EMISSIVE;
+    const Material *material = &building->drawing->materials->items[building->paint.material];
+    bool glows = material->type == MATERIAL_EMISSIVE && !material->texture;
     return building->kind == OBJECT_QUAD           ? 1
            : building->kind == OBJECT_DISC         ? DISC_QUADS
            : building->kind == OBJECT_BOX && glows ? 6
@@ -67,11 +68,14 @@ static void add_vertex(Building *building, Triple point) {
 }
 
 /* One that floats leave no area is dropped. */
-static void add_quad(Building *building, Quad quad) {
+static void add_quad(Building *building, Quad quad, QuadUvs uvs) {
     MeshArrays *arrays = &building->arrays;
     const uint32_t *at = quad.corners;
     if (triple_length(face_cross(arrays->vertices, (Face){{at[0], at[1], at[2]}})) > 0 &&
         triple_length(face_cross(arrays->vertices, (Face){{at[0], at[2], at[3]}})) > 0) {
+        if (arrays->quad_uvs) {
+            arrays->quad_uvs[arrays->quad_count] = uvs;
+        }
         arrays->quads[arrays->quad_count++] = quad;
         building->drawing->counts->triangles += 2;
     }
@@ -82,7 +86,8 @@ static void add_corners(Building *building, const Triple corners[4]) {
     for (int k = 0; k < 4; k++) {
         add_vertex(building, corners[k]);
     }
-    add_quad(building, (Quad){{first, first + 1, first + 2, first + 3}});
+    add_quad(building, (Quad){{first, first + 1, first + 2, first + 3}},
+             (QuadUvs){{{0, 0}, {1, 0}, {1, 1}, {0, 1}}});
 }
 
 static void add_parallelogram(Building *building) {
@@ -113,14 +118,19 @@ static void add_disc(Building *building) {
     Axes axes = axes_around(disc->normal);
     double step = 2 * M_PI / DISC_CORNERS;
     double radius = disc->radius * sqrt(step / sin(step));
+    Axes image = image_axes(disc->normal, building->drawing->from->settings->up);
+    Vec2 uvs[DISC_CORNERS];
     for (int i = 0; i < DISC_CORNERS; i++) {
-        add_vertex(building, triple_along(triple_along(disc->center, axes.right, radius * cos(i * step)),
-                                          axes.forward, radius * sin(i * step)));
+        Triple spoke = triple_along(triple_scale(axes.right, cos(i * step)), axes.forward, sin(i * step));
+        add_vertex(building, triple_along(disc->center, spoke, radius));
+        uvs[i] = (Vec2){(float)(1 + triple_dot(spoke, image.right)) / 2,
+                        (float)(1 + triple_dot(spoke, image.forward)) / 2};
     }
     for (uint32_t stride = DISC_CORNERS / 4; stride > 0; stride /= 3) {
         for (uint32_t i = 0; i + 3 * stride <= DISC_CORNERS; i += 3 * stride) {
-            add_quad(building, (Quad){{first + i, first + i + stride, first + i + 2 * stride,
-                                       first + (i + 3 * stride) % DISC_CORNERS}});
+            uint32_t last = (i + 3 * stride) % DISC_CORNERS;
+            add_quad(building, (Quad){{first + i, first + i + stride, first + i + 2 * stride, first + last}},
+                     (QuadUvs){{uvs[i], uvs[i + stride], uvs[i + 2 * stride], uvs[last]}});
         }
     }
 }
@@ -208,14 +218,17 @@ static bool make_room(Building *building) {
     size_t vertices = 0;
     size_t quads = 0;
     size_t meshes = 0;
+    bool has_texture = false;
     for (size_t row = 0; row < layer->count; row++) {
         take_row(building, row);
         vertices += layer->copy_count * vertices_in(building);
         quads += layer->copy_count * quads_in(building);
         meshes += layer->copy_count * (quads_in(building) > 0);
+        has_texture |= building->drawing->materials->items[building->paint.material].texture != 0;
     }
     return (arrays->vertices = array_new(vertices, sizeof(Vec3), building->error)) &&
            (arrays->quads = array_new(quads, sizeof(Quad), building->error)) &&
+           (!has_texture || (arrays->quad_uvs = array_new(quads, sizeof(QuadUvs), building->error))) &&
            (arrays->meshes = array_new(meshes, sizeof(TriangleMesh), building->error)) &&
            (!building->drawing->from->wants_rows ||
             (arrays->vertex_rows = array_new(vertices, sizeof(uint32_t), building->error)));

@@ -51,6 +51,23 @@ static float box_area(Vec3 a, Vec3 b, Vec3 c, Vec3 d) {
     return size.x * size.y + size.y * size.z + size.z * size.x;
 }
 
+/* Of a point that is one of the face's corners. */
+static Vec2 uv_at(const Triangles *triangles, size_t face, uint32_t point) {
+    const float *uv = triangles->face_uvs[face].corners[face_corner(triangles->faces[face], point)];
+    return (Vec2){uv[0], uv[1]};
+}
+
+/* Whether the two faces of a quad lie apart in their image. */
+static bool has_seam(const Triangles *triangles, size_t face, size_t other, Quad quad) {
+    bool found = false;
+    for (int k = 0; triangles->face_uvs && k <= 2; k += 2) {
+        Vec2 here = uv_at(triangles, face, quad.corners[k]);
+        Vec2 there = uv_at(triangles, other, quad.corners[k]);
+        found = found || here.x != there.x || here.y != there.y;
+    }
+    return found;
+}
+
 /* The joint box's share of the faces' own, which is the same either way round. It is infinite if they cannot
  * pair. */
 static float pair_cost(const Triangles *triangles, size_t face, size_t other) {
@@ -58,7 +75,8 @@ static float pair_cost(const Triangles *triangles, size_t face, size_t other) {
     Quad quad;
     if (face_is_dropped(triangles->faces[face]) ||
         !join(triangles->faces[face], triangles->faces[other], &quad) ||
-        (paints && memcmp(&paints[face], &paints[other], sizeof *paints) != 0)) {
+        (paints && memcmp(&paints[face], &paints[other], sizeof *paints) != 0) ||
+        has_seam(triangles, face, other, quad)) {
         return INFINITY;
     }
     Vec3 at[4];
@@ -136,6 +154,10 @@ static void write_quads(void *context, size_t begin, size_t end) {
             if (triangles->face_paints) {
                 pairing->quads->paints[at] = triangles->face_paints[i];
             }
+            for (int k = 0; triangles->face_uvs && k < 4; k++) {
+                size_t owner = k == 3 && pairing->partners[i] != NO_FACE ? pairing->partners[i] : i;
+                pairing->quads->uvs[at].corners[k] = uv_at(triangles, owner, quad->corners[k]);
+            }
             at++;
         }
     }
@@ -183,7 +205,8 @@ bool quads_make(Quads *quads, Triangles *triangles, size_t *marks, size_t mark_c
     if (ok) {
         quads->count = count_quads(&pairing, marks, mark_count);
         ok = (quads->items = array_new(quads->count, sizeof(Quad), error)) &&
-             (!triangles->face_paints || (quads->paints = array_new(quads->count, sizeof(Paint), error)));
+             (!triangles->face_paints || (quads->paints = array_new(quads->count, sizeof(Paint), error))) &&
+             (!triangles->face_uvs || (quads->uvs = array_new(quads->count, sizeof(QuadUvs), error)));
     }
     if (ok) {
         parallel_for(triangles->threads, tasks, 1, write_quads, &pairing);

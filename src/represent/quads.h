@@ -7,6 +7,7 @@
 /* The faces in pairs. It starts zeroed. */
 typedef struct Quads {
     Quad *items;   /* in the order of their first faces */
+    QuadUvs *uvs;  /* NULL unless the faces have texture coordinates */
     Paint *paints; /* NULL unless the faces have paints */
     size_t count;
 } Quads;

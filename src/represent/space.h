@@ -44,4 +44,16 @@ typedef struct Axes {
 
 Axes axes_around(Triple up);
 
+/* Anticlockwise about their third. */
+static inline Axes axes_turned(Axes axes, double degrees) {
+    double turn = degrees * RADIANS_PER_DEGREE;
+    axes.right = triple_along(triple_scale(axes.right, cos(turn)), axes.forward, sin(turn));
+    axes.forward = triple_cross(axes.up, axes.right);
+    return axes;
+}
+
+static inline Frame axes_frame(Axes axes) {
+    return (Frame){narrow(axes.right), narrow(axes.forward), narrow(axes.up)};
+}
+
 #endif

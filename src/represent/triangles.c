@@ -138,6 +138,7 @@ void triangles_free(Triangles *triangles) {
     free(triangles->points);
     free(triangles->faces);
     free(triangles->face_paints);
+    free(triangles->face_uvs);
     free(triangles->normals);
     free(triangles->originals);
     free(triangles->neighbors);

@@ -27,6 +27,7 @@ typedef struct Triangles {
     Face *faces; /* their rows are indices of points */
     size_t face_count;
     Paint *face_paints; /* NULL where all faces look alike */
+    FaceUvs *face_uvs;  /* NULL where no image needs them; they are set once the faces are wound */
     uint32_t *normals;  /* by point, packed; NULL for flat shading */
 
     /* A point on a crease is copied for each further side of it. The copies are the last points. */

@@ -5,6 +5,15 @@
 #include "settings/looks.h"
 #include "settings/panels.h"
 
+static bool check_texture(const TextureSettings *texture, MaterialType type, orbray_error *error) {
+    bool has_color = is_set(texture->color.x);
+    if (!texture->pattern && (has_color || is_set(texture->size) || is_set(texture->rotation))) {
+        return fail_at(error, texture->place,
+                       "a texture needs a pattern: an image file, checker, noise or marble");
+    }
+    return !has_color || check_color(texture->color, type, texture->place, error);
+}
+
 static bool check_material(const MaterialSettings *material, MaterialType fallback, orbray_error *error) {
     MaterialType type = material_type_or(material, fallback);
     if (is_set(material->roughness) && (type == MATERIAL_DIFFUSE || type == MATERIAL_EMISSIVE)) {
@@ -19,6 +28,9 @@ static bool check_material(const MaterialSettings *material, MaterialType fallba
                        "attenuation applies to glass only, and needs an attenuation_color");
     }
     if (absorbs && !check_color(material->attenuation_color, type, material->place, error)) {
+        return false;
+    }
+    if (!check_texture(&material->texture, type, error)) {
         return false;
     }
     return !is_set(material->strength) || type == MATERIAL_EMISSIVE ||
@@ -166,6 +178,10 @@ static bool check_surroundings(const Settings *settings, orbray_error *error) {
         const MaterialSettings *material = &settings->planes.items[i].material;
         if (material->type == MATERIAL_GLASS) {
             return fail_at(error, material->place, "a plane cannot be glass, since it has no inside");
+        }
+        const CheckerSettings *checker = &settings->planes.items[i].checker;
+        if (material->texture.pattern && (is_set(checker->color.x) || is_set(checker->size))) {
+            return fail_at(error, checker->place, "give a plane a checker or a texture, not both");
         }
         if (!check_material(material, MATERIAL_DIFFUSE, error)) {
             return false;

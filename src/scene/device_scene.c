@@ -16,6 +16,9 @@
 #define OCCLUSION_SHARE 0.15
 #define OCCLUSION_RADII 8.0
 
+/* The size of a texture that is given none, as a share of the subject's. */
+#define TEXTURE_SHARE 0.25
+
 /* The floor lies this share of the subject's size below a mesh or a body, which may have a level face at its
  * bottom. */
 #define FLOOR_GAP 1e-4
@@ -82,6 +85,9 @@ static void measure_subject(const DeviceScene *device_scenes, Styling *styling) 
             styling->floor_depth += FLOOR_GAP * triple_largest(subject_size(&styling->subject, &middle));
         }
     }
+    if (settings_have_textures(styling->settings)) {
+        styling->texture_size = TEXTURE_SHARE * triple_largest(subject_size(&styling->subject, &middle));
+    }
     if (styling->settings->shading == SHADING_AO || styling->settings->panels.count) {
         styling->occlusion_reach =
             fmax(OCCLUSION_SHARE * triple_largest(subject_size(&styling->subject, &middle)), OCCLUSION_RADII);
@@ -120,7 +126,9 @@ static bool surround(DeviceScene *device_scene, const Styling *styling, const Se
     World *world = &device_scene->world;
     if (!planes_add(world, settings, &styling->space, styling->floor_depth, materials, error) ||
         !area_lights_add(&world->geometry, settings, &styling->space, materials, error) ||
-        !media_add(world, settings, &styling->space, error)) {
+        !media_add(world, settings, &styling->space, error) ||
+        !textures_finish(&materials->textures, world, &styling->space, settings->up, styling->texture_size,
+                         error)) {
         return false;
     }
     world->features |= world->geometry.quad_count ? FEATURE_TRIANGLES : 0;
@@ -251,11 +259,12 @@ static bool add_geometry(DeviceScene *device_scene, const Styling *styling, size
 }
 
 bool device_scenes_build(DeviceScene *device_scenes, Styling *styling, const Viewport *viewport,
-                         const Sky *sky_map, orbray_error *error) {
+                         const Sky *sky_map, TexelStore *texels, orbray_error *error) {
     Materials materials[MAX_DEVICE_SCENES] = {0};
     bool ok = !styling->settings->fit || find_focus(device_scenes, styling, error);
     for (size_t i = 0; ok && i < styling->panel_count; i++) {
         materials[i].space = &styling->space;
+        materials[i].textures.store = texels;
         ok = add_geometry(&device_scenes[i], styling, i, &materials[i], error);
     }
     ok = ok && (styling->is_following || frame_subject(device_scenes, styling, error)) &&
@@ -269,6 +278,9 @@ bool device_scenes_build(DeviceScene *device_scenes, Styling *styling, const Vie
         world->fog = styling->fogs[i];
         ok = ok && surround(&device_scenes[i], styling, &settings, sky_map, &materials[i], error);
         materials_free(&materials[i]);
+    }
+    for (size_t i = 0; ok && i < styling->panel_count; i++) {
+        device_scenes[i].world.texels = texel_store_texels(texels);
     }
     return ok;
 }

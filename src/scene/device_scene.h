@@ -11,7 +11,7 @@
 #include "scene/framing.h"
 #include "scene/styling.h"
 
-/* Starts zeroed, and owns the arrays of `world` but for its sky's. */
+/* Starts zeroed, and owns the arrays of `world` but for its sky's and its texels. */
 typedef struct DeviceScene {
     World world;
     Landmarks landmarks; /* empty where the camera is not fitted, as in a movie's later pictures */
@@ -22,9 +22,9 @@ typedef struct DeviceScene {
 } DeviceScene;
 
 /* Fills one for each panel. Free them even after a failure. `sky_map` is as sky_add takes
- * it. */
+ * it. `texels` gets the images, and must outlast the scenes. */
 bool device_scenes_build(DeviceScene *device_scenes, Styling *styling, const Viewport *viewport,
-                         const Sky *sky_map, orbray_error *error);
+                         const Sky *sky_map, TexelStore *texels, orbray_error *error);
 
 /* The same for scenes that differ from others only in the camera and the noise. Those must outlast them. */
 bool device_scenes_borrow(DeviceScene *device_scenes, const DeviceScene *from, Styling *styling,

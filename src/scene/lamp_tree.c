@@ -27,7 +27,7 @@ typedef struct LampBuild {
 } LampBuild;
 
 static bool is_plain_lamp(const Material *material) {
-    return material->type == MATERIAL_EMISSIVE && material->opacity == 1.0f;
+    return material->type == MATERIAL_EMISSIVE && material->opacity == 1.0f && !material->texture;
 }
 
 static bool sphere_lamp_make(const World *world, uint32_t index, LampNode *leaf) {

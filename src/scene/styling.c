@@ -348,6 +348,7 @@ bool styling_follow(Styling *styling, const Styling *survey, orbray_error *error
     styling->floor_depth = survey->floor_depth;
     memcpy(styling->fogs, survey->fogs, sizeof styling->fogs);
     styling->occlusion_reach = survey->occlusion_reach;
+    styling->texture_size = survey->texture_size;
     bool ok = make_panels(styling, error) && bind_layers(styling, error);
     for (size_t i = 0; ok && i < styling->panel_count * count; i++) {
         Layer *layer = &styling->panels->items[i];

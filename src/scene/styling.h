@@ -32,11 +32,11 @@ typedef struct Styling {
 
     /* These are filled in when the device scenes are built: */
     Subject subject;
-    CameraSettings camera;               /* as it was fitted */
-    CameraSettings cameras[MAX_PANELS];  /* those that panels have of their own, likewise */
-    bool has_cameras;                    /* they have been fitted */
-    double floor_depth, occlusion_reach; /* in the tracer's unit */
-    Fog fogs[MAX_DEVICE_SCENES];         /* by panel */
+    CameraSettings camera;                             /* as it was fitted */
+    CameraSettings cameras[MAX_PANELS];                /* those that panels have of their own, likewise */
+    bool has_cameras;                                  /* they have been fitted */
+    double floor_depth, occlusion_reach, texture_size; /* in the tracer's unit */
+    Fog fogs[MAX_DEVICE_SCENES];                       /* by panel */
 } Styling;
 
 /* Makes all the choices. The caller frees the styling even after a failure. */

@@ -7,17 +7,26 @@
 /* Fog leaves this much of the subject's depth clear, at its front. */
 #define CLEAR_SHARE 0.2
 
-static Frame frame_of(Axes axes) {
-    return (Frame){narrow(axes.right), narrow(axes.forward), narrow(axes.up)};
+/* Checks are the plane's own squares, which cost less than a texture. */
+static bool find_plane_material(const PlaneSettings *given, bool checkered, Materials *materials,
+                                uint32_t *index, orbray_error *error) {
+    const MaterialSettings *settings = &given->material;
+    Material material = material_untextured(settings, MATERIAL_DIFFUSE, triple(1, 1, 1), materials->space);
+    return (checkered || textures_find(&materials->textures, settings, given, &material.texture, error)) &&
+           materials_add(materials, &material, settings->place, index, error);
 }
 
 static bool make_plane(Plane *plane, const PlaneSettings *given, const Space *space, Materials *materials,
                        orbray_error *error) {
-    const CheckerSettings *checker = &given->checker;
-    bool checkered = is_set(checker->color.x) || is_set(checker->size);
-    Triple other = is_set(checker->color.x) ? checker->color : triple_scale(given->color, 0.25);
+    const TextureSettings *texture = &given->material.texture;
+    bool by_texture = texture_kind(texture) == TEXTURE_CHECKER;
+    const CheckerSettings *checker =
+        by_texture ? &(CheckerSettings){texture->place, texture->color, texture->size} : &given->checker;
+    bool checkered = by_texture || is_set(checker->color.x) || is_set(checker->size);
+    Triple other = is_set(checker->color.x) ? checker->color : triple_scale(given->color, SECOND_COLOR_SHARE);
     double strength = or_else(given->material.strength, 1);
     Axes axes = axes_around(given->normal);
+    axes = by_texture && is_set(texture->rotation) ? axes_turned(axes, texture->rotation) : axes;
     /* The plane is anchored near the origin, by whole pairs of squares, since its given point can be far. */
     Triple point = space_enter(space, given->point);
     double pair = 2 * or_else(checker->size, 1) / space->unit;
@@ -27,12 +36,11 @@ static bool make_plane(Plane *plane, const PlaneSettings *given, const Space *sp
         anchor = triple_along(anchor, axes.forward, remainder(triple_dot(point, axes.forward), pair));
     }
     *plane = (Plane){
-        .frame = frame_of(axes),
+        .frame = axes_frame(axes),
         .point = narrow(anchor),
         .colors = {narrow(triple_scale(given->color, strength)), narrow(triple_scale(other, strength))},
         .squares_per_unit = checkered ? (float)(2 / pair) : 0.0f};
-    return materials_find(materials, &given->material, MATERIAL_DIFFUSE, triple(1, 1, 1), &plane->material,
-                          error) &&
+    return find_plane_material(given, checkered, materials, &plane->material, error) &&
            check_color(given->color, materials->items[plane->material].type, given->place, error) &&
            check_color(other, materials->items[plane->material].type, checker->place, error);
 }
@@ -70,13 +78,9 @@ void sky_add(World *world, const Settings *settings, const Sky *map) {
     const EnvironmentSettings *environment = &settings->environment;
     const GradientSettings *gradient = &environment->gradient;
     Sky *sky = &world->sky;
-    Axes axes = axes_around(settings->up);
-    double turn = environment->rotation * RADIANS_PER_DEGREE;
-    axes.right = triple_along(triple_scale(axes.right, cos(turn)), axes.forward, sin(turn));
-    axes.forward = triple_cross(axes.up, axes.right);
     Vec3 tint = narrow(triple_scale(environment->color, environment->strength));
     *sky = *map;
-    sky->frame = frame_of(axes);
+    sky->frame = axes_frame(axes_turned(axes_around(settings->up), environment->rotation));
     sky->horizon = tint;
     sky->graded = is_set(gradient->top.x);
     if (sky->graded) {

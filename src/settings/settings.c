@@ -181,6 +181,22 @@ void settings_visit_paths(const Settings *settings, void (*visit)(void *context,
     group_visit_paths(&SCENE_TABLE, settings, visit, context);
 }
 
+static bool group_has_texture(const Table *table, const void *group) {
+    bool found = table == &TEXTURE_TABLE && ((const TextureSettings *)group)->pattern;
+    for (const Setting *row = table->rows; !found && row < table->rows + table->count; row++) {
+        const void *field = setting_field(row, group);
+        found = row->type == VALUE_GROUP && group_has_texture(row->table, field);
+        for (size_t i = 0; !found && row->type == VALUE_LIST && i < ((const AnyList *)field)->count; i++) {
+            found = group_has_texture(row->table, list_item(row, field, i));
+        }
+    }
+    return found;
+}
+
+bool settings_have_textures(const Settings *settings) {
+    return group_has_texture(&SCENE_TABLE, settings);
+}
+
 bool asks_for_isosurface(const LayerSettings *layer) {
     const char *text = layer->isovalue.column;
     return text ? !span_is(span_of(text), "none") : is_set(layer->isovalue.number);

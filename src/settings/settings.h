@@ -29,12 +29,25 @@ static inline double or_else(double value, double fallback) {
         bool given; /* even if empty */                                                                      \
     }
 
+#define TEXTURE_WORDS "checker noise marble"
+
+/* A pattern's second colour is this share of the surface's own, unless it is given. */
+#define SECOND_COLOR_SHARE 0.25
+
+typedef struct TextureSettings {
+    Place place;
+    char *pattern; /* one of TEXTURE_WORDS, or an image file; NULL for no texture */
+    Triple color;
+    double size, rotation;
+} TextureSettings;
+
 typedef struct MaterialSettings {
     Place place;
     int type; /* a MaterialType */
     double roughness, ior, strength, opacity;
     Triple attenuation_color;
     double attenuation_distance;
+    TextureSettings texture;
     bool is_one_sided; /* not a setting */
 } MaterialSettings;
 
@@ -455,6 +468,9 @@ void settings_move_places(Settings *settings, const char *path);
 /* Calls `visit` with the value of every setting that names a file, and with the scene file's own name. */
 void settings_visit_paths(const Settings *settings, void (*visit)(void *context, const char *path),
                           void *context);
+
+/* Whether any material is given a texture. */
+bool settings_have_textures(const Settings *settings);
 
 void settings_free(Settings *settings);
 

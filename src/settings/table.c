@@ -22,6 +22,16 @@
 #define NEEDS(part) .needs = NEED_##part /* see needs.h */
 
 // clang-format off
+#define GROUP TextureSettings
+static const Setting TEXTURE_ROWS[] = {
+    {KEY(pattern), VALUE_PATH, "FILE|checker|noise|marble", NULL, "a PNG or JPEG image, or a built-in pattern", .built_in = TEXTURE_WORDS},
+    {KEY(color), VALUE_COLOR, "COLOR", NULL, "a pattern's second colour, or an image's tint", .flag = "texture-color"},
+    {KEY(size), VALUE_NUMBER, "LENGTH", NULL, "of a check or a blotch; it lays an image flat, in tiles of that width", "texture-size", POSITIVE_LENGTH},
+    {KEY(rotation), VALUE_NUMBER, "DEGREES", NULL, "turns it anticlockwise about up, or about a plane's normal", .range = {-360, 360}},
+};
+const Table TEXTURE_TABLE = TABLE(GROUP, TEXTURE_ROWS, SHORTHAND_FIRST_KEY);
+#undef GROUP
+
 #define GROUP MaterialSettings
 static const Setting MATERIAL_ROWS[] = {
     {KEY(type), VALUE_WORD, "diffuse|glossy|metal|glass|emissive", NULL, "glossy for spheres, diffuse for planes", .flag = NULL, NEEDS(LIGHT)},
@@ -32,6 +42,7 @@ static const Setting MATERIAL_ROWS[] = {
     {KEY(opacity), VALUE_NUMBER, "A", NULL, "below 1, each sphere lets the rest of the light through", "opacity", .range = {0, 1}},
     {KEY(attenuation_color), VALUE_COLOR, "COLOR", NULL, "what is left of white light inside glass", .flag = NULL},
     {KEY(attenuation_distance), VALUE_NUMBER, "LENGTH", NULL, "after so far; 1", POSITIVE_LENGTH},
+    {KEY(texture), VALUE_GROUP, "TEXTURE", NULL, "a PNG or JPEG image, or checker, noise or marble", "texture", .table = &TEXTURE_TABLE},
 };
 static const Table MATERIAL = TABLE(GROUP, MATERIAL_ROWS, SHORTHAND_FIRST_KEY);
 #undef GROUP

@@ -98,7 +98,7 @@ struct Table {
 };
 
 extern const Table SCENE_TABLE, LAYER_TABLE, ANNOTATIONS_TABLE, CAMERA_TABLE, OUTLINE_TABLE, PANEL_TABLE,
-    PANEL_LAYER_TABLE;
+    PANEL_LAYER_TABLE, TEXTURE_TABLE;
 
 /* NULL if the table has no such key. */
 const Setting *row_named(const Table *table, const char *key);

@@ -9,12 +9,18 @@ static void *copy_of(const void *items, size_t count, size_t size, orbray_error 
     return copy && count ? memcpy(copy, items, count * size) : copy;
 }
 
-/* Makes room for `count` faces like those of `from`, and copies its materials. */
+/* Makes room for `count` faces like those of `from`, and copies its materials and images. */
 static bool mesh_begin(Mesh *into, const Mesh *from, size_t count, orbray_error *error) {
     into->material_count = from->material_count;
+    for (const ImageSource *image = from->images; into->image_count < from->image_count; image++) {
+        if (!mesh_add_image(into, image->name, image->bytes, image->size, error)) {
+            return false;
+        }
+    }
     return (into->faces = array_new(count, sizeof(Face), error)) &&
            (!from->face_colors || (into->face_colors = array_new(count, sizeof *into->face_colors, error))) &&
            (!from->face_materials || (into->face_materials = array_new(count, sizeof(uint32_t), error))) &&
+           (!from->face_uvs || (into->face_uvs = array_new(count, sizeof(FaceUvs), error))) &&
            (into->materials = copy_of(from->materials, from->material_count, sizeof(FaceMaterial), error));
 }
 
@@ -25,6 +31,9 @@ static void append_face(Mesh *into, Face face, const Mesh *from, size_t index) {
     }
     if (from->face_materials) {
         into->face_materials[into->face_count] = from->face_materials[index];
+    }
+    if (from->face_uvs) {
+        into->face_uvs[into->face_count] = from->face_uvs[index];
     }
     into->faces[into->face_count++] = face;
 }
@@ -60,6 +69,10 @@ bool mesh_expand(Mesh *into, const Mesh *from, orbray_error *error) {
                     from->faces[i].rows[corner] - part->first_row + first_row;
             }
             append_face(into, face, from, i);
+            for (int corner = 0; mirrors && from->face_uvs && corner < 3; corner++) {
+                memcpy(into->face_uvs[into->face_count - 1].corners[2 - corner],
+                       from->face_uvs[i].corners[corner], sizeof(float[2]));
+            }
         }
         first_row += part->row_count;
     }

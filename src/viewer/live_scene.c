@@ -132,7 +132,9 @@ bool live_scene_accept_load(LiveScene *live, orbray_renderer *renderer, orbray_e
     end_load(live);
     orbray_scene_destroy(live->shown);
     live->shown_edits = live->loading_edits;
-    return orbray_renderer_scene(renderer, &live->shown, error) == ORBRAY_OK;
+    bool ok = orbray_renderer_scene(renderer, &live->shown, error) == ORBRAY_OK;
+    live->shown_stamp = orbray_scene_stamp(live->shown);
+    return ok;
 }
 
 void live_scene_reject_load(LiveScene *live) {
@@ -167,8 +169,9 @@ bool live_scene_files_changed(LiveScene *live) {
     if (started < live->next_check_ms) {
         return false;
     }
-    uint64_t before = live->watched_stamp;
+    uint64_t before[2] = {live->watched_stamp, live->shown_stamp};
     live->watched_stamp = orbray_scene_stamp(live->watched);
+    live->shown_stamp = orbray_scene_stamp(live->shown);
     live->next_check_ms = started + (clock_ms() - started) / CHECK_SHARE;
-    return live->watched_stamp != before;
+    return live->watched_stamp != before[0] || live->shown_stamp != before[1];
 }

@@ -36,7 +36,8 @@ typedef struct LiveScene {
     /* The last scene that opened, even if it did not load. Its files are the ones that are watched. */
     orbray_scene *watched;
     uint64_t watched_stamp, loading_stamp;
-    bool is_reopened; /* `loading` was opened from its files, and will be watched next */
+    uint64_t shown_stamp; /* only that scene knows the images that mesh files name */
+    bool is_reopened;     /* `loading` was opened from its files, and will be watched next */
     double next_check_ms;
 
     /* The settings that the mouse and the keys can override, as they were when the scene was last opened. */

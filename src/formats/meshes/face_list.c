@@ -11,7 +11,8 @@ static bool set_capacity(FaceList *list, size_t capacity, orbray_error *error) {
     bool ok =
         array_resize(&mesh->faces, capacity, sizeof(Face), error) &&
         (!mesh->face_colors || array_resize(&mesh->face_colors, capacity, sizeof(float[3]), error)) &&
-        (!mesh->face_materials || array_resize(&mesh->face_materials, capacity, sizeof(uint32_t), error));
+        (!mesh->face_materials || array_resize(&mesh->face_materials, capacity, sizeof(uint32_t), error)) &&
+        (!mesh->face_uvs || array_resize(&mesh->face_uvs, capacity, sizeof(FaceUvs), error));
     list->capacity = ok ? capacity : list->capacity;
     return ok;
 }
@@ -46,6 +47,14 @@ bool face_list_use_materials(FaceList *list, orbray_error *error) {
     return mesh->face_materials;
 }
 
+bool face_list_use_uvs(FaceList *list, orbray_error *error) {
+    Mesh *mesh = list->mesh;
+    if (!mesh->face_uvs) {
+        mesh->face_uvs = array_zeroed(list->capacity, sizeof(FaceUvs), error);
+    }
+    return mesh->face_uvs;
+}
+
 bool face_list_close(FaceList *list, orbray_error *error) {
     size_t corners = list->corners;
     list->corners = 0;
@@ -67,7 +76,8 @@ bool face_list_finish(FaceList *list, Particles *vertices, orbray_error *error) 
     vertices->faces_were_srgb = list->decoded_srgb;
     for (size_t i = 0; i < list->fan_count; i++) {
         Fan fan = list->fans[i];
-        if (!polygon_recut(mesh->faces + fan.first_face, fan.face_count, axes, list->file, error)) {
+        FaceUvs *uvs = mesh->face_uvs ? mesh->face_uvs + fan.first_face : NULL;
+        if (!polygon_recut(mesh->faces + fan.first_face, uvs, fan.face_count, axes, list->file, error)) {
             return false;
         }
     }

@@ -26,12 +26,15 @@ typedef struct FaceList {
     uint32_t first_row, last_row;
 } FaceList;
 
-/* Makes room for `more` faces, and for their colours and materials if the mesh has those arrays. */
+/* Makes room for `more` faces, and for their colours, materials and texture coordinates if the mesh has those
+ * arrays. */
 bool face_list_reserve(FaceList *list, uint64_t more, orbray_error *error);
 
-/* These give the mesh the array, if it lacks it. The faces so far become white, or get material 0. */
+/* These give the mesh the array, if it lacks it. The faces so far become white, or get material 0, or (0, 0).
+ */
 bool face_list_use_colors(FaceList *list, orbray_error *error);
 bool face_list_use_materials(FaceList *list, orbray_error *error);
+bool face_list_use_uvs(FaceList *list, orbray_error *error);
 
 static inline bool face_list_add(FaceList *list, Face face, orbray_error *error) {
     Mesh *mesh = list->mesh;

@@ -11,7 +11,7 @@ enum { GLB_HEADER_SIZE = 12, CHUNK_HEADER_SIZE = 8, LONGEST_JSON = 1 << 30 };
 
 #define READ_EXTENSIONS                                                                                      \
     "KHR_mesh_quantization EXT_mesh_gpu_instancing KHR_materials_emissive_strength "                         \
-    "KHR_materials_pbrSpecularGlossiness"
+    "KHR_materials_pbrSpecularGlossiness KHR_texture_transform"
 #define COMPRESSIONS "KHR_draco_mesh_compression EXT_meshopt_compression KHR_meshopt_compression"
 
 static bool is_glb(Span head) {
@@ -142,7 +142,11 @@ static bool report_omissions(const Gltf *gltf, orbray_error *error) {
         bool is_present;
         const char *name;
     } omissions[] = {
-        {gltf_count(gltf, "textures") > 0, "textures"},
+        {gltf->has_normal_maps, "normal maps"},
+        {gltf->has_other_maps, "maps of roughness or occlusion or emission"},
+        {gltf->has_texture_alpha, "the alpha of textures"},
+        {gltf->has_foreign_images, "textures that are not PNG or JPEG"},
+        {gltf->lacks_uvs, "textures without coordinates"},
         {gltf->has_lines, "lines and points"},
         {gltf_count(gltf, "skins") > 0, "skins"},
         {gltf->has_morphs, "morph targets"},
@@ -177,7 +181,8 @@ static bool read_scene(Gltf *gltf, Particles *particles, orbray_error *error) {
     particles->is_y_up = true;
     gltf->buffers = array_zeroed(gltf_count(gltf, "buffers"), sizeof(Span), error);
     gltf->accessors = array_zeroed(gltf_count(gltf, "accessors"), sizeof(GltfAccessor), error);
-    return gltf->buffers && gltf->accessors && gltf_place_meshes(gltf, error) &&
+    gltf->images = array_zeroed(gltf_count(gltf, "images"), sizeof(uint32_t), error);
+    return gltf->buffers && gltf->accessors && gltf->images && gltf_place_meshes(gltf, error) &&
            gltf_read_meshes(gltf, particles, error) && report_omissions(gltf, error);
 }
 

@@ -3,6 +3,7 @@
  *   gltf.c            the container, and what the reader refuses or leaves out
  *   gltf_nodes.c      the tree of nodes, as a list of placed meshes
  *   gltf_meshes.c     their primitives and materials, as the frame's Mesh
+ *   gltf_textures.c   the images of those materials
  *   gltf_accessors.c  buffers, and the typed arrays in them
  *   gltf_json.c       checked values of the document
  */
@@ -11,6 +12,7 @@
 
 #include <cjson/cJSON.h>
 
+#include "base/text.h"
 #include "formats/parsing/binary.h"
 
 /* An entry of one of the document's lists, or an object inside it. A message gives its place as `nodes[3]`.
@@ -43,7 +45,7 @@ typedef struct GltfList {
     size_t count;
 } GltfList;
 
-enum { GLTF_LISTS = 13 };
+enum { GLTF_LISTS = 15 };
 
 typedef struct Gltf {
     Reader *reader;
@@ -55,6 +57,7 @@ typedef struct Gltf {
     size_t content_capacity;
     Span *buffers;           /* by index; `begin` is NULL until one is needed */
     GltfAccessor *accessors; /* by index */
+    uint32_t *images;        /* by index, its place among the frame's from 1, or 0 until it is needed */
 
     /* Each `part` is the index of one of the document's meshes. */
     MeshInstance *placements;
@@ -62,6 +65,7 @@ typedef struct Gltf {
 
     /* What the primitives hold and the frame does not. */
     bool has_lines, has_morphs, has_varying_alpha;
+    bool has_texture_alpha, has_normal_maps, has_other_maps, has_foreign_images, lacks_uvs;
 } Gltf;
 
 #define GLTF_ABSENT SIZE_MAX
@@ -108,7 +112,24 @@ bool gltf_accessor(Gltf *gltf, GltfItem item, const char *key, size_t least, siz
 /* Gives the `width` numbers of an element. */
 void gltf_element(const GltfAccessor *accessor, size_t index, double *values);
 
+/* The bytes of the buffer view that `item` names, whose `begin` is NULL if it names none. `*stride` stays as
+ * it is if the view has none. */
+bool gltf_view(Gltf *gltf, GltfItem item, Span *bytes, size_t *stride, orbray_error *error);
+
+/* Free `content->begin`, even after a failure. */
+bool gltf_decode_data_uri(GltfItem item, const char *uri, Span *content, orbray_error *error);
+
+/* Appends the path of the file that an item's URI names. */
+void gltf_append_path(Text *path, GltfItem item, const char *uri);
+
 void gltf_free_buffers(Gltf *gltf);
+
+/* Fills `texture` if the material has a base colour texture, and gives the mesh its image. */
+bool gltf_read_texture(Gltf *gltf, GltfItem material, Mesh *mesh, FaceTexture *texture, orbray_error *error);
+
+/* The number of the TEXCOORD attribute that this texture uses. `*set` stays as it is if the material names
+ * none. */
+bool gltf_uv_set(GltfItem material, size_t *set, orbray_error *error);
 
 /* Fills the placements from the document's scene. */
 bool gltf_place_meshes(Gltf *gltf, orbray_error *error);

@@ -22,10 +22,10 @@ static int digit_value(const char *digits, char c) {
     return found ? (int)(found - digits) : -1;
 }
 
-static bool decode_data_uri(GltfItem buffer, const char *uri, Span *content, orbray_error *error) {
+bool gltf_decode_data_uri(GltfItem item, const char *uri, Span *content, orbray_error *error) {
     const char *text = strstr(uri, ";base64,");
     if (!text) {
-        return fail_item(error, buffer, "the data URI is not base64");
+        return fail_item(error, item, "the data URI is not base64");
     }
     Base64 base64 = {.text = span_of(text + strlen(";base64,"))};
     char *bytes = array_new(span_length(base64.text), 1, error);
@@ -35,7 +35,7 @@ static bool decode_data_uri(GltfItem buffer, const char *uri, Span *content, orb
     }
     content->end += base64_take(&base64, bytes, span_length(base64.text));
     return span_length(base64.text) == 0 ||
-           fail_item(error, buffer, "character %zu of the data URI is not base64",
+           fail_item(error, item, "character %zu of the data URI is not base64",
                      (size_t)(base64.text.begin - uri) + 1);
 }
 
@@ -49,6 +49,14 @@ static void append_unescaped(Text *text, const char *uri) {
     }
 }
 
+void gltf_append_path(Text *path, GltfItem item, const char *uri) {
+    Text name = {0};
+    append_unescaped(&name, uri);
+    path_append_relative(path, item.file, text_chars(&name));
+    path->failed |= name.failed;
+    text_free(&name);
+}
+
 static bool read_buffer_file(GltfItem buffer, const char *uri, Span *content, orbray_error *error) {
     if (strstr(uri, "://") || span_starts(span_of(uri), "//")) {
         return fail_item(error, buffer,
@@ -56,19 +64,17 @@ static bool read_buffer_file(GltfItem buffer, const char *uri, Span *content, or
                          "and make its name the uri",
                          span_quote(span_of(uri)).chars);
     }
-    Text name = {0}, path = {0};
-    append_unescaped(&name, uri);
-    path_append_relative(&path, buffer.file, text_chars(&name));
+    Text path = {0};
+    gltf_append_path(&path, buffer, uri);
     size_t size = 0;
-    bool ok = text_check(&name, error) && text_check(&path, error);
+    bool ok = text_check(&path, error);
     char *bytes = ok ? file_read(text_chars(&path), &size, error) : NULL;
     *content = (Span){bytes, bytes ? bytes + size : NULL};
     if (ok && !bytes && error->status != ORBRAY_ERROR_MEMORY) {
         const orbray_error cause = *error;
         error_set_at(error, (Place){.file = buffer.file}, "buffers[%zu]: %s: %s", buffer.index,
-                     span_quote(span_of(text_chars(&name))).chars, cause.message);
+                     span_quote(span_of(path_name(text_chars(&path)))).chars, cause.message);
     }
-    text_free(&name);
     text_free(&path);
     return bytes;
 }
@@ -87,7 +93,7 @@ static bool load_uri(Gltf *gltf, GltfItem buffer, const char *uri, Span *content
     bool ok = true;
     if (index == known) {
         gltf->contents[index] = (Span){0};
-        ok = (is_data ? decode_data_uri : read_buffer_file)(buffer, uri, &gltf->contents[index], error);
+        ok = (is_data ? gltf_decode_data_uri : read_buffer_file)(buffer, uri, &gltf->contents[index], error);
     }
     *content = gltf->contents[index];
     return ok;
@@ -112,9 +118,9 @@ static bool open_buffer(Gltf *gltf, size_t index, orbray_error *error) {
                      span_length(content), length);
 }
 
-/* Points `array`, which has its count and scalar, at the buffer view that `item` names. */
-static bool open_array(Gltf *gltf, GltfItem item, size_t width, GltfArray *array, orbray_error *error) {
-    size_t view_index, buffer, view_offset = 0, view_length = 0, offset = 0;
+bool gltf_view(Gltf *gltf, GltfItem item, Span *bytes, size_t *stride, orbray_error *error) {
+    size_t view_index, buffer, view_offset = 0, view_length = 0;
+    *bytes = (Span){0};
     if (!gltf_index(gltf, gltf_member(item, "bufferView"), "bufferViews", &view_index, error)) {
         return false;
     }
@@ -125,8 +131,7 @@ static bool open_array(Gltf *gltf, GltfItem item, size_t width, GltfArray *array
     if (!gltf_index(gltf, gltf_member(view, "buffer"), "buffers", &buffer, error) ||
         !gltf_size(view, "byteOffset", &view_offset, error) ||
         !gltf_size(view, "byteLength", &view_length, error) ||
-        !gltf_size(view, "byteStride", &array->stride, error) ||
-        !gltf_size(item, "byteOffset", &offset, error)) {
+        !gltf_size(view, "byteStride", stride, error)) {
         return false;
     }
     if (buffer == GLTF_ABSENT) {
@@ -139,17 +144,35 @@ static bool open_array(Gltf *gltf, GltfItem item, size_t width, GltfArray *array
         return fail_item(error, view, "it ends at byte %zu, but its buffer has %zu",
                          view_offset + view_length, span_length(gltf->buffers[buffer]));
     }
+    bytes->begin = gltf->buffers[buffer].begin + view_offset;
+    bytes->end = bytes->begin + view_length;
+    return true;
+}
+
+/* Points `array`, which has its count and scalar, at the buffer view that `item` names. */
+static bool open_array(Gltf *gltf, GltfItem item, size_t width, GltfArray *array, orbray_error *error) {
+    Span view;
+    size_t offset = 0;
+    if (!gltf_view(gltf, item, &view, &array->stride, error) ||
+        !gltf_size(item, "byteOffset", &offset, error)) {
+        return false;
+    }
+    if (!view.begin) {
+        return true;
+    }
+    const size_t view_length = span_length(view);
     const size_t size = width * scalar_size(array->scalar);
     array->stride = array->stride ? array->stride : size;
     if (array->stride < size) {
-        return fail_item(error, view, "its byteStride is less than the %zu bytes of an element", size);
+        return fail_item(error, item, "its buffer view's byteStride is less than the %zu bytes of an element",
+                         size);
     }
     const size_t room = offset + size > view_length ? 0 : (view_length - offset - size) / array->stride + 1;
     if (array->count > room) {
         return fail_item(error, item, "its count is %zu, but its buffer view has room for %zu", array->count,
                          room);
     }
-    array->bytes = gltf->buffers[buffer].begin + view_offset + (array->count ? offset : 0);
+    array->bytes = view.begin + (array->count ? offset : 0);
     return true;
 }
 
@@ -271,4 +294,5 @@ void gltf_free_buffers(Gltf *gltf) {
     labels_free(&gltf->uris);
     free(gltf->buffers);
     free(gltf->accessors);
+    free(gltf->images);
 }

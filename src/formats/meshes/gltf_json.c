@@ -6,8 +6,9 @@
 #include "formats/meshes/gltf.h"
 
 static const char *const list_keys[GLTF_LISTS] = {
-    "accessors", "bufferViews", "buffers",    "meshes",  "nodes",          "materials",         "scenes",
-    "textures",  "skins",       "animations", "cameras", "extensionsUsed", "extensionsRequired"};
+    "accessors", "bufferViews", "buffers",  "meshes",         "nodes",
+    "materials", "scenes",      "textures", "images",         "samplers",
+    "skins",     "animations",  "cameras",  "extensionsUsed", "extensionsRequired"};
 
 static bool fail_syntax(Reader *reader, Span text, const char *at, orbray_error *error) {
     if (span_length(text) == 0 || text.end[-1] != '}') {

@@ -1,5 +1,6 @@
 /* A mesh that is placed once is moved to its place, and one that is placed more often becomes a part.
  * Primitives often share one long array of vertices, so each takes only those that its triangles use. */
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/color.h"
@@ -12,8 +13,8 @@ enum { MODE_TRIANGLES = 4, MODE_STRIP, MODE_FAN };
 
 typedef struct Primitive {
     size_t mode, triangle_count;
-    size_t material;                                            /* the document's, or GLTF_ABSENT */
-    const GltfAccessor *indices, *positions, *normals, *colors; /* each may be NULL */
+    size_t material;                                                  /* the document's, or GLTF_ABSENT */
+    const GltfAccessor *indices, *positions, *normals, *colors, *uvs; /* each may be NULL */
 } Primitive;
 
 typedef struct MeshUse {
@@ -43,7 +44,7 @@ static bool has_alpha_mode(GltfItem material, const char *mode) {
     return given && strcmp(given, mode) == 0;
 }
 
-/* A factor that scales a texture means little without it, and is left out too. */
+/* A factor means little without the map that it scales, so where that is left out the factor is too. */
 static bool read_material(GltfItem item, FaceMaterial *material, orbray_error *error) {
     const GltfItem pbr = gltf_member(item, "pbrMetallicRoughness"),
                    extensions = gltf_member(item, "extensions");
@@ -96,10 +97,24 @@ static bool read_materials(Builder *builder, orbray_error *error) {
     bool ok = count == 0 ||
               (add_material(builder, material, error) && face_list_use_materials(&builder->faces, error));
     for (size_t i = 0; ok && i < count; i++) {
-        ok = read_material(gltf_item(builder->gltf, "materials", i), &material, error) &&
+        const GltfItem item = gltf_item(builder->gltf, "materials", i);
+        ok = read_material(item, &material, error) &&
+             gltf_read_texture(builder->gltf, item, builder->mesh, &material.texture, error) &&
              add_material(builder, material, error);
     }
     return ok;
+}
+
+/* Those that the primitive's texture uses, or else the first set. */
+static bool open_uvs(Gltf *gltf, GltfItem attributes, Primitive *primitive, orbray_error *error) {
+    size_t set = 0;
+    if (primitive->material != GLTF_ABSENT &&
+        !gltf_uv_set(gltf_item(gltf, "materials", primitive->material), &set, error)) {
+        return false;
+    }
+    char key[32];
+    snprintf(key, sizeof key, "TEXCOORD_%zu", set);
+    return gltf_accessor(gltf, attributes, key, 2, 2, &primitive->uvs, error);
 }
 
 static bool open_primitive(Gltf *gltf, GltfItem item, Primitive *primitive, orbray_error *error) {
@@ -110,7 +125,8 @@ static bool open_primitive(Gltf *gltf, GltfItem item, Primitive *primitive, orbr
         !gltf_accessor(gltf, item, "indices", 1, 1, &primitive->indices, error) ||
         !gltf_accessor(gltf, attributes, "POSITION", 3, 3, &primitive->positions, error) ||
         !gltf_accessor(gltf, attributes, "NORMAL", 3, 3, &primitive->normals, error) ||
-        !gltf_accessor(gltf, attributes, "COLOR_0", 3, 4, &primitive->colors, error)) {
+        !gltf_accessor(gltf, attributes, "COLOR_0", 3, 4, &primitive->colors, error) ||
+        !open_uvs(gltf, attributes, primitive, error)) {
         return false;
     }
     if (primitive->mode > MODE_FAN) {
@@ -123,8 +139,10 @@ static bool open_primitive(Gltf *gltf, GltfItem item, Primitive *primitive, orbr
     }
     const size_t vertices = primitive->positions->dense.count;
     if ((primitive->normals && primitive->normals->dense.count < vertices) ||
-        (primitive->colors && primitive->colors->dense.count < vertices)) {
-        return fail_item(error, item, "a primitive has fewer normals or colours than positions");
+        (primitive->colors && primitive->colors->dense.count < vertices) ||
+        (primitive->uvs && primitive->uvs->dense.count < vertices)) {
+        return fail_item(error, item,
+                         "a primitive has fewer normals, colours or texture coordinates than positions");
     }
     const size_t corners = primitive->indices ? primitive->indices->dense.count : vertices;
     primitive->triangle_count = primitive->mode == MODE_TRIANGLES ? corners / 3
@@ -169,7 +187,7 @@ static bool add_vertex(Builder *builder, const Primitive *primitive, size_t vert
 }
 
 static bool find_row(Builder *builder, const Primitive *primitive, size_t corner, const Affine *placement,
-                     uint32_t *row, orbray_error *error) {
+                     uint32_t *row, float uv[2], orbray_error *error) {
     double index = (double)corner;
     const size_t count = primitive->positions->dense.count;
     if (primitive->indices) {
@@ -188,6 +206,12 @@ static bool find_row(Builder *builder, const Primitive *primitive, size_t corner
         *known = (uint32_t)builder->vertices.count;
     }
     *row = *known - 1;
+    if (primitive->uvs) {
+        double given[2];
+        gltf_element(primitive->uvs, (size_t)index, given);
+        uv[0] = (float)given[0];
+        uv[1] = (float)(1 - given[1]);
+    }
     return true;
 }
 
@@ -205,6 +229,16 @@ static bool assign_material(Builder *builder, const Primitive *primitive, orbray
             return false;
         }
     }
+    if (material > 0 && primitive->triangle_count > 0 && !primitive->uvs &&
+        mesh->materials[material].texture.image) {
+        FaceMaterial plain = mesh->materials[material];
+        plain.texture.image = 0;
+        builder->gltf->lacks_uvs = true;
+        material = mesh->material_count;
+        if (!add_material(builder, plain, error)) {
+            return false;
+        }
+    }
     for (size_t i = 0; mesh->face_materials && i < primitive->triangle_count; i++) {
         mesh->face_materials[mesh->face_count - 1 - i] = (uint32_t)material;
     }
@@ -217,19 +251,26 @@ static bool add_primitive(Builder *builder, const Primitive *primitive, const Af
     builder->first_row = builder->vertices.count;
     builder->alpha_sum = builder->most_alpha = 0;
     builder->least_alpha = 1;
+    if (primitive->uvs && !face_list_use_uvs(&builder->faces, error)) {
+        return false;
+    }
     for (size_t i = 0; i < primitive->triangle_count; i++) {
         const size_t start = primitive->mode == MODE_TRIANGLES ? 3 * i : i;
         const bool is_reversed = mirrors != (primitive->mode == MODE_STRIP && i % 2);
         const size_t corners[3] = {primitive->mode == MODE_FAN ? 0 : start, start + 1 + is_reversed,
                                    start + 2 - is_reversed};
         Face face;
+        FaceUvs uvs = {0};
         for (int k = 0; k < 3; k++) {
-            if (!find_row(builder, primitive, corners[k], placement, &face.rows[k], error)) {
+            if (!find_row(builder, primitive, corners[k], placement, &face.rows[k], uvs.corners[k], error)) {
                 return false;
             }
         }
         if (!face_list_add(&builder->faces, face, error)) {
             return false;
+        }
+        if (builder->mesh->face_uvs) {
+            builder->mesh->face_uvs[builder->mesh->face_count - 1] = uvs;
         }
     }
     return assign_material(builder, primitive, error);

@@ -1,13 +1,13 @@
 /* Wavefront's MTL, with the statements Ke, Pr and Pm that renderers have added to it. */
 #include "formats/meshes/mtl.h"
 
-#include <sys/stat.h>
-
 #include "base/color.h"
 #include "base/memory.h"
-#include "base/paths.h"
 #include "base/stream.h"
+#include "formats/meshes/named_files.h"
 #include "formats/meshes/words.h"
+
+enum { MOST_NAMED_MAPS = 12 };
 
 static bool intern(MaterialLibrary *library, Span name, uint32_t *index, orbray_error *error) {
     Mesh *mesh = library->mesh;
@@ -74,6 +74,49 @@ static bool apply_statement(FaceMaterial *material, Span keyword, Span values, b
     return true;
 }
 
+/* Takes the options off the front of a map's statement, which leaves the image's name. */
+static void take_map_options(MaterialLibrary *library, Span *line, FaceTexture *texture) {
+    for (Span rest = *line, option, word; span_word(&rest, &option); *line = rest) {
+        if (span_among(option, "-o -s -t -mm -bm -boost -texres")) {
+            double value;
+            for (int i = 0; i < 3 && take_number(&rest, &value); i++) {
+                if (i < 2 && span_among(option, "-o -s")) {
+                    texture->map[i][span_is(option, "-o") ? 2 : i] = value;
+                }
+            }
+            library->has_map_options |= span_among(option, "-t -mm");
+        } else if (span_among(option, "-clamp -blendu -blendv -cc -imfchan -type -colorspace")) {
+            span_word(&rest, &word);
+            if (span_is(option, "-clamp") && span_is(word, "on")) {
+                texture->wraps[0] = texture->wraps[1] = IMAGE_CLAMPS;
+            }
+        } else {
+            break;
+        }
+    }
+}
+
+/* Some exporters write the statement with no name, for a material that has no image. */
+static bool read_color_map(MaterialLibrary *library, FaceMaterial *material, Span line, const char *file,
+                           orbray_error *error) {
+    FaceTexture texture = face_texture_of(0);
+    take_map_options(library, &line, &texture);
+    line = without_quotes(span_trim(line));
+    if (span_length(line) == 0 || span_is(line, ".")) {
+        return true;
+    }
+    Text path = {0};
+    uint32_t index = 0;
+    named_image_find(&path, line, file);
+    bool ok =
+        text_check(&path, error) && labels_intern(&library->images, span_of(path.chars), &index, error) &&
+        (index < library->mesh->image_count || mesh_add_image(library->mesh, path.chars, NULL, 0, error));
+    texture.image = index + 1;
+    material->texture = texture;
+    text_free(&path);
+    return ok;
+}
+
 static bool read_statements(MaterialLibrary *library, Stream *stream, orbray_error *error) {
     uint32_t current = 0, unused;
     bool has_dissolve = false, has_complained = false;
@@ -89,8 +132,15 @@ static bool read_statements(MaterialLibrary *library, Stream *stream, orbray_err
                 return false;
             }
             has_dissolve = false;
-        } else if (span_starts(keyword, "map_") || span_among(keyword, "bump disp decal norm")) {
-            library->has_textures = true;
+        } else if (current && span_is(keyword, "map_Kd")) {
+            if (!read_color_map(library, &library->mesh->materials[current], line, stream->name, error)) {
+                return false;
+            }
+        } else if (span_starts(keyword, "map_") || span_among(keyword, "bump disp decal norm refl")) {
+            if (library->other_maps.count < MOST_NAMED_MAPS &&
+                !labels_intern(&library->other_maps, keyword, &unused, error)) {
+                return false;
+            }
         } else if (current &&
                    !apply_statement(&library->mesh->materials[current], keyword, line, &has_dissolve) &&
                    !has_complained) {
@@ -102,18 +152,11 @@ static bool read_statements(MaterialLibrary *library, Stream *stream, orbray_err
     return false;
 }
 
-/* `name` is relative to the OBJ file, and may have the backslashes of Windows. */
 static bool try_file(MaterialLibrary *library, Span name, const char *from, bool *found,
                      orbray_error *error) {
-    Text given = {0}, path = {0};
-    text_append(&given, "%s%.*s", span_is(name, "-") ? "./" : "", (int)span_length(name), name.begin);
-    for (size_t i = 0; i < given.length; i++) {
-        given.chars[i] = (char)(given.chars[i] == '\\' ? '/' : given.chars[i]);
-    }
-    path_append_relative(&path, from, text_chars(&given));
-    struct stat status;
-    bool ok = text_check(&given, error) && text_check(&path, error);
-    *found = ok && stat(text_chars(&path), &status) == 0 && S_ISREG(status.st_mode);
+    Text path = {0};
+    *found = named_file_find(&path, name, from);
+    bool ok = text_check(&path, error);
     uint32_t index;
     if (*found && !labels_find(&library->files, path.chars, &index)) {
         Stream stream = {0};
@@ -121,16 +164,13 @@ static bool try_file(MaterialLibrary *library, Span name, const char *from, bool
              stream_open(&stream, path.chars, error) && read_statements(library, &stream, error);
         stream_close(&stream);
     }
-    text_free(&given);
     text_free(&path);
     return ok;
 }
 
 /* Blanks separate names by the specification, but exporters also write one name that has blanks in it. */
 bool mtl_read(MaterialLibrary *library, Span names, Place place, orbray_error *error) {
-    if (span_length(names) > 1 && *names.begin == '"' && names.end[-1] == '"') {
-        names = (Span){names.begin + 1, names.end - 1};
-    }
+    names = without_quotes(names);
     bool found, has_all = true;
     if (!try_file(library, names, place.file, &found, error)) {
         return false;
@@ -150,11 +190,24 @@ bool mtl_read(MaterialLibrary *library, Span names, Place place, orbray_error *e
     return true;
 }
 
-void mtl_report(const MaterialLibrary *library, const char *file) {
-    const Place place = {.file = file};
-    if (library->has_textures) {
-        notify_at(library->notices, place, "textures are left out");
+static bool report_maps(const MaterialLibrary *library, Place place, orbray_error *error) {
+    Text names = {0};
+    for (size_t i = 0; i < library->other_maps.count; i++) {
+        text_append_item(&names, span_quote(span_of(library->other_maps.names[i])).chars);
     }
+    if (library->has_map_options) {
+        text_append_item(&names, "the options -mm and -t");
+    }
+    bool ok = text_check(&names, error);
+    if (ok && names.length > 0) {
+        notify_at(library->notices, place, "of the materials' maps, these are left out: %s", names.chars);
+    }
+    text_free(&names);
+    return ok;
+}
+
+bool mtl_report(const MaterialLibrary *library, const char *file, orbray_error *error) {
+    const Place place = {.file = file};
     for (uint32_t i = 1, unused; !library->lacks_file && i < library->names.count; i++) {
         Span name = span_of(library->names.names[i]);
         /* Blender names no material in these ways. */
@@ -162,13 +215,16 @@ void mtl_report(const MaterialLibrary *library, const char *file) {
             !span_among(name, "(null) None")) {
             notify_at(library->notices, place, "no material file defines %s, so its colour is left out",
                       span_quote(name).chars);
-            return;
+            break;
         }
     }
+    return report_maps(library, place, error);
 }
 
 void mtl_free(MaterialLibrary *library) {
     labels_free(&library->names);
     labels_free(&library->defined);
     labels_free(&library->files);
+    labels_free(&library->images);
+    labels_free(&library->other_maps);
 }

@@ -1,4 +1,4 @@
-/* Wavefront OBJ: a statement on each line, of which `v`, `vn`, `f`, `mtllib` and `usemtl` are read.
+/* Wavefront OBJ: a statement on each line, of which `v`, `vn`, `vt`, `f`, `mtllib` and `usemtl` are read.
  *
  * Each `v` is a row. A corner of a face picks its normal apart from its vertex, and a row has only one. So
  * the first normal that a vertex is used with goes in its own row, and each other gets a copy of it after the
@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "formats/meshes/face_list.h"
 #include "formats/meshes/mtl.h"
+#include "formats/meshes/obj_uvs.h"
 #include "formats/meshes/vertex_list.h"
 #include "formats/meshes/weld.h"
 #include "formats/meshes/words.h"
@@ -33,6 +34,7 @@ typedef struct Obj {
     FaceList faces;
     MaterialLibrary library;
     uint32_t material;
+    ObjUvs uvs;
     Triple *normals;
     size_t normal_count, normal_capacity;
     uint32_t *row_normals; /* by row, the index of its normal from 1, or 0 for none yet */
@@ -172,7 +174,7 @@ static bool row_with_normal(Obj *obj, size_t vertex, uint32_t normal, uint32_t *
 /* A corner is v, v/vt, v//vn or v/vt/vn. */
 static bool read_corner(Obj *obj, Span *line, orbray_error *error) {
     const Span start = *line;
-    int64_t vertex, texture, normal = 0;
+    int64_t vertex, texture = 0, normal = 0;
     bool has_vertex = take_integer(line, &vertex), has_normal = false;
     if (take_slash(line)) {
         take_integer(line, &texture);
@@ -188,7 +190,8 @@ static bool read_corner(Obj *obj, Span *line, orbray_error *error) {
     }
     uint32_t row = (uint32_t)vertex - 1;
     return (!has_normal || row_with_normal(obj, (size_t)vertex, (uint32_t)normal, &row, error)) &&
-           face_list_corner(&obj->faces, row, error);
+           face_list_corner(&obj->faces, row, error) &&
+           obj_uvs_corner(&obj->uvs, &obj->faces, texture, error);
 }
 
 static bool read_face(Obj *obj, Span line, orbray_error *error) {
@@ -262,8 +265,9 @@ static bool read_statement(Obj *obj, Span line, orbray_error *error) {
     if (length == 1 && to_upper(*keyword.begin) == 'V') {
         return read_vertex(obj, line, error);
     }
-    return span_is(keyword, "vn") ? read_normal(obj, line, error)
-                                  : span_is(keyword, "vt") || read_rare_statement(obj, keyword, line, error);
+    return span_is(keyword, "vn")   ? read_normal(obj, line, error)
+           : span_is(keyword, "vt") ? obj_uvs_read(&obj->uvs, line, error)
+                                    : read_rare_statement(obj, keyword, line, error);
 }
 
 static bool check_reference(const Obj *obj, Reference last, size_t count, const char *what,
@@ -342,10 +346,11 @@ static bool finish(Obj *obj, Particles *particles, orbray_error *error) {
                   mesh->face_count > 0 ? "lines and points are left out"
                                        : "there are no faces, so the vertices are read as points");
     }
-    mtl_report(&obj->library, obj->faces.file);
     scale_colors(obj);
     particles->color_coding = COLOR_SRGB;
-    return place_normals(obj, error) && vertex_list_finish(&obj->vertices, particles, error) &&
+    return mtl_report(&obj->library, obj->faces.file, error) &&
+           obj_uvs_finish(&obj->uvs, &obj->faces, obj->reader->notices, error) && place_normals(obj, error) &&
+           vertex_list_finish(&obj->vertices, particles, error) &&
            face_list_finish(&obj->faces, particles, error);
 }
 
@@ -365,6 +370,7 @@ static bool read_obj(Reader *reader, Particles *particles, orbray_error *error) 
     vertex_list_free(&obj.vertices);
     face_list_free(&obj.faces);
     mtl_free(&obj.library);
+    obj_uvs_free(&obj.uvs);
     weld_free(&obj.copies);
     text_free(&obj.joined);
     free(obj.normals);

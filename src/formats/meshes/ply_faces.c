@@ -1,8 +1,10 @@
 #include "formats/meshes/ply_faces.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "base/color.h"
+#include "base/memory.h"
 #include "formats/meshes/words.h"
 #include "formats/parsing/rows.h"
 
@@ -14,9 +16,12 @@ typedef struct Walk {
     const PlyElement *element;
     const PlyProperty *properties; /* the element's */
     FaceList *faces;
-    uint64_t record;   /* from 0 */
-    Span line;         /* what is left of a record of text */
-    float color[3];    /* of the record */
+    uint64_t record; /* from 0 */
+    Span line;       /* what is left of a record of text */
+    float color[3];  /* of the record */
+    float *uvs;      /* of the record: two for each corner */
+    size_t uv_count, uv_capacity;
+    double image;      /* of the record, from 0 */
     float levels[256]; /* the linear value of each 8-bit one */
 } Walk;
 
@@ -88,6 +93,12 @@ static bool read_list(Walk *walk, const PlyProperty *property, orbray_error *err
         if (!take_value(walk, property->scalar, &value, error)) {
             return false;
         }
+        if (property->role == PLY_UVS) {
+            if (!array_reserve(&walk->uvs, &walk->uv_capacity, walk->uv_count + 1, sizeof(float), error)) {
+                return false;
+            }
+            walk->uvs[walk->uv_count++] = (float)value;
+        }
         if (property->role == PLY_INDICES && !mesh->fault && !add_corner(walk, value, error) &&
             !mesh_keep_fault(mesh, error)) {
             return false;
@@ -108,9 +119,28 @@ static float decode_channel(const Walk *walk, Scalar scalar, double value) {
                                              : (float)fmin(value, 1);
 }
 
+/* The record's faces are a fan from `first`. The material after the last image's is for faces that have none.
+ */
+static void texture_faces(const Walk *walk, size_t first) {
+    Mesh *mesh = walk->faces->mesh;
+    const bool has_uvs = walk->uv_count >= 2 * (mesh->face_count - first + 2);
+    const bool has_image =
+        walk->image >= 0 && walk->image < (double)mesh->image_count && (has_uvs || !mesh->face_uvs);
+    for (size_t face = first; face < mesh->face_count; face++) {
+        for (size_t k = 0; mesh->face_uvs && k < 6; k++) {
+            mesh->face_uvs[face].corners[k / 2][k % 2] =
+                has_uvs ? walk->uvs[k < 2 ? k : 2 * (face - first) + k] : 0;
+        }
+        if (mesh->face_materials) {
+            mesh->face_materials[face] = has_image ? (uint32_t)walk->image : (uint32_t)mesh->image_count;
+        }
+    }
+}
+
 static bool read_record(Walk *walk, orbray_error *error) {
     Mesh *mesh = walk->faces->mesh;
     const size_t first = mesh->face_count;
+    walk->uv_count = 0;
     for (size_t i = 0; i < walk->element->property_count; i++) {
         const PlyProperty *property = &walk->properties[i];
         double value = 0;
@@ -118,6 +148,7 @@ static bool read_record(Walk *walk, orbray_error *error) {
                               : !take_value(walk, property->scalar, &value, error)) {
             return false;
         }
+        walk->image = property->role == PLY_IMAGE ? value : walk->image;
         if (property->role >= PLY_RED) {
             walk->color[property->role - PLY_RED] = decode_channel(walk, property->scalar, value);
         }
@@ -125,6 +156,7 @@ static bool read_record(Walk *walk, orbray_error *error) {
     for (size_t face = first; mesh->face_colors && face < mesh->face_count; face++) {
         memcpy(mesh->face_colors[face], walk->color, sizeof walk->color);
     }
+    texture_faces(walk, first);
     return walk->header->binary || !skip_blanks(&walk->line) ||
            fail_at(error, place_of(walk), "face %" PRIu64 " has more values than the header declares",
                    walk->record + 1);
@@ -146,7 +178,8 @@ static bool has_bare_triangles(const Walk *walk) {
     const PlyProperty *list = walk->properties;
     return walk->header->binary && !walk->header->big_endian && !walk->element->has_strips &&
            walk->element->property_count == 1 && list->length == SCALAR_U8 &&
-           (list->scalar == SCALAR_I32 || list->scalar == SCALAR_U32) && !walk->faces->mesh->face_colors;
+           (list->scalar == SCALAR_I32 || list->scalar == SCALAR_U32) && !walk->faces->mesh->face_colors &&
+           !walk->faces->mesh->face_uvs && !walk->faces->mesh->face_materials;
 }
 
 /* Takes records from the window for as long as they are good triangles and there is room. It leaves the last
@@ -172,6 +205,19 @@ static void take_bare_triangles(Walk *walk) {
     walk->record += taken;
 }
 
+static bool make_materials(FaceList *faces, orbray_error *error) {
+    Mesh *mesh = faces->mesh;
+    if (!array_resize(&mesh->materials, mesh->image_count + 1, sizeof(FaceMaterial), error)) {
+        return false;
+    }
+    mesh->material_count = mesh->image_count + 1;
+    for (size_t i = 0; i < mesh->material_count; i++) {
+        mesh->materials[i] = face_material_default();
+        mesh->materials[i].texture = face_texture_of(i < mesh->image_count ? (uint32_t)i + 1 : 0);
+    }
+    return face_list_use_materials(faces, error);
+}
+
 static bool prepare(Walk *walk, orbray_error *error) {
     unsigned roles = 0;
     for (size_t i = 0; i < walk->element->property_count; i++) {
@@ -184,6 +230,8 @@ static bool prepare(Walk *walk, orbray_error *error) {
     const uint64_t count = walk->element->count, left = stream_left(&walk->reader->stream);
     bool is_plausible = left != UNKNOWN_SIZE && count <= left / 4;
     return (!is_plausible || face_list_reserve(walk->faces, count, error)) &&
+           (!(roles >> PLY_UVS & 1) || face_list_use_uvs(walk->faces, error)) &&
+           (!walk->faces->mesh->image_count || make_materials(walk->faces, error)) &&
            (roles >> PLY_RED != 7 || face_list_use_colors(walk->faces, error));
 }
 
@@ -198,15 +246,15 @@ bool ply_faces_read(Reader *reader, const PlyHeader *header, const PlyElement *e
     if (!faces->mesh->fault && !prepare(&walk, error) && !mesh_keep_fault(faces->mesh, error)) {
         return false;
     }
-    for (const bool is_bare = has_bare_triangles(&walk); walk.record < element->count; walk.record++) {
+    bool ok = true;
+    for (const bool is_bare = has_bare_triangles(&walk); ok && walk.record < element->count; walk.record++) {
         if (is_bare && !faces->mesh->fault) {
             take_bare_triangles(&walk);
         }
-        if (header->binary ? !read_record(&walk, error) : !read_text_record(&walk, error)) {
-            return false;
-        }
+        ok = header->binary ? read_record(&walk, error) : read_text_record(&walk, error);
     }
-    return true;
+    free(walk.uvs);
+    return ok;
 }
 
 /* As for vertices, fractions are sRGB if all of them are bytes over 255. */

@@ -5,12 +5,14 @@
 #include "formats/meshes/polygon.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/memory.h"
 
 typedef struct Corner {
     double u, v; /* in the plane, where the polygon runs anticlockwise */
     uint32_t row;
+    float in_image[2];
     uint32_t previous, next;
     bool is_ear;
 } Corner;
@@ -48,7 +50,7 @@ static bool is_ear(const Corner *corners, const Corner *tip) {
     return true;
 }
 
-static void clip_ears(Corner *corners, size_t count, Face *faces) {
+static void clip_ears(Corner *corners, size_t count, Face *faces, FaceUvs *uvs) {
     for (size_t i = 0; i < count; i++) {
         corners[i].is_ear = is_ear(corners, &corners[i]);
     }
@@ -59,6 +61,12 @@ static void clip_ears(Corner *corners, size_t count, Face *faces) {
         }
         Corner *before = &corners[tip->previous], *after = &corners[tip->next];
         *faces++ = (Face){{before->row, tip->row, after->row}};
+        if (uvs) {
+            memcpy(uvs->corners[0], before->in_image, sizeof tip->in_image);
+            memcpy(uvs->corners[1], tip->in_image, sizeof tip->in_image);
+            memcpy(uvs->corners[2], after->in_image, sizeof tip->in_image);
+            uvs++;
+        }
         before->next = tip->next;
         after->previous = tip->previous;
         if (left > 3) {
@@ -83,8 +91,8 @@ static void project(const Face *faces, size_t count, const Column *const axes[3]
     }
 }
 
-bool polygon_recut(Face *faces, size_t face_count, const Column *const axes[3], const char *file,
-                   orbray_error *error) {
+bool polygon_recut(Face *faces, FaceUvs *uvs, size_t face_count, const Column *const axes[3],
+                   const char *file, orbray_error *error) {
     Triple normal = triple(0, 0, 0);
     for (size_t i = 0; i < face_count; i++) {
         normal = triple_along(normal, face_area(faces[i], axes), 1);
@@ -107,7 +115,11 @@ bool polygon_recut(Face *faces, size_t face_count, const Column *const axes[3], 
         return false;
     }
     project(faces, count, axes, normal, corners);
-    clip_ears(corners, count, faces);
+    for (size_t i = 0; uvs && i < count; i++) {
+        memcpy(corners[i].in_image, i < 2 ? uvs[0].corners[i] : uvs[i - 2].corners[2],
+               sizeof corners->in_image);
+    }
+    clip_ears(corners, count, faces, uvs);
     free(corners);
     return true;
 }

@@ -39,6 +39,9 @@ static void close_faces(Mesh *mesh, const uint32_t *new_rows) {
         if (mesh->face_colors) {
             memmove(mesh->face_colors[kept], mesh->face_colors[i], sizeof *mesh->face_colors);
         }
+        if (mesh->face_uvs) {
+            mesh->face_uvs[kept] = mesh->face_uvs[i];
+        }
         if (mesh->face_materials) {
             mesh->face_materials[kept] = mesh->face_materials[i];
         }

@@ -6,6 +6,7 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
+#include "formats/meshes/named_files.h"
 #include "formats/meshes/ply_faces.h"
 #include "formats/parsing/gaps.h"
 #include "formats/parsing/rows.h"
@@ -77,11 +78,13 @@ static bool parse_element(PlyHeader *header, Span rest, Place place, orbray_erro
 static PlyRole role_of(const PlyElement *element, Span name, bool is_list) {
     if (is_list) {
         return !element->has_faces && span_among(name, "vertex_indices vertex_index") ? PLY_INDICES
+               : span_is(name, "texcoord")                                            ? PLY_UVS
                                                                                       : PLY_OTHER;
     }
     return span_among(name, "red diffuse_red r")       ? PLY_RED
            : span_among(name, "green diffuse_green g") ? PLY_GREEN
            : span_among(name, "blue diffuse_blue b")   ? PLY_BLUE
+           : span_is(name, "texnumber")                ? PLY_IMAGE
                                                        : PLY_OTHER;
 }
 
@@ -121,7 +124,21 @@ static bool parse_property(Reader *reader, PlyHeader *header, Span rest, Place p
            table_add(&reader->table, name, property->is_list ? FIELD_LIST : type, place, error);
 }
 
-static bool read_header(Reader *reader, PlyHeader *header, orbray_error *error) {
+/* MeshLab's way to name an image is `comment TextureFile NAME`. */
+static bool parse_comment(Mesh *mesh, Span rest, Place place, orbray_error *error) {
+    Span word;
+    if (!span_word(&rest, &word) || !span_is(word, "TextureFile") || span_length(span_trim(rest)) == 0) {
+        return true;
+    }
+    Text path = {0};
+    named_image_find(&path, without_quotes(span_trim(rest)), place.file);
+    bool ok = text_check(&path, error) && mesh_add_image(mesh, path.chars, NULL, 0, error);
+    text_free(&path);
+    return ok;
+}
+
+/* `mesh` may be NULL. */
+static bool read_header(Reader *reader, PlyHeader *header, Mesh *mesh, orbray_error *error) {
     for (bool ok = true; ok;) {
         Span line, keyword;
         if (!rows_next_line(reader, &line, error)) {
@@ -142,6 +159,8 @@ static bool read_header(Reader *reader, PlyHeader *header, orbray_error *error) 
             ok = parse_element(header, line, place, error);
         } else if (span_is(keyword, "property")) {
             ok = parse_property(reader, header, line, place, error);
+        } else if (mesh && span_is(keyword, "comment")) {
+            ok = parse_comment(mesh, line, place, error);
         } else if (!span_among(keyword, "ply obj_info") && !span_starts(keyword, "comment") &&
                    header->element_count > 0) {
             /* Before the first element a stray line, such as a title, cannot change the layout. */
@@ -290,7 +309,7 @@ static bool read_ply(Reader *reader, Particles *particles, orbray_error *error) 
     PlyHeader *header = reader->state;
     memset(header, 0, sizeof *header);
     FaceList faces = {.mesh = particles ? &particles->mesh : NULL, .file = reader->stream.name};
-    bool ok = read_header(reader, header, error) && splats_check(reader, error);
+    bool ok = read_header(reader, header, faces.mesh, error) && splats_check(reader, error);
     gaps_allow(reader);
     for (size_t i = 0; ok && i < header->element_count; i++) {
         ok = read_element(reader, &header->elements[i], particles, &faces, error);

@@ -7,7 +7,7 @@
 enum { MAX_PLY_ELEMENTS = 64 };
 
 /* What a property means to a face. */
-typedef enum PlyRole { PLY_OTHER, PLY_INDICES, PLY_RED, PLY_GREEN, PLY_BLUE } PlyRole;
+typedef enum PlyRole { PLY_OTHER, PLY_INDICES, PLY_UVS, PLY_IMAGE, PLY_RED, PLY_GREEN, PLY_BLUE } PlyRole;
 
 typedef struct PlyProperty {
     Scalar scalar;

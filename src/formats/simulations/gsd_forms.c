@@ -103,7 +103,7 @@ static bool recut(Parsing *parsing, size_t first_face) {
     }
     Column axes[3] = {{.values = values[0]}, {.values = values[1]}, {.values = values[2]}};
     parsing->lacks_memory =
-        !polygon_recut(fan, count, (const Column *[]){axes, axes + 1, axes + 2}, NULL, parsing->error);
+        !polygon_recut(fan, NULL, count, (const Column *[]){axes, axes + 1, axes + 2}, NULL, parsing->error);
     for (size_t i = 0; i < 3 * count; i++) {
         fan[i / 3].rows[i % 3] = rows[fan[i / 3].rows[i % 3]];
     }
