@@ -1,4 +1,5 @@
-# Fifty coloured spheres around one of silver, on a dark mirror. One broad sun and a smooth sky leave little noise.
+# Fifty coloured spheres around one of silver, on a dark mirror.
+# One broad sun and a smooth sky leave little noise.
 # Written by generate.py.
 version: 2
 camera: {position: [0, -13, 6.4], look_at: [0, -0.75, 0.2], fov: 24, aperture: 0.14, focus: 12.6}

@@ -55,7 +55,8 @@ def fiftyone() -> str:
             turn = (step + 0.3 * ring) / count
             x, y = ring * np.cos(2 * np.pi * turn), ring * np.sin(2 * np.pi * turn)
             rows.append([x, y, radius, radius, *around(colors, turn + 0.05 * ring - 0.08)])
-    return f"""# Fifty coloured spheres around one of silver, on a dark mirror. One broad sun and a smooth sky leave little noise.
+    return f"""# Fifty coloured spheres around one of silver, on a dark mirror.
+# One broad sun and a smooth sky leave little noise.
 {NOTE}version: 2
 camera: {{position: [0, -13, 6.4], look_at: [0, -0.75, 0.2], fov: 24, aperture: 0.14, focus: 12.6}}
 environment: {{gradient: {{top: [0.42, 0.48, 0.66], horizon: [0.015, 0.022, 0.05], bottom: black}}}}

@@ -5,7 +5,7 @@ camera: {position: [0, -11, 5.2], look_at: [0.15, 0, 1.3], fov: 22}
 environment: {gradient: {top: [0.25, 0.3, 0.4], horizon: [0.6, 0.6, 0.6]}}
 lights: [{direction: [-0.6, 0.45, 0.66], color: [1, 0.92, 0.8], strength: 0.75, angle: 50}]
 background: environment
-planes: [{color: [0.75, 0.72, 0.66], checker: {color: [0.3, 0.29, 0.3], size: 0.8}}]
+planes: [{color: [0.75, 0.72, 0.66], checker: {color: [0.58, 0.56, 0.52], size: 0.8}}]
 layers:
   # The tumbler is solid glass, which the water and the air above it hollow out.
   - cylinders: [{from: [0, 0, 0.002], to: [0, 0, 2.8], radius: 1.1}]

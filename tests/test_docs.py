@@ -3,7 +3,7 @@
 An example is a line of a code block that begins with `orbray`, or such code in the text if it has `-o`. So the
 commands of other programs (make, sudo, cc, sbatch, parallel, the benchmarks) are passed over, as is what matches
 CANNOT_RUN. The data files that an example names are made here, by their endings; a YAML file is the first that its
-page shows.
+page shows, unless it is in scenes/.
 """
 
 import ctypes
@@ -11,6 +11,7 @@ import gzip
 import os
 import re
 import shlex
+import shutil
 import struct
 import subprocess
 from pathlib import Path
@@ -198,7 +199,7 @@ WRITERS_BY_NAME = {
 def write_data(orbray, text):
     """Makes the data files that `text` names. A pattern gets two, with a and b for its star."""
     if "scenes/" in text and not (orbray.folder / "scenes").exists():
-        (orbray.folder / "scenes").symlink_to(ROOT / "scenes")
+        shutil.copytree(ROOT / "scenes", orbray.folder / "scenes")
     for name, ending in set(re.findall(rf"([\w*]+\.({'|'.join(WRITERS)}))\b", text)):
         for letter in "ab":
             WRITERS_BY_NAME.get(name, WRITERS[ending])(orbray.folder / name.replace("*", letter))
@@ -246,7 +247,7 @@ def test_a_command_does_its_work(orbray, page, command):
     if "--denoise" in arguments and "ORBRAY_OIDN" not in os.environ:
         pytest.skip("needs Open Image Denoise")
     write_data(orbray, command)
-    if named := re.match(r"orbray (?:batch )?(\S+\.yaml)", command):
+    if named := re.match(r"orbray (?:batch )?(?!scenes/)(\S+\.yaml)", command):
         orbray.write(named[1], yaml_examples(page)[0])
         write_data(orbray, yaml_examples(page)[0])
 

@@ -48,8 +48,13 @@ static const Setting *row_at(const char *path, size_t *offset) {
 
 /* Keys with a fixed default do not count in a group, since they always have a value. */
 static bool is_given(const Setting *row, const void *field) {
-    bool found = row->type == VALUE_LIST ? ((const AnyList *)field)->given
-                                         : !row->table && !row->fallback && value_is_set(row, field);
+    if (row->type == VALUE_LIST) {
+        return ((const AnyList *)field)->given;
+    }
+    if (!row->table) {
+        return !row->fallback && value_is_set(row, field);
+    }
+    bool found = false;
     for (size_t i = 0; row->type == VALUE_GROUP && i < row->table->count; i++) {
         found = found || is_given(&row->table->rows[i], setting_field(&row->table->rows[i], field));
     }
