@@ -7,6 +7,7 @@ Usage: cornell.py ORBRAY. It needs mitsuba, numpy and PyYAML. docs/performance-p
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +18,8 @@ import yaml  # type: ignore
 SCENE = Path(__file__).resolve().parents[2] / "scenes/cornell.yaml"
 SIDE = 128
 COUNTS = (4, 16, 64)
-SEEDS = 4
-REFERENCE_RUNS, REFERENCE_SAMPLES = 8, 256
+SEEDS = 8
+SAMPLERS = ("multijitter", "ldsampler", "independent")
 
 
 def frame(u: Any, v: Any, middle: Any) -> Any:
@@ -79,35 +80,33 @@ def with_orbray(program: str, samples: int, seed: int) -> np.ndarray:
         return np.load(f"{folder}/a.npy")[..., :3]
 
 
+def away_from_lamp(picture: np.ndarray) -> np.ndarray:
+    """The noise of the few pixels on the lamp's own edge would outweigh that of the whole room."""
+    lamp = picture.max(2) > 2
+    return ~np.any([np.roll(lamp, (y, x), (0, 1)) for y in (-1, 0, 1) for x in (-1, 0, 1)], 0)
+
+
+def variance(pictures: np.ndarray) -> float:
+    return float(pictures.var(0, ddof=1).mean())
+
+
 def main() -> None:
     if len(sys.argv) != 2:
         sys.exit(__doc__)
     mi.set_variant("scalar_rgb")
-    renderers = {
-        "orbray": lambda samples, seed: with_orbray(sys.argv[1], samples, seed),
-        "Mitsuba, multijitter": lambda samples, seed: with_mitsuba("multijitter", samples, seed),
-        "Mitsuba, independent": lambda samples, seed: with_mitsuba("independent", samples, seed),
-    }
-    ours, theirs = (
-        np.array([renderers[name](REFERENCE_SAMPLES, 100 + run) for run in range(REFERENCE_RUNS)], np.float64)
-        for name in ("orbray", "Mitsuba, multijitter")
-    )
-    reference = theirs.mean(0)
-    lit = np.maximum(ours, theirs).max((0, 3)) < 1  # the lamp's own edge would outweigh all other error
-    difference = (ours.mean(0) - reference)[lit]
-    noise = np.sqrt((ours.var(0, ddof=1) + theirs.var(0, ddof=1))[lit].mean() / REFERENCE_RUNS)
-    print(
-        f"Mitsuba {mi.__version__}; {lit.mean():.1%} of the pixels count, and their mean is {reference[lit].mean():.4f}"
-    )
-    print("orbray's mean over Mitsuba's, by channel:", np.round(ours.mean(0)[lit].mean(0) / reference[lit].mean(0), 4))
-    print(f"RMS difference {np.sqrt((difference**2).mean()):.5f}, where their noise explains {noise:.5f}\n")
+    renderers = {"orbray": partial(with_orbray, sys.argv[1])}
+    renderers |= {f"Mitsuba, {sampler}": partial(with_mitsuba, sampler) for sampler in SAMPLERS}
+    room = away_from_lamp(with_mitsuba(SAMPLERS[0], COUNTS[-1], 0))
     print("| Samples | " + " | ".join(renderers) + " |\n|---" + "|---" * len(renderers) + "|")
     for samples in COUNTS:
-        errors = [
-            np.sqrt(np.mean([(render(samples, seed) - reference)[lit] ** 2 for seed in range(SEEDS)]))
-            for render in renderers.values()
-        ]
-        print(f"| {samples} | " + " | ".join(f"{error:.4f}" for error in errors) + " |")
+        runs = [np.array([render(samples, seed)[room] for seed in range(SEEDS)], float) for render in renderers.values()]
+        print(f"| {samples} | " + " | ".join(f"{variance(pictures) ** 0.5:.4f}" for pictures in runs) + " |")
+    ours, theirs = runs[:2]
+    difference = np.sqrt(np.mean((ours.mean(0) - theirs.mean(0)) ** 2))
+    noise = np.sqrt((variance(ours) + variance(theirs)) / SEEDS)
+    print(f"\nMitsuba {mi.__version__}; {room.mean():.1%} of the pixels count, and their mean is {theirs.mean():.4f}")
+    print("orbray's mean over Mitsuba's, by channel:", np.round(ours.mean((0, 1)) / theirs.mean((0, 1)), 4))
+    print(f"RMS difference {difference:.5f}, where their noise explains {noise:.5f}")
 
 
 if __name__ == "__main__":
