@@ -147,7 +147,8 @@ TEST(lamps_are_chosen_with_the_chance_reported) {
     double expected[LAMPS];
     Vec3 normal = vec3(0.0f, 0.6f, 0.8f);
     for (uint32_t i = 0; i < DRAWS; i++) {
-        LampWalk walk = lamps_choose(&world.lamps, splat(0.0f), normal, uniform_pair(&seed).x, hash(i));
+        float number = uniform_pair(&seed).x;
+        LampWalk walk = lamps_choose(&world.lamps, splat(0.0f), normal, &number, hash(i));
         int lamp = 0;
         while (spheres[lamp].center.x != walk.node->bound.center.x) {
             lamp++;

@@ -47,8 +47,10 @@ KERNEL LampWalk lamp_turn(LampWalk walk, bool first, float first_share) {
     return next;
 }
 
-/* Each turn uses up some digits of `u`; `noise` renews it before they run out. */
-KERNEL LampWalk lamps_choose(const Lamps *lamps, Vec3 point, Vec3 normal, float u, uint32_t noise) {
+/* Each turn uses up some digits of `*number`; `noise` renews it before they run out. What is left of it is
+ * uniform again. */
+KERNEL LampWalk lamps_choose(const Lamps *lamps, Vec3 point, Vec3 normal, float *number, uint32_t noise) {
+    float u = *number;
     LampWalk walk = {lamps->nodes, 0, lamps->count, 1.0f};
     float worn = 0x1p-10f;
     while (walk.count > 1) {
@@ -62,6 +64,7 @@ KERNEL LampWalk lamps_choose(const Lamps *lamps, Vec3 point, Vec3 normal, float 
             worn = walk.chance * 0x1p-10f;
         }
     }
+    *number = u;
     return walk;
 }
 

@@ -92,8 +92,12 @@ KERNEL LightSample light_sample(uint32_t features, const World *world, Vec3 poin
     Vec2 u = random_pair(random, DRAW_LIGHT);
     const Lamps *lamps = &world->lamps;
     if ((features & FEATURE_LAMPS) && choice < lamps->chance) {
-        LampWalk walk = lamps_choose(lamps, point, facing_unpack(normal), choice / lamps->chance,
-                                     random_bits(random, DRAW_LIGHT));
+        /* One pair chooses both the triangle and the place on it, so samples spread over a whole panel. */
+        bool is_joint = features & world->features & FEATURE_EMITTERS;
+        float number = is_joint ? u.x : choice / lamps->chance;
+        LampWalk walk =
+            lamps_choose(lamps, point, facing_unpack(normal), &number, random_bits(random, DRAW_LIGHT));
+        u.x = is_joint ? number : u.x;
         const Emitter *emitter =
             (features & FEATURE_EMITTERS) && lamps->emitters ? &lamps->emitters[walk.first] : NULL;
         if (emitter && emitter->kind != EMITTER_SPHERE) {

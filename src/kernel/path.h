@@ -25,6 +25,10 @@ enum {
     MAX_CROSSINGS = 1 << 16 /* buried glass surfaces in a row: a guard against rounding, never reached */
 };
 
+/* Under an open sky most paths soon escape. In a room with lamps, late bounces carry much of the light, so
+ * roulette lets a path grow this many times dimmer there. Measured on scenes/cornell.yaml. */
+#define ROOM_PATIENCE 8.0f
+
 /* Chosen by eye. */
 #define CAUGHT_DARKNESS 0.62f /* of a full shadow on a shadow floor */
 #define CAUGHT_SKY 0.42f      /* the opening of the cone of sky that casts it, which keeps it close by */
@@ -138,8 +142,9 @@ KERNEL Shadow path_aim_at_light(uint32_t features, const World *world, Path *pat
 }
 
 /* Ends dim paths at random and brightens the rest to match. */
-KERNEL bool path_survives(const World *world, Path *path, Random random) {
+KERNEL bool path_survives(uint32_t features, const World *world, Path *path, Random random) {
     float brightest = largest(path->throughput);
+    brightest = features & world->features & FEATURE_EMITTERS ? ROOM_PATIENCE * brightest : brightest;
     if (world->roulette && path_bounces(path) > ROULETTE_FROM_BOUNCE && brightest < 1.0f) {
         if (!(unit_float(random_bits(random, DRAW_ROULETTE)) < brightest)) {
             return false;
@@ -178,7 +183,7 @@ KERNEL bool path_scatter(uint32_t features, const World *world, Path *path, Cont
     path->density = outward == lit_side ? scatter.density : 0.0f;
     path->facing = (features & FEATURE_GLASS) && path->density == 0.0f ? 0 : path->facing;
     path->progress += MAX_SAMPLES;
-    bounce->goes_on = path_survives(world, path, random);
+    bounce->goes_on = path_survives(features, world, path, random);
     return outward;
 }
 
@@ -198,7 +203,7 @@ KERNEL void path_scatter_in_medium(uint32_t features, const World *world, Path *
     path->ray.direction = in_cone(random_pair(random, DRAW_SCATTER), 2.0f);
     path->density = density;
     path->progress += MAX_SAMPLES;
-    bounce->goes_on = path_survives(world, path, random);
+    bounce->goes_on = path_survives(features, world, path, random);
 }
 
 /* A floor that shows only shadow. The background is dimmed by the share of the sky's and the suns' light that
