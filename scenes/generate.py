@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Writes the example scenes that are too long to type, and the studio sky.
+"""Writes the example scenes that are too long to type, the globe's map and the studio sky.
 
 Usage: generate.py      (in place, with the same result each time)
 """
@@ -9,6 +9,7 @@ import random
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
 HERE = Path(__file__).parent
 NOTE = "# Written by generate.py.\n"
@@ -175,13 +176,42 @@ def helix() -> str:
     return "TITLE     AN IDEAL ALPHA HELIX\n" + "".join(lines) + "END\n"
 
 
-def studio() -> bytes:
-    """A grey room with three soft boxes, as a Radiance picture. Its middle lies toward +y."""
-    width, height = 256, 128
+def directions(width: int, height: int) -> np.ndarray:
+    """Of the pixels of an equirectangular map, whose middle lies toward +y."""
     turn, tilt = np.meshgrid(
         (np.arange(width) + 0.5) / width * 2 * np.pi - np.pi, (np.arange(height) + 0.5) / height * np.pi
     )
-    rays = np.stack([np.sin(tilt) * np.sin(turn), np.sin(tilt) * np.cos(turn), np.cos(tilt)], axis=-1)
+    return np.stack([np.sin(tilt) * np.sin(turn), np.sin(tilt) * np.cos(turn), np.cos(tilt)], axis=-1)
+
+
+def relief(rng: random.Random, points: np.ndarray) -> np.ndarray:
+    """Plane waves in all directions, of which the shorter are weaker. Its standard deviation is 1."""
+    total = np.zeros(points.shape[:-1])
+    for frequency in np.geomspace(2.5, 150, 240):
+        toward = np.array([rng.gauss(0, 1) for _ in range(3)])
+        total += np.sin(points @ toward * frequency / np.linalg.norm(toward) + rng.uniform(0, 7)) / frequency**0.85
+    return (total - total.mean()) / total.std()
+
+
+def globe() -> Image.Image:
+    """The map of an invented planet, with seas, forests, deserts and ice."""
+    rng, points = random.Random(3), directions(1024, 512)
+    height, climate, latitude = relief(rng, points) - 0.3, relief(rng, points), abs(points[..., 2])
+
+    def ramp(values: np.ndarray, stops: dict[float, tuple[int, int, int]]) -> np.ndarray:
+        return np.stack([np.interp(values, list(stops), channel) for channel in zip(*stops.values(), strict=True)], -1)
+
+    sea = ramp(height, {-1.5: (14, 48, 112), -0.3: (24, 88, 158), 0: (70, 170, 190)})
+    land = ramp(0.5 * climate + 0.6 * height - latitude, {-0.8: (44, 104, 56), 0: (128, 156, 78), 0.6: (222, 190, 128)})
+    colors = np.where(height[..., None] < 0, sea, land)
+    colors[latitude + 0.025 * (height + climate) > 0.94] = 240
+    return Image.fromarray(colors.astype(np.uint8))
+
+
+def studio() -> bytes:
+    """A grey room with three soft boxes, as a Radiance picture."""
+    width, height = 256, 128
+    rays = directions(width, height)
     sky = (0.22 + 0.12 * rays[..., 2:]) * np.array([0.97, 1.0, 1.05])
     boxes = [
         ((-0.6, -0.45, 0.66), 0.3, 0.22, (8.0, 7.6, 7.0)),
@@ -207,6 +237,7 @@ def main() -> None:
         (HERE / f"{scene.__name__}.yaml").write_text(scene())
     (HERE / "sphereflake.ply").write_bytes(sphereflake())
     (HERE / "helix.pdb").write_text(helix())
+    globe().save(HERE / "globe.jpg", quality=88)
     (HERE.parent / "assets/studio.hdr").write_bytes(studio())
 
 
