@@ -6,10 +6,10 @@ camera: {position: [3, -17, 5.4], look_at: [0, 0, 3.3], fov: 30}
 environment: {color: [0.012, 0.018, 0.035]}
 background: environment
 lights:
-  - {type: area, position: [-0.5, -0.5, 7.4], look_at: [-0.5, -0.5, 0], width: 4.6, height: 4, color: [1, 0.9, 0.76], strength: 8}
+  - {type: area, position: [0, -3, 7.3], look_at: [0, -3, 0], width: 4.6, height: 4, color: [1, 0.9, 0.76], strength: 11}
 media:
-  - {center: [0, 0, 0], radius: 40, density: 0.006, color: [0.7, 0.85, 1]}  # mist
-  - {center: [2.2, -2.6, 1.55], radius: 1.04, density: 6, color: [0.25, 0.6, 0.95]}  # within the glass there
+  - {center: [0, 0, 0], radius: 40, density: 0.004, color: [0.7, 0.85, 1]}  # mist
+  - {center: [2.2, -2.6, 1.55], radius: 1.04, density: 4, color: [0.3, 0.75, 0.97]}  # within the glass there
 layers:
   - spheres:
       - {center: [-0.3, -3.6, 1.3], radius: 0.8, color: white, material: glass}

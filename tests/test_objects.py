@@ -228,6 +228,39 @@ def test_a_layer_with_a_motion_leaves_an_even_streak(render):
     )
 
 
+def test_the_camera_fits_the_whole_streak(orbray):
+    name = scene(orbray, {"spheres": [[0, 0, 0, 1]], "motion": [9, 0, 0]})
+    shown = np.flatnonzero(orbray.picture(name, "--view", "front", "--spp", 16)[..., 3].max(0))
+    assert 0 < shown[0] < 12 and 84 < shown[-1] < 95
+
+
+def test_a_motion_leaves_a_crystal_packed(orbray):
+    flags = [orbray.root / "scenes/perovskite.cif", "--size", "16x16", "--spp", 1, "-o", "a.png"]
+    assert "--pack-cell" in orbray.run(*flags, "--motion", "1,0,0").stderr
+
+
+def test_a_layer_of_copies_adds_nothing_to_the_range_of_colours(orbray):
+    name = scene(orbray, {"group": "a", "spheres": [[0, 0, 0.25, 1], [0, 0, 0.5, 1]]}, {"copies": ["a"]})
+    assert (
+        "--range 0.25:0.5" in orbray.run(name, "--color-by", "z", "--size", "200x150", "--spp", 1, "-o", "a.png").stderr
+    )
+
+
+def test_every_copy_plays_its_trajectory_in_a_movie(orbray):
+    path = orbray.write("a.xyz", "1\n\nC 0 0 -1\n1\n\nC 0 0 1\n")
+    copies = [{"of": "a", "translate": [-1, 0, 0]}, {"of": "a", "rotate": "y,180", "translate": [1, 0, 0]}]
+    name = scene(
+        orbray,
+        {"group": "a", "file": path, "radius": 0.4},
+        {"group": "a", "boxes": [[0, 0, 0, 0.4, 1, 0.4]]},
+        {"copies": copies},
+    )
+    orbray.run(name, *front(4), "--size", "40x40", "--background", "transparent", "--no-legend", "-o", "f%d.npy")
+    covers = [np.load(picture)[..., 3] for picture in sorted(orbray.folder.glob("f*.npy"))]
+    assert [cover[10::20, 10::20].round().tolist() for cover in covers] == [[[0, 1], [1, 0]], [[1, 0], [0, 1]]]
+    assert all(cover[18, 12] > 0.99 and cover[22, 28] > 0.99 for cover in covers)
+
+
 def chain(depth, width, leaf="spheres: [[0, 0, 0, 1]]"):
     levels = [f"group: g{i + 1}, copies: [{', '.join([f'g{i}'] * width)}]" for i in range(depth - 1)]
     return [f"group: g0, {leaf}", *levels, f"copies: [g{depth - 1}]"]
@@ -248,6 +281,7 @@ def aliases():
         (["cones: [{from: [0, 0, 0], to: [0, 0, 0], radius: 1}]"], 2, "a cone needs"),
         (["cylinders: [{tip_radius: 1}]"], 2, "unknown key 'tip_radius'"),
         (["file: a.xyz, boxes: []"], 2, "either a 'file' or"),
+        (["boxes: [[0, 0, 0, 1, 1, 1]], style: surface"], 2, "take no style"),
         (["copies: [{scale: 2}]"], 2, "a copy needs 'of'"),
         (["group: tree, spheres: []", "copies: [tre]"], 3, "did you mean 'tree'"),
         (["group: tree, spheres: []"], 2, "shows nowhere"),

@@ -77,6 +77,25 @@ def test_an_area_light_gives_its_form_factor_and_is_dark_behind(render):
     assert render(lit_wall({**AREA, "look_at": [4, -9, 0]}))[..., 0].max() == 0
 
 
+def test_an_area_light_close_by_is_shared_between_its_samples_and_bounces(render):
+    near = {**AREA, "position": [4, -0.2, 0]}
+    x, z = places()
+    picture = render(lit_wall(near), "--set", "camera={position: [4, -0.1, 0], look_at: [4, 0, 0]}", spp=256)
+    assert blocks(picture[..., 0])[1:4] == pytest.approx(blocks(10 * form_factor(x + 4, z, 0.2))[1:4], rel=0.02)
+
+
+def test_samples_spread_evenly_over_both_triangles_of_an_area_light(render):
+    first, second = (render(lit_wall(AREA), "--seed", seed)[..., 0] for seed in (1, 2))
+    assert (first / second).std() < 0.015  # it is 0.038 if the triangle is chosen apart
+
+
+def test_a_light_in_a_closed_room_gives_the_sum_of_all_bounces(render):
+    room = {"spheres": [[0, 0, 0, 100]], "color": [0.8, 0.5, 0.2], "material": "diffuse"}
+    light = {"type": "point", "position": [0, 0, 0], "strength": 100**2}
+    picture = render({"layers": [room], "lights": [light], **BLACK_SKY}, "--max-bounces", 200, spp=16)
+    assert picture[..., :3].mean((0, 1)) == pytest.approx([4, 1, 0.25], rel=0.01)
+
+
 @pytest.mark.parametrize("strips", [1, 50])
 def test_an_emissive_mesh_is_sampled_like_an_area_light(orbray, render, strips):
     corners = "".join(f"v {3 + 2 * i / strips} -2 {z}\n" for i in range(strips + 1) for z in (-0.5, 0.5))
@@ -144,6 +163,14 @@ def test_glass_absorbs_with_depth_but_not_in_a_bubble(render, unit):
     assert through(render, [tinted, glass((0, 0, 0), unit, ior=1)], 0.002 * unit) == pytest.approx(colors**2, abs=0.006)
 
 
+@pytest.mark.parametrize("kind", ["box", "cylinder", "mesh"])
+def test_glass_of_any_shape_absorbs_and_holds_a_bubble(orbray, render, kind):
+    shape = {"box": {"boxes": [[-3, -3, -3, 3, 3, 3]]}, "cylinder": {"cylinders": [[0, 0, -3, 0, 0, 3, 3]]}}
+    material = {"type": "glass", "ior": 1, "attenuation_color": [0.5, 0.8, 1], "attenuation_distance": 2}
+    tinted = {**(shape.get(kind) or {"file": cube(orbray, 3, "a.obj")}), "color": "white", "material": material}
+    assert through(render, [tinted, glass((0, 0, 0), 1, ior=1)]) == pytest.approx([0.25, 0.64, 1], abs=0.006)
+
+
 def test_nested_glass_vanishes_in_a_furnace(render):
     layers = [glass((0, 0, 0), 1.8), glass((0.4, 0, 0), 0.8, ior=1), glass((-1, 0, 0.9), 0.7, ior=2)]
     picture = render({"layers": layers, **WHITE_SKY}, "--max-bounces", 500)
@@ -172,6 +199,25 @@ def test_a_medium_scatters_sunlight_once_as_theory_says(render):
     scene = {"layers": [{"spheres": [[90, 0, 0, 1]]}], "media": [slab], **BLACK_SKY}
     picture = render({**scene, "lights": [{"direction": [0, -1, 0], "angle": 0}]}, "--max-bounces", 1)
     assert picture[..., 0].mean() == pytest.approx((1 - np.exp(-2)) / 8, rel=0.015)
+
+
+def test_a_medium_scatters_a_point_light_once_as_theory_says(render):
+    light = {"type": "point", "position": [1, 0, 0]}
+    ball = {"center": [0, 0, 0], "radius": 3, "density": 0.3, "color": [1, 0.5, 0.25]}
+    scene = {"layers": [FAR_BALL], "media": [ball], "lights": [light], **BLACK_SKY}
+    y = np.linspace(-2.997, 2.997, 1000)
+    wanted = 6 * np.mean(0.3 * np.exp(-0.3 * (y + 3 + np.hypot(1, y))) / (4 * (1 + y * y)))
+    picture = render(scene, "--max-bounces", 1, height=0.002)
+    assert picture[..., :3].mean((0, 1)) == pytest.approx(wanted * np.array(ball["color"]), rel=0.01)
+
+
+def test_a_medium_inside_glass_absorbs_or_vanishes_in_a_furnace(render):
+    medium = {"center": [0, 0, 0], "radius": 1, "density": 0.5, "color": [0, 1, 1]}
+    scene = {"layers": [glass((0, 0, 0), 1.5, ior=2)], "media": [medium], **WHITE_SKY}
+    reflected, kept = 1 / 9, np.exp(-1)
+    red = reflected + (1 - reflected) ** 2 * kept / (1 - reflected * kept)
+    picture = render(scene, "--max-bounces", 500, height=0.002)
+    assert picture[..., :3].mean((0, 1)) == pytest.approx([red, 1, 1], abs=0.006)
 
 
 def test_a_medium_casts_a_shadow(render):

@@ -99,7 +99,9 @@ def main() -> None:
     room = away_from_lamp(with_mitsuba(SAMPLERS[0], COUNTS[-1], 0))
     print("| Samples | " + " | ".join(renderers) + " |\n|---" + "|---" * len(renderers) + "|")
     for samples in COUNTS:
-        runs = [np.array([render(samples, seed)[room] for seed in range(SEEDS)], float) for render in renderers.values()]
+        runs = [
+            np.array([render(samples, seed)[room] for seed in range(SEEDS)], float) for render in renderers.values()
+        ]
         print(f"| {samples} | " + " | ".join(f"{variance(pictures) ** 0.5:.4f}" for pictures in runs) + " |")
     ours, theirs = runs[:2]
     difference = np.sqrt(np.mean((ours.mean(0) - theirs.mean(0)) ** 2))

@@ -53,6 +53,12 @@ bool movie_survey(Movie *movie, SceneData *data, const char *output, const orbra
     choose_defaults(movie, output);
     data->is_movie = movie->timeline.plays;
     size_t count = frames_to_survey(&movie->timeline, frames);
+    if (movie->timeline.shutter > 0 && settings_have_motion(&survey->settings)) {
+        survey->settings.movie.exposed = 1;
+        if (count == 1) {
+            frames[count++] = frames[0]; /* for the other end of the motion */
+        }
+    }
     if (!scene_data_hold(data, frames, count, NULL, error) ||
         !prepared_make(survey, data, count, options, error)) {
         return false;

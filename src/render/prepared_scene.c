@@ -129,10 +129,13 @@ bool prepared_open(PreparedScene *prepared, SceneData *data, const orbray_scene 
 
 bool prepared_make(PreparedScene *prepared, SceneData *data, size_t frame_count,
                    const orbray_renderer_options *options, orbray_error *error) {
+    size_t each = data->panel_count * data->layer_count;
+    bool plays =
+        frame_count > 1 && memcmp(data->particles, data->particles + each, each * sizeof(void *)) != 0;
     prepared->styling = (Styling){&prepared->settings, frame_count * data->panel_count,
                                   data->particles,     data->frame,
                                   options->threads,    notices_of(options),
-                                  options->keeps_data, .is_in_motion = frame_count > 1};
+                                  options->keeps_data, .is_in_motion = plays};
     bool ok = note_images(prepared, data, error) && styling_make(&prepared->styling, error) &&
               annotations_prepare(prepared, data, error) &&
               build_device_scenes(prepared, &prepared->sky_map, error) &&

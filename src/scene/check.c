@@ -46,6 +46,12 @@ static bool check_objects(const LayerSettings *layer, orbray_error *error) {
             return false;
         }
     }
+    if (layer_object_count(layer) > layer->spheres.count && layer->style != UNSET &&
+        layer->style != STYLE_SPACEFILL) {
+        return fail_at(
+            error, layer->place,
+            "quads, boxes, discs, cylinders and cones take no style; give them a layer of their own");
+    }
     for (size_t i = 0; i < layer->copies.count; i++) {
         if (!layer->copies.items[i].of) {
             return fail_at(error, layer->copies.items[i].place, "a copy needs 'of', the name of a group");

@@ -149,7 +149,8 @@ static bool share_ranges(Styling *styling, bool log, orbray_error *error) {
     for (size_t i = 0; ok && i < count; i++) {
         const ColorScale *scale = &styling->scales[i];
         size_t known = columns.count;
-        if (scale->is_measured && scale->log == log &&
+        bool holds_only_copies = layers[i].settings->copies.given && !layer_object_count(layers[i].settings);
+        if (scale->is_measured && scale->log == log && !holds_only_copies &&
             (ok = labels_intern(&columns, span_of(layers[i].settings->color_by), &column, error))) {
             ranges[column][0] = column < known ? fmin(ranges[column][0], scale->range[0]) : scale->range[0];
             ranges[column][1] = column < known ? fmax(ranges[column][1], scale->range[1]) : scale->range[1];
@@ -169,8 +170,7 @@ static bool share_ranges(Styling *styling, bool log, orbray_error *error) {
 }
 
 /* Whether that place among the scales holds one of its own, and not a copy of the first panel's. */
-static bool owns_scale(const Styling *styling, size_t place) {
-    size_t count = styling->settings->layers.count;
+static bool owns_scale(const Styling *styling, size_t place, size_t count) {
     return place < count || panel_layers_differ(&styling->layers, place % count);
 }
 
@@ -231,6 +231,11 @@ static bool make_panels(Styling *styling, orbray_error *error) {
     return true;
 }
 
+/* How much of its `motion` a layer has made. A survey sees both ends, so that the camera fits the streak. */
+static double share_of_motion(const Styling *styling, size_t panel) {
+    return styling->is_following || panel >= styling->panel_count / 2 ? styling->settings->movie.exposed : 0;
+}
+
 /* All layers are counted before any is edited, so that a scene past a limit takes no memory for replicas. */
 static bool bind_layers(Styling *styling, orbray_error *error) {
     size_t count = styling->settings->layers.count;
@@ -245,7 +250,7 @@ static bool bind_layers(Styling *styling, orbray_error *error) {
                  layer_count_replicas(layer, &spheres, error);
             if (is_set(layer->settings->motion.x)) {
                 layer->placement.shift = triple_along(layer->placement.shift, layer->settings->motion,
-                                                      styling->settings->movie.exposed);
+                                                      share_of_motion(styling, panel));
             }
             layer->scene = styling->settings;
             layer->is_surveyed = !styling->is_following;
@@ -312,7 +317,7 @@ bool styling_make(Styling *styling, orbray_error *error) {
               panel_layers_make(&styling->layers, styling->settings, error) && make_panels(styling, error) &&
               bind_layers(styling, error);
     for (size_t i = 0; ok && i < count; i++) {
-        for (size_t place = i; ok && place < places && owns_scale(styling, place); place += count) {
+        for (size_t place = i; ok && place < places && owns_scale(styling, place, count); place += count) {
             ok = styling_layer(styling, place / count, i, error);
         }
     }
@@ -321,7 +326,7 @@ bool styling_make(Styling *styling, orbray_error *error) {
         return false;
     }
     for (size_t place = count; place < places; place++) {
-        styling->scales[place] = styling->scales[owns_scale(styling, place) ? place : place % count];
+        styling->scales[place] = styling->scales[owns_scale(styling, place, count) ? place : place % count];
     }
     styling->space = space_choose(styling_example(styling), styling->settings);
     /* Where panels differ, the look of the scene must suit the layers of them all. */
@@ -379,7 +384,7 @@ void styling_free(Styling *styling) {
     styling_unbind(styling);
     styling->scales = styling->is_following ? NULL : styling->scales;
     for (size_t i = 0; styling->scales && i < styling_kinds(styling) * styling->settings->layers.count; i++) {
-        if (owns_scale(styling, i)) {
+        if (owns_scale(styling, i, styling->settings->layers.count)) {
             color_scale_free(&styling->scales[i]);
         }
     }
