@@ -9,7 +9,7 @@ import random
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
+from PIL import Image  # type: ignore
 
 HERE = Path(__file__).parent
 NOTE = "# Written by generate.py.\n"

@@ -123,7 +123,7 @@ static bool add_instances(const Finding *finding) {
     for (uint32_t i = 0; ok && i < geometry->instance_count; i++) {
         uses[geometry->instances[i].mesh]++;
     }
-    size_t share = geometry->mesh_count ? MOST_INSTANCED_QUADS / geometry->mesh_count + 16 : 0;
+    size_t share = (geometry->mesh_count ? MOST_INSTANCED_QUADS / geometry->mesh_count : 0) + 16;
     for (uint32_t i = 0; ok && i < geometry->instance_count; i++) {
         const Instance *instance = &geometry->instances[i];
         if (instance->is_particle) {
