@@ -75,6 +75,26 @@ TEST(places_nested_and_instanced_nodes) {
     assert_contains(read->notices, "left out: lines and points");
 }
 
+TEST(reads_a_base_color_texture) {
+    const Reading *read = read_glb(
+        START
+        "'nodes': [" ONE "], 'meshes': [{'primitives': [{'attributes': {'POSITION': 0, 'TEXCOORD_1': 1}, "
+        "'material': 0}]}], 'accessors': [" CORNERS("3") "}, " BYTES(
+            "48") ", 'type': 'VEC2', 'count': 3}], "
+                  "'materials': [{'normalTexture': {'index': 0}, 'pbrMetallicRoughness': "
+                  "{'baseColorTexture': {'index': 0, "
+                  "'texCoord': 1, 'extensions': {'KHR_texture_transform': {'scale': [2, 3]}}}}}, "
+                  "{'pbrMetallicRoughness': {'baseColorTexture': {'index': 1}}}], "
+                  "'textures': [{'source': 0, 'sampler': 0}, {'source': 1}], 'samplers': [{'wrapT': 33648}], "
+                  "'images': [{'bufferView': 0}, {'uri': 'data:image/png;base64,AAAA'}], " VIEW BUFFER);
+    const Mesh *mesh = &read->particles.mesh;
+    const FaceTexture texture = mesh->materials[mesh->face_materials[0]].texture;
+    assert_true(texture.image == 1 && texture.wraps[1] == IMAGE_MIRRORS && texture.map[0][0] == 2);
+    assert_true(mesh->image_count == 2 && mesh->images[0].size == 54 && mesh->images[1].size == 3);
+    assert_true(mesh->face_uvs[0].corners[1][0] == 2 && mesh->face_uvs[0].corners[1][1] == 1 - 3);
+    assert_contains(read->notices, "left out: normal maps");
+}
+
 TEST(reads_materials_and_colors) {
     const Reading *read = read_path("tests/data/gltf_instances.gltf", 0);
     const Mesh *mesh = &read->particles.mesh;
@@ -177,6 +197,7 @@ TEST(refuses_trees_past_the_limits) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(places_nested_and_instanced_nodes),
+        cmocka_unit_test(reads_a_base_color_texture),
         cmocka_unit_test(reads_materials_and_colors),
         cmocka_unit_test(reads_strips_and_only_the_vertices_in_use),
         cmocka_unit_test(reads_sparse_and_quantized_accessors),

@@ -78,6 +78,21 @@ TEST(reads_materials_and_colors) {
     assert_column(read_text("v 0 1 0\nv 0 0 0 255 0 0\nv 1 1 1\n", 0), "blue", "1 0 1");
 }
 
+TEST(reads_texture_coordinates_and_maps) {
+    scratch_text("skin.mtl", "newmtl skin\nKd 0 0 0\nmap_Kd -s 2 3 1 -clamp on my skin.png\nbump b.png\n");
+    const Reading *read = read_text(SQUARE "mtllib skin.mtl\nusemtl skin\nvt 0 0\nvt 1\nvt 0.5 0.25 0\n"
+                                           "f 1/1 2/2 3/-1 4/4\nvt 0 1\nf 1 2 3\n",
+                                    0);
+    const Mesh *mesh = &read->particles.mesh;
+    const FaceMaterial skin = mesh->materials[mesh->face_materials[0]];
+    const FaceUvs wanted[2] = {{{{0, 0}, {1, 0}, {0.5f, 0.25f}}}, {{{0, 0}, {0.5f, 0.25f}, {0, 1}}}};
+    assert_memory_equal(mesh->face_uvs, wanted, sizeof wanted);
+    assert_true(skin.color.x == 1 && skin.texture.map[1][1] == 3 && skin.texture.wraps[0] == IMAGE_CLAMPS);
+    assert_contains(mesh->images[0].name, "/my skin.png");
+    assert_contains(read->notices, "bump");
+    assert_contains(read->notices, "no texture coordinates");
+}
+
 TEST(finds_material_files) {
     scratch_text("my colours.mtl", "newmtl dark red\nKd 0.5 0 0\nTr 0.25\nKe spectral a.rfl\n");
     const Reading *read =
@@ -132,6 +147,7 @@ int main(void) {
         cmocka_unit_test(reads_every_form_of_corner),
         cmocka_unit_test(copies_a_vertex_for_each_further_normal),
         cmocka_unit_test(reads_materials_and_colors),
+        cmocka_unit_test(reads_texture_coordinates_and_maps),
         cmocka_unit_test(finds_material_files),
         cmocka_unit_test(says_what_it_leaves_out),
         cmocka_unit_test(reads_bare_vertices_as_points),

@@ -23,6 +23,19 @@ TEST(reads_text_in_any_order) {
     assert_int_equal(read->particles.color_coding, COLOR_SRGB_8BIT);
 }
 
+TEST(reads_the_textures_of_faces) {
+    const Reading *read =
+        read_text("ply\nformat ascii 1.0\ncomment TextureFile a.png\ncomment TextureFile b.png\n"
+                  "element vertex 4\n" XYZ FACE
+                  "property list uchar float texcoord\nproperty int texnumber\nend_header\n"
+                  "0 0 0\n1 0 0\n1 1 0\n0 1 0\n4 0 1 2 3 8 0 0 2 0 2 3 0 3 1\n",
+                  0);
+    const Mesh *mesh = &read->particles.mesh;
+    const FaceUvs wanted = {{{0, 0}, {2, 3}, {0, 3}}};
+    assert_memory_equal(&mesh->face_uvs[1], &wanted, sizeof wanted);
+    assert_contains(mesh->images[mesh->materials[mesh->face_materials[1]].texture.image - 1].name, "/b.png");
+}
+
 TEST(reads_doubles_after_a_crlf_header) {
     const Reading *read = read_path("tests/data/ply_binary_crlf.ply", 0);
     assert_column(read, "red", "10 10 10 10");
@@ -167,6 +180,7 @@ TEST(keeps_the_points_of_a_file_whose_faces_are_bad) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reads_text_in_any_order),
+        cmocka_unit_test(reads_the_textures_of_faces),
         cmocka_unit_test(reads_doubles_after_a_crlf_header),
         cmocka_unit_test(keeps_floats_as_floats),
         cmocka_unit_test(reads_big_endian_of_every_width),

@@ -16,7 +16,7 @@ FAR_BALL = {"spheres": [[0, -500, 0, 0.01]]}  # a scene needs a layer
 WALL = {"point": [0, 0, 0], "normal": [0, -1, 0]}
 CORNERS = [(-2, 0, -2), (2, 0, -2), (2, 0, 2), (-2, 0, 2)]  # of the square that fills the picture
 UVS = [(0, 0), (1, 0), (1, 1), (0, 1)]
-FLAT = ["--shading", "flat", "--no-outline", "--floor", "none", "--up", "z"]
+FLAT = ["--shading", "flat", "--no-outline", "--floor", "none"]
 
 
 @pytest.fixture(params=["cpu", "cuda"])
@@ -126,6 +126,7 @@ def test_an_image_stands_upright_on_a_plane_and_repeats(orbray, render):
     [
         {"quads": [{"corner": [-2, 0, -2], "u": [4, 0, 0], "v": [0, 0, 4]}]},
         {"discs": [{"center": [0, 0, 0], "normal": [0, -1, 0], "radius": 2}]},
+        {"discs": [{"center": [0, 0, 0], "normal": [0, 1, 0], "radius": 2}], "rotate": [0, 0, 1, 180]},
         {"boxes": [{"from": [-2, 0, -2], "to": [2, 9, 2]}]},
         {"boxes": [{"from": [0, -2, -2], "to": [1, 2, 2]}], "rotate": [0, 0, 1, 90]},
         {"cylinders": [{"from": [0, 0, -2], "to": [0, 0, 2], "radius": 2}]},
@@ -252,7 +253,7 @@ def test_a_movie_keeps_its_images_and_resume_notices_a_changed_one(orbray, named
     source = obj(orbray) if named_by == "mesh" else orbray.write("a.yaml", json.dumps(ball("a.png")))
 
     def pictures():
-        flags = ["--size", "24x24", "--spp", 1, "--view", "front", "--turntable", 3, "--resume", "-o", "f%d.png"]
+        flags = ["--size", "24x24", "--spp", 1, "--up", "z", "--view", "front", "--turntable", 3, "--resume", "-o", "f%d.png"]
         orbray.run(source, *FLAT, *flags)
         paths = sorted(orbray.folder.glob("f*.png"))
         return [tuple(np.asarray(Image.open(path))[12, 12, :3]) for path in paths], paths[0].stat().st_ino

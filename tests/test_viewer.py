@@ -245,6 +245,23 @@ def test_a_mesh_is_picked_and_has_no_radius_to_change(orbray, view):
     window.quit()
 
 
+def test_the_image_of_a_mesh_is_followed(orbray, view):
+    def paint(color):
+        Image.new("RGB", (2, 2), color).save(orbray.folder / "new.png")
+        (orbray.folder / "new.png").rename(orbray.folder / "a.png")
+
+    paint(RED)
+    orbray.write("a.mtl", "newmtl skin\nmap_Kd a.png\n")
+    orbray.write("a.obj", "mtllib a.mtl\nusemtl skin\nv -2 0 -2\nv 2 0 -2\nv 0 0 2\nvt 0 0\nf 1/1 2/1 3/1\n")
+    window = view(orbray.write("a.yaml", AXES.split("- spheres")[0] + "- {file: a.obj}\n"))
+    assert tuple(window.settled()[150, 200]) == RED
+    (orbray.folder / "a.png").unlink()
+    window.said("a.png: cannot open")
+    paint(GREEN)
+    until(lambda: tuple(window.screenshot()[150, 200]) == GREEN, "the new image")
+    window.quit()
+
+
 def test_every_file_that_the_scene_names_is_followed(orbray, view):
     def place(name, x):
         """The file gets the size and the time that it had, so only its status tells of the change."""

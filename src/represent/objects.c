@@ -118,7 +118,8 @@ static void add_disc(Building *building) {
     Axes axes = axes_around(disc->normal);
     double step = 2 * M_PI / DISC_CORNERS;
     double radius = disc->radius * sqrt(step / sin(step));
-    Axes image = image_axes(disc->normal, building->drawing->from->settings->up);
+    Triple up = building->drawing->from->settings->up; /* if it is automatic, it is not chosen yet */
+    Axes image = image_axes(disc->normal, is_set(up.x) ? up : triple(0, 0, 1));
     Vec2 uvs[DISC_CORNERS];
     for (int i = 0; i < DISC_CORNERS; i++) {
         Triple spoke = triple_along(triple_scale(axes.right, cos(i * step)), axes.forward, sin(i * step));

@@ -1,4 +1,4 @@
-/* Data files, and expressions over their columns. */
+/* Data files, expressions over their columns, and the images of textures. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <zlib.h>
@@ -6,10 +6,11 @@
 #include "base/memory.h"
 #include "expression/expression.h"
 #include "formats/describe.h"
+#include "formats/image_file.h"
 #include "formats/source.h"
 #include "fuzz.h"
 
-enum { MOST_FRAMES = 4 };
+enum { MOST_FRAMES = 4, MOST_PIXELS = 1 << 18 };
 
 /* The promises of particles.h. */
 static void check_particles(const Particles *particles) {
@@ -54,6 +55,7 @@ static void check_mesh(const Mesh *mesh, size_t row_count) {
     }
     for (size_t i = 0; i < mesh->material_count; i++) {
         require(mesh->materials[i].opacity >= 0 && mesh->materials[i].opacity <= 1);
+        require(mesh->materials[i].texture.image <= mesh->image_count);
     }
     for (size_t i = 0; i < mesh->instance_count; i++) {
         require(mesh->instances[i].part < mesh->part_count);
@@ -118,8 +120,8 @@ static bool has_few_brackets(Span input) {
     return count <= 2;
 }
 
-/* OBJ, glTF and VTK name other files. A path that leaves the folder has two dots, starts with a slash, or is
- * escaped. */
+/* OBJ, PLY, glTF and VTK name other files. A path that leaves the folder has two dots, starts with a slash,
+ * or is escaped. */
 static bool could_name_outside(Span input) {
     static const char *const signs[] = {"..", "\"/", "\\", "%2", "'/", "&"};
     const size_t length = span_length(input);
@@ -128,7 +130,7 @@ static bool could_name_outside(Span input) {
     bool found = false;
     for (const char *at = input.begin; at < input.end && !found; at++) {
         const Span rest = {at, input.end};
-        if (span_starts(rest, "mtllib")) {
+        if (span_starts(rest, "mtllib") || span_starts(rest, "map_Kd") || span_starts(rest, "TextureFile")) {
             const size_t size = (size_t)(line_end(rest) - at);
             found = memchr(at, '/', size) || memchr(at, '\\', size);
         }
@@ -161,6 +163,17 @@ void fuzz_data(Span input, const char *format) {
         read_file(path, (SourceOptions){.format = format, .columns = "x,y,z,radius"});
     }
     free(path);
+}
+
+/* A large image is slow by right. */
+void fuzz_image(Span input) {
+    static uint32_t texels[MOST_PIXELS];
+    orbray_error error = {0};
+    ImageSize size;
+    if (explained(image_file_measure(input, "image", &size, &error), &error) &&
+        (size_t)size.width * size.height <= MOST_PIXELS) {
+        explained(image_file_decode(input, "image", size, texels, &error), &error);
+    }
 }
 
 void fuzz_expression(Span input) {

@@ -9,6 +9,7 @@
 /* `format` is a name from the registry, or NULL to let the content decide. */
 void fuzz_data(Span input, const char *format);
 void fuzz_expression(Span input);
+void fuzz_image(Span input);
 void fuzz_scene(Span input);
 void fuzz_jobs(Span input);
 

@@ -11,6 +11,12 @@
     "residue:S:1:name:S:1:c_s[1]:R:1\nC 0 0 " shift " 1 A ALA CA 5\nO 1 0 0 2 B HOH O 6\n"                   \
     "N 1 1 8 2 B DG O5' nan\nH -1 0 15 3 1 LIG H 8\n"
 
+/* A PNG file of a red pixel and a blue one. */
+static const char SAMPLE_IMAGE[] =
+    "\211\120\116\107\15\12\32\12\0\0\0\15\111\110\104\122\0\0\0\2\0\0\0\1\10\2"
+    "\0\0\0\173\100\350\335\0\0\0\17\111\104\101\124\170\234\143\370\317\300\300\300\360\37\0"
+    "\7\0\1\377\176\10\261\320\0\0\0\0\111\105\116\104\256\102\140\202";
+
 static const char *target, *folder;
 
 void broken(const char *promise) {
@@ -47,6 +53,7 @@ static void start(void) {
     require(target && folder && folders_make_for(scratch_path("run1/" SAMPLE), &error));
     scratch_write(SAMPLE, span_of(SAMPLE_FRAME("0") SAMPLE_FRAME("1")));
     scratch_write("run1/" SAMPLE, span_of(SAMPLE_FRAME("0")));
+    scratch_write("a.png", (Span){SAMPLE_IMAGE, &SAMPLE_IMAGE[sizeof SAMPLE_IMAGE - 1]});
     scratch_write("ball.yaml", span_of("layers: [{spheres: [[0, 0, 0, 1]]}]\n"));
     require(freopen(scratch_write("empty", span_of("")), "rb", stdin)); /* a scene can name "-" */
 }
@@ -58,6 +65,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     }
     if (strcmp(target, "expression") == 0) {
         fuzz_expression(input);
+    } else if (strcmp(target, "image") == 0) {
+        fuzz_image(input);
     } else if (strcmp(target, "scene") == 0) {
         fuzz_scene(input);
     } else if (strcmp(target, "jobs") == 0) {
