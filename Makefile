@@ -43,7 +43,7 @@ INCLUDES := -Isrc -D_GNU_SOURCE -DFONT_FILE=\"$(FONT)\" -isystem /usr/include/Op
 # Without contraction the compiler cannot make two copies of one formula round differently.
 C_FLAGS := -std=c11 -pthread -fPIC -ffp-contract=off -fno-math-errno -Wstrict-prototypes $(WARNINGS) $(CFLAGS)
 CXX_FLAGS := -std=c++17 -fPIC -fno-exceptions -fno-rtti $(WARNINGS) $(CFLAGS)
-SYSTEM_LIBS := -lyaml -lcjson -lexpat -lminizip -llzf -llz4 -ldeflate -lOpenEXRCore -lz -lzstd -lbz2 -llzma -lm -ldl -lrt -pthread
+SYSTEM_LIBS := -lyaml -lcjson -lexpat -lminizip -llzf -llz4 -ldeflate -lpng -ljpeg -lOpenEXRCore -lz -lzstd -lbz2 -llzma -lm -ldl -lrt -pthread
 LIBS = $(CUDA_LIBS) $(SYSTEM_LIBS)
 
 SOURCES := $(filter-out src/cli/% src/viewer/%,$(wildcard src/*/*.c src/*/*/*.c src/*/*.cpp src/*/*/*.cpp))
@@ -127,7 +127,7 @@ $(BUILD)/obj/tests/%.o: LOCAL_FLAGS := -Itests
 $(call objects,src/viewer/screen.c): $(wildcard shaders/*)
 $(call objects,src/formats/sky_file.c): assets/studio.hdr
 # stb declares functions that its own options leave undefined.
-$(call objects,src/formats/sky_file.c src/formats/image_file.c src/image/stb_encoders.c src/image/font.c): LOCAL_FLAGS := -Wno-unused-function
+$(call objects,src/formats/sky_file.c src/image/stb_encoders.c src/image/font.c): LOCAL_FLAGS := -Wno-unused-function
 # Vectors are passed to inlined functions only, so the note on their calling convention does not apply.
 # The rest lets the compiler run loops over the kernel in vectors, and changes no result. clang warns where
 # it cannot. gcc uses gathers only when tuning for a processor that has good ones.

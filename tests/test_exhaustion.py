@@ -28,6 +28,7 @@ INPUTS = {
         environment: {file: a.hdr}
         planes: [{checker: {size: 2}}]""",
     "skin.png": (ROOT / "tests/fuzz/seeds/image/alpha.png").read_bytes(),
+    "skin.jpg": (ROOT / "tests/fuzz/seeds/image/progressive.jpg").read_bytes(),
     "skin.mtl": b"newmtl skin\nmap_Kd skin.png\n",
     "skin.obj": b"mtllib skin.mtl\nusemtl skin\nv 0 0 0\nv 1 0 0\nv 0 0 1\nvt 0 0\nf 1/1 2/1 3/1\n",
     "jobs.yaml": b"jobs: [{input: a.dump, output: 'out/{view}.png', sweep: {view: [top, left]}}]",
@@ -43,7 +44,7 @@ COMMANDS = [
     f"a.dump {TINY} --color-by heat --tripod --caption {{step}} --text-size 0.5 -o old.png --save-scene saved.yaml",
     f"a.pdb {TINY} --style ball-and-stick --outline --passes depth,index --clip 0,0,1,9 -o a.exr",
     f"a.yaml {TINY} --passes normal -o a.npy",
-    f"skin.obj --add skin.obj --texture marble {TINY} -o a.npy",
+    f"skin.obj --add skin.obj --texture skin.jpg {TINY} -o a.npy",
     f"a.dump a.dump.gz --grid 2x1 {TINY} --replicate 2x1x1 --no-legend -o old.png",
     f"a.dump.gz {TINY} --between 1 --no-legend --resume -o f%d.npy",
     f"a.dump {TINY} --frames 0:2 --no-legend -o a.gif",

@@ -3,6 +3,7 @@
 import base64
 import json
 import struct
+import zlib
 
 import numpy as np
 import pytest
@@ -116,7 +117,9 @@ def test_an_image_lies_on_a_sphere_by_latitude_and_longitude(orbray, render):
 def test_an_image_stands_upright_on_a_plane_and_repeats(orbray, render):
     image(orbray)
     assert tiles(render(wall({"pattern": "a.png", "size": 4}))) == near(QUARTERS)
-    assert tiles(render(wall({"pattern": "a.png", "size": 2}, point=[1, 0, 1])), 4) == near(np.tile(QUARTERS, (2, 2, 1)))
+    assert tiles(render(wall({"pattern": "a.png", "size": 2}, point=[1, 0, 1])), 4) == near(
+        np.tile(QUARTERS, (2, 2, 1))
+    )
     assert tiles(render(wall({"pattern": "a.png", "size": 4, "rotation": 90}))) == near(np.rot90(QUARTERS))
     assert tiles(render(wall({"pattern": "a.png", "size": 4}, normal=[0, 1, 0]))) == near(QUARTERS)
 
@@ -145,6 +148,29 @@ def test_an_image_is_decoded_from_srgb(orbray, render, name):
     image(orbray, np.array([[[8] * 3, [64] * 3], [[128] * 3, [200] * 3]]) / 255, name)
     wanted = np.array([[0.002428, 0.051269], [0.215861, 0.577580]])
     assert tiles(render(wall({"pattern": name, "size": 4})))[..., 0] == pytest.approx(wanted, rel=2e-3)
+
+
+@pytest.mark.parametrize(
+    ("mode", "name", "options"),
+    [
+        ("1", "a.png", {}),
+        ("LA", "a.png", {}),
+        ("P", "a.png", {"bits": 2}),
+        ("I;16", "a.png", {}),
+        ("L", "a.jpg", {"progressive": True}),
+    ],
+)
+def test_grey_indexed_and_deep_images(orbray, mode, name, options):
+    squares = np.eye(2).repeat(16, 0).repeat(16, 1)
+    if mode == "P":
+        picture = Image.fromarray(np.uint8(255 * squares)).quantize(2)
+    elif mode == "I;16":
+        picture = Image.fromarray(np.uint16(0xFF80 * squares + 0x7F))
+    else:
+        picture = Image.fromarray(np.uint8(255 * squares)).convert(mode)
+    picture.save(orbray.folder / name, **options)
+    found = orbray.picture(obj(orbray, f"map_Kd {name}"), *front(4), *FLAT, "--size", f"{SIDE}x{SIDE}", "--spp", 1)
+    assert tiles(found[..., :3]) == near([[WHITE, BLACK], [BLACK, WHITE]])
 
 
 def test_texels_are_blended_in_linear_light(orbray, render):
@@ -253,7 +279,21 @@ def test_a_movie_keeps_its_images_and_resume_notices_a_changed_one(orbray, named
     source = obj(orbray) if named_by == "mesh" else orbray.write("a.yaml", json.dumps(ball("a.png")))
 
     def pictures():
-        flags = ["--size", "24x24", "--spp", 1, "--up", "z", "--view", "front", "--turntable", 3, "--resume", "-o", "f%d.png"]
+        flags = [
+            "--size",
+            "24x24",
+            "--spp",
+            1,
+            "--up",
+            "z",
+            "--view",
+            "front",
+            "--turntable",
+            3,
+            "--resume",
+            "-o",
+            "f%d.png",
+        ]
         orbray.run(source, *FLAT, *flags)
         paths = sorted(orbray.folder.glob("f*.png"))
         return [tuple(np.asarray(Image.open(path))[12, 12, :3]) for path in paths], paths[0].stat().st_ino
@@ -275,11 +315,20 @@ def test_a_missing_image_is_an_error_that_names_it(orbray):
 
 def test_a_bad_or_huge_image_is_refused(orbray):
     png = (orbray.folder / image(orbray)).read_bytes()
+    jpeg = (orbray.folder / image(orbray, name="a.jpg")).read_bytes()
+    codes = jpeg.index(b"\xff\xc4") + 5  # the counts of a Huffman table
+
+    def sized(width, height):
+        header = png[12:16] + struct.pack(">II", width, height) + png[24:29]
+        return png[:12] + header + struct.pack(">I", zlib.crc32(header)) + png[33:]
+
     for content, message in [
-        (png[:60], "damaged or truncated"),
+        (png[:60], "truncated"),
+        (jpeg[:-30], "Premature end"),
+        (jpeg[:codes] + b"\xff" * 16 + jpeg[codes + 16 :], "Huffman table"),
         (b"GIF89a", "must be a PNG or JPEG"),
-        (png[:16] + struct.pack(">II", 16385, 2) + png[24:], "the limit is 16384 pixels a side"),
-        (png[:16] + struct.pack(">II", 16384, 16384) + png[24:], "too short for 16384x16384"),
+        (sized(16385, 2), "the limit is 16384 pixels a side"),
+        (sized(16384, 16384), "too short for 16384x16384"),
     ]:
         (orbray.folder / "a.png").write_bytes(content)
         said = orbray.refusal(obj(orbray))

@@ -1,77 +1,199 @@
+/* libpng and libjpeg decode these. Debian 12's stb_image writes out of bounds on a damaged JPEG. Both report
+ * an error by a long jump. */
 #include "formats/image_file.h"
 
 #include <endian.h>
+#include <png.h>
+#include <setjmp.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
-#define STB_IMAGE_STATIC
-#define STBI_ONLY_PNG
-#define STBI_ONLY_JPEG
-#define STBI_NO_STDIO
-#define STBI_NO_LINEAR
-#ifndef __clang_analyzer__ /* which would report on stb's own code */
-#define STB_IMAGE_IMPLEMENTATION
-#endif
-#include <stb/stb_image.h>
+/* These need stdio.h before them, and the second needs the first. */
+#include <jpeglib.h>
+
+#include <jerror.h>
 
 /* Deflate packs at most 1,032 bytes into one, each of eight pixels. JPEG needs a bit for each block of 64. */
 enum { MOST_PNG_PIXELS_A_BYTE = 8 * 1032, MOST_JPEG_PIXELS_A_BYTE = 8 * 64 };
 
-enum { PNG_SIZE_AT = 16 };
+/* Each scan of a progressive JPEG takes a pass over the picture, and can be a few bytes long. */
+enum { MOST_JPEG_SCANS = 500 };
+
+typedef struct Decoding {
+    Span rest;
+    ImageSize size;
+    uint32_t *texels; /* NULL to read the header alone */
+    jmp_buf failure;
+    bool lacks_memory;
+    char reason[JMSG_LENGTH_MAX];
+} Decoding;
+
+static _Noreturn void give_up(Decoding *decoding, const char *reason) {
+    snprintf(decoding->reason, sizeof decoding->reason, "%s", reason);
+    longjmp(decoding->failure, 1);
+}
+
+static void on_png_error(png_structp png, const char *message) {
+    give_up(png_get_error_ptr(png), message);
+}
+
+/* Its warnings are about chunks that hold no pixels. */
+static void on_png_warning(png_structp png, const char *message) {
+    (void)png;
+    (void)message;
+}
+
+static void *allocate_for_png(png_structp png, png_alloc_size_t size) {
+    void *memory = malloc(size);
+    ((Decoding *)png_get_mem_ptr(png))->lacks_memory |= !memory;
+    return memory;
+}
+
+static void give_png_bytes(png_structp png, png_bytep bytes, size_t count) {
+    Decoding *decoding = png_get_io_ptr(png);
+    if (count > span_length(decoding->rest)) {
+        give_up(decoding, "it is truncated");
+    }
+    memcpy(bytes, decoding->rest.begin, count);
+    decoding->rest.begin += count;
+}
+
+static bool take_png(Decoding *decoding, png_structp png, png_infop info) {
+    if (setjmp(decoding->failure)) {
+        return false;
+    }
+    png_set_read_fn(png, decoding, give_png_bytes);
+    png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1); /* such as text and colour profiles */
+    png_read_info(png, info);
+    decoding->size = (ImageSize){png_get_image_width(png, info), png_get_image_height(png, info)};
+    if (!decoding->texels) {
+        return true;
+    }
+    png_set_expand(png);
+    png_set_scale_16(png);
+    png_set_gray_to_rgb(png);
+    png_set_add_alpha(png, 255, PNG_FILLER_AFTER);
+    int passes = png_set_interlace_handling(png);
+    png_read_update_info(png, info);
+    for (size_t i = 0; i < (size_t)passes * decoding->size.height; i++) {
+        png_read_row(png, (png_bytep)(decoding->texels + i % decoding->size.height * decoding->size.width),
+                     NULL);
+    }
+    return true;
+}
+
+static bool read_png(Decoding *decoding) {
+    png_structp png = png_create_read_struct_2(PNG_LIBPNG_VER_STRING, decoding, on_png_error, on_png_warning,
+                                               decoding, allocate_for_png, NULL);
+    png_infop info = png_create_info_struct(png);
+    bool ok = info && take_png(decoding, png, info);
+    png_destroy_read_struct(&png, &info, NULL);
+    return ok;
+}
+
+static void on_jpeg_error(j_common_ptr jpeg) {
+    Decoding *decoding = jpeg->client_data;
+    char message[JMSG_LENGTH_MAX];
+    jpeg->err->format_message(jpeg, message);
+    decoding->lacks_memory = jpeg->err->msg_code == JERR_OUT_OF_MEMORY;
+    give_up(decoding, message);
+}
+
+/* After most warnings libjpeg would go on, and make up the pixels that it lacks. */
+static void on_jpeg_message(j_common_ptr jpeg, int level) {
+    int code = jpeg->err->msg_code;
+    if (level < 0 && code != JWRN_EXTRANEOUS_DATA && code != JWRN_JFIF_MAJOR && code != JWRN_ADOBE_XFORM &&
+        code != JWRN_NOT_SEQUENTIAL) {
+        on_jpeg_error(jpeg);
+    }
+}
+
+static void on_jpeg_progress(j_common_ptr jpeg) {
+    if (((j_decompress_ptr)jpeg)->input_scan_number > MOST_JPEG_SCANS) {
+        give_up(jpeg->client_data, "it has more than 500 scans");
+    }
+}
+
+static bool take_jpeg(Decoding *decoding, j_decompress_ptr jpeg, struct jpeg_progress_mgr *progress) {
+    if (setjmp(decoding->failure)) {
+        return false;
+    }
+    jpeg_create_decompress(jpeg);
+    jpeg->progress = progress;
+    jpeg_mem_src(jpeg, (const uint8_t *)decoding->rest.begin, span_length(decoding->rest));
+    jpeg_read_header(jpeg, TRUE);
+    decoding->size = (ImageSize){jpeg->image_width, jpeg->image_height};
+    if (jpeg->num_components == 4) {
+        give_up(decoding, "it is CMYK; convert it to RGB");
+    }
+    if (!decoding->texels) {
+        return true;
+    }
+    jpeg->out_color_space = JCS_EXT_RGBA;
+    jpeg_start_decompress(jpeg);
+    while (jpeg->output_scanline < jpeg->output_height) {
+        JSAMPROW row = (JSAMPROW)(decoding->texels + (size_t)jpeg->output_scanline * decoding->size.width);
+        jpeg_read_scanlines(jpeg, &row, 1);
+    }
+    return true;
+}
+
+static bool read_jpeg(Decoding *decoding) {
+    struct jpeg_error_mgr errors;
+    struct jpeg_progress_mgr progress = {.progress_monitor = on_jpeg_progress};
+    struct jpeg_decompress_struct jpeg = {.err = jpeg_std_error(&errors), .client_data = decoding};
+    errors.error_exit = on_jpeg_error;
+    errors.emit_message = on_jpeg_message;
+    bool ok = take_jpeg(decoding, &jpeg, &progress);
+    jpeg_destroy_decompress(&jpeg);
+    return ok;
+}
 
 static bool begins_with(Span file, const char *signature) {
     return span_length(file) >= strlen(signature) && memcmp(file.begin, signature, strlen(signature)) == 0;
 }
 
-/* stb would call a PNG of more than 2^28 pixels unknown, and not give its size. */
-static bool read_size(Span file, bool is_png, ImageSize *size) {
-    if (is_png && span_length(file) >= PNG_SIZE_AT + sizeof *size) {
-        memcpy(size, file.begin + PNG_SIZE_AT, sizeof *size);
-        *size = (ImageSize){be32toh(size->width), be32toh(size->height)};
-        return size->width > 0 && size->height > 0;
-    }
-    int width = 0;
-    int height = 0;
-    stbi_info_from_memory((const stbi_uc *)file.begin, (int)span_length(file), &width, &height, NULL);
-    *size = (ImageSize){(uint32_t)width, (uint32_t)height};
-    return width > 0 && height > 0;
+static bool is_png(Span file) {
+    return begins_with(file, "\x89PNG");
+}
+
+static bool read_image(Decoding *decoding, const char *name, orbray_error *error) {
+    return (is_png(decoding->rest) ? read_png : read_jpeg)(decoding) ||
+           (decoding->lacks_memory
+                ? fail_memory(error)
+                : fail_at(error, (Place){.file = name}, "the image cannot be read: %s", decoding->reason));
 }
 
 bool image_file_measure(Span file, const char *name, ImageSize *size, orbray_error *error) {
     const Place place = {.file = name};
-    bool is_png = begins_with(file, "\x89PNG");
-    if (!is_png && !begins_with(file, "\xff\xd8\xff")) {
+    if (!is_png(file) && !begins_with(file, "\xff\xd8\xff")) {
         return fail_at(error, place, "a texture must be a PNG or JPEG image; convert it to one");
     }
     if (span_length(file) > MAX_IMAGE_BYTES) {
         return fail_at(error, place, "the image is larger than the limit of %d MiB", MAX_IMAGE_BYTES >> 20);
     }
-    if (!read_size(file, is_png, size)) {
-        return fail_at(error, place, "the image's header is damaged%s",
-                       is_png ? "" : ", or it is a JPEG with 12 bits or arithmetic coding");
+    Decoding decoding = {.rest = file};
+    if (!read_image(&decoding, name, error)) {
+        return false;
     }
+    *size = decoding.size;
     if (size->width > MAX_IMAGE_SIDE || size->height > MAX_IMAGE_SIDE) {
         return fail_at(error, place, "the image is %ux%u, and the limit is %d pixels a side", size->width,
                        size->height, MAX_IMAGE_SIDE);
     }
-    size_t most = is_png ? MOST_PNG_PIXELS_A_BYTE : MOST_JPEG_PIXELS_A_BYTE;
+    size_t most = is_png(file) ? MOST_PNG_PIXELS_A_BYTE : MOST_JPEG_PIXELS_A_BYTE;
     return (size_t)size->width * size->height / most <= span_length(file) ||
            fail_at(error, place, "truncated: the file is too short for %ux%u pixels", size->width,
                    size->height);
 }
 
-bool image_file_decode(Span file, const char *name, ImageSize size, uint32_t *texels, orbray_error *error) {
-    int width = 0;
-    int height = 0;
-    stbi_uc *bytes =
-        stbi_load_from_memory((const stbi_uc *)file.begin, (int)span_length(file), &width, &height, NULL, 4);
-    const char *reason = bytes || !stbi_failure_reason() ? "" : stbi_failure_reason();
-    bool ok = bytes && (uint32_t)width == size.width && (uint32_t)height == size.height;
-    for (size_t i = 0; ok && i < (size_t)size.width * size.height; i++) {
-        memcpy(&texels[i], bytes + 4 * i, 4);
+bool image_file_decode(Span file, const char *name, uint32_t *texels, orbray_error *error) {
+    Decoding decoding = {.rest = file, .texels = texels};
+    bool ok = read_image(&decoding, name, error);
+    for (size_t i = 0; ok && i < (size_t)decoding.size.width * decoding.size.height; i++) {
         texels[i] = le32toh(texels[i]);
     }
-    stbi_image_free(bytes);
-    return ok || (strcmp(reason, "outofmem") == 0
-                      ? fail_memory(error)
-                      : fail_at(error, (Place){.file = name}, "the image is damaged or truncated"));
+    return ok;
 }

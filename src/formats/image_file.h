@@ -14,7 +14,8 @@ typedef struct ImageSize {
 /* Reads the header alone, and refuses a picture that passes the limits. `name` is for messages. */
 bool image_file_measure(Span file, const char *name, ImageSize *size, orbray_error *error);
 
-/* Fills a word for each pixel, top row first, with red in the lowest byte and alpha in the highest. */
-bool image_file_decode(Span file, const char *name, ImageSize size, uint32_t *texels, orbray_error *error);
+/* Fills a word for each pixel of a measured file, top row first, with red in the lowest byte and alpha in the
+ * highest. */
+bool image_file_decode(Span file, const char *name, uint32_t *texels, orbray_error *error);
 
 #endif

@@ -53,7 +53,7 @@ static bool decode(TexelStore *store, Span file, const char *name, StoredImage *
     }
     store->texel_count = count;
     *image = (StoredImage){(uint32_t)before.count, size.width, size.height};
-    return image_file_decode(file, name, size, store->texels + before.count, error);
+    return image_file_decode(file, name, store->texels + before.count, error);
 }
 
 static bool find_by_digest(TexelStore *store, Span file, uint64_t digest, const char *name,

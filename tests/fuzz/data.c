@@ -172,7 +172,7 @@ void fuzz_image(Span input) {
     ImageSize size;
     if (explained(image_file_measure(input, "image", &size, &error), &error) &&
         (size_t)size.width * size.height <= MOST_PIXELS) {
-        explained(image_file_decode(input, "image", size, texels, &error), &error);
+        explained(image_file_decode(input, "image", texels, &error), &error);
     }
 }
 
