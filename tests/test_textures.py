@@ -58,9 +58,9 @@ def wall(texture, **more):
     return {"layers": [FAR_BALL], "planes": [{**WALL, "material": {"texture": texture}, **more}]}
 
 
-def obj(orbray, statement="map_Kd a.png", uvs=UVS):
+def obj(orbray, statement="map_Kd a.png"):
     orbray.write("a.mtl", f"newmtl skin\nKd 0.6 0.6 0.6\n{statement}\n")
-    points = "".join(f"v {x} {y} {z}\nvt {u} {v}\n" for (x, y, z), (u, v) in zip(CORNERS, uvs))
+    points = "".join(f"v {x} {y} {z}\nvt {u} {v}\n" for (x, y, z), (u, v) in zip(CORNERS, UVS, strict=True))
     return orbray.write("a.obj", f"mtllib a.mtl\nusemtl skin\n{points}f 1/1 2/2 3/3 4/4\n")
 
 
@@ -228,7 +228,7 @@ def test_a_ply_file_shows_the_image_that_its_comment_names(orbray, render, by_fa
     head += "".join(f"property float {name}\n" for name in ("xyz" if by_face else "xyzst"))
     head += "element face 1\nproperty list uchar int vertex_indices\n"
     head += "property list uchar float texcoord\n" * by_face + "end_header\n"
-    rows = [corner + (() if by_face else uv) for corner, uv in zip(CORNERS, UVS)]
+    rows = [corner + (() if by_face else uv) for corner, uv in zip(CORNERS, UVS, strict=True)]
     rows.append((4, 0, 1, 2, 3) + (8, *np.ravel(UVS)) * by_face)
     name = orbray.write("a.ply", head + "".join(" ".join(map(str, row)) + "\n" for row in rows))
     assert tiles(render(name, "--style", "mesh")) == near(QUARTERS)
@@ -303,6 +303,24 @@ def test_a_movie_keeps_its_images_and_resume_notices_a_changed_one(orbray, named
     assert first[0] == [(255, 0, 0)] * 3 and pictures() == first
     image(orbray, [[BLUE]])
     assert pictures()[0] == [(0, 0, 255)] * 3
+
+
+def test_each_file_of_a_series_or_a_grid_has_its_own_image(orbray):
+    text = (orbray.folder / obj(orbray)).read_text()
+    for i, color in enumerate([RED, GREEN, BLUE]):
+        orbray.write(f"m{i}.mtl", f"newmtl skin\nmap_Kd {image(orbray, [[color]], f'm{i}.png')}\n")
+        orbray.write(f"m{i}.obj", text.replace("a.mtl", f"m{i}.mtl"))
+    flags = ["m0.obj", "m1.obj", "m2.obj", *FLAT, *front(4), "--spp", 1]
+
+    def series():
+        orbray.run(*flags, "--size", "8x8", "--resume", "-o", "f%d.npy")
+        return np.array([np.load(orbray.folder / f"f{i}.npy")[4, 4, :3] for i in range(3)])
+
+    assert series() == near([RED, GREEN, BLUE])
+    image(orbray, [[WHITE]], "m2.png")
+    assert series() == near([RED, GREEN, WHITE])
+    grid = orbray.picture(*flags, "--grid", "3x1", "--size", "120x40", "--set", "annotations.labels=[]")
+    assert grid[20, 20::40, :3] == near([RED, GREEN, WHITE])
 
 
 def test_a_missing_image_is_an_error_that_names_it(orbray):

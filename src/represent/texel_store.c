@@ -45,7 +45,7 @@ static bool decode(TexelStore *store, Span file, const char *name, StoredImage *
     if (!array_resize(&store->texels, count, sizeof *store->texels, error)) {
         return false;
     }
-    if (is_first && before.count) {
+    if (is_first && before.items) {
         memcpy(store->texels, before.items, before.count * sizeof *store->texels);
     }
     for (int byte = 0; is_first && byte < 256; byte++) {
