@@ -48,8 +48,8 @@ static bool triangle_lamp_make(const World *world, uint32_t half, LampNode *leaf
     bool is_lamp = is_plain_lamp(material) && !(mesh->flags & FLAG_INSTANCED);
     Quad at = triangle_vertices(geometry, primitive_id(PRIMITIVE_QUAD, half / 2) | half % 2);
     Vec3 *corners = emitter->corners;
+    const Paint *tints = mesh->flags & FLAG_VERTEX_PAINTS ? geometry->vertex_paints : NULL;
     for (int k = 0; is_lamp && k < 3; k++) {
-        const Paint *tints = mesh->flags & FLAG_VERTEX_PAINTS ? geometry->vertex_paints : NULL;
         corners[k] = geometry->vertices[at.corners[k]];
         is_lamp = cuts_keep(world, (Sphere){corners[k], 0.0f}) &&
                   (!tints || memcmp(&tints[at.corners[k]], &tints[at.corners[0]], sizeof(Paint)) == 0);
@@ -60,8 +60,8 @@ static bool triangle_lamp_make(const World *world, uint32_t half, LampNode *leaf
     *leaf = (LampNode){{scale(add(add(corners[0], corners[1]), corners[2]), 1.0f / 3), 0.0f},
                        paint_color(world, paint),
                        0.0f};
-    if (mesh->flags & FLAG_VERTEX_PAINTS) {
-        leaf->radiance = mul(leaf->radiance, paint_tint(geometry->vertex_paints[at.corners[0]]));
+    if (tints) {
+        leaf->radiance = mul(leaf->radiance, paint_tint(tints[at.corners[0]]));
     }
     for (int k = 0; k < 3; k++) {
         leaf->bound.radius =
