@@ -9,7 +9,7 @@
 #include "traverse.cuh"
 #include "warp.cuh"
 
-#include "kernel/path.h"
+#include "kernel/phong.h"
 
 // New rays are made only when there are none and fewer than a warp's hits, so two warps' worth is room
 // enough.

@@ -38,6 +38,7 @@ struct Launch {
     TraceWork work;
     Tiling tiling;
     uint32_t warp_words, cache_capacity;
+    World shadow_world;
 };
 
 struct RayCounts {
@@ -193,22 +194,27 @@ KERNEL void pool_shadows(uint32_t features, PathPool &pool, uint32_t pixel, Shad
     shadow.distance = fits ? 0.0f : shadow.distance;
 }
 
-KERNEL void shade(uint32_t features, const TraceWork &work, PathPool &pool, Holding holding, Path &path,
+KERNEL void shade(uint32_t features, const Launch &launch, PathPool &pool, Holding holding, Path &path,
                   Found found, RayCounts &counts) {
+    const TraceWork &work = launch.work;
     Bounce bounce = {};
     bounce.goes_on = holding == Holding::RAY;
     if (holding == Holding::HIT) {
-        bounce = path_bounce(features, &work.world, &work.tree, &path,
-                             hit_of(features, work.tree, work.world, found));
+        Hit hit = hit_of(features, work.tree, work.world, found);
+        bounce = features & FEATURE_PHONG ? phong_bounce(features, &work.world, &path, hit)
+                                          : path_bounce(features, &work.world, &work.tree, &path, hit);
         counts.rays++;
     }
     pool_add_rays(features, pool, bounce.goes_on, path);
     counts.shadow_rays += bounce.shadow.distance > 0.0f;
-    if (features & FEATURES_SAMPLED_LIGHT && features & LARGE_TREE) {
+    // A pooled ray is walked through the paths' own world.
+    bool is_one_world = !(features & FEATURE_PHONG && work.world.features & FEATURE_OPACITY);
+    if (features & FEATURES_SAMPLED_LIGHT && features & LARGE_TREE && is_one_world) {
         pool_shadows(features, pool, path.pixel, bounce.shadow);
     }
     if (bounce.shadow.distance > 0.0f) {
-        Query query = {features, work.world, work.tree, bounce.shadow.ray, false};
+        Query query = {features, features & FEATURE_PHONG ? launch.shadow_world : work.world, work.tree,
+                       bounce.shadow.ray, false};
         bounce_settle(&bounce, tree_walk(query, bounce.shadow.distance, true).found.key != NO_HIT);
     }
     film_add(work.film, work.world, path.pixel, bounce.light, bounce.coverage);
@@ -294,7 +300,7 @@ KERNEL void walk_together(const Query &query, Walk &walk, bool any, bool refills
 // then all hits.
 KERNEL void finish_escape(uint32_t features, const TraceWork &work, const Path &path, Walk &walk,
                           RayCounts &counts) {
-    bool is_plain = !(features & (FEATURE_SKY_MAP | FEATURE_MEDIA)) &&
+    bool is_plain = !(features & (FEATURE_SKY_MAP | FEATURE_MEDIA | FEATURE_PHONG)) &&
                     (!(features & FEATURE_PLANES) || work.world.plane_count == 0);
     bool shadow = is_shadow(features, path);
     bool escapes = walk.nearest.found.key == NO_HIT;
@@ -358,7 +364,7 @@ static __global__ void __launch_bounds__(most_warps(features) * WARP, 1)
             } else {
                 holding = feed_camera_hits(features, launch, cache, feed, path, found, counts);
             }
-            shade(features, launch.work, pool, holding, path, found, counts);
+            shade(features, launch, pool, holding, path, found, counts);
             if constexpr ((features & FEATURES_BOX_TREE) != 0) {
                 unpark(parked, walker);
             }
@@ -402,7 +408,8 @@ bool trace_plan(TracePlan *plan, const World *world, int device, orbray_error *e
                                        VARIANT<FEATURES_DIAGRAM>,
                                        VARIANT<FEATURES_OPTICS & FOR_SPHERES>,
                                        VARIANT<FEATURES_OPTICS>,
-                                       VARIANT<FEATURES_ALL>};
+                                       VARIANT<FEATURES_ALL>,
+                                       VARIANT<FEATURES_PHONG>};
     const Variant *choice = variants;
     while (world->features & ~choice->features) {
         choice++;
@@ -432,7 +439,8 @@ bool trace_plan(TracePlan *plan, const World *world, int device, orbray_error *e
 
 bool trace_launch(const TracePlan *plan, const TraceWork *work, cudaStream_t stream, orbray_error *error) {
     Launch arguments = {*work, tiling_for(work->world.camera, work->sample_count, plan->blocks),
-                        plan->warp_bytes / (uint32_t)sizeof(float4), plan->cache_capacity};
+                        plan->warp_bytes / (uint32_t)sizeof(float4), plan->cache_capacity,
+                        world_for_shadows(&work->world)};
     return launch({plan->blocks, plan->warps * WARP, (size_t)plan->warps * plan->warp_bytes}, stream, error,
                   (void (*)(Launch))plan->kernel, arguments);
 }

@@ -271,9 +271,9 @@ orbray_status orbray_renderer_image(orbray_renderer *renderer, orbray_image **im
  * `width` and `height` may be NULL. */
 const float *orbray_image_pixels(const orbray_image *image, uint32_t *width, uint32_t *height);
 
-/* Writes .png, .jpg, .exr or .npy, by the name's ending; "-" is a PNG on standard output. Passes go into an
- * EXR file, and beside any other as NAME.depth.npy and so on. The file appears whole or not at all, and a
- * failure leaves an existing one as it was. */
+/* Writes .png, .jpg, .tga, .bmp, .ppm, .exr or .npy, by the name's ending; "-" is a PNG on standard output.
+ * Passes go into an EXR file, and beside any other as NAME.depth.npy and so on. The file appears whole or not
+ * at all, and a failure leaves an existing one as it was. */
 orbray_status orbray_image_write(const orbray_image *image, const char *path, orbray_error *error);
 
 /* Fails as orbray_image_write would for this name, and leaves no file. Call it before a long render. */

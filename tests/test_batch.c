@@ -87,13 +87,13 @@ static orbray_status run(const char *device, const orbray_scene *scene, const ch
 
 DEVICE_TEST(events_come_in_order_and_a_failed_job_stops_no_other) {
     orbray_scene *scene = turntable_of_arrays(3);
-    const char *const outputs[] = {"a%d.png", "b%d.bmp", "c%d.npy", NULL};
+    const char *const outputs[] = {"a%d.png", "b%d.tif", "c%d.npy", NULL};
     const char *expected[] = {"W0.0 W0.1 W0.2 F1.0 W2.0 W2.1 W2.2 ", "K0.0 K0.1 K0.2 F1.0 K2.0 K2.1 K2.2 "};
     for (int resume = 0; resume < 2; resume++) {
         orbray_error error;
         Log log = {.stops_after = SIZE_MAX};
         assert_int_equal(run(device, scene, outputs, resume, &log, &error), ORBRAY_ERROR_ARGUMENT);
-        assert_contains(error.file, "b%d.bmp");
+        assert_contains(error.file, "b%d.tif");
         assert_string_equal(log.events.chars, expected[resume]);
         text_free(&log.events);
     }

@@ -132,7 +132,7 @@ def test_names_that_only_begin_alike_do_not_clash(orbray, jobs):
 @pytest.mark.parametrize(
     "rest, words",
     [
-        ("new/x.bmp", "must end in"),
+        ("new/x.tif", "must end in"),
         ("new/f%d.mp4", "takes no number"),
         ("x.png, set: {turntable: 3}", "can hold only one"),
     ],

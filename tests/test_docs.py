@@ -186,6 +186,7 @@ WRITERS = {
     "gro.gz": write_protein_gro,
     "gro": lambda path: path.write_bytes((ROOT / "tests/data/gro_touching_fields.gro").read_bytes()),
     "cif.gz": write_mmcif,
+    "dat": lambda path: path.write_bytes((ROOT / "tests/data/tachyon_like_vmd.dat").read_bytes()),
 }
 WRITERS_BY_NAME = {
     "rods.dump": write_rods,

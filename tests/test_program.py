@@ -85,7 +85,7 @@ def test_a_link_is_written_through(orbray, ball):
     ("arguments", "message"),
     [
         ([], "-o"),
-        (["-o", "a.bmp"], ".png, .jpg, .exr or .npy"),
+        (["-o", "a.tif"], ".png, .jpg, .tga, .bmp, .ppm, .exr or .npy"),
         (["-o", "a.png", "--sise", "4x4"], "did you mean --size?"),
         (["-o", "a.png", "--size", "4"], "--size: size must be a width and a height"),
         (["-o", "a.png", "--spp"], "--spp needs a value"),

@@ -96,6 +96,7 @@ bool world_array(const World *world, size_t which, WorldArray *array) {
         WORLD_ARRAY(lamps.of_sphere, world->geometry.sphere_count, OWNER_SCENE),
         WORLD_ARRAY(lamps.of_triangle, 2 * (size_t)world->geometry.quad_count, OWNER_SCENE),
         WORLD_ARRAY(lamps.emitters, world->lamps.count, OWNER_SCENE),
+        WORLD_ARRAY(phong.lamps, world->phong.lamp_count, OWNER_SCENE),
         WORLD_ARRAY(media, world->medium_count, OWNER_SCENE),
         WORLD_ARRAY(suns, world->sun_count, OWNER_VIEW),
         WORLD_ARRAY(sky.texels, (width * height), OWNER_SHARED),

@@ -206,3 +206,8 @@ bool color_parse(const char *text, Triple *color, Suggestion *suggestion) {
     }
     return false;
 }
+
+Triple color_decode(Triple coded) {
+    return triple(srgb_decode(unit_clamp(coded.x)), srgb_decode(unit_clamp(coded.y)),
+                  srgb_decode(unit_clamp(coded.z)));
+}

@@ -11,6 +11,9 @@
 double srgb_decode(double coded);
 double srgb_encode(double linear);
 
+/* The linear colour of one that is coded as sRGB. It is clamped first. */
+Triple color_decode(Triple coded);
+
 /* Whether a fraction is a byte divided by 255, to four decimals. */
 bool color_is_byte_fraction(double value);
 

@@ -11,4 +11,7 @@ ExitStatus command_info(const Options *options);
 ExitStatus command_devices(const Options *options);
 ExitStatus command_help(void);
 
+/* It parses the arguments that follow its name itself. */
+ExitStatus command_tachyon(int count, char **arguments);
+
 #endif

@@ -8,11 +8,13 @@
 
 enum { HELP_COLUMN = 30 };
 
-const char HELP_USAGE[] = "orbray INPUT... [options] -o OUT renders a scene file (.yaml) or a data file\n"
-                          "orbray view INPUT... [options]   opens a preview window\n"
-                          "orbray batch JOBS.yaml [options] renders many jobs in one process\n"
-                          "orbray info INPUT... [--json]    describes a data file\n"
-                          "orbray devices                   lists the devices\n";
+const char HELP_USAGE[] =
+    "orbray INPUT... [options] -o OUT renders a scene file (.yaml) or a data file\n"
+    "orbray view INPUT... [options]   opens a preview window\n"
+    "orbray batch JOBS.yaml [options] renders many jobs in one process\n"
+    "orbray info INPUT... [--json]    describes a data file\n"
+    "orbray tachyon SCENE [flags]     stands in for the tachyon program, with its flags\n"
+    "orbray devices                   lists the devices\n";
 
 const char HELP_NOTES[] =
     "Several inputs are consecutive frames, and so is a quoted pattern such as 'dump.*.txt'.\n"

@@ -1,5 +1,6 @@
 #include <signal.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "cli/commands.h"
 #include "cli/messages.h"
@@ -26,6 +27,14 @@ static ExitStatus run(const Options *options) {
     }
 }
 
+static ExitStatus parse_and_run(int count, char **arguments) {
+    Options options;
+    ExitStatus status = options_parse(&options, count, arguments);
+    status = status == EXIT_DONE ? run(&options) : status;
+    options_free(&options);
+    return status;
+}
+
 int main(int count, char **arguments) {
     /* So that a size limit or a closed pipe is an error to report and clean up after. */
     signal(SIGXFSZ, SIG_IGN);
@@ -33,10 +42,9 @@ int main(int count, char **arguments) {
     /* Messages are written as whole lines, so that processes that share a log do not mix theirs. */
     static char line[BUFSIZ];
     setvbuf(stderr, line, _IOLBF, sizeof line);
-    Options options;
-    ExitStatus status = options_parse(&options, count, arguments);
-    status = status == EXIT_DONE ? run(&options) : status;
-    options_free(&options);
+    bool stands_in = count > 1 && strcmp(arguments[1], "tachyon") == 0;
+    ExitStatus status =
+        stands_in ? command_tachyon(count - 2, arguments + 2) : parse_and_run(count, arguments);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         status = complain(EXIT_FAILED, "cannot write to standard output");
     }

@@ -30,7 +30,7 @@ enum {
 
 // clang-format off
 const RunFlagInfo RUN_FLAGS[RUN_FLAG_COUNT] = {
-    [RUN_OUTPUT] = {"output", 'o', "OUT", ".png, .jpg, .exr or .npy, as in f%04d.png; .mp4, .webm or .gif; - pipes a PNG", FOR_ONE_SCENE},
+    [RUN_OUTPUT] = {"output", 'o', "OUT", ".png, .jpg, .tga, .bmp, .ppm, .exr or .npy, as in f%04d.png; .mp4, .webm or .gif; - pipes a PNG", FOR_ONE_SCENE},
     [RUN_SAVE_SCENE] = {"save-scene", 0, "FILE", "writes a scene file that gives the same picture", FOR_ONE_SCENE},
     [RUN_DEVICE] = {"device", 0, "auto|cpu|cuda[:N]", "auto takes the first GPU, or else the CPU", FOR_TRACING},
     [RUN_THREADS] = {"threads", 0, "N", "every permitted core unless given", FOR_READING},
@@ -332,6 +332,7 @@ static ExitStatus check_command(const Options *options) {
     for (Command command = COMMAND_INFO; command < COMMAND_COUNT; command++) {
         suggestion_offer(&suggestion, COMMANDS[command]);
     }
+    suggestion_offer(&suggestion, "tachyon");
     suggestion_offer(&suggestion, "--help");
     suggestion_offer(&suggestion, "--version");
     return suggestion.best ? complain(EXIT_USAGE, "there is no file '%s'; did you mean 'orbray %s'?",

@@ -7,7 +7,7 @@
 
 #include "cpu/box_walk.h"
 
-#include "kernel/path.h"
+#include "kernel/phong.h"
 
 enum {
     PACKET = 64, /* camera rays that start together */

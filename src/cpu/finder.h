@@ -17,6 +17,7 @@ typedef struct Rest {
 typedef struct Finder {
     const Trees *trees;
     const World *world;
+    World shadow_world;
     Rest rests[TREE_KINDS];
     Stream stream;
 } Finder;
@@ -24,6 +25,7 @@ typedef struct Finder {
 static void finder_start(Finder *finder, const Trees *trees, const World *world) {
     finder->trees = trees;
     finder->world = world;
+    finder->shadow_world = world_for_shadows(world);
     memset(finder->rests, 0, sizeof finder->rests);
     memset(finder->stream.queues, 0, sizeof finder->stream.queues);
 }
@@ -61,7 +63,8 @@ static void finder_trace_packet(Finder *finder, const Beam *beam, const Rays *ra
 /* Each kind of tree gets functions of its own, so that the registers are shared out for it alone. */
 #define STREAM_FUNCTION(name, kind, any)                                                                     \
     static void name(Finder *finder, const Probes *probes) {                                                 \
-        stream_trace(&finder->stream, query_in(finder->trees, kind, finder->world), kind, *probes, any);     \
+        const World *world = (any) ? &finder->shadow_world : finder->world;                                  \
+        stream_trace(&finder->stream, query_in(finder->trees, kind, world), kind, *probes, any);             \
     }
 
 STREAM_FUNCTION(closest_sphere, TREE_SPHERES, false)

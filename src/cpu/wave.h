@@ -68,7 +68,8 @@ static void wave_take_plain(Wave *wave, const Finder *finder, uint32_t *marks) {
 KERNEL void wave_shade_row(uint32_t features, Wave *wave, uint32_t row, Hit hit, uint32_t *bounce_count) {
     const TraceJob *job = wave->job;
     Path path = paths_get(&wave->paths, row);
-    Bounce bounce = path_bounce(features, job->world, job->trees, &path, hit);
+    Bounce bounce = features & FEATURE_PHONG ? phong_bounce(features, job->world, &path, hit)
+                                             : path_bounce(features, job->world, job->trees, &path, hit);
     if (bounce.shadow.distance > 0.0f) {
         bounces_put(&wave->bounces, (*bounce_count)++, &bounce, path.pixel);
     } else {
@@ -105,6 +106,9 @@ static uint32_t wave_shade_others(Wave *wave, const Finder *finder, const uint32
     }
     if (!(features & ~FEATURES_FIGURE)) {
         return wave_shade_rows(FEATURES_FIGURE, wave, finder, rows, count, bounce_count);
+    }
+    if (features & FEATURE_PHONG) {
+        return wave_shade_rows(FEATURES_PHONG, wave, finder, rows, count, bounce_count);
     }
     return wave_shade_rows(FEATURES_ALL, wave, finder, rows, count, bounce_count);
 }

@@ -219,11 +219,13 @@ static void put_report(const Report *report, const Description *description) {
     if (report->particles->grid) {
         put_grid(report, report->particles->grid);
     }
+    const Scenery *scenery = report->particles->scenery;
     put_key(report, "bonds");
     text_append(report->text, "%zu", report->particles->bond_count);
-    if (report->json || report->particles->mesh.face_count > 0) {
+    if (report->json || report->particles->mesh.face_count > 0 || scenery) {
         put_key(report, "triangles");
-        text_append(report->text, "%" PRIu64, mesh_triangle_count(&report->particles->mesh));
+        text_append(report->text, "%" PRIu64,
+                    scenery ? (uint64_t)scenery->face_count : mesh_triangle_count(&report->particles->mesh));
     }
     put_types(report);
     put_columns(report);

@@ -107,8 +107,6 @@ static const Foreign formats[] = {
     {"a VTK grid or multiblock file", "vti vtr vtm", "save its points or its surface as VTP from ParaView",
      .magic = NULL},
     {"an E57 file", "e57", PDAL("in.e57"), .magic = "ASTM-E57"},
-    {"a Tachyon scene", "", "export the scene from VMD as Wavefront OBJ", .line_start = "BEGIN_SCENE"},
-    {"an NFF scene", "nff", ASSIMP("in.nff"), .magic = NULL},
     {"an FBX file", "fbx", ASSIMP("in.fbx"), .magic = "Kaydara FBX"},
     {"a COLLADA file", "dae", ASSIMP("in.dae"), .line_start = "<COLLADA"},
     {"an OFF mesh", "off", ASSIMP("in.off"), .magic = NULL},

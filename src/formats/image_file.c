@@ -1,5 +1,5 @@
-/* libpng and libjpeg decode these. Debian 12's stb_image writes out of bounds on a damaged JPEG. Both report
- * an error by a long jump. */
+/* libpng and libjpeg decode their formats. Debian 12's stb_image writes out of bounds on a damaged JPEG. Both
+ * report an error by a long jump. */
 #include "formats/image_file.h"
 
 #include <endian.h>
@@ -19,6 +19,8 @@ enum { MOST_PNG_PIXELS_A_BYTE = 8 * 1032, MOST_JPEG_PIXELS_A_BYTE = 8 * 64 };
 
 /* Each scan of a progressive JPEG takes a pass over the picture, and can be a few bytes long. */
 enum { MOST_JPEG_SCANS = 500 };
+
+enum { TARGA_HEADER = 18 }; /* bytes */
 
 typedef struct Decoding {
     Span rest;
@@ -159,8 +161,62 @@ static bool is_png(Span file) {
     return begins_with(file, "\x89PNG");
 }
 
+static bool is_jpeg(Span file) {
+    return begins_with(file, "\xff\xd8\xff");
+}
+
+/* TARGA has no signature. This is the header of 24 bits with no palette and no compression. */
+static bool is_targa(Span file) {
+    return span_length(file) > TARGA_HEADER && file.begin[1] == 0 && file.begin[2] == 2 &&
+           file.begin[16] == 24;
+}
+
+static uint32_t take_ppm_number(Span *file) {
+    while (file->begin < file->end && !is_digit(*file->begin)) {
+        file->begin = *file->begin == '#' ? line_end(*file) : file->begin + 1;
+    }
+    uint32_t number = 0;
+    for (; file->begin < file->end && is_digit(*file->begin); file->begin++) {
+        number = number < 100000000 ? 10 * number + (uint32_t)(*file->begin - '0') : number;
+    }
+    return number;
+}
+
+/* PPM and TARGA, which Tachyon's scenes use, are a short header and then three bytes a pixel. */
+static bool read_bitmap(Decoding *decoding) {
+    const uint8_t *bytes = (const uint8_t *)decoding->rest.begin;
+    ImageSize *size = &decoding->size;
+    bool is_ppm = !is_targa(decoding->rest);
+    bool has_bytes = true;
+    size_t start = TARGA_HEADER + (size_t)bytes[0];
+    if (is_ppm) {
+        Span rest = {decoding->rest.begin + 2, decoding->rest.end};
+        size->width = take_ppm_number(&rest);
+        size->height = take_ppm_number(&rest);
+        has_bytes = take_ppm_number(&rest) == UINT8_MAX;
+        start = (size_t)(rest.begin - decoding->rest.begin) + 1;
+    } else {
+        *size = (ImageSize){bytes[12] + 256U * bytes[13], bytes[14] + 256U * bytes[15]};
+    }
+    size_t count = (size_t)size->width * size->height;
+    if (!has_bytes || count == 0 || start + 3 * count > span_length(decoding->rest)) {
+        snprintf(decoding->reason, sizeof decoding->reason, "it is empty or truncated, or not of 24 bits");
+        return false;
+    }
+    bool is_top_first = is_ppm || bytes[17] & 0x20;
+    for (size_t i = 0; decoding->texels && i < count; i++) {
+        const uint8_t *from = bytes + start + 3 * i;
+        size_t row = is_top_first ? i / size->width : size->height - 1 - i / size->width;
+        const uint8_t texel[4] = {from[is_ppm ? 0 : 2], from[1], from[is_ppm ? 2 : 0], UINT8_MAX};
+        memcpy(&decoding->texels[row * size->width + i % size->width], texel, sizeof texel);
+    }
+    return true;
+}
+
 static bool read_image(Decoding *decoding, const char *name, orbray_error *error) {
-    return (is_png(decoding->rest) ? read_png : read_jpeg)(decoding) ||
+    return (is_png(decoding->rest)    ? read_png
+            : is_jpeg(decoding->rest) ? read_jpeg
+                                      : read_bitmap)(decoding) ||
            (decoding->lacks_memory
                 ? fail_memory(error)
                 : fail_at(error, (Place){.file = name}, "the image cannot be read: %s", decoding->reason));
@@ -168,8 +224,10 @@ static bool read_image(Decoding *decoding, const char *name, orbray_error *error
 
 bool image_file_measure(Span file, const char *name, ImageSize *size, orbray_error *error) {
     const Place place = {.file = name};
-    if (!is_png(file) && !begins_with(file, "\xff\xd8\xff")) {
-        return fail_at(error, place, "a texture must be a PNG or JPEG image; convert it to one");
+    if (!is_png(file) && !is_jpeg(file) && !begins_with(file, "P6") && !is_targa(file)) {
+        return fail_at(
+            error, place,
+            "a texture must be a PNG or JPEG image, or a plain 24-bit PPM or TARGA; convert it to one");
     }
     if (span_length(file) > MAX_IMAGE_BYTES) {
         return fail_at(error, place, "the image is larger than the limit of %d MiB", MAX_IMAGE_BYTES >> 20);

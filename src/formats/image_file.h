@@ -1,4 +1,4 @@
-/* PNG and JPEG pictures, as textures use them. */
+/* PNG, JPEG, PPM and TARGA pictures, as textures use them. */
 #ifndef ORBRAY_FORMATS_IMAGE_FILE_H
 #define ORBRAY_FORMATS_IMAGE_FILE_H
 

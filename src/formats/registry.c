@@ -6,6 +6,9 @@
 #include "formats/reader.h"
 
 #define FORMATS(ROW)                                                                                         \
+    ROW(tachyon_format)                                                                                      \
+    ROW(nff_format)                                                                                          \
+    ROW(tachyon_nff_format)                                                                                  \
     ROW(ply_format)                                                                                          \
     ROW(mmcif_format)                                                                                        \
     ROW(sdf_format)                                                                                          \

@@ -11,11 +11,9 @@ typedef struct ImageFormat {
     bool (*write)(const orbray_image *image, Output *output, orbray_error *error);
 } ImageFormat;
 
-static const ImageFormat FORMATS[] = {{".png", png_write},
-                                      {".jpg", jpeg_write},
-                                      {".jpeg", jpeg_write},
-                                      {".exr", exr_write},
-                                      {".npy", npy_write}};
+static const ImageFormat FORMATS[] = {{".png", png_write},   {".jpg", jpeg_write}, {".jpeg", jpeg_write},
+                                      {".tga", targa_write}, {".bmp", bmp_write},  {".ppm", ppm_write},
+                                      {".exr", exr_write},   {".npy", npy_write}};
 
 static const ImageFormat *format_of(const char *path, orbray_error *error) {
     for (size_t i = 0; i < COUNT_OF(FORMATS); i++) {
@@ -23,7 +21,8 @@ static const ImageFormat *format_of(const char *path, orbray_error *error) {
             return &FORMATS[i];
         }
     }
-    error_set_at(error, (Place){.file = path}, "an image's name must end in .png, .jpg, .exr or .npy");
+    error_set_at(error, (Place){.file = path},
+                 "an image's name must end in .png, .jpg, .tga, .bmp, .ppm, .exr or .npy");
     error->status = ORBRAY_ERROR_ARGUMENT;
     return NULL;
 }

@@ -31,8 +31,14 @@ bool image_holds_dpi(const char *path);
 /* The pixels are left uninitialised. */
 orbray_image *image_create(uint32_t width, uint32_t height, int threads, orbray_error *error);
 
+/* Four bytes a pixel, for a format that has no alpha. The caller frees them. */
+uint8_t *image_bytes_over_white(const orbray_image *image, orbray_error *error);
+
 bool png_write(const orbray_image *image, Output *output, orbray_error *error);
 bool jpeg_write(const orbray_image *image, Output *output, orbray_error *error);
+bool targa_write(const orbray_image *image, Output *output, orbray_error *error);
+bool bmp_write(const orbray_image *image, Output *output, orbray_error *error);
+bool ppm_write(const orbray_image *image, Output *output, orbray_error *error);
 bool exr_write(const orbray_image *image, Output *output, orbray_error *error);
 bool npy_write(const orbray_image *image, Output *output, orbray_error *error);
 

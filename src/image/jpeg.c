@@ -28,15 +28,6 @@ static void take_bytes(void *context, void *bytes, int size) {
     }
 }
 
-/* Colours are mixed as sRGB, so the result is what a viewer shows of the PNG on a white page. */
-static void lay_over_white(uint8_t (*pixels)[4], size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        for (int channel = 0; channel < 3; channel++) {
-            pixels[i][channel] = (uint8_t)(255 - ((255 - pixels[i][channel]) * pixels[i][3] + 127) / 255);
-        }
-    }
-}
-
 static bool append_comments(Output *output, const char *text, orbray_error *error) {
     bool ok = true;
     for (size_t size; ok && (size = strnlen(text, MOST_COMMENT)); text += size) {
@@ -47,14 +38,11 @@ static bool append_comments(Output *output, const char *text, orbray_error *erro
 }
 
 bool jpeg_write(const orbray_image *image, Output *output, orbray_error *error) {
-    size_t count = (size_t)image->width * image->height;
-    uint8_t *pixels = array_new(count, 4, error);
+    uint8_t *pixels = image_bytes_over_white(image, error);
     if (!pixels) {
         return false;
     }
     Bytes file = {.ok = true, .error = error};
-    orbray_image_bytes(image, pixels);
-    lay_over_white((uint8_t(*)[4])pixels, count);
     jpeg_encode(pixels, image->width, image->height, take_bytes, &file);
     free(pixels);
     if (file.ok && file.items && image->dpi > 0) {

@@ -22,6 +22,7 @@ typedef struct Display {
     Backdrop backdrop;   /* its middle is counted from the panel's top left */
     Vec3 ink;            /* of outlines */
     float outline_width; /* 0 for none */
+    bool is_coded;       /* the film holds sRGB values already */
 } Display;
 
 /* Ian Taylor's fit to the sRGB curve, by square roots. */
@@ -70,7 +71,8 @@ KERNEL uint32_t display_pixel(const Display *display, uint32_t x, uint32_t y, Rg
     mean = lay_over_backdrop(&display->backdrop, x, y, tone_map_pixel(display->tone_map, mean));
     Vec3 color = mean.color;
     float alpha = mean.alpha;
-    Vec3 coded = alpha > 0.0f ? display_codes(scale(color, 1.0f / alpha)) : splat(0.0f);
+    color = alpha > 0.0f ? scale(color, 1.0f / alpha) : splat(0.0f);
+    Vec3 coded = display->is_coded ? color : display_codes(color);
     if (ink > 0.0f) {
         alpha = mad(alpha, 1.0f - ink, ink);
         coded = blend(coded, display_codes(display->ink), ink / alpha);

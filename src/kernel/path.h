@@ -106,7 +106,7 @@ KERNEL Vec3 path_escape(uint32_t features, const World *world, const Path *path)
 
 /* True if every camera ray that misses the geometry gives the same: nothing, or the sky's one colour. */
 KERNEL bool misses_look_alike(const World *world) {
-    return world->plane_count == 0 && world->medium_count == 0 &&
+    return world->plane_count == 0 && world->medium_count == 0 && world->phong.lamp_count == 0 &&
            !(world->sky_is_background && (world->sky.graded || world->sky.texels));
 }
 

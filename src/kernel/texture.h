@@ -180,6 +180,20 @@ KERNEL Vec2 uv_on_convex(uint32_t features, const Texture *texture, Convex conve
     return uv_around(to_frame(texture->frame, sub(contact.point, center)));
 }
 
+KERNEL Vec2 uv_projected(const Texture *texture, Vec3 point) {
+    Vec3 at = texture_cells(texture, point, texture->offset);
+    Vec2 uv = {at.x, at.y};
+    if (texture->projection != PROJECTION_PLANE) {
+        uv.x = wrapped(atan2f(at.z, at.x) * (0.5f / PI), 1.0f);
+    }
+    if (texture->projection == PROJECTION_SPHERE) {
+        uv.y = atan2f(sqrtf(mad(at.x, at.x, at.z * at.z)), -at.y) * (1.0f / PI);
+    }
+    uv.x = mad(uv.x, texture->repeats.x, texture->shift.x);
+    uv.y = mad(uv.y, texture->repeats.y, texture->shift.y);
+    return uv;
+}
+
 typedef enum Mapping { MAPPING_FLAT, MAPPING_CONVEX, MAPPING_MESH } Mapping;
 
 /* Where a point lies in an image, by its primitive's own coordinates. */
@@ -194,6 +208,9 @@ KERNEL Vec3 texture_color(const Texels *texels, const Texture *texture, Contact 
     Vec3 second = along(texture->color, own, texture->own_share);
     Vec3 facing = contact.from_inside ? negate(contact.normal) : contact.normal;
     if (texture->kind == TEXTURE_IMAGE) {
+        if (texture->projection != PROJECTION_NONE) {
+            return image_color(texels, texture, uv_projected(texture, contact.point), false, second, own);
+        }
         Mapping mapping = texture->lies_flat ? MAPPING_FLAT : place.mapping;
         Vec2 uv = mapping == MAPPING_FLAT ? uv_flat(texture, contact.point, facing) : place.uv;
         return image_color(texels, texture, uv, mapping == MAPPING_CONVEX, second, own);

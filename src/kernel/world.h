@@ -44,7 +44,11 @@ enum {
                        FEATURES_SHAPED | FEATURE_UNLIT | FEATURE_GRADIENT | FEATURE_CLAMP | FEATURE_FOG,
     FEATURES_OPTICS = FEATURES_DIAGRAM | FEATURE_METAL | FEATURE_GLASS | FEATURE_LAMPS | FEATURE_SKY_MAP |
                       FEATURE_INSTANCES,
-    FEATURES_ALL = (1 << 21) - 1
+    FEATURES_ALL = (1 << 21) - 1,
+    /* Phong shading has an integrator of its own (phong.h), so it is no part of FEATURES_ALL. */
+    FEATURE_PHONG = 1 << 30,
+    FEATURES_PHONG = FEATURE_PHONG | FEATURE_UNLIT | FEATURE_SUNS | FEATURE_PLANES | FEATURES_BOX_TREE |
+                     FEATURE_BODIES | FEATURES_SHAPED | FEATURE_TEXTURES
 };
 
 /* A cut keeps its inner side. */
@@ -74,6 +78,14 @@ typedef enum TextureKind {
 /* What an image shows beyond its edges. */
 typedef enum Wrap { WRAP_REPEAT, WRAP_CLAMP, WRAP_MIRROR } Wrap;
 
+/* How an image lies by a texture's cells alone, whatever the primitive: across x and y, or around y. */
+typedef enum Projection {
+    PROJECTION_NONE,
+    PROJECTION_PLANE,
+    PROJECTION_CYLINDER,
+    PROJECTION_SPHERE
+} Projection;
+
 /* A point p lies at to_frame(frame, p) * cells_per_unit + offset among a texture's cells. Its second colour
  * is `color` plus a share of the surface's own. A pattern blends toward that, and an image multiplies it. */
 typedef struct Texture {
@@ -86,6 +98,8 @@ typedef struct Texture {
     /* For an image: */
     Vec3 upward_offset; /* in place of `offset`, for an axis that runs up the image */
     float turns;        /* its rotation, for a cone, which has an axis of its own */
+    Projection projection;
+    Vec2 repeats, shift; /* applied to what the projection gives */
     uint32_t first_texel, width, height;
     uint32_t lies_flat; /* whatever coordinates the primitive has */
     uint8_t wraps[2];   /* each a Wrap: across, and up */
@@ -102,6 +116,19 @@ typedef struct Texels {
 
 enum { ALBEDO_STEPS = 24 };
 
+enum {
+    FINISH_METALLIC = 1,   /* its highlights have its own colour, and not the lamp's */
+    FINISH_THICK_EDGES = 2 /* if it is see-through, it is more opaque where it turns away */
+};
+
+/* A material as Phong shading sees it. */
+typedef struct PhongFinish {
+    float ambient, diffuse, mirror;
+    float highlight, shininess;
+    float outline, outline_power; /* how much it darkens toward its rim, and how steeply */
+    uint32_t flags;
+} PhongFinish;
+
 typedef struct Material {
     Vec3 color;
     MaterialType type;
@@ -111,6 +138,7 @@ typedef struct Material {
     Vec3 absorption;       /* inside glass, for each unit of length */
     uint32_t is_one_sided; /* it emits only from the outside of a surface */
     uint32_t texture;      /* its place among the world's, from 1; or 0 for none */
+    PhongFinish finish;
     /* The share of light that the microfacets return after one bounce, seen from outside and from inside,
      * at even steps of sqrt(cos). It restores the energy that one bounce loses. */
     float albedo[2][ALBEDO_STEPS];
@@ -216,7 +244,40 @@ typedef struct Camera {
     uint32_t width, height;
 } Camera;
 
-typedef enum Shading { SHADING_LIT, SHADING_AO, SHADING_FLAT } Shading;
+typedef enum Shading { SHADING_LIT, SHADING_AO, SHADING_FLAT, SHADING_PHONG } Shading;
+
+typedef enum Highlights { HIGHLIGHTS_BLINN, HIGHLIGHTS_PHONG, HIGHLIGHTS_NONE } Highlights;
+
+typedef enum FogCurve { FOG_LINEAR, FOG_EXP, FOG_EXP2 } FogCurve;
+
+/* A point or spot light, for Phong shading. */
+typedef struct PhongLamp {
+    Sphere ball; /* which is seen in the lamp's colour, and casts no shadow */
+    Vec3 color;
+    Vec3 attenuation; /* the light is divided by x + y distance + z distance^2 */
+    Vec3 axis;
+    float outer_angle, fade_angle; /* in radians; both 0 if it shines all round */
+    uint32_t unused;
+} PhongLamp;
+
+typedef struct PhongModel {
+    const PhongLamp *lamps;
+    uint32_t lamp_count;
+    Vec3 skylight, fog_color;
+    float light_scale;
+    Highlights highlights;
+    FogCurve fog_curve;
+    uint32_t depth;         /* the most rays in a path */
+    uint32_t most_surfaces; /* see-through ones that show along a path */
+    float gradient_middle, gradient_reach;
+    float shadow_opacity; /* World.least_opacity for shadow rays */
+    bool has_shadows;
+    bool blends; /* a see-through surface's own light is dimmed by its opacity */
+    bool thickens_edges;
+    bool is_fog_radial;
+    bool is_unlit; /* a surface shows its plain colour */
+    uint8_t unused[7];
+} PhongModel;
 
 typedef struct World {
     Geometry geometry;
@@ -225,6 +286,7 @@ typedef struct World {
     Sky sky;
     Lamps lamps;
     Texels texels;
+    PhongModel phong;
     const Material *materials;
     const Texture *textures;
     const Plane *planes;
@@ -248,6 +310,14 @@ typedef struct World {
     bool sky_is_background; /* otherwise a camera ray that misses leaves its pixel transparent */
     uint8_t unused[5];
 } World;
+
+/* The world as shadow rays find it. Under Phong shading, only they pass see-through objects. */
+static inline World world_for_shadows(const World *world) {
+    World changed = *world;
+    changed.least_opacity =
+        world->features & FEATURE_PHONG ? world->phong.shadow_opacity : world->least_opacity;
+    return changed;
+}
 
 /* The share of a point that shows through the fog. */
 KERNEL float fog_clearness(uint32_t features, const World *world, Vec3 point) {

@@ -104,5 +104,6 @@ void particles_free(Particles *particles) {
     free(particles->bonds);
     mesh_free(&particles->mesh);
     grid_free(particles->grid);
+    scenery_free(particles->scenery);
     *particles = (Particles){0};
 }

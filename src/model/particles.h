@@ -18,6 +18,7 @@
 #include "base/triple.h"
 #include "model/grid.h"
 #include "model/mesh.h"
+#include "model/scenery.h"
 
 #define MAX_PARTICLES ((size_t)2000000000)
 
@@ -96,9 +97,10 @@ typedef struct Particles {
     bool is_overlay;      /* the rows are those of several frames, one after another */
     Bond *bonds;
     size_t bond_count;
-    bool has_faces; /* a file of points also declares faces, which `mesh` has if they were wanted */
-    Mesh mesh;      /* it has no faces unless the file does */
-    Grid *grid;     /* or NULL. Only a frame as it was read has one, and no edited copy */
+    bool has_faces;   /* a file of points also declares faces, which `mesh` has if they were wanted */
+    Mesh mesh;        /* it has no faces unless the file does */
+    Grid *grid;       /* or NULL. Only a frame as it was read has one, and no edited copy */
+    Scenery *scenery; /* likewise */
 } Particles;
 
 /* Appends a column of `particles->count` uninitialised values. The pointer lasts until the next append. */

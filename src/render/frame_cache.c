@@ -144,7 +144,7 @@ const Particles *frame_cache_interpolate(FrameCache *cache, const int frames[2],
     }
     bool needs_faces =
         is_drawn_as_mesh(layer->style, ends[0]) || ends[0]->mesh.part_count || ends[1]->mesh.part_count;
-    if (ends[0]->grid || ends[1]->grid ||
+    if (ends[0]->grid || ends[1]->grid || ends[0]->scenery || ends[1]->scenery ||
         (needs_faces &&
          (ends[0]->count != ends[1]->count || !meshes_match(&ends[0]->mesh, &ends[1]->mesh)))) {
         return ends[share >= 0.5];

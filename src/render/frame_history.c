@@ -73,9 +73,10 @@ static bool read_and_steady(FrameHistory *history, size_t frame, Particles *part
         return false;
     }
     const char *key = frame_history_asked_by(settings);
-    if (particles->grid && (key || computed_column_is_named(settings, DISPLACEMENT_COLUMN))) {
-        return fail_at(error, place_of(history), "%s applies to particles, and this file holds a grid",
-                       key ? key : DISPLACEMENT_COLUMN);
+    if ((particles->grid || particles->scenery) &&
+        (key || computed_column_is_named(settings, DISPLACEMENT_COLUMN))) {
+        return fail_at(error, place_of(history), "%s applies to particles, and this file holds a %s",
+                       key ? key : DISPLACEMENT_COLUMN, particles->grid ? "grid" : "whole scene");
     }
     return !*found || ((is_moved || measure_displacement(history, particles, true, error)) &&
                        frame_steady(particles, settings, &history->reference, history->threads, error) &&

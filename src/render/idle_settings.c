@@ -39,6 +39,14 @@ static bool is_lit(const PreparedScene *prepared) {
     return prepared->settings.shading == SHADING_LIT;
 }
 
+static bool is_phong(const PreparedScene *prepared) {
+    bool found = false;
+    for (size_t panel = 0; panel < styling_kinds(&prepared->styling); panel++) {
+        found = found || styling_settings(&prepared->styling, panel).shading == SHADING_PHONG;
+    }
+    return found;
+}
+
 static bool uses_sky(const PreparedScene *prepared) {
     return is_lit(prepared) || prepared->settings.background.kind == BACKGROUND_ENVIRONMENT;
 }
@@ -92,6 +100,7 @@ static const Part PARTS[NEED_COUNT] = {
     [NEED_LIGHT] = {"only lit shading uses it", .is_in_scene = is_lit, .spares_file = true},
     [NEED_SKY] = {"only lit shading and the background 'environment' use the sky", .is_in_scene = uses_sky,
                   .spares_file = true},
+    [NEED_PHONG] = {"only phong shading uses it", .is_in_scene = is_phong, .spares_file = true},
     [NEED_MOVIE_FILE] = {"the output is not a movie file, such as .mp4", .is_in_scene = NULL},
 };
 

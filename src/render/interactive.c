@@ -116,7 +116,8 @@ static bool show_panels(orbray_renderer *renderer, uint32_t *pixels, bool on_dev
                            (ToneMap)settings->tone_map,
                            backdrop_from(prepared, left, top),
                            narrow(outline_ink(settings)),
-                           settings->outline.show ? (float)settings->outline.width : 0.0f};
+                           settings->outline.show ? (float)settings->outline.width : 0.0f,
+                           .is_coded = settings->shading == SHADING_PHONG};
         ok = backend->functions->show(backend, &display, on_device, error);
     }
     return ok;

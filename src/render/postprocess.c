@@ -5,6 +5,7 @@
 
 #include "backend/geometry_arrays.h"
 #include "base/arguments.h"
+#include "base/color.h"
 #include "base/memory.h"
 #include "base/threads.h"
 #include "image/canvas.h"
@@ -17,7 +18,8 @@ Triple outline_ink(const Settings *settings) {
 
 Rgba between_panels(const PreparedScene *prepared) {
     const World *world = &prepared->device_scenes->world;
-    return (Rgba){scale(world->sky.horizon, world->sky_is_background ? world->exposure : 0.0f),
+    Vec3 color = scale(world->sky.horizon, world->sky_is_background ? world->exposure : 0.0f);
+    return (Rgba){world->shading == SHADING_PHONG ? narrow(color_decode(widen(color))) : color,
                   world->sky_is_background};
 }
 
@@ -59,6 +61,16 @@ static void map_tones(void *context, size_t begin, size_t end) {
     }
 }
 
+/* Phong shading leaves sRGB values on the film. */
+static void decode_pixels(void *context, size_t begin, size_t end) {
+    Rgba *pixels = context;
+    for (Rgba *pixel = pixels + begin; pixel < pixels + end; pixel++) {
+        Triple coded = triple_scale(widen(pixel->color), 1 / fmax((double)pixel->alpha, 1e-9));
+        pixel->alpha = lesser(pixel->alpha, 1.0f);
+        pixel->color = scale(narrow(color_decode(coded)), pixel->alpha);
+    }
+}
+
 static bool add_outlines(Backend *backend, const Settings *settings, orbray_image *image,
                          orbray_error *error) {
     size_t count = (size_t)image->width * image->height;
@@ -89,6 +101,9 @@ static bool develop_panel(orbray_renderer *renderer, size_t index, orbray_image 
     size_t count = (size_t)image->width * image->height;
     if (!backend->functions->resolve(backend, panel->progress.samples, image->pixels, error)) {
         return false;
+    }
+    if (settings->shading == SHADING_PHONG) {
+        parallel_for(image->threads, count, 1 << 14, decode_pixels, image->pixels);
     }
     if (settings->render.denoise || settings->render.passes) {
         image->guides = array_new(count, sizeof *image->guides, error);

@@ -15,12 +15,19 @@ enum { MAX_MATERIALS = 1 << 16, TABLE_SIZE = 2 * MAX_MATERIALS, ALBEDO_SAMPLES =
 static const struct {
     double roughness, ior;
     uint32_t feature;
+    PhongFinish finish;
 } TYPES[] = {
-    [MATERIAL_DIFFUSE] = {0, 1, 0},
-    [MATERIAL_GLOSSY] = {0.45, 1.4, FEATURE_GLOSSY},
-    [MATERIAL_METAL] = {0.15, 1, FEATURE_METAL},
-    [MATERIAL_GLASS] = {0, 1.5, FEATURE_GLASS},
-    [MATERIAL_EMISSIVE] = {0, 1, FEATURE_LAMPS},
+    [MATERIAL_DIFFUSE] = {0, 1, 0, {.ambient = 0.25f, .diffuse = 0.9f}},
+    [MATERIAL_GLOSSY] = {0.45,
+                         1.4,
+                         FEATURE_GLOSSY,
+                         {.ambient = 0.25f, .diffuse = 0.9f, .highlight = 0.5f, .shininess = 40}},
+    [MATERIAL_METAL] = {0.15, 1, FEATURE_METAL, {.ambient = 0.1f, .diffuse = 0.5f, .mirror = 0.5f}},
+    [MATERIAL_GLASS] = {0,
+                        1.5,
+                        FEATURE_GLASS,
+                        {.ambient = 0.25f, .diffuse = 0.5f, .highlight = 1, .shininess = 200}},
+    [MATERIAL_EMISSIVE] = {0, 1, FEATURE_LAMPS, {.ambient = 1}},
 };
 
 bool check_color(Triple color, MaterialType type, Place place, orbray_error *error) {
@@ -76,6 +83,7 @@ Material material_untextured(const MaterialSettings *settings, MaterialType fall
                       .ior = (float)ior,
                       .opacity = (float)or_else(settings->opacity, 1),
                       .absorption = absorption_of(settings, space),
+                      .finish = TYPES[type].finish,
                       .is_one_sided = settings->is_one_sided};
 }
 

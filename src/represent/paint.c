@@ -22,8 +22,8 @@ typedef struct Painting {
 } Painting;
 
 static bool has_one_look(const LayerSettings *settings) {
-    return !settings->color_by && !settings->material_by && !layer_is_inline(settings) &&
-           settings->types.count == 0 && !is_set(settings->carbon.x);
+    return settings->style != STYLE_SCENE && !settings->color_by && !settings->material_by &&
+           !layer_is_inline(settings) && settings->types.count == 0 && !is_set(settings->carbon.x);
 }
 
 /* A sphere's, a type's or a listed material. Without a type of its own, it only changes the layer's. */

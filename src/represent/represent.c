@@ -16,6 +16,7 @@
 #include "represent/piles.h"
 #include "represent/polyhedra.h"
 #include "represent/rods.h"
+#include "represent/scene_style.h"
 #include "represent/shapes.h"
 #include "represent/surface.h"
 #include "represent/trails.h"
@@ -107,7 +108,7 @@ static bool spacefill_draw(Drawing *drawing, orbray_error *error) {
 static bool (*const STYLES[])(Drawing *drawing, orbray_error *error) = {
     [STYLE_SPACEFILL] = spacefill_draw, [STYLE_BALL_AND_STICK] = sticks_draw, [STYLE_STICKS] = sticks_draw,
     [STYLE_MESH] = mesh_draw,           [STYLE_CARTOON] = cartoon_draw,       [STYLE_TRACE] = cartoon_draw,
-    [STYLE_SURFACE] = surface_draw,
+    [STYLE_SURFACE] = surface_draw,     [STYLE_SCENE] = scenery_draw,
 };
 
 static bool cell_draw(const Drawing *drawing, orbray_error *error) {

@@ -141,6 +141,15 @@ Space space_choose(const Layers *layers, const Settings *settings) {
         double upper = sample.centers[axis][size / 2];
         space.origin.at[axis] = fabs(lower) < fabs(upper) ? lower : upper;
     }
+    for (const Layer *layer = layers->items; size == 0 && layer < layers->items + layers->count; layer++) {
+        const Scenery *scenery = layer_drawn_scenery(layer);
+        double unit =
+            scenery ? MESH_RADIUS * layer->scale * triple_largest(triple_sub(scenery->high, scenery->low))
+                    : 0;
+        if (isnormal(unit) && unit > 0) {
+            space = (Space){.origin = affine_point(&layer->placement, scenery_middle(scenery)), .unit = unit};
+        }
+    }
     space.origin = origin_for_subject(layers, settings, space);
     return space;
 }

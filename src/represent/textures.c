@@ -101,6 +101,11 @@ bool textures_find_of_file(Textures *textures, const Mesh *mesh, const FaceTextu
     return false;
 }
 
+bool textures_find_placed(Textures *textures, Texture texture, const ImageSource *source, uint32_t *number,
+                          orbray_error *error) {
+    return add_draft(textures, texture, USUAL_POSE, source, number, error);
+}
+
 Axes image_axes(Triple normal, Triple up) {
     Axes axes = axes_around(normal);
     Triple level = triple_cross(triple_unit(up), axes.up);
@@ -128,6 +133,11 @@ bool textures_finish(const Textures *textures, World *world, const Space *space,
     size_t count = textures->digests.count;
     Texture *placed = count ? array_new(count, sizeof *placed, error) : NULL;
     for (size_t i = 0; placed && i < count; i++) {
+        world->features |= FEATURE_TEXTURES;
+        if (textures->drafts[i].texture.cells_per_unit > 0.0f) { /* it is placed already */
+            placed[world->texture_count++] = textures->drafts[i].texture;
+            continue;
+        }
         Pose pose = textures->drafts[i].pose;
         Axes axes = axes_turned(image_axes(is_set(pose.normal.x) ? pose.normal : up, up), pose.rotation);
         Triple away = triple_sub(space->origin, pose.origin);
@@ -140,7 +150,6 @@ bool textures_finish(const Textures *textures, World *world, const Space *space,
             texture.upward_offset = offset_of(away, axes, size, (double)texture.height / texture.width);
         }
         placed[world->texture_count++] = texture;
-        world->features |= FEATURE_TEXTURES;
     }
     world->textures = placed;
     return placed || count == 0;

@@ -25,6 +25,10 @@ bool textures_find(Textures *textures, const MaterialSettings *material, const P
 bool textures_find_of_file(Textures *textures, const Mesh *mesh, const FaceTexture *given, uint32_t *number,
                            orbray_error *error);
 
+/* For a texture that is placed already, in the tracer's coordinates. `source` is NULL for a pattern. */
+bool textures_find_placed(Textures *textures, Texture texture, const ImageSource *source, uint32_t *number,
+                          orbray_error *error);
+
 /* The right and top of an image that stands upright on a plane, and the plane's normal. */
 Axes image_axes(Triple normal, Triple up);
 

@@ -130,6 +130,8 @@ static bool check_light(const LightSettings *light, orbray_error *error) {
                 {"angle", is_set(light->angle), 0, SUN | SPOT},
                 {"softness", is_set(light->softness), 0, SPOT},
                 {"falloff", light->falloff != UNSET, 0, POINT | SPOT},
+                {"radius", is_set(light->radius), 0, POINT | SPOT},
+                {"attenuation", is_set(light->attenuation.x), 0, POINT | SPOT},
                 {"camera space", light->space == LIGHT_WITH_CAMERA, 0, SUN}};
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         if (keys[i].is_given ? !(keys[i].taken_by >> light->type & 1)
@@ -292,8 +294,8 @@ static bool check_shading(const Settings *settings, orbray_error *error) {
         uses_light =
             uses_light || material->type != UNSET || is_set(material->roughness) || is_set(material->ior);
     }
-    return settings->shading == UNSET || settings->shading == SHADING_LIT || settings->place.file ||
-           !uses_light ||
+    return settings->shading == UNSET || settings->shading == SHADING_LIT ||
+           settings->shading == SHADING_PHONG || settings->place.file || !uses_light ||
            fail_at(error, settings->place,
                    "ao and flat shading use no sky or materials; choose lit shading for those");
 }

@@ -10,6 +10,7 @@
 #include "scene/lights.h"
 #include "scene/look.h"
 #include "scene/panel_cameras.h"
+#include "scene/phong_model.h"
 #include "scene/surroundings.h"
 
 /* How far ambient occlusion looks, as a share of the subject's size and at least in radii. */
@@ -122,9 +123,9 @@ static bool camera_is_shut_in(const World *world) {
 }
 
 static bool surround(DeviceScene *device_scene, const Styling *styling, const Settings *settings,
-                     const Sky *sky_map, Materials *materials, orbray_error *error) {
+                     const Layers *layers, const Sky *sky_map, Materials *materials, orbray_error *error) {
     World *world = &device_scene->world;
-    if (!planes_add(world, settings, &styling->space, styling->floor_depth, materials, error) ||
+    if (!planes_add(world, settings, layers, &styling->space, styling->floor_depth, materials, error) ||
         !area_lights_add(&world->geometry, settings, &styling->space, materials, error) ||
         !media_add(world, settings, &styling->space, error) ||
         !textures_finish(&materials->textures, world, &styling->space, settings->up, styling->texture_size,
@@ -139,7 +140,8 @@ static bool surround(DeviceScene *device_scene, const Styling *styling, const Se
     }
     sky_add(world, settings, sky_map);
     set_rendering(world, styling, settings);
-    bool ok = lamp_tree_build(world, settings, &styling->space, error);
+    bool ok = (world->shading == SHADING_PHONG ? phong_model_add : lamp_tree_build)(world, settings,
+                                                                                    &styling->space, error);
     lights_share_samples(world);
     if (ok && !styling->is_following && is_set(settings->camera.position.x) && camera_is_shut_in(world)) {
         notify(styling->notices,
@@ -276,7 +278,8 @@ bool device_scenes_build(DeviceScene *device_scenes, Styling *styling, const Vie
             styling->fogs[i] = fog_choose(&settings, &world->camera, &styling->subject, &styling->space);
         }
         world->fog = styling->fogs[i];
-        ok = ok && surround(&device_scenes[i], styling, &settings, sky_map, &materials[i], error);
+        ok = ok && surround(&device_scenes[i], styling, &settings, &styling->panels[i], sky_map,
+                            &materials[i], error);
         materials_free(&materials[i]);
     }
     for (size_t i = 0; ok && i < styling->panel_count; i++) {

@@ -8,8 +8,6 @@
 
 /* In degrees. */
 #define SUN_ANGLE 0.53
-#define SPOT_ANGLE 60.0
-#define SPOT_SOFTNESS 0.25
 
 bool suns_add(World *world, const Settings *settings, orbray_error *error) {
     Sun *suns = array_new(settings->lights.count, sizeof *suns, error);

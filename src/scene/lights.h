@@ -7,6 +7,9 @@
 #include "represent/materials.h"
 #include "represent/space.h"
 
+#define SPOT_ANGLE 60.0 /* degrees */
+#define SPOT_SOFTNESS 0.25
+
 /* Replaces the world's suns. Its camera must be set. */
 bool suns_add(World *world, const Settings *settings, orbray_error *error);
 

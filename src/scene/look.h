@@ -22,6 +22,11 @@ bool look_choose_type_by(const Layer *example, const Layer *layers, size_t count
 /* The part of look_choose_for_data() for a layer that is drawn as a mesh. */
 bool look_choose_for_mesh(Layer *layer, orbray_error *error);
 
+/* Chooses the size, camera, lights, background and fog from a ray tracer's scene file, which `layer` draws.
+ * It comes before all the other choices. */
+bool look_choose_for_scenery(Settings *settings, const LayerSettings *layer, const Scenery *scenery,
+                             orbray_error *error);
+
 /* Whether the data or the user gives the particles shapes. */
 bool look_has_shapes(const Layer *layer);
 

@@ -246,7 +246,7 @@ static bool choose_bonds(Layer *layer, orbray_error *error) {
         !settings->polyhedra && !wants_bonds(settings)) {
         return true; /* it has no ligands */
     }
-    if (settings->style == STYLE_SPACEFILL && !settings->polyhedra) {
+    if ((settings->style == STYLE_SPACEFILL || settings->style == STYLE_SCENE) && !settings->polyhedra) {
         if (computed_column_is_named(settings, COORDINATION_COLUMN)) {
             choose_ionic_bonds(layer);
         }
@@ -284,6 +284,9 @@ static Style style_for(const Layer *layer) {
     const LayerSettings *settings = layer->settings;
     size_t shown =
         layer->count - content->virtual_sites - (content->has_solute ? content->rows_of[RESIDUE_WATER] : 0);
+    if (layer_scenery(layer) && !wants_bonds(settings)) {
+        return STYLE_SCENE;
+    }
     if (look_has_shapes(layer) && !wants_bonds(settings)) {
         return STYLE_SPACEFILL;
     }
@@ -387,6 +390,9 @@ bool look_choose_for_data(Layer *layer, Notices notices, orbray_error *error) {
     bool has_faces = layer->particles->has_faces || layer->particles->mesh.face_count > 0;
     if (settings->cell == true && !layer->particles->cell.present) {
         return fail_at(error, layer_place(layer), "the data has no cell to draw");
+    }
+    if (settings->style == STYLE_SCENE && !layer_scenery(layer)) {
+        return fail_at(error, layer_place(layer), "the scene style needs a Tachyon or NFF file");
     }
     if (is_drawn_as_mesh(settings->style, layer->particles)) {
         return !asks_for_shapes(settings) ? look_choose_for_mesh(layer, error)

@@ -267,7 +267,7 @@ bool look_choose_for_scene(Settings *settings, const Layers *layers, const Color
         const Layer *main = main_layer(layers);
         settings->floor = group_asks_for(&SCENE_TABLE, settings, NEED_SOLID_FLOOR) ? FLOOR_SOLID
                           : main && stands_on_floor(main) && settings->planes.count == 0 &&
-                                  settings->shading != SHADING_FLAT
+                                  settings->shading != SHADING_FLAT && settings->shading != SHADING_PHONG
                               ? FLOOR_SHADOW
                               : FLOOR_NONE;
     }

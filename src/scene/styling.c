@@ -135,7 +135,9 @@ static bool styling_layer(Styling *styling, size_t kind, size_t index, orbray_er
            color_scale_choose(scale, first, alike.count, alike.stride, styling->threads, styling->notices,
                               error) &&
            look_choose_for_selection(example, scale,
-                                     panel_settings(styling->settings, kind).shading == SHADING_LIT, error);
+                                     panel_settings(styling->settings, kind).shading == SHADING_LIT &&
+                                         !layer_drawn_scenery(example),
+                                     error);
 }
 
 /* Layers that are coloured by one column get one range, or a colour would mean two values. */
@@ -307,13 +309,25 @@ static bool find_pockets(Styling *styling, orbray_error *error) {
     return ok;
 }
 
+/* The first layer whose file is a whole scene sets the scene. */
+static bool follow_scenery(Styling *styling, orbray_error *error) {
+    Settings *settings = styling->settings;
+    for (size_t i = 0; i < settings->layers.count; i++) {
+        if (styling->particles[i] && styling->particles[i]->scenery) {
+            return look_choose_for_scenery(settings, &settings->layers.items[i],
+                                           styling->particles[i]->scenery, error);
+        }
+    }
+    return true;
+}
+
 bool styling_make(Styling *styling, orbray_error *error) {
     size_t count = styling->settings->layers.count;
     size_t places = styling_kinds(styling) * count;
     styling->picture = (uint32_t)styling->frame;
     styling->scales = array_zeroed(places, sizeof *styling->scales, error);
     styling->steady = array_zeroed(styling->panel_count * count, sizeof *styling->steady, error);
-    bool ok = styling->scales && styling->steady &&
+    bool ok = styling->scales && styling->steady && follow_scenery(styling, error) &&
               panel_layers_make(&styling->layers, styling->settings, error) && make_panels(styling, error) &&
               bind_layers(styling, error);
     for (size_t i = 0; ok && i < count; i++) {

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "represent/scene_style.h"
 
 /* Fog leaves this much of the subject's depth clear, at its front. */
 #define CLEAR_SHARE 0.2
@@ -57,19 +58,45 @@ static PlaneSettings floor_at(double depth, const Settings *settings, const Spac
                            .material = plain_diffuse()};
 }
 
-bool planes_add(World *world, const Settings *settings, const Space *space, double floor_depth,
-                Materials *materials, orbray_error *error) {
-    world->plane_count = (uint32_t)settings->planes.count + (settings->floor != FLOOR_NONE);
+static size_t planes_in(const Layer *layer) {
+    return layer_drawn_scenery(layer) ? layer_scenery(layer)->plane_count : 0;
+}
+
+static bool make_staged_plane(Plane *plane, const SceneryPlane *given, const Layer *layer, bool is_phong,
+                              Materials *materials, orbray_error *error) {
+    PlaneSettings placed = {.place = layer_place(layer),
+                            .point = affine_point(&layer->placement, given->point),
+                            .normal = affine_vector(&layer->placement, given->normal),
+                            .color = scenery_color(layer, given->paint.color),
+                            .checker = {.color = triple(NAN, 0, 0), .size = NAN},
+                            .material = plain_diffuse()};
+    return make_plane(plane, &placed, materials->space, materials, error) &&
+           scenery_material(layer, given->paint.material, is_phong, materials, &plane->material, error);
+}
+
+bool planes_add(World *world, const Settings *settings, const Layers *layers, const Space *space,
+                double floor_depth, Materials *materials, orbray_error *error) {
+    size_t own = settings->planes.count + (settings->floor != FLOOR_NONE);
+    world->plane_count = (uint32_t)own;
+    for (size_t i = 0; i < layers->count; i++) {
+        world->plane_count += (uint32_t)planes_in(&layers->items[i]);
+    }
+    world->features |= world->plane_count ? FEATURE_PLANES : 0;
     Plane *planes = array_new(world->plane_count, sizeof *planes, error);
     bool ok = planes != NULL;
     world->planes = planes;
-    for (size_t i = 0; ok && i < world->plane_count; i++) {
+    for (const Layer *layer = layers->items; layer < layers->items + layers->count; layer++) {
+        for (size_t i = 0; ok && i < planes_in(layer); i++) {
+            ok = make_staged_plane(planes++, &layer_scenery(layer)->planes[i], layer,
+                                   settings->shading == SHADING_PHONG, materials, error);
+        }
+    }
+    for (size_t i = 0; ok && i < own; i++) {
         PlaneSettings given =
             i < settings->planes.count ? settings->planes.items[i] : floor_at(floor_depth, settings, space);
         given.normal = is_set(given.normal.x) ? given.normal : settings->up;
         ok = make_plane(&planes[i], &given, space, materials, error);
         planes[i].catches_shadow = i == settings->planes.count && settings->floor == FLOOR_SHADOW;
-        world->features |= FEATURE_PLANES;
     }
     return ok;
 }

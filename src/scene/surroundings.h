@@ -7,8 +7,8 @@
 #include "scene/subject.h"
 
 /* The scene's planes and its floor, which lies that far below the origin. */
-bool planes_add(World *world, const Settings *settings, const Space *space, double floor_depth,
-                Materials *materials, orbray_error *error);
+bool planes_add(World *world, const Settings *settings, const Layers *layers, const Space *space,
+                double floor_depth, Materials *materials, orbray_error *error);
 
 /* `map` has the size and arrays of a map, or is zeroed. The world borrows them. */
 void sky_add(World *world, const Settings *settings, const Sky *map);

@@ -26,6 +26,7 @@ typedef enum Need {
     NEED_TEXT,
     NEED_LIGHT, /* lit shading */
     NEED_SKY,
+    NEED_PHONG,
     NEED_MOVIE_FILE,
     NEED_COUNT
 } Need;

@@ -113,7 +113,8 @@ typedef enum Style {
     STYLE_MESH,
     STYLE_CARTOON,
     STYLE_TRACE,
-    STYLE_SURFACE
+    STYLE_SURFACE,
+    STYLE_SCENE
 } Style;
 
 typedef enum SurfaceKind { SURFACE_MOLECULAR, SURFACE_LIQUID } SurfaceKind;
@@ -272,6 +273,8 @@ typedef struct LightSettings {
     int space; /* a LightSpace */
     Triple color;
     double strength, angle;
+    double radius;
+    Triple attenuation;
 } LightSettings;
 
 typedef struct MediumSettings {
@@ -284,6 +287,23 @@ typedef struct FogSettings {
     Place place;
     double amount, from, to;
 } FogSettings;
+
+typedef enum Transparency { TRANSPARENCY_ADD, TRANSPARENCY_BLEND } Transparency;
+
+typedef struct PhongSettings {
+    Place place;
+    int lighting, shadows, clear_shadows;
+    Triple skylight, fog_color;
+    double light_scale;
+    int highlights;   /* a Highlights */
+    int transparency; /* a Transparency */
+    int thick_edges;
+    int max_surfaces, depth;
+    int fog_curve; /* a FogCurve */
+    int radial_fog;
+    double gradient_range[2];
+    int aa_samples, skylight_samples;
+} PhongSettings;
 
 typedef struct CheckerSettings {
     Place place;
@@ -421,6 +441,7 @@ typedef struct Settings {
     int shading;  /* a Shading */
     int look;     /* a Look */
     int tone_map; /* a ToneMap */
+    PhongSettings phong;
     OutlineSettings outline;
     char *fit;
     int fade, hbonds;

@@ -151,7 +151,7 @@ static const Setting LAYER_ROWS[] = {
     {KEY(arrow_radius), VALUE_NUMBER, "R", NULL, "of an arrow's shaft", "arrow-radius", POSITIVE_LENGTH, NEEDS(ARROWS)},
     {KEY(arrow_color), VALUE_COLOR, "COLOR", NULL, "in place of each particle's", .flag = "arrow-color", NEEDS(ARROWS)},
     {KEY(arrow_label), VALUE_PROSE, "TEXT", NULL, "of the arrows' key, with {value} filled in: '{value} m/s'", .flag = "arrow-label", NEEDS(ARROWS)},
-    {KEY(style), VALUE_WORD, "spacefill|ball-and-stick|sticks|mesh|cartoon|trace|surface", NULL, "small molecules are ball-and-stick", .flag = "style"},
+    {KEY(style), VALUE_WORD, "spacefill|ball-and-stick|sticks|mesh|cartoon|trace|surface|scene", NULL, "small molecules are ball-and-stick", .flag = "style"},
     {KEY(smooth), VALUE_BOOLEAN, "true|false", NULL, "shades a mesh as a curved surface, not as flat facets", .flag = "smooth"},
     {KEY(secondary_structure), VALUE_WORD, "file|dssp|each-frame", NULL,
      "the file's records, or else computed; a movie keeps its first frame's", .flag = "secondary-structure"},
@@ -263,6 +263,8 @@ static const Setting LIGHT_ROWS[] = {
     {KEY(color), VALUE_COLOR, "COLOR", "white", "of the light", .flag = NULL},
     {KEY(strength), VALUE_NUMBER, "S", "1", "the radiance of a white surface that faces it", STRENGTH},
     {KEY(angle), VALUE_NUMBER, "DEGREES", NULL, "a sun's diameter, 0.53; or that of a spot's cone, 60", .range = {0, 180}},
+    {KEY(radius), VALUE_NUMBER, "R", NULL, "with phong shading, a point or spot shows as a ball", ANY_LENGTH},
+    {KEY(attenuation), VALUE_POINT, "A,B,C", NULL, "with phong shading, its light is divided by A + B d + C d^2", .flag = NULL},
 };
 static const Table LIGHT = TABLE(GROUP, LIGHT_ROWS, SHORTHAND_NONE);
 #undef GROUP
@@ -286,6 +288,28 @@ static const Setting FOG_ROWS[] = {
     {KEY(to), VALUE_NUMBER, "LENGTH", NULL, "and that at which it is thickest", ANY_LENGTH},
 };
 static const Table FOG = TABLE(GROUP, FOG_ROWS, SHORTHAND_FIRST_KEY);
+#undef GROUP
+
+#define GROUP PhongSettings
+static const Setting PHONG_ROWS[] = {
+    {KEY(lighting), VALUE_BOOLEAN, "true|false", NULL, "on; without it, surfaces show their plain colours", NEEDS(PHONG)},
+    {KEY(shadows), VALUE_BOOLEAN, "true|false", NULL, "on; the skylight needs them", NEEDS(PHONG)},
+    {KEY(clear_shadows), VALUE_BOOLEAN, "true|false", NULL, "see-through objects cast shadows too; on", NEEDS(PHONG)},
+    {KEY(skylight), VALUE_COLOR, "COLOR", NULL, "even light from all sides, which gives ambient occlusion; none", NEEDS(PHONG)},
+    {KEY(light_scale), VALUE_NUMBER, "F", NULL, "multiplies all other lights; 1", STRENGTH, NEEDS(PHONG)},
+    {KEY(highlights), VALUE_WORD, "blinn|phong|none", NULL, "their formula; blinn", NEEDS(PHONG)},
+    {KEY(transparency), VALUE_WORD, "add|blend", NULL, "blend dims a see-through surface by its opacity", NEEDS(PHONG)},
+    {KEY(thick_edges), VALUE_BOOLEAN, "true|false", NULL, "see-through surfaces are more opaque where they turn away", NEEDS(PHONG)},
+    {KEY(max_surfaces), VALUE_INTEGER, "N", NULL, "see-through ones that show behind each other; all", .range = {0, INT32_MAX}, NEEDS(PHONG)},
+    {KEY(depth), VALUE_INTEGER, "N", NULL, "the most rays in a path; one more than max_bounces", .range = {0, 4000}, NEEDS(PHONG)},
+    {KEY(fog_curve), VALUE_WORD, "linear|exp|exp2", NULL, "how the fog thickens; linear", NEEDS(PHONG)},
+    {KEY(fog_color), VALUE_COLOR, "COLOR", NULL, "the background's", NEEDS(PHONG)},
+    {KEY(radial_fog), VALUE_BOOLEAN, "true|false", NULL, "fog goes by the distance, and not by the depth", NEEDS(PHONG)},
+    {KEY(gradient_range), VALUE_RANGE, "LO:HI", NULL, "the heights at which the sky's gradient ends; -1:1", ANY_COORDINATE, NEEDS(PHONG)},
+    {KEY(aa_samples), VALUE_INTEGER, "N", NULL, "Tachyon's further rays a pixel, which choose the spp", .range = {0, 1 << 16}, NEEDS(PHONG)},
+    {KEY(skylight_samples), VALUE_INTEGER, "N", NULL, "and its skylight rays for each of them", .range = {0, 1 << 16}, NEEDS(PHONG)},
+};
+static const Table PHONG = TABLE(GROUP, PHONG_ROWS, SHORTHAND_NONE);
 #undef GROUP
 
 #define GROUP CheckerSettings
@@ -434,7 +458,7 @@ static const Setting PANEL_ROWS[] = {
     {KEY(clip), VALUE_LIST, "[PLANE...]", NULL, "in place of the scene's", .range = {0, MAX_CLIPS}, .table = &CLIP},
     {KEY(slab), VALUE_LIST, "[SLAB...]", NULL, "in place of the scene's", .range = {0, 8}, .table = &SLAB},
     {KEY(cut), VALUE_WORD, "solid|whole", NULL, "in place of the scene's", .flag = NULL},
-    {KEY(shading), VALUE_WORD, "lit|ao|flat", NULL, "in place of the scene's", .flag = NULL},
+    {KEY(shading), VALUE_WORD, "lit|ao|flat|phong", NULL, "in place of the scene's", .flag = NULL},
     {KEY(outline), VALUE_GROUP, "true|false", NULL, "what differs from the scene's", .table = &OUTLINE_TABLE},
     {KEY(floor), VALUE_WORD, "none|shadow|solid", NULL, "in place of the scene's", .flag = NULL},
     {KEY(floor_color), VALUE_COLOR, "COLOR", NULL, "in place of the scene's", .flag = NULL},
@@ -457,8 +481,9 @@ static const Setting SCENE_ROWS[] = {
      .table = &SLAB, .appends = true},
     {KEY(cut), VALUE_WORD, "solid|whole", NULL, "solid cut faces, or whole spheres by their centres", .flag = "cut"},
     {KEY(look), VALUE_WORD, "paper|cover|diagram", NULL, "a set of settings: plain, dramatic, or flat and outlined", .flag = "look"},
-    {KEY(shading), VALUE_WORD, "lit|ao|flat", NULL, "path traced unless given; ambient occlusion; or plain colour", .flag = "shading"},
+    {KEY(shading), VALUE_WORD, "lit|ao|flat|phong", NULL, "path traced unless given; ambient occlusion; plain colour; or as Tachyon shades", .flag = "shading"},
     {KEY(tone_map), VALUE_WORD, "none|agx", NULL, "agx rolls bright light off toward white, where none clips it", .flag = "tone-map"},
+    {KEY(phong), VALUE_GROUP, "PHONG", NULL, "what phong shading takes", .table = &PHONG},
     {KEY(outline), VALUE_GROUP, "true|false", NULL, "outlines", .table = &OUTLINE_TABLE},
     {KEY(fit), VALUE_TEXT, "EXPR", NULL, "frames these particles and the sticks around them, from their clearest side", .flag = "fit"},
     {KEY(fade), VALUE_BOOLEAN, "true|false", "true", "clears away what stands in front of them", .flag = "fade"},

@@ -47,6 +47,7 @@ static bool layer_gather(Layer *layer, uint32_t *rows, size_t count, Bond *bonds
     into.column_count = 0;
     into.mesh = (Mesh){0};
     into.grid = NULL;
+    into.scenery = NULL;
     into.bonds = bonds;
     into.bond_count = bond_count;
     bool ok = true;

@@ -198,6 +198,7 @@ bool particles_blend(Particles *blend, const Particles *const frames[2], const M
     blend->column_count = 0;
     blend->mesh = (Mesh){0};
     blend->grid = NULL;
+    blend->scenery = NULL;
     blend->bonds = array_new(near->bond_count, sizeof(Bond), error);
     bool ok = blending.added && blend->bonds;
     for (size_t i = 0; ok && i < near->bond_count; i++) {

@@ -46,6 +46,9 @@ bool layer_bind(Layer *layer, LayerSettings *settings, const Particles *particle
     layer->settings = settings;
     layer->source = particles;
     layer->placement = layer_placement(settings);
+    for (int row = 0; layer_scenery(layer) && row < 3; row++) {
+        layer->placement.rows[row] = scenery_vector(layer_scenery(layer), layer->placement.rows[row]);
+    }
     layer->scale = layer_scale(settings);
     layer->copy_count = 1;
     if (!particles && !copy_inline_objects(layer, error)) {

@@ -150,6 +150,16 @@ static inline const Grid *layer_grid(const Layer *layer) {
     return layer->source ? layer->source->grid : NULL;
 }
 
+/* What its file holds as a ray tracer's scene, or NULL. */
+static inline const Scenery *layer_scenery(const Layer *layer) {
+    return layer->source ? layer->source->scenery : NULL;
+}
+
+/* The same, if it is drawn. */
+static inline const Scenery *layer_drawn_scenery(const Layer *layer) {
+    return layer->settings->style == STYLE_SCENE ? layer_scenery(layer) : NULL;
+}
+
 static inline bool layer_has_isosurface(const Layer *layer) {
     return layer_grid(layer) && asks_for_isosurface(layer->settings);
 }

@@ -77,6 +77,7 @@ bool particles_join(Particles *joined, const Particles *frames, size_t count, or
     joined->columns = NULL;
     joined->mesh = (Mesh){0};
     joined->grid = NULL;
+    joined->scenery = NULL;
     joined->bonds = array_new(bond_count, sizeof(Bond), error);
     bool ok = joined->bonds != NULL;
     for (const Particles *frame = frames; ok && frame < frames + count; joined->count += frame++->count) {
