@@ -21,10 +21,13 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-OCCLUSION = "-fullshade -auto_skylight 0.7 -aasamples 12"  # with Tachyon's own 128 skylight samples
-FINER = ["-aasamples", "103"]  # eight times the rays
-LADDER = [8, 16, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1024]
-REFERENCE_SPP = 4096
+OCCLUSION = "-fullshade -auto_skylight 0.7"
+# Further rays a pixel, and skylight rays for each. The first is VMD's command with Tachyon's default, the second is
+# VMD's own default, and the last spends Tachyon's rays far better than either.
+SAMPLINGS = [(12, 128), (12, 12), (127, 2)]
+REFERENCE_SAMPLING = (1023, 8)
+LADDER = [4, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1024]
+REFERENCE_SPP = 2048
 LEAST_CORRELATION, MOST_DIFFERENCE = 0.95, 0.04
 
 
@@ -74,8 +77,7 @@ def agree(options: argparse.Namespace, folder: Path) -> bool:
     return all_agree
 
 
-def equal_samples(command: list[str], noise: float, folder: Path) -> tuple[int, float]:
-    reference = render([*command, "--spp", str(REFERENCE_SPP), "--seed", "1"], folder)[0]
+def equal_samples(command: list[str], reference: np.ndarray, noise: float, folder: Path) -> tuple[int, float]:
     for samples in LADDER:
         own = rms(render([*command, "--spp", str(samples)], folder)[0], reference)
         if own <= noise:
@@ -83,24 +85,35 @@ def equal_samples(command: list[str], noise: float, folder: Path) -> tuple[int, 
     sys.exit(f"{LADDER[-1]} samples do not reach Tachyon's noise of {noise:.5f}")
 
 
+def sampling_flags(sampling: tuple[int, int]) -> list[str]:
+    return ["-aasamples", str(sampling[0]), "-skylight_samples", str(sampling[1])]
+
+
 def speed(options: argparse.Namespace, folder: Path) -> bool:
     records = []
     for file in options.files:
         flags = shlex.split(f"{OCCLUSION} {options.flags}")
         arguments = [unpack(file, folder), *flags, "-numthreads", options.threads]
-        picture, wall, cpu = render([options.tachyon, *arguments], folder, options.runs)
-        noise = rms(picture, render([options.tachyon, *arguments, *FINER], folder)[0])
+        theirs = [options.tachyon, *arguments]
         ours = [options.orbray, "tachyon", *arguments, "--device", options.device]
-        samples, own = equal_samples(ours, noise, folder)
-        _, our_wall, our_cpu = render([*ours, "--spp", str(samples)], folder, options.runs)
-        print(
-            f"{file.name:26} tachyon: noise {noise:.5f}, {wall:.2f} s, {cpu:.2f} CPU s;"
-            f" orbray: noise {own:.5f} at {samples} spp, {our_wall:.2f} s, {our_cpu:.2f} CPU s;"
-            f" ratio {our_wall / wall:.3f}, of CPU time {our_cpu / cpu:.3f}",
-            flush=True,
-        )
-        arguments = [str(file), *flags, "--spp", str(samples)]
-        records.append({"arguments": arguments, "seconds": wall, "cpu_seconds": cpu, "threads": options.threads})
+        their_reference = render([*theirs, *sampling_flags(REFERENCE_SAMPLING)], folder)[0]
+        our_reference = render([*ours, "--spp", str(REFERENCE_SPP), "--seed", "1"], folder)[0]
+        for sampling in map(sampling_flags, SAMPLINGS):
+            picture, wall, cpu = render([*theirs, *sampling], folder, options.runs)
+            noise = rms(picture, their_reference)
+            samples, own = equal_samples(ours, our_reference, noise, folder)
+            _, our_wall, our_cpu = render([*ours, "--spp", str(samples)], folder, options.runs)
+            picture, _, plain_cpu = render([*ours, *sampling], folder)
+            print(
+                f"{file.name} {shlex.join(sampling)}\n"
+                f"    tachyon:     noise {noise:.5f}, {cpu:.2f} CPU s, {wall:.2f} s\n"
+                f"    same flags:  noise {rms(picture, our_reference):.5f}, {plain_cpu:.2f} CPU s\n"
+                f"    equal noise: noise {own:.5f}, {our_cpu:.2f} CPU s, {our_wall:.2f} s, {samples} spp;"
+                f" ratio {our_wall / wall:.3f}, of CPU time {our_cpu / cpu:.3f}",
+                flush=True,
+            )
+            equal = [str(file), *flags, *sampling, "--spp", str(samples)]
+            records.append({"arguments": equal, "seconds": wall, "cpu_seconds": cpu, "threads": options.threads})
     if options.record:
         options.record.write_text(json.dumps(records, indent=1) + "\n")
     return True

@@ -159,10 +159,10 @@ static bool is_in_force(const Translation *translation, int mode) {
 
 static void add_special(Translation *translation) {
     char **const *given = translation->given;
-    if (number_of(translation, RES, 0) > 0) {
+    if (given[RES] && number_of(translation, RES, 0) > 0) {
         add_word(translation, "--size=%sx%s", given[RES][1], given[RES][2]);
     }
-    if (number_of(translation, THREADS, 0) > 0) {
+    if (given[THREADS] && number_of(translation, THREADS, 0) > 0) {
         add_word(translation, "--threads=%s", given[THREADS][1]);
     }
     if (given[ORIGINAL] || given[VMD] || given[RASTER3D]) {

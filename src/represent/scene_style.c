@@ -10,7 +10,8 @@
 #include "represent/normals.h"
 #include "represent/quads.h"
 
-#define FAINTEST 1e-3 /* under Phong shading, a surface of no opacity may still add its own light */
+#define LIT_ALBEDO 0.7 /* these files are full of pure white, which would show no shading */
+#define FAINTEST 1e-3  /* under Phong shading, a surface of no opacity may still add its own light */
 
 Triple scenery_color(const Layer *layer, const float own[3]) {
     return is_set(layer->settings->color.x)
@@ -91,16 +92,21 @@ static bool find_pattern(const Layer *layer, const SceneryMaterial *given, Mater
     return textures_find_placed(&materials->textures, texture, image, number, error);
 }
 
-bool scenery_material(const Layer *layer, uint32_t of_file, bool is_phong, Materials *materials,
+bool scenery_material(const Layer *layer, uint32_t of_file, Shading shading, Materials *materials,
                       uint32_t *index, orbray_error *error) {
     const SceneryMaterial *given = &layer_scenery(layer)->materials[of_file];
     const MaterialSettings *user = &layer->settings->material;
+    bool is_phong = shading == SHADING_PHONG;
+    bool is_lit = shading == SHADING_LIT;
     MaterialSettings own = nearest_physical(given);
     MaterialSettings settings = is_phong ? plain_diffuse() : material_over(*user, &own);
     if (is_phong) {
         settings.opacity = fmax(unit_clamp(or_else(user->opacity, given->opacity)), FAINTEST);
     }
-    Material material = material_untextured(&settings, MATERIAL_GLOSSY, triple(1, 1, 1), materials->space);
+    bool is_dimmed = is_lit && !is_set(layer->settings->color.x) &&
+                     (settings.type == MATERIAL_DIFFUSE || settings.type == MATERIAL_GLOSSY);
+    Triple color = triple_scale(triple(1, 1, 1), is_dimmed ? LIT_ALBEDO : 1);
+    Material material = material_untextured(&settings, MATERIAL_GLOSSY, color, materials->space);
     material.finish = is_phong ? finish_of(given) : material.finish;
     return find_pattern(layer, given, materials, &material.texture, error) &&
            materials_add(materials, &material, layer_place(layer), index, error);
@@ -118,7 +124,7 @@ static bool find_material(Staged *staged, uint32_t of_file, uint16_t *index) {
     const Drawing *drawing = staged->drawing;
     uint32_t *known = &staged->materials[of_file];
     if (!*known) {
-        if (!scenery_material(drawing->layer, of_file, drawing->from->settings->shading == SHADING_PHONG,
+        if (!scenery_material(drawing->layer, of_file, (Shading)drawing->from->settings->shading,
                               drawing->materials, known, staged->error)) {
             return false;
         }

@@ -6,8 +6,9 @@
 
 bool scenery_draw(Drawing *drawing, orbray_error *error);
 
-/* The white material that stands for one of the layer's file, under what the user has set for the layer. */
-bool scenery_material(const Layer *layer, uint32_t of_file, bool is_phong, Materials *materials,
+/* The grey or white material that stands for one of the layer's file, under what the user has set for the
+ * layer. */
+bool scenery_material(const Layer *layer, uint32_t of_file, Shading shading, Materials *materials,
                       uint32_t *index, orbray_error *error);
 
 /* The linear colour of an object: the layer's if it has one, and otherwise its own. */

@@ -26,7 +26,7 @@ static void choose_triple(Triple *setting, Triple value) {
 }
 
 static double fov_of(const SceneryCamera *camera) {
-    return within(2 * atan(camera->span / 2) / RADIANS_PER_DEGREE, 1e-3, 179);
+    return within(round_at(2 * atan(camera->span / 2) / RADIANS_PER_DEGREE, 1e-6, round), 1e-3, 179);
 }
 
 /* It looks at the depth of the scene's middle, so that it can orbit about that. */
@@ -44,8 +44,12 @@ static void choose_camera(CameraSettings *camera, const Scenery *scenery, bool i
     depth = depth > 1e-6 * triple_length(given->position) ? round_short(depth)
                                                           : fmax(1, 1e-3 * triple_length(given->position));
     camera->position = scenery_vector(scenery, given->position);
-    choose_triple(&camera->look_at,
-                  scenery_vector(scenery, triple_along(given->position, given->forward, depth)));
+    Triple target = scenery_vector(scenery, triple_along(given->position, given->forward, depth));
+    for (int axis = 0; axis < 3; axis++) {
+        target.at[axis] =
+            round_at(target.at[axis], pow(10, floor(log10(depth * fmin(given->span, 1))) - 6), round);
+    }
+    choose_triple(&camera->look_at, target);
     if (camera->orthographic == true && given->is_orthographic) {
         camera->height = or_else(camera->height, given->span);
     } else if (camera->orthographic == false && !given->is_orthographic) {
@@ -135,10 +139,11 @@ static void choose_background(Settings *settings, const Scenery *scenery, bool i
                               : scenery->background);
 }
 
-/* Only Phong shading has the curves, so elsewhere a straight line stands for one. */
+/* Only Phong shading has the curves, so elsewhere a straight line stands for one. It begins later, since
+ * white fog looks thicker when it is mixed in linear light. */
 static void choose_fog(Settings *settings, const SceneryFog *given, bool is_phong) {
     static const double LINES[][2] = {
-        [SCENERY_FOG_LINEAR] = {0, 1}, [SCENERY_FOG_EXP] = {0, 1.6}, [SCENERY_FOG_EXP2] = {0.22, 1.45}};
+        [SCENERY_FOG_LINEAR] = {0, 1}, [SCENERY_FOG_EXP] = {0.25, 2.5}, [SCENERY_FOG_EXP2] = {0.5, 1.8}};
     FogSettings *fog = &settings->fog;
     const double *line = LINES[is_phong ? SCENERY_FOG_LINEAR : given->curve];
     double from = fmax(given->start + line[0] * given->length, 0);
@@ -176,7 +181,7 @@ static int samples_for(const PhongSettings *phong, const Scenery *scenery, bool 
     double least = (phong->shadows ? 32 : 4) * (has_opacity ? 4 + 4 * !phong->shadows : 1);
     double rays = phong->aa_samples + 1.0;
     double for_sky =
-        phong->shadows && triple_largest(phong->skylight) > 0 ? pow(rays * phong->skylight_samples, 0.7) : 0;
+        phong->shadows && triple_largest(phong->skylight) > 0 ? pow(rays * phong->skylight_samples, 0.55) : 0;
     return (int)exp2(ceil(log2(within(fmax(fmax(rays, least), for_sky), 1, 1 << 20))));
 }
 

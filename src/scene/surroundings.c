@@ -62,7 +62,7 @@ static size_t planes_in(const Layer *layer) {
     return layer_drawn_scenery(layer) ? layer_scenery(layer)->plane_count : 0;
 }
 
-static bool make_staged_plane(Plane *plane, const SceneryPlane *given, const Layer *layer, bool is_phong,
+static bool make_staged_plane(Plane *plane, const SceneryPlane *given, const Layer *layer, Shading shading,
                               Materials *materials, orbray_error *error) {
     PlaneSettings placed = {.place = layer_place(layer),
                             .point = affine_point(&layer->placement, given->point),
@@ -71,7 +71,7 @@ static bool make_staged_plane(Plane *plane, const SceneryPlane *given, const Lay
                             .checker = {.color = triple(NAN, 0, 0), .size = NAN},
                             .material = plain_diffuse()};
     return make_plane(plane, &placed, materials->space, materials, error) &&
-           scenery_material(layer, given->paint.material, is_phong, materials, &plane->material, error);
+           scenery_material(layer, given->paint.material, shading, materials, &plane->material, error);
 }
 
 bool planes_add(World *world, const Settings *settings, const Layers *layers, const Space *space,
@@ -88,7 +88,7 @@ bool planes_add(World *world, const Settings *settings, const Layers *layers, co
     for (const Layer *layer = layers->items; layer < layers->items + layers->count; layer++) {
         for (size_t i = 0; ok && i < planes_in(layer); i++) {
             ok = make_staged_plane(planes++, &layer_scenery(layer)->planes[i], layer,
-                                   settings->shading == SHADING_PHONG, materials, error);
+                                   (Shading)settings->shading, materials, error);
         }
     }
     for (size_t i = 0; ok && i < own; i++) {
