@@ -129,6 +129,12 @@ def test_files_that_a_scene_names(orbray):
     assert "truncated" in orbray.refusal("a.dat")
 
 
+def test_info_describes_the_spheres_in_the_files_axes(orbray):
+    info = json.loads(orbray.run("info", orbray.write("scene", VMD), "--json").stdout)
+    assert (info["count"], info["triangles"], info["bounds"]["max"]) == (2, 2, [1.5, 1.25, 1])
+    assert info["columns"] == "x y z radius red green blue".split()
+
+
 def test_a_lammps_data_file_may_end_in_dat(orbray):
     box = "".join(f"0 2 {axis}lo {axis}hi\n" for axis in "xyz")
     orbray.write("a.dat", f"Title\n\n1 atoms\n1 atom types\n{box}\nAtoms # atomic\n\n1 1 1 1 1\n")

@@ -176,13 +176,17 @@ static void put_range(const Report *report, const Column *column, Range range) {
 
 static void put_columns(const Report *report) {
     const Particles *particles = report->particles;
+    size_t count = particles->column_count;
+    while (count > 0 && column_is_internal(&particles->columns[count - 1])) { /* a reader puts those last */
+        count--;
+    }
     put(report, "\ncolumns", ", \"columns\": [");
-    for (size_t i = 0; report->json && i < particles->column_count; i++) {
+    for (size_t i = 0; report->json && i < count; i++) {
         put(report, "", i ? ", " : "");
         put_name(report, particles->columns[i].name);
     }
     put(report, "", "], \"ranges\": {");
-    for (size_t i = 0; i < particles->column_count; i++) {
+    for (size_t i = 0; i < count; i++) {
         const Column *column = &particles->columns[i];
         put(report, "\n  ", i ? ", " : "");
         size_t start = report->text->length;

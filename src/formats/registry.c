@@ -6,9 +6,6 @@
 #include "formats/reader.h"
 
 #define FORMATS(ROW)                                                                                         \
-    ROW(tachyon_format)                                                                                      \
-    ROW(nff_format)                                                                                          \
-    ROW(tachyon_nff_format)                                                                                  \
     ROW(ply_format)                                                                                          \
     ROW(mmcif_format)                                                                                        \
     ROW(sdf_format)                                                                                          \
@@ -39,7 +36,10 @@
     ROW(cube_format)                                                                                         \
     ROW(stl_format)                                                                                          \
     ROW(obj_format)                                                                                          \
-    ROW(gltf_format)
+    ROW(gltf_format)                                                                                         \
+    ROW(tachyon_format)                                                                                      \
+    ROW(nff_format)                                                                                          \
+    ROW(tachyon_nff_format)
 
 #define DECLARE(format) extern const Format format;
 #define ADDRESS(format) &(format),

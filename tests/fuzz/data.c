@@ -35,6 +35,21 @@ static void check_particles(const Particles *particles) {
     }
 }
 
+/* Every index of a scenery is in range. */
+static void check_scenery(const Scenery *scenery) {
+    for (size_t i = 0; i < 3 * scenery->face_count; i++) {
+        require(scenery->faces[i / 3].face.rows[i % 3] < scenery->vertex_count);
+        require(scenery->faces[i / 3].material < scenery->material_count);
+    }
+    for (size_t i = 0; i < scenery->tube_count; i++) {
+        require(scenery->tubes[i].paint.material < scenery->material_count);
+    }
+    for (size_t i = 0; i < scenery->material_count; i++) {
+        require(scenery->materials[i].pattern < PATTERN_FLAT_IMAGE ||
+                scenery->materials[i].image < scenery->image_count);
+    }
+}
+
 /* The promises of mesh.h. */
 static void check_mesh(const Mesh *mesh, size_t row_count) {
     MeshPart part = {0, (uint32_t)mesh->face_count, 0, (uint32_t)row_count};
@@ -71,6 +86,9 @@ static bool read_frame(Source *source, size_t frame) {
         Text json = {0};
         check_particles(&particles);
         check_mesh(&particles.mesh, particles.count);
+        if (particles.scenery) {
+            check_scenery(particles.scenery);
+        }
         explained(describe(&(Description){source_format(source), 1, &particles, 1}, &text, &json, &error),
                   &error);
         text_free(&text);
