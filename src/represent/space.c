@@ -146,7 +146,7 @@ Space space_choose(const Layers *layers, const Settings *settings) {
         double unit =
             scenery ? MESH_RADIUS * layer->scale * triple_largest(triple_sub(scenery->high, scenery->low))
                     : 0;
-        if (isnormal(unit) && unit > 0) {
+        if (scenery && isnormal(unit) && unit > 0) {
             space = (Space){.origin = affine_point(&layer->placement, scenery_middle(scenery)), .unit = unit};
         }
     }

@@ -192,10 +192,12 @@ bool framing_fit(Camera *fitted, CameraSettings *completed, bool refit, const Se
     }
     camera->up = axes.up;
     *completed = *camera;
+    float shift =
+        settings->shading == SHADING_PHONG ? 0.5f : 0.0f; /* Tachyon aims at the corners of pixels */
     *fitted = (Camera){.position = narrow(position),
                        .frame = {narrow(axes.right), negate(narrow(axes.up)), narrow(axes.forward)},
-                       .middle = {0.5f * (float)(viewport->left + viewport->right),
-                                  0.5f * (float)(viewport->top + viewport->bottom)},
+                       .middle = {0.5f * (float)(viewport->left + viewport->right) - shift,
+                                  0.5f * (float)(viewport->top + viewport->bottom) + shift},
                        .pixel_size = (float)(span / viewport->height),
                        .aperture = (float)aperture,
                        .focus = (float)focus,
