@@ -24,6 +24,7 @@ typedef enum BufferName {
     BUFFER_SHOWN,
     BUFFER_STOPPED,
     BUFFER_NOISE,
+    BUFFER_CHANNELS,
     BUFFER_TALLY,
     BUFFER_WORLD, /* the first of one for each array of a World */
     BUFFER_COUNT = BUFFER_WORLD + MOST_WORLD_ARRAYS
@@ -37,7 +38,8 @@ typedef struct Gpu {
     TreeBuffers tree;
     DeviceBuffer buffers[BUFFER_COUNT];
     TracePlan plan;
-    TraceWork work; /* with device pointers */
+    TraceWork work;    /* with device pointers */
+    Channels channels; /* of no size unless the world is denoised */
     size_t pixel_count, patch_count;
     bool has_ink;     /* of this view */
     bool is_resolved; /* the film as it is now, in BUFFER_PIXELS */
@@ -50,8 +52,9 @@ static bool select_device(const Gpu *gpu, orbray_error *error) {
 /* Each of the two back ends may take a third of the free memory. The last third is left for what this
  * estimate misses, such as the sky, the passes and the driver's own needs. */
 static bool can_alternate(const Backend *backend, size_t shape_bytes, size_t pixels) {
-    double bytes = (double)(shape_bytes * BYTES_A_SHAPE_BYTE +
-                            pixels * (sizeof(FilmPixel) + sizeof(Rgba) + sizeof(float)));
+    double bytes =
+        (double)(shape_bytes * BYTES_A_SHAPE_BYTE +
+                 pixels * (sizeof(FilmPixel) + sizeof(Rgba) + (1 + CHANNEL_COUNT) * sizeof(float)));
     return bytes <= fmin(MOST_ALTERNATING_BYTES, (double)((const Gpu *)backend)->spare_bytes / 3);
 }
 
@@ -93,12 +96,18 @@ static bool set_view(Backend *backend, const World *world, bool keeps_film, orbr
     gpu->pixel_count = (size_t)world->camera.width * world->camera.height;
     gpu->has_ink = gpu->is_resolved = false;
     gpu->patch_count = (size_t)patches_along(world->camera.width) * patches_along(world->camera.height);
+    gpu->channels = world->is_denoised ? channels_for(&world->camera) : (Channels){0};
     /* The resolved pixels are reserved now, so that a finished render cannot fail for want of memory. */
     bool ok = select_device(gpu, error) && send_world_arrays(gpu, world, true, error) &&
-              (keeps_film || (clear(gpu, BUFFER_FILM, gpu->pixel_count * sizeof(FilmPixel), error) &&
-                              clear(gpu, BUFFER_STOPPED, gpu->patch_count * sizeof(uint32_t), error))) &&
+              (keeps_film ||
+               (clear(gpu, BUFFER_FILM, gpu->pixel_count * sizeof(FilmPixel), error) &&
+                (!world->is_denoised ||
+                 (clear(gpu, BUFFER_CHANNELS, CHANNEL_COUNT * gpu->channels.size * sizeof(float), error) &&
+                  clear(gpu, BUFFER_SHOWN, gpu->pixel_count * sizeof(float), error))) &&
+                clear(gpu, BUFFER_STOPPED, gpu->patch_count * sizeof(uint32_t), error))) &&
               buffer_reserve(&gpu->buffers[BUFFER_PIXELS], gpu->pixel_count * sizeof(Rgba), error) &&
               buffer_reserve(&gpu->buffers[BUFFER_TALLY], sizeof(Tally), error);
+    gpu->channels.data = gpu->buffers[BUFFER_CHANNELS].data;
     gpu->work.film = gpu->buffers[BUFFER_FILM].data;
     gpu->work.stopped = gpu->buffers[BUFFER_STOPPED].data;
     gpu->work.tally = gpu->buffers[BUFFER_TALLY].data;
@@ -148,15 +157,25 @@ static bool trace(Backend *backend, uint32_t first, uint32_t count, orbray_error
     for (uint32_t done = 0; ok && done < count; done += LAUNCH_SAMPLES) {
         gpu->work.first_sample = first + done;
         gpu->work.sample_count = count - done < LAUNCH_SAMPLES ? count - done : LAUNCH_SAMPLES;
-        ok = trace_pass(gpu, error);
+        ok = (!gpu->work.world.is_denoised ||
+              gather_launch(&gpu->work, gpu->channels, gpu->channel.stream, error)) &&
+             trace_pass(gpu, error);
     }
     return ok;
 }
 
+static bool denoise(Gpu *gpu, uint32_t samples, DenoiseWork job, orbray_error *error) {
+    job.work = (Denoising){gpu->channels, gpu->work.film, gpu->buffers[BUFFER_SHOWN].data, gpu->work.stopped,
+                           samples};
+    return denoise_launch(&gpu->work.world, &job, gpu->channel.stream, error);
+}
+
 static bool resolve_on_device(Gpu *gpu, uint32_t samples, orbray_error *error) {
-    return gpu->is_resolved =
-               gpu->is_resolved || resolve_launch(&gpu->work, samples, gpu->buffers[BUFFER_PIXELS].data,
-                                                  gpu->channel.stream, error);
+    Rgba *pixels = gpu->buffers[BUFFER_PIXELS].data;
+    return gpu->is_resolved = gpu->is_resolved ||
+                              (gpu->work.world.is_denoised
+                                   ? denoise(gpu, samples, (DenoiseWork){.pixels = pixels}, error)
+                                   : resolve_launch(&gpu->work, samples, pixels, gpu->channel.stream, error));
 }
 
 static bool resolve(Backend *backend, uint32_t samples, Rgba *pixels, orbray_error *error) {
@@ -166,14 +185,27 @@ static bool resolve(Backend *backend, uint32_t samples, Rgba *pixels, orbray_err
                            &gpu->channel, error);
 }
 
-static bool check_noise(Backend *backend, NoiseCheck check, NoiseLeft *left, orbray_error *error) {
+static bool measure_noise(Backend *backend, NoiseCheck check, NoiseSum *sums, uint32_t *stopped,
+                          orbray_error *error) {
     Gpu *gpu = (Gpu *)backend;
     DeviceBuffer *shown = &gpu->buffers[BUFFER_SHOWN];
-    DeviceBuffer *total = &gpu->buffers[BUFFER_NOISE];
+    DeviceBuffer *found = &gpu->buffers[BUFFER_NOISE];
     return select_device(gpu, error) && buffer_reserve(shown, gpu->pixel_count * sizeof(float), error) &&
-           clear(gpu, BUFFER_NOISE, sizeof *left, error) &&
-           noise_launch(&gpu->work, check, shown->data, total->data, gpu->channel.stream, error) &&
-           buffer_download(total, left, sizeof *left, &gpu->channel, error);
+           clear(gpu, BUFFER_NOISE, gpu->patch_count * sizeof *sums, error) &&
+           (gpu->work.world.is_denoised
+                ? denoise(gpu, check.samples, (DenoiseWork){.sums = found->data, .check = check}, error)
+                : noise_launch(&gpu->work, check, shown->data, found->data, gpu->channel.stream, error)) &&
+           (check.only_notes ||
+            (buffer_download(found, sums, gpu->patch_count * sizeof *sums, &gpu->channel, error) &&
+             buffer_download(&gpu->buffers[BUFFER_STOPPED], stopped, gpu->patch_count * sizeof *stopped,
+                             &gpu->channel, error)));
+}
+
+static bool set_stopped(Backend *backend, const uint32_t *stopped, orbray_error *error) {
+    Gpu *gpu = (Gpu *)backend;
+    return select_device(gpu, error) &&
+           buffer_upload(&gpu->buffers[BUFFER_STOPPED], stopped, gpu->patch_count * sizeof *stopped,
+                         &gpu->channel, error);
 }
 
 static bool copy_film(Backend *backend, const FilmCopy *copy, bool restores, orbray_error *error) {
@@ -184,9 +216,10 @@ static bool copy_film(Backend *backend, const FilmCopy *copy, bool restores, orb
         size_t bytes;
     } parts[] = {{BUFFER_FILM, copy->film, gpu->pixel_count * sizeof *copy->film},
                  {BUFFER_SHOWN, copy->shown, gpu->pixel_count * sizeof *copy->shown},
-                 {BUFFER_STOPPED, copy->stopped, gpu->patch_count * sizeof *copy->stopped}};
+                 {BUFFER_STOPPED, copy->stopped, gpu->patch_count * sizeof *copy->stopped},
+                 {BUFFER_CHANNELS, copy->channels, KEPT_CHANNELS * gpu->channels.size * sizeof(float)}};
     bool ok = select_device(gpu, error);
-    for (size_t i = 0; ok && i < COUNT_OF(parts); i++) {
+    for (size_t i = 0; ok && i < COUNT_OF(parts) && parts[i].bytes > 0; i++) {
         DeviceBuffer *buffer = &gpu->buffers[parts[i].name];
         ok = restores
                  ? buffer_upload(buffer, parts[i].host, parts[i].bytes, &gpu->channel, error)
@@ -238,6 +271,13 @@ static bool settle(Backend *backend, uint32_t samples, float outline_width, orbr
            channel_wait(&gpu->channel, error);
 }
 
+static bool show_on_device(Gpu *gpu, Display display, orbray_error *error) {
+    const float *ink = gpu->has_ink ? gpu->buffers[BUFFER_INK].data : NULL;
+    return display.is_denoised
+               ? denoise(gpu, display.samples, (DenoiseWork){.display = display, .ink = ink}, error)
+               : show_launch(&gpu->work, display, ink, gpu->channel.stream, error);
+}
+
 static bool show(Backend *backend, const Display *display, bool on_device, orbray_error *error) {
     Gpu *gpu = (Gpu *)backend;
     const Camera *camera = &gpu->work.world.camera;
@@ -248,8 +288,7 @@ static bool show(Backend *backend, const Display *display, bool on_device, orbra
     target.stride = on_device ? display->stride : camera->width;
     return select_device(gpu, error) &&
            (display->outline_width == 0.0f || find_ink(gpu, display->outline_width, error)) &&
-           show_launch(&gpu->work, target, gpu->has_ink ? gpu->buffers[BUFFER_INK].data : NULL,
-                       gpu->channel.stream, error) &&
+           show_on_device(gpu, target, error) &&
            (on_device || cuda_ok(cudaMemcpy2DAsync(display->pixels, display->stride * sizeof(uint32_t),
                                                    target.pixels, row_bytes, row_bytes, camera->height,
                                                    cudaMemcpyDeviceToHost, gpu->channel.stream),
@@ -286,8 +325,8 @@ static void destroy(Backend *backend) {
 
 Backend *gpu_create(int device, orbray_sphere_cache cache, orbray_error *error) {
     static const BackendFunctions functions = {
-        set_geometry, set_world, set_view, trace,   check_noise,   copy_film,     resolve, show,
-        guides,       outline,   cast,     destroy, can_alternate, send_geometry, settle};
+        set_geometry, set_world, set_view, trace, measure_noise, set_stopped,   copy_film,     resolve,
+        show,         guides,    outline,  cast,  destroy,       can_alternate, send_geometry, settle};
     int count;
     if (!gpu_count(&count, error)) {
         return NULL;

@@ -51,8 +51,8 @@ bool trace_plan(TracePlan *plan, const World *world, int device, orbray_error *e
 /* Takes tiles from the tally's queues until they are empty or a tenth of a second has passed. */
 bool trace_launch(const TracePlan *plan, const TraceWork *work, cudaStream_t stream, orbray_error *error);
 
-/* A block to a patch. `left` starts zeroed. */
-bool noise_launch(const TraceWork *work, NoiseCheck check, float *shown, NoiseLeft *left, cudaStream_t stream,
+/* The sums start zeroed. */
+bool noise_launch(const TraceWork *work, NoiseCheck check, float *shown, NoiseSum *sums, cudaStream_t stream,
                   orbray_error *error);
 
 bool resolve_launch(const TraceWork *work, uint32_t samples, Rgba *pixels, cudaStream_t stream,
@@ -61,6 +61,21 @@ bool resolve_launch(const TraceWork *work, uint32_t samples, Rgba *pixels, cudaS
 /* `ink` may be NULL. */
 bool show_launch(const TraceWork *work, Display display, const float *ink, cudaStream_t stream,
                  orbray_error *error);
+
+/* Adds the denoiser's rays that go with the work's samples. */
+bool gather_launch(const TraceWork *work, Channels channels, cudaStream_t stream, orbray_error *error);
+
+/* The result goes to the sums, which start zeroed, or else to the pixels, or else to the display. */
+typedef struct DenoiseWork {
+    Denoising work;
+    NoiseSum *sums;
+    NoiseCheck check;
+    Rgba *pixels;
+    Display display;
+    const float *ink; /* may be NULL */
+} DenoiseWork;
+
+bool denoise_launch(const World *world, const DenoiseWork *job, cudaStream_t stream, orbray_error *error);
 
 /* Adds ray `number` of every pixel. */
 bool guides_launch(const TraceWork *work, uint32_t number, Guide *guides, cudaStream_t stream,

@@ -1,33 +1,5 @@
 // Kernels with a thread to a pixel, in square blocks.
-#include "launch.cuh"
-#include "traverse.cuh"
-#include "warp.cuh"
-
-constexpr uint32_t SIDE = NOISE_PATCH;
-constexpr uint32_t BLOCK = SIDE * SIDE;
-
-template <typename... Arguments>
-static bool launch_over(size_t width, size_t height, size_t shared_bytes, cudaStream_t stream,
-                        orbray_error *error, void (*kernel)(Arguments...), Arguments... arguments) {
-    dim3 blocks((uint32_t)((width + SIDE - 1) / SIDE), (uint32_t)((height + SIDE - 1) / SIDE));
-    return launch({blocks, BLOCK, shared_bytes}, stream, error, kernel, arguments...);
-}
-
-struct Pixel {
-    uint32_t x, y, index;
-    bool exists;
-};
-
-KERNEL Pixel own_pixel(uint32_t width, uint32_t height) {
-    uint32_t x = blockIdx.x * SIDE + threadIdx.x % SIDE;
-    uint32_t y = blockIdx.y * SIDE + threadIdx.x / SIDE;
-    return {x, y, y * width + x, x < width && y < height};
-}
-
-KERNEL Hit camera_hit(const TraceWork &work, Ray ray) {
-    return hit_of(FEATURES_ALL, work.tree, work.world,
-                  tree_walk({FEATURES_ALL, work.world, work.tree, ray, true}, FAR_AWAY, false).found);
-}
+#include "pixels.cuh"
 
 static TraceWork with_least_opacity(const TraceWork *work, float opacity) {
     TraceWork changed = *work;
@@ -35,39 +7,22 @@ static TraceWork with_least_opacity(const TraceWork *work, float opacity) {
     return changed;
 }
 
-// Lanes sum within warps, and warps through shared memory. One thread then adds the patch to the total.
-static __global__ void check_noise(const __grid_constant__ TraceWork work, NoiseCheck check, float *shown,
-                                   NoiseLeft *left) {
-    __shared__ NoiseSum of_warp[BLOCK / WARP];
+static __global__ void measure_noise(const __grid_constant__ TraceWork work, NoiseCheck check, float *shown,
+                                     NoiseSum *sums) {
     Pixel pixel = own_pixel(work.world.camera.width, work.world.camera.height);
-    uint32_t &stopped = work.stopped[blockIdx.y * gridDim.x + blockIdx.x];
-    bool goes_on = stopped == 0;
-    NoiseSum sum = pixel.exists && goes_on
-                       ? noise_of_pixel(&work.film[pixel.index], check, &shown[pixel.index])
-                       : NoiseSum{};
-    sum = {warp_sum(sum.squares), warp_sum(sum.changed)};
-    if (lane_index() == 0) {
-        of_warp[threadIdx.x / WARP] = sum;
-    }
-    __syncthreads();
-    if (threadIdx.x == 0 && goes_on) {
-        for (uint32_t warp = 1; warp < BLOCK / WARP; warp++) {
-            sum = {sum.squares + of_warp[warp].squares, sum.changed + of_warp[warp].changed};
-        }
-        unsigned long long samples = noise_samples_left(sum, check);
-        if (samples) {
-            atomicAdd(&left->patches, 1ULL);
-            atomicAdd(&left->samples, samples);
-        } else {
-            stopped = check.samples;
-        }
+    if (!work.stopped[own_patch()]) {
+        add_to_own_patch(sums, pixel.exists
+                                   ? noise_of_pixel(&work.film[pixel.index], check,
+                                                    work.world.sky_is_background, &shown[pixel.index])
+                                   : NoiseSum{});
     }
 }
 
-bool noise_launch(const TraceWork *work, NoiseCheck check, float *shown, NoiseLeft *left, cudaStream_t stream,
+bool noise_launch(const TraceWork *work, NoiseCheck check, float *shown, NoiseSum *sums, cudaStream_t stream,
                   orbray_error *error) {
     const Camera &camera = work->world.camera;
-    return launch_over(camera.width, camera.height, 0, stream, error, check_noise, *work, check, shown, left);
+    return launch_over(camera.width, camera.height, 0, stream, error, measure_noise, *work, check, shown,
+                       sums);
 }
 
 static __global__ void resolve(const __grid_constant__ TraceWork work, uint32_t samples, Rgba *pixels) {
@@ -89,8 +44,7 @@ static __global__ void show(const __grid_constant__ TraceWork work, Display disp
     if (pixel.exists) {
         uint32_t samples = samples_at(&work.world.camera, work.stopped, pixel.index, display.samples);
         Rgba mean = film_resolve(&work.film[pixel.index], samples, work.world.sky_is_background);
-        display.pixels[pixel.y * display.stride + pixel.x] =
-            display_pixel(&display, pixel.x, pixel.y, mean, ink ? ink[pixel.index] : 0.0f);
+        show_pixel(display, pixel, mean, ink);
     }
 }
 
@@ -104,7 +58,7 @@ static __global__ void add_guides(const __grid_constant__ TraceWork work, uint32
     Pixel pixel = own_pixel(work.world.camera.width, work.world.camera.height);
     if (pixel.exists) {
         Ray ray = guide_sample_ray(&work.world, pixel.x, pixel.y, number);
-        guide_add(&guides[pixel.index], &work.world, number, ray, camera_hit(work, ray));
+        guide_add(&guides[pixel.index], &work.world, number, ray, camera_hit(FEATURES_ALL, work, ray));
     }
 }
 
@@ -121,7 +75,7 @@ static __global__ void fill_gbuffer(const __grid_constant__ TraceWork work, uint
     Pixel pixel = own_pixel(camera.width + 2 * halo, camera.height + 2 * halo);
     if (pixel.exists) {
         Ray ray = outline_ray(&camera, (int)(pixel.x - halo), (int)(pixel.y - halo), round);
-        gbuffer[pixel.index] = gbuffer_sample(&work.world, ray, camera_hit(work, ray));
+        gbuffer[pixel.index] = gbuffer_sample(&work.world, ray, camera_hit(FEATURES_ALL, work, ray));
     }
 }
 
@@ -162,7 +116,7 @@ static __global__ void cast(const __grid_constant__ TraceWork work, const Ray *r
                             Hit *hits) {
     size_t i = (size_t)blockIdx.x * BLOCK + threadIdx.x;
     if (i < count) {
-        hits[i] = camera_hit(work, rays[i]);
+        hits[i] = camera_hit(FEATURES_ALL, work, rays[i]);
     }
 }
 

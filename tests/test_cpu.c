@@ -131,7 +131,7 @@ static Result trace_with(InstructionSet set, orbray_sphere_cache cache, const De
                   call->set_world(backend, &device_scene->world, &error) &&
                   call->set_view(backend, &device_scene->world, false, &error) &&
                   call->trace(backend, 0, 2, &error) && call->trace(backend, 2, SAMPLES - 2, &error) &&
-                  call->copy_film(backend, &(FilmCopy){result.film, shown, stopped}, false, &error),
+                  call->copy_film(backend, &(FilmCopy){result.film, shown, stopped, NULL}, false, &error),
               &error);
     result.rays = backend->rays;
     result.shadow_rays = backend->shadow_rays;

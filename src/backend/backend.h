@@ -3,6 +3,7 @@
 #define ORBRAY_BACKEND_BACKEND_H
 
 #include "base/error.h"
+#include "kernel/denoise.h"
 #include "kernel/display.h"
 #include "kernel/guide.h"
 #include "kernel/noise.h"
@@ -15,16 +16,12 @@ typedef struct SharedBuffer {
     unsigned buffer;
 } SharedBuffer;
 
-typedef struct NoiseLeft {
-    unsigned long long patches; /* that go on */
-    unsigned long long samples; /* a pixel that they seem to need, summed over them */
-} NoiseLeft;
-
 /* All that a back end knows of the samples so far. */
 typedef struct FilmCopy {
     FilmPixel *film;
     float *shown;      /* by pixel, at the last noise check */
     uint32_t *stopped; /* by patch */
+    float *channels;   /* the kept ones, if the world is denoised */
 } FilmCopy;
 
 typedef struct BackendFunctions {
@@ -37,10 +34,14 @@ typedef struct BackendFunctions {
     bool (*set_view)(Backend *backend, const World *world, bool keeps_film, orbray_error *error);
     /* Adds samples [first, first + count) of every pixel whose patch has not stopped. */
     bool (*trace)(Backend *backend, uint32_t first, uint32_t count, orbray_error *error);
-    /* Stops the patches that meet the target. */
-    bool (*check_noise)(Backend *backend, NoiseCheck check, NoiseLeft *left, orbray_error *error);
+    /* Gives the sum of each patch, and the samples at which it stopped or 0. One that has stopped sums to 0.
+     */
+    bool (*measure_noise)(Backend *backend, NoiseCheck check, NoiseSum *sums, uint32_t *stopped,
+                          orbray_error *error);
+    bool (*set_stopped)(Backend *backend, const uint32_t *stopped, orbray_error *error);
     /* Copies the film out of the back end or, if it `restores`, into it. */
     bool (*copy_film)(Backend *backend, const FilmCopy *copy, bool restores, orbray_error *error);
+    /* The mean of each pixel, or the denoised picture if the world asks for that. */
     bool (*resolve)(Backend *backend, uint32_t samples, Rgba *pixels, orbray_error *error);
     /* The display's pixels are in the GPU's memory if `on_device`. */
     bool (*show)(Backend *backend, const Display *display, bool on_device, orbray_error *error);

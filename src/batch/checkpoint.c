@@ -10,7 +10,7 @@
 #include "base/paths.h"
 
 /* Change this whenever the layout changes, or what a sample adds to the film. */
-#define SIGNATURE "orbray film 1\n"
+#define SIGNATURE "orbray film 2\n"
 
 typedef struct ALIGNED(32) Header {
     char signature[16];
@@ -24,7 +24,7 @@ typedef struct ALIGNED(32) Progress {
 } Progress;
 
 typedef struct Layout {
-    size_t pixels;
+    size_t pixels, patches;
     size_t panel_bytes, bytes; /* without the final digest */
 } Layout;
 
@@ -34,8 +34,11 @@ static Layout layout_of(const PreparedScene *prepared) {
     size_t patches = (size_t)patches_along(camera->width) * patches_along(camera->height);
     size_t bytes =
         sizeof(Progress) + pixels * (sizeof(FilmPixel) + sizeof(float)) + patches * sizeof(uint32_t);
+    bytes += prepared->device_scenes->world.is_denoised
+                 ? KEPT_CHANNELS * channels_for(camera).size * sizeof(float)
+                 : 0;
     bytes += -bytes % sizeof(FilmPixel);
-    return (Layout){pixels, bytes, sizeof(Header) + prepared->styling.panel_count * bytes};
+    return (Layout){pixels, patches, bytes, sizeof(Header) + prepared->styling.panel_count * bytes};
 }
 
 static bool copy_panels(orbray_renderer *renderer, char *file, Layout layout, bool restores,
@@ -47,6 +50,7 @@ static bool copy_panels(orbray_renderer *renderer, char *file, Layout layout, bo
         Progress *progress = (Progress *)(file + sizeof(Header) + i * layout.panel_bytes);
         FilmPixel *film = (FilmPixel *)(progress + 1);
         float *shown = (float *)(film + layout.pixels);
+        uint32_t *stopped = (uint32_t *)(shown + layout.pixels);
         if (restores) {
             panel->progress = progress->panel;
             backend->rays = progress->rays;
@@ -55,7 +59,7 @@ static bool copy_panels(orbray_renderer *renderer, char *file, Layout layout, bo
             *progress = (Progress){panel->progress, backend->rays, backend->shadow_rays};
         }
         ok = backend->functions->copy_film(
-            backend, &(FilmCopy){film, shown, (uint32_t *)(shown + layout.pixels)}, restores, error);
+            backend, &(FilmCopy){film, shown, stopped, (float *)(stopped + layout.patches)}, restores, error);
     }
     return ok;
 }

@@ -58,7 +58,7 @@ static void upload(Pipeline *pipeline, Uploader *uploader, Task *task) {
     }
     task->renderer = pipeline->renderers[uploader->last];
     if (task_has_work(task) &&
-        !(renderer_open_denoiser(task->renderer, &task->prepared->settings, &task->error) &&
+        !(renderer_open_oidn(task->renderer, &task->prepared->settings, &task->error) &&
           renderer_send(task->renderer, task->prepared, task->keeps_film, &task->error))) {
         task_fail(task);
     }

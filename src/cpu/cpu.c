@@ -29,6 +29,7 @@ static void free_film(Cpu *cpu) {
     free(cpu->film);
     free(cpu->shown);
     free(cpu->stopped);
+    free(cpu->channels.data);
     free(cpu->ink);
     cpu->ink = NULL;
 }
@@ -55,7 +56,9 @@ static bool set_view(Backend *backend, const World *world, bool keeps_film, orbr
     cpu->patch_count = (size_t)patches_along(world->camera.width) * patches_along(world->camera.height);
     cpu->shown = array_zeroed(cpu->pixel_count, sizeof *cpu->shown, error);
     cpu->stopped = array_zeroed(cpu->patch_count, sizeof *cpu->stopped, error);
-    if (!cpu->film || !cpu->shown || !cpu->stopped) {
+    cpu->channels = world->is_denoised ? channels_for(&world->camera) : (Channels){0};
+    cpu->channels.data = array_zeroed(CHANNEL_COUNT * cpu->channels.size, sizeof(float), error);
+    if (!cpu->film || !cpu->shown || !cpu->stopped || !cpu->channels.data) {
         return false;
     }
     parallel_for(cpu->threads, cpu->pixel_count, 1 << 16, clear_pixels, cpu->film);
@@ -63,17 +66,18 @@ static bool set_view(Backend *backend, const World *world, bool keeps_film, orbr
     backend->rays = 0;
     backend->shadow_rays = 0;
     backend->bytes = trees_bytes(&cpu->trees) + cpu->pixel_count * sizeof *cpu->film +
+                     CHANNEL_COUNT * cpu->channels.size * sizeof(float) +
                      geometry_bytes(&world->geometry, ROLE_LOOK);
     return true;
 }
 
-static bool trace(Backend *backend, uint32_t first, uint32_t count, orbray_error *error) {
-    (void)error;
-    Cpu *cpu = (Cpu *)backend;
+static void trace_tiles(Cpu *cpu, const Channels *channels, uint32_t first, uint32_t count) {
+    Backend *backend = &cpu->backend;
     const Camera *camera = &cpu->world.camera;
     TraceJob job = {.world = &cpu->world,
                     .trees = &cpu->trees,
                     .film = cpu->film,
+                    .channels = channels,
                     .stopped = cpu->stopped,
                     .interrupted = &backend->interrupted,
                     .first_sample = first,
@@ -85,18 +89,38 @@ static bool trace(Backend *backend, uint32_t first, uint32_t count, orbray_error
     parallel_for(cpu->threads, threads, 1, cpu->tracer->trace_tiles, &job);
     backend->rays += job.rays;
     backend->shadow_rays += job.shadow_rays;
+}
+
+static bool trace(Backend *backend, uint32_t first, uint32_t count, orbray_error *error) {
+    (void)error;
+    Cpu *cpu = (Cpu *)backend;
+    trace_tiles(cpu, NULL, first, count);
+    if (cpu->world.is_denoised) {
+        uint32_t first_ray = auxiliary_rays(&cpu->world, first);
+        trace_tiles(cpu, &cpu->channels, first_ray, auxiliary_rays(&cpu->world, first + count) - first_ray);
+    }
+    return true;
+}
+
+static bool set_stopped(Backend *backend, const uint32_t *stopped, orbray_error *error) {
+    (void)error;
+    Cpu *cpu = (Cpu *)backend;
+    memcpy(cpu->stopped, stopped, cpu->patch_count * sizeof *stopped);
     return true;
 }
 
 static bool copy_film(Backend *backend, const FilmCopy *copy, bool restores, orbray_error *error) {
     (void)error;
     Cpu *cpu = (Cpu *)backend;
-    FilmCopy own = {cpu->film, cpu->shown, cpu->stopped};
+    FilmCopy own = {cpu->film, cpu->shown, cpu->stopped, cpu->channels.data};
     const FilmCopy *to = restores ? &own : copy;
     const FilmCopy *from = restores ? copy : &own;
     memcpy(to->film, from->film, cpu->pixel_count * sizeof *own.film);
     memcpy(to->shown, from->shown, cpu->pixel_count * sizeof *own.shown);
     memcpy(to->stopped, from->stopped, cpu->patch_count * sizeof *own.stopped);
+    if (cpu->world.is_denoised) {
+        memcpy(to->channels, from->channels, KEPT_CHANNELS * cpu->channels.size * sizeof(float));
+    }
     return true;
 }
 
@@ -124,9 +148,10 @@ static void destroy(Backend *backend) {
 }
 
 Backend *cpu_create(int threads, InstructionSet set, orbray_error *error) {
-    static const BackendFunctions functions = {
-        set_geometry, set_world,  set_view,    trace, cpu_check_noise, copy_film,     cpu_resolve,
-        cpu_show,     cpu_guides, cpu_outline, cast,  destroy,         .settle = NULL};
+    static const BackendFunctions functions = {set_geometry,      set_world,     set_view,    trace,
+                                               cpu_measure_noise, set_stopped,   copy_film,   cpu_resolve,
+                                               cpu_show,          cpu_guides,    cpu_outline, cast,
+                                               destroy,           .settle = NULL};
     Cpu *cpu = array_zeroed(1, sizeof *cpu, error);
     if (!cpu) {
         return NULL;

@@ -7,7 +7,7 @@
 typedef struct NoiseJob {
     Cpu *cpu;
     NoiseCheck check;
-    atomic_ullong patches, samples;
+    NoiseSum *sums;
 } NoiseJob;
 
 static NoiseSum noise_of_patch(Cpu *cpu, NoiseCheck check, size_t patch) {
@@ -17,9 +17,9 @@ static NoiseSum noise_of_patch(Cpu *cpu, NoiseCheck check, size_t patch) {
     NoiseSum sum = {0, 0};
     for (size_t y = top; y < top + NOISE_PATCH && y < camera->height; y++) {
         for (size_t x = left; x < left + NOISE_PATCH && x < camera->width; x++) {
-            NoiseSum own =
-                noise_of_pixel(&cpu->film[y * camera->width + x], check, &cpu->shown[y * camera->width + x]);
-            sum = (NoiseSum){sum.squares + own.squares, sum.changed + own.changed};
+            size_t i = y * camera->width + x;
+            sum = noise_add(
+                sum, noise_of_pixel(&cpu->film[i], check, cpu->world.sky_is_background, &cpu->shown[i]));
         }
     }
     return sum;
@@ -29,19 +29,22 @@ static void check_patches(void *context, size_t begin, size_t end) {
     NoiseJob *job = context;
     for (size_t patch = begin; patch < end; patch++) {
         if (!job->cpu->stopped[patch]) {
-            uint32_t left = noise_samples_left(noise_of_patch(job->cpu, job->check, patch), job->check);
-            job->cpu->stopped[patch] = left ? 0 : job->check.samples;
-            job->patches += left > 0;
-            job->samples += left;
+            job->sums[patch] = noise_of_patch(job->cpu, job->check, patch);
         }
     }
 }
 
-bool cpu_check_noise(Backend *backend, NoiseCheck check, NoiseLeft *left, orbray_error *error) {
+bool cpu_measure_noise(Backend *backend, NoiseCheck check, NoiseSum *sums, uint32_t *stopped,
+                       orbray_error *error) {
     (void)error;
-    NoiseJob job = {(Cpu *)backend, check, 0, 0};
-    parallel_for(job.cpu->threads, job.cpu->patch_count, 64, check_patches, &job);
-    *left = (NoiseLeft){job.patches, job.samples};
+    Cpu *cpu = (Cpu *)backend;
+    memset(sums, 0, cpu->patch_count * sizeof *sums);
+    memcpy(stopped, cpu->stopped, cpu->patch_count * sizeof *stopped);
+    if (cpu->world.is_denoised) {
+        cpu_denoise_and_measure(cpu, check, sums);
+    } else {
+        parallel_for(cpu->threads, cpu->patch_count, 64, check_patches, &(NoiseJob){cpu, check, sums});
+    }
     return true;
 }
 
@@ -63,7 +66,11 @@ static void resolve_pixels(void *context, size_t begin, size_t end) {
 bool cpu_resolve(Backend *backend, uint32_t samples, Rgba *pixels, orbray_error *error) {
     (void)error;
     ResolveJob job = {(Cpu *)backend, samples, pixels};
-    parallel_for(job.cpu->threads, job.cpu->pixel_count, 1 << 16, resolve_pixels, &job);
+    if (job.cpu->world.is_denoised) {
+        cpu_denoise_and_resolve(job.cpu, samples, pixels);
+    } else {
+        parallel_for(job.cpu->threads, job.cpu->pixel_count, 1 << 16, resolve_pixels, &job);
+    }
     return true;
 }
 
@@ -169,8 +176,7 @@ static void show_rows(void *context, size_t begin, size_t end) {
             uint32_t own = cpu->stopped[patch_at(camera, x, y)];
             Rgba mean =
                 film_resolve(&cpu->film[i], own ? own : job->display->samples, cpu->world.sky_is_background);
-            job->display->pixels[y * job->display->stride + x] =
-                display_pixel(job->display, x, y, mean, cpu->ink ? cpu->ink[i] : 0.0f);
+            cpu_show_pixel(cpu, job->display, x, y, mean);
         }
     }
 }
@@ -183,6 +189,10 @@ bool cpu_show(Backend *backend, const Display *display, bool on_device, orbray_e
           cpu_outline(backend, display->outline_width, cpu->ink, error))) {
         return false;
     }
-    parallel_for(cpu->threads, cpu->world.camera.height, 16, show_rows, &(ShowJob){cpu, display});
+    if (display->is_denoised) {
+        cpu_denoise_and_show(cpu, display);
+    } else {
+        parallel_for(cpu->threads, cpu->world.camera.height, 16, show_rows, &(ShowJob){cpu, display});
+    }
     return true;
 }

@@ -16,15 +16,28 @@ typedef struct Cpu {
     FilmPixel *film;
     float *shown;      /* by pixel, at the last noise check */
     uint32_t *stopped; /* by patch */
+    Channels channels; /* without data unless the world is denoised */
     float *ink;        /* outlines for showing; NULL until they are needed */
     size_t pixel_count, patch_count;
 } Cpu;
 
 /* As BackendFunctions describes them. */
-bool cpu_check_noise(Backend *backend, NoiseCheck check, NoiseLeft *left, orbray_error *error);
+bool cpu_measure_noise(Backend *backend, NoiseCheck check, NoiseSum *sums, uint32_t *stopped,
+                       orbray_error *error);
 bool cpu_resolve(Backend *backend, uint32_t samples, Rgba *pixels, orbray_error *error);
 bool cpu_show(Backend *backend, const Display *display, bool on_device, orbray_error *error);
 bool cpu_guides(Backend *backend, Guide *guides, orbray_error *error);
 bool cpu_outline(Backend *backend, float width, float *ink, orbray_error *error);
+
+/* Their work on a denoised picture. The sums start at 0. */
+void cpu_denoise_and_measure(const Cpu *cpu, NoiseCheck check, NoiseSum *sums);
+void cpu_denoise_and_resolve(const Cpu *cpu, uint32_t samples, Rgba *pixels);
+void cpu_denoise_and_show(const Cpu *cpu, const Display *display);
+
+static inline void cpu_show_pixel(const Cpu *cpu, const Display *display, uint32_t x, uint32_t y,
+                                  Rgba pixel) {
+    float ink = cpu->ink ? cpu->ink[(size_t)y * cpu->world.camera.width + x] : 0.0f;
+    display->pixels[y * display->stride + x] = display_pixel(display, x, y, pixel, ink);
+}
 
 #endif

@@ -71,7 +71,7 @@ static void start_paths(Wave *wave, const Samples *samples) {
     }
 }
 
-static void add_packet(Worker *worker, const Samples *samples, const Beam *beam) {
+static void start_packet(Worker *worker, const Samples *samples, const Beam *beam) {
     Wave *wave = &worker->wave;
     start_paths(wave, samples);
     hits_clear(&wave->hits, wave->count, samples->count);
@@ -79,6 +79,50 @@ static void add_packet(Worker *worker, const Samples *samples, const Beam *beam)
         finder_trace_packet(&worker->finder, beam, &wave->paths.rays, wave->count, samples->count,
                             &wave->hits);
     }
+}
+
+KERNEL void gather_hits(uint32_t features, const Worker *worker, const Samples *samples, const bool *is_own) {
+    const Wave *wave = &worker->wave;
+    const TraceJob *job = wave->job;
+    for (uint32_t i = 0; i < samples->count;) {
+        float *pixel = channels_at(job->channels, samples->x[i], samples->y[i]);
+        Auxiliary auxiliary = auxiliary_load(job->channels, pixel);
+        for (uint32_t first = i; i < samples->count && wave->paths.pixel[i] == wave->paths.pixel[first];
+             i++) {
+            Hit hit = finder_hit(features, &worker->finder, &wave->hits, i);
+            auxiliary_add(&auxiliary, first_hit(features, job->world, rays_get(&wave->paths.rays, i), hit),
+                          is_own[i]);
+        }
+        auxiliary_store(job->channels, pixel, &auxiliary);
+    }
+}
+
+/* The denoiser's rays end at their first hit, so the wave stays empty. */
+static void gather_packet(Worker *worker, Samples *samples, const Beam *beam) {
+    Wave *wave = &worker->wave;
+    const World *world = wave->job->world;
+    bool is_own[PACKET];
+    for (uint32_t i = 0; i < samples->count; i++) {
+        is_own[i] = auxiliary_ray_is_own(world, samples->number[i]);
+        samples->number[i] = auxiliary_sample_number(world, samples->number[i]);
+    }
+    start_packet(worker, samples, beam);
+    finder_closest_hits(&worker->finder, &wave->paths.rays, wave->paths.progress, samples->count,
+                        &wave->hits);
+    if (world->features & ~FEATURES_FIGURE) {
+        gather_hits(FEATURES_ALL, worker, samples, is_own);
+    } else {
+        gather_hits(FEATURES_FIGURE, worker, samples, is_own);
+    }
+}
+
+static void add_packet(Worker *worker, Samples *samples, const Beam *beam) {
+    Wave *wave = &worker->wave;
+    if (wave->job->channels) {
+        gather_packet(worker, samples, beam);
+        return;
+    }
+    start_packet(worker, samples, beam);
     for (wave->count += samples->count; wave->count >= WAVE;) {
         wave_advance(wave, &worker->finder);
     }
@@ -130,7 +174,9 @@ static void trace_tile(Worker *worker, Block tile) {
     const Camera *camera = &job->world->camera;
     Beam beam = block_beam(camera, tile);
     if (job->uses_beams && misses_look_alike(job->world) && beam_is_empty(job->trees, camera, &beam)) {
-        fill_empty_tile(&worker->wave, tile);
+        if (!job->channels) {
+            fill_empty_tile(&worker->wave, tile);
+        }
         return;
     }
     /* The largest blocks whose samples fit a packet, square or twice as wide. */

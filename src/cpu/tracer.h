@@ -6,7 +6,7 @@
 
 #include "base/threads.h"
 #include "cpu/trees.h"
-#include "kernel/noise.h"
+#include "kernel/denoise.h"
 #include "kernel/sphere.h"
 
 /* The side of the squares of pixels that threads take in turn: small, so that rays stay in one part of the
@@ -28,6 +28,8 @@ typedef struct TraceJob {
     const World *world;
     const Trees *trees;
     FilmPixel *film;
+    const Channels
+        *channels; /* if set, the job is for the denoiser's rays, and counts those and not samples */
     const uint32_t *stopped; /* by patch */
     const int *interrupted;
     uint32_t first_sample, sample_count;
@@ -44,6 +46,9 @@ typedef struct Tracer {
     ParallelWork trace_tiles;
     /* The first hits of up to CAST_RAYS rays, as from the camera. */
     void (*cast)(const Trees *trees, const World *world, const Ray *rays, uint32_t count, Hit *hits);
+    /* A pass of the denoiser over one row of a patch: the second if there is room for its result. */
+    void (*filter_row)(const Channels *channels, uint32_t x, uint32_t y, uint32_t samples, bool with_shadow,
+                       Filtered *filtered);
 } Tracer;
 
 extern const Tracer TRACER_BASELINE;

@@ -7,6 +7,7 @@
 
 #include "cpu/finder.h"
 
+#include "cpu/runs.h"
 #include "cpu/tiles.h"
 
 static void cast(const Trees *trees, const World *world, const Ray *rays, uint32_t count, Hit *hits) {

@@ -18,6 +18,7 @@ typedef struct Display {
     uint32_t *pixels; /* of the panel's top left */
     size_t stride;
     uint32_t samples;
+    bool is_denoised;
     ToneMap tone_map;
     Backdrop backdrop;   /* its middle is counted from the panel's top left */
     Vec3 ink;            /* of outlines */

@@ -1,4 +1,4 @@
-/* What the camera sees of geometry, apart from light: for passes, the denoiser and outlines. */
+/* What the camera sees of geometry, apart from light: for passes, Open Image Denoise and outlines. */
 #ifndef ORBRAY_KERNEL_GUIDE_H
 #define ORBRAY_KERNEL_GUIDE_H
 

@@ -1,4 +1,4 @@
-/* Adaptive sampling. The picture is divided into patches, and each stops once its noise meets the target.
+/* Measuring noise, for adaptive sampling. The picture is divided into patches, which stop one by one.
  *
  * At fixed sample counts, every pixel is compared with what it showed at the last such count. The change
  * measures its noise, at no cost to tracing. Sums are integers, so the patches that stop do not depend on how
@@ -8,27 +8,32 @@
 
 #include "kernel/film.h"
 
-enum {
-    NOISE_PATCH = 16,       /* pixels a side */
-    LEAST_NOISY_PIXELS = 32 /* so that one stray pixel does not hold up a patch */
-};
+enum { NOISE_PATCH = 16 /* pixels a side */ };
 
 #define NOISE_ONE 0x1p30f /* steps in a squared change of 1 */
 
 typedef struct NoiseCheck {
-    uint32_t samples, earlier_samples; /* 0 at the first check, which only takes note */
-    uint32_t most_samples;
-    float target;
-    bool opaque;
+    uint32_t samples, earlier_samples; /* the second is 0 at the first check */
+    bool only_notes;                   /* what the pixels show, and its sums are not wanted */
 } NoiseCheck;
 
-/* Over a patch. Pixels that did not change, such as background, would only dilute the rest. */
+/* Over a patch. The squares are those of the changes or, in a denoised picture, of the likely errors. */
 typedef struct NoiseSum {
-    uint32_t squares; /* 256 pixels of at most 2^23 steps */
-    uint32_t changed;
+    uint32_t squares;
+    uint32_t pixels; /* without the background, which would only dilute the rest */
 } NoiseSum;
 
-KERNEL uint32_t patches_along(uint32_t pixels) {
+/* Two of these for each pixel of a patch fit its sum. */
+KERNEL uint32_t noise_steps(float square) {
+    return (uint32_t)lesser(square * NOISE_ONE, 0x1p23f - 1.0f);
+}
+
+KERNEL NoiseSum noise_add(NoiseSum a, NoiseSum b) {
+    NoiseSum sum = {a.squares + b.squares, a.pixels + b.pixels};
+    return sum;
+}
+
+SHARED uint32_t patches_along(uint32_t pixels) {
     return (pixels + NOISE_PATCH - 1) / NOISE_PATCH;
 }
 
@@ -44,26 +49,13 @@ KERNEL uint32_t samples_at(const Camera *camera, const uint32_t *stopped, size_t
 }
 
 /* Replaces `*shown`, which is roughly the pixel's sRGB lightness on white paper. */
-KERNEL NoiseSum noise_of_pixel(const FilmPixel *pixel, NoiseCheck check, float *shown) {
-    Rgba mean = film_resolve(pixel, check.samples, check.opaque);
+KERNEL NoiseSum noise_of_pixel(const FilmPixel *pixel, NoiseCheck check, bool opaque, float *shown) {
+    Rgba mean = film_resolve(pixel, check.samples, opaque);
     float now = sqrtf(lesser(luminance(mean.color) * mean.alpha, 1.0f)) + 1.0f - mean.alpha;
-    uint32_t square =
-        check.earlier_samples ? (uint32_t)lesser(squared(now - *shown) * NOISE_ONE, 0x1p23f) : 0;
+    uint32_t square = check.earlier_samples ? noise_steps(squared(now - *shown)) : 0;
     NoiseSum sum = {square, square > 0};
     *shown = now;
     return sum;
-}
-
-/* How many more samples a pixel the patch seems to need; 0 if it can stop. */
-KERNEL uint32_t noise_samples_left(NoiseSum sum, NoiseCheck check) {
-    if (check.earlier_samples == 0) {
-        return 3 * check.samples;
-    }
-    float variance = (float)sum.squares / (NOISE_ONE * greater((float)sum.changed, LEAST_NOISY_PIXELS)) *
-                     (float)check.earlier_samples / (float)(check.samples - check.earlier_samples);
-    float needed = (float)check.samples * variance / squared(check.target);
-    return (uint32_t)clamped(needed - (float)check.samples, 0.0f,
-                             (float)(check.most_samples - check.samples));
 }
 
 #endif

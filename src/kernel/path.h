@@ -25,17 +25,18 @@ enum {
     MAX_CROSSINGS = 1 << 16 /* buried glass surfaces in a row: a guard against rounding, never reached */
 };
 
-/* Under an open sky most paths soon escape. In a room with lamps, late bounces carry much of the light, so
- * roulette lets a path grow this many times dimmer there. Measured on scenes/cornell.yaml. */
+/* Roulette lets a path grow this many times dimmer before it may end. The values give the least noise for the
+ * time, on molecules and packings and on scenes/cornell.yaml. In a room, late bounces carry more of the
+ * light. */
+#define OPEN_PATIENCE 3.0f
 #define ROOM_PATIENCE 8.0f
 
-/* Chosen by eye. */
-#define CAUGHT_DARKNESS 0.62f /* of a full shadow on a shadow floor */
-#define CAUGHT_SKY 0.42f      /* the opening of the cone of sky that casts it, which keeps it close by */
-#define CAUGHT_SUN 0.3f       /* the weight of suns there, which keeps it soft */
-#define CAUGHT_FADE 0.12f     /* of the picture's height */
-#define AO_DEPTH 0.88f        /* the share of the colour that occlusion can take */
-#define AO_ROUNDING 0.25f     /* and that turning away from the viewer takes */
+/* Chosen by eye. Those that begin with CAUGHT are for the shadow on a shadow floor. */
+#define CAUGHT_SKY 0.42f  /* the opening of the cone of sky that casts it, which keeps it close by */
+#define CAUGHT_SUN 0.3f   /* the weight of suns there, which keeps it soft */
+#define CAUGHT_FADE 0.12f /* of the picture's height */
+#define AO_DEPTH 0.88f    /* the share of the colour that occlusion can take */
+#define AO_ROUNDING 0.25f /* and that turning away from the viewer takes */
 
 typedef struct Path {
     Ray ray;
@@ -143,8 +144,8 @@ KERNEL Shadow path_aim_at_light(uint32_t features, const World *world, Path *pat
 
 /* Ends dim paths at random and brightens the rest to match. */
 KERNEL bool path_survives(uint32_t features, const World *world, Path *path, Random random) {
-    float brightest = largest(path->throughput);
-    brightest = features & world->features & FEATURE_EMITTERS ? ROOM_PATIENCE * brightest : brightest;
+    float brightest = largest(path->throughput) *
+                      (features & world->features & FEATURE_EMITTERS ? ROOM_PATIENCE : OPEN_PATIENCE);
     if (world->roulette && path_bounces(path) > ROULETTE_FROM_BOUNCE && brightest < 1.0f) {
         if (!(unit_float(random_bits(random, DRAW_ROULETTE)) < brightest)) {
             return false;

@@ -4,6 +4,8 @@
 
 #include "kernel/hit.h"
 
+#define CAUGHT_DARKNESS 0.62f /* of a full shadow on a shadow floor; chosen by eye */
+
 /* Past this, float32 no longer tells a plane's points apart, and the ray counts as level with it. */
 #define PLANE_HORIZON 1e12f
 

@@ -14,8 +14,12 @@
 #ifdef __CUDACC__
 #include <cuda_fp16.h>
 #define KERNEL static __device__ __forceinline__
+#define SHARED static __host__ __device__ __forceinline__ /* for the host beside a GPU too */
+#define UNROLLED _Pragma("unroll")
 #else
 #define KERNEL static inline __attribute__((always_inline))
+#define SHARED KERNEL
+#define UNROLLED _Pragma("GCC unroll 16")
 #endif
 
 #define ALIGNED(bytes) __attribute__((aligned(bytes)))

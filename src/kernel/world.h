@@ -308,7 +308,9 @@ typedef struct World {
     bool roulette;
     bool outlines_only_meshes;
     bool sky_is_background; /* otherwise a camera ray that misses leaves its pixel transparent */
-    uint8_t unused[5];
+    bool is_denoised;       /* by the built-in denoiser */
+    bool has_extra_rays;    /* for the denoiser; see auxiliary.h */
+    uint8_t unused[3];
 } World;
 
 /* The world as shadow rays find it. Under Phong shading, only they pass see-through objects. */

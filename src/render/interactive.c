@@ -99,6 +99,11 @@ void orbray_renderer_interrupt(orbray_renderer *renderer) {
     }
 }
 
+/* A moving view gets one sample, and the CPU would take longer to denoise it than to trace it. */
+static bool is_shown_denoised(const Panel *panel) {
+    return panel->target.is_denoised && (!panel->backend->is_host || panel->progress.samples > 1);
+}
+
 static bool show_panels(orbray_renderer *renderer, uint32_t *pixels, bool on_device, orbray_error *error) {
     const PreparedScene *prepared = renderer->prepared;
     bool ok = renderer->panels->progress.samples > 0 ||
@@ -113,6 +118,7 @@ static bool show_panels(orbray_renderer *renderer, uint32_t *pixels, bool on_dev
         Display display = {pixels + (size_t)top * prepared->figure.width + left,
                            (size_t)prepared->figure.width,
                            renderer->panels[i].progress.samples,
+                           is_shown_denoised(&renderer->panels[i]),
                            (ToneMap)settings->tone_map,
                            backdrop_from(prepared, left, top),
                            narrow(outline_ink(settings)),

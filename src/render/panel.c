@@ -1,23 +1,9 @@
 #include "render/panel.h"
 
+#include <stdlib.h>
+
+#include "base/memory.h"
 #include "base/threads.h"
-
-enum { FIRST_CHECK = 16 };
-
-/* Caustics may never meet the noise target, so there is a cap. It is the count at which a pixel would meet
- * the target if its samples had a standard deviation of a third of white. */
-static uint32_t most_samples_for(double noise) {
-    return (uint32_t)fmin(fmax(0.1 / (noise * noise), 256), MAX_SAMPLES);
-}
-
-/* Noise is checked at 16, 32, 64, 128, 192, 256, 384, 512 samples and so on. The counts are fixed, so that
- * the picture does not depend on how many samples are added at a time. */
-static uint32_t next_check(uint32_t checked) {
-    if (checked < 128) {
-        return checked ? 2 * checked : FIRST_CHECK;
-    }
-    return checked + checked / (checked & (checked - 1) ? 3 : 2);
-}
 
 bool panel_send(Panel *panel, const DeviceScene *device_scene, orbray_error *error) {
     Backend *backend = panel->backend;
@@ -36,21 +22,26 @@ bool panel_build(Panel *panel, const DeviceScene *device_scene, orbray_error *er
 
 void panel_start(Panel *panel, const RenderSettings *render, const World *world) {
     bool is_fixed = render->spp != UNSET;
+    size_t patches = (size_t)patches_along(world->camera.width) * patches_along(world->camera.height);
     *panel = (Panel){.backend = panel->backend,
                      .has_tree = panel->has_tree,
                      .shape_digest = panel->shape_digest,
-                     .most_samples = is_fixed ? (uint32_t)render->spp : most_samples_for(render->noise),
+                     .target = is_fixed ? (NoiseTarget){0.0f, (uint32_t)render->spp, world->is_denoised}
+                                        : noise_target(render->noise, world->is_denoised),
                      .opaque = world->sky_is_background,
-                     .noise = is_fixed ? 0.0f : (float)render->noise,
-                     .progress.patches =
-                         (double)patches_along(world->camera.width) * patches_along(world->camera.height)};
-    panel->progress.work_left = panel->progress.patches * (is_fixed ? render->spp : 4 * FIRST_CHECK);
+                     .patch_count = patches,
+                     .progress.patches = (double)patches};
+    panel->progress.work_left = (double)patches * (is_fixed ? render->spp : world->is_denoised ? 16 : 64);
+}
+
+/* With a fixed count of samples, the denoiser still needs the checks, for the variance. */
+static bool checks_noise(const Panel *panel) {
+    return panel->target.noise > 0.0f ? !panel_is_finished(panel) : panel->target.is_denoised;
 }
 
 static uint32_t until_check(const Panel *panel) {
-    return panel->noise > 0.0f && !panel_is_finished(panel)
-               ? next_check(panel->progress.checked) - panel->progress.samples
-               : MAX_SAMPLES;
+    return checks_noise(panel) ? next_check(&panel->target, panel->progress.checked) - panel->progress.samples
+                               : MAX_SAMPLES;
 }
 
 uint32_t panel_step(const Panel *panel, double ms, double batch) {
@@ -58,23 +49,30 @@ uint32_t panel_step(const Panel *panel, double ms, double batch) {
         panel->progress.samples ? fmax(floor(ms / (panel->progress.ms_per_sample * batch)), 1) : 1;
     return panel_is_finished(panel)
                ? 0
-               : (uint32_t)fmin(fmin(batches * batch, panel->most_samples - panel->progress.samples),
+               : (uint32_t)fmin(fmin(batches * batch, panel->target.most_samples - panel->progress.samples),
                                 until_check(panel));
 }
 
 static bool check_noise(Panel *panel, orbray_error *error) {
-    NoiseCheck check = {panel->progress.samples, panel->progress.checked, panel->most_samples, panel->noise,
-                        panel->opaque};
-    NoiseLeft left;
-    if (!panel->backend->functions->check_noise(panel->backend, check, &left, error)) {
-        return false;
+    PanelProgress *progress = &panel->progress;
+    Backend *backend = panel->backend;
+    NoiseCheck check = {progress->samples, progress->checked,
+                        check_only_notes(&panel->target, progress->samples)};
+    NoiseSum *sums = array_new(panel->patch_count, sizeof *sums, error);
+    uint32_t *stopped = array_new(panel->patch_count, sizeof *stopped, error);
+    bool ok = sums && stopped && backend->functions->measure_noise(backend, check, sums, stopped, error);
+    progress->checked = progress->samples;
+    if (ok && !check.only_notes) {
+        NoiseLeft left =
+            stop_patches(&panel->target, check, sums, stopped, panel->patch_count, &progress->settled);
+        progress->patches = left.patches;
+        progress->work_left =
+            fmax(left.samples, left.patches * (next_check(&panel->target, check.samples) - check.samples));
+        ok = backend->functions->set_stopped(backend, stopped, error);
     }
-    panel->progress.checked = panel->progress.samples;
-    panel->progress.patches = (double)left.patches;
-    panel->progress.work_left =
-        fmax((double)left.samples,
-             panel->progress.patches * (next_check(panel->progress.checked) - panel->progress.samples));
-    return true;
+    free(sums);
+    free(stopped);
+    return ok;
 }
 
 bool panel_add_samples(Panel *panel, uint32_t count, orbray_error *error) {
@@ -90,7 +88,7 @@ bool panel_add_samples(Panel *panel, uint32_t count, orbray_error *error) {
         panel->progress.ms_per_sample = (clock_ms() - started) / step;
         panel->progress.work_done += panel->progress.patches * step;
         panel->progress.work_left = fmax(panel->progress.work_left - panel->progress.patches * step, 0);
-        if (reaches_check && panel->noise > 0.0f && !check_noise(panel, error)) {
+        if (reaches_check && checks_noise(panel) && !check_noise(panel, error)) {
             return false;
         }
     }

@@ -3,6 +3,7 @@
 #define ORBRAY_RENDER_PANEL_H
 
 #include "backend/backend.h"
+#include "render/stopping.h"
 #include "scene/device_scene.h"
 
 /* What changes as samples are added. */
@@ -12,15 +13,16 @@ typedef struct PanelProgress {
     double patches;              /* how many patches of pixels still take samples */
     double work_done, work_left; /* in samples of one patch; what is left is an estimate */
     double ms_per_sample;        /* at the last step */
+    SettledNoise settled;
 } PanelProgress;
 
 typedef struct Panel {
     Backend *backend;
     bool has_tree;
     uint64_t shape_digest; /* of the geometry that the tree was built for */
-    uint32_t most_samples;
+    NoiseTarget target;
     bool opaque;
-    float noise; /* the target; 0 for a fixed count */
+    size_t patch_count;
     PanelProgress progress;
 } Panel;
 
@@ -37,7 +39,7 @@ bool panel_build(Panel *panel, const DeviceScene *device_scene, orbray_error *er
 void panel_start(Panel *panel, const RenderSettings *render, const World *world);
 
 static inline bool panel_is_finished(const Panel *panel) {
-    return panel->progress.samples >= panel->most_samples || panel->progress.patches == 0;
+    return panel->progress.samples >= panel->target.most_samples || panel->progress.patches == 0;
 }
 
 /* How many samples to add next: the whole batches that take about `ms`, but no more than the panel needs. */

@@ -105,12 +105,12 @@ static bool develop_panel(orbray_renderer *renderer, size_t index, orbray_image 
     if (settings->shading == SHADING_PHONG) {
         parallel_for(image->threads, count, 1 << 14, decode_pixels, image->pixels);
     }
-    if (settings->render.denoise || settings->render.passes) {
+    if (denoises_with(&settings->render, DENOISER_OIDN) || settings->render.passes) {
         image->guides = array_new(count, sizeof *image->guides, error);
         if (!image->guides || !backend->functions->guides(backend, image->guides, error) ||
-            (settings->render.denoise &&
-             !denoiser_run(renderer->denoiser, image->pixels, image->guides, image->width, image->height,
-                           settings->floor == FLOOR_SHADOW && !panel->opaque, error))) {
+            (denoises_with(&settings->render, DENOISER_OIDN) &&
+             !oidn_run(renderer->oidn, image->pixels, image->guides, image->width, image->height,
+                       settings->floor == FLOOR_SHADOW && !panel->opaque, error))) {
             return false;
         }
         translate_guides(image->guides, count, &renderer->prepared->device_scenes[index],

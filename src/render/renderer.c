@@ -49,16 +49,16 @@ static void close_panels(orbray_renderer *renderer, size_t first) {
 void orbray_renderer_destroy(orbray_renderer *renderer) {
     if (renderer) {
         close_panels(renderer, 0);
-        denoiser_close(renderer->denoiser);
+        oidn_close(renderer->oidn);
         prepared_free(&renderer->own_prepared);
         scene_data_free(&renderer->data);
         free(renderer);
     }
 }
 
-bool renderer_open_denoiser(orbray_renderer *renderer, const Settings *settings, orbray_error *error) {
-    return !settings->render.denoise || renderer->denoiser ||
-           (renderer->denoiser = denoiser_open(renderer->options.threads, error));
+bool renderer_open_oidn(orbray_renderer *renderer, const Settings *settings, orbray_error *error) {
+    return !denoises_with(&settings->render, DENOISER_OIDN) || renderer->oidn ||
+           (renderer->oidn = oidn_open(renderer->options.threads, error));
 }
 
 bool renderer_send(orbray_renderer *renderer, PreparedScene *prepared, bool keeps_film, orbray_error *error) {
@@ -124,7 +124,7 @@ orbray_status orbray_renderer_load(orbray_renderer *renderer, const orbray_scene
     double started = clock_ms();
     prepared_free(prepared);
     renderer->loaded = false;
-    bool ok = renderer_open_denoiser(renderer, &scene->settings, &failure) &&
+    bool ok = renderer_open_oidn(renderer, &scene->settings, &failure) &&
               prepared_load(prepared, &renderer->data, scene, &renderer->options, &failure);
     if (!renderer->options.keeps_data) {
         scene_data_free(&renderer->data);

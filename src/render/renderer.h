@@ -2,7 +2,7 @@
 #ifndef ORBRAY_RENDER_RENDERER_H
 #define ORBRAY_RENDER_RENDERER_H
 
-#include "image/denoise.h"
+#include "image/oidn.h"
 #include "render/panel.h"
 #include "render/prepared_scene.h"
 
@@ -10,7 +10,7 @@ struct orbray_renderer {
     orbray_renderer_options options; /* with the device that was chosen, and the thread count */
     Panel panels[MAX_PANELS];        /* the first always has a back end */
     Backend *first_backend;
-    Denoiser *denoiser;
+    Oidn *oidn;
     bool loaded; /* a scene is on the device, ready to trace */
     SceneData data;
     PreparedScene own_prepared;
@@ -30,8 +30,8 @@ bool renderer_start(orbray_renderer *renderer, bool keeps_film, orbray_error *er
  * tracing. */
 bool renderer_settle(orbray_renderer *renderer, orbray_error *error);
 
-/* Opens the denoiser, if the settings ask for it. */
-bool renderer_open_denoiser(orbray_renderer *renderer, const Settings *settings, orbray_error *error);
+/* Opens Open Image Denoise, if the settings ask for it. */
+bool renderer_open_oidn(orbray_renderer *renderer, const Settings *settings, orbray_error *error);
 
 /* Traces for a fraction of a second, adding a multiple of `batch` samples. */
 bool renderer_add_step(orbray_renderer *renderer, uint32_t batch, orbray_error *error);

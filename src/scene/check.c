@@ -223,6 +223,10 @@ static bool check_moving_clips(const KeyframeSettings *key, const KeyframeSettin
     return true;
 }
 
+static bool has_target(const RenderSettings *render) {
+    return render->quality != UNSET || is_set(render->noise) || is_set(render->time_limit);
+}
+
 static bool check_movie(const Settings *settings, orbray_error *error) {
     const MovieSettings *movie = &settings->movie;
     const KeyframeSettings *clipping = NULL;
@@ -240,10 +244,9 @@ static bool check_movie(const Settings *settings, orbray_error *error) {
     if (settings->frames && is_set(settings->frame)) {
         return fail_at(error, settings->place, "give a frame or frames, not both");
     }
-    if (settings_shutter(settings) > 0 &&
-        (is_set(settings->render.noise) || is_set(settings->render.time_limit))) {
+    if (settings_shutter(settings) > 0 && has_target(&settings->render)) {
         return fail_at(error, movie->place,
-                       "motion blur shares out a fixed spp, so noise and time_limit cannot apply");
+                       "motion blur shares out a fixed spp, so quality, noise and time_limit cannot apply");
     }
     return movie->blur_steps == UNSET || is_set(movie->motion_blur) || settings_have_motion(settings) ||
            fail_at(error, movie->place, "blur_steps applies to motion blur only");
@@ -274,9 +277,10 @@ static bool check_cuts(const Settings *settings, orbray_error *error) {
 static bool check_picture(const Settings *settings, orbray_error *error) {
     const RenderSettings *render = &settings->render;
     const AnnotationSettings *notes = &settings->annotations;
-    if (render->spp != UNSET && (is_set(render->noise) || is_set(render->time_limit))) {
-        return fail_at(error, render->place,
-                       "spp is taken exactly, so noise and time_limit cannot apply; 'auto' clears it");
+    if (render->spp != UNSET && has_target(render)) {
+        return fail_at(
+            error, render->place,
+            "spp is taken exactly, so quality, noise and time_limit cannot apply; 'auto' clears it");
     }
     return !(notes->labels.given || notes->letters == true) || settings->grid[0] != UNSET ||
            settings->panels.count ||

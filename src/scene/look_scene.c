@@ -2,6 +2,7 @@
 
 #include "base/quantile.h"
 #include "base/rounding.h"
+#include "image/oidn.h"
 #include "model/cell.h"
 #include "scene/framing.h"
 #include "scene/look.h"
@@ -172,6 +173,25 @@ static bool has_polyhedra(const Layers *layers) {
     return count > 0 && count <= MOST_OUTLINED_POLYHEDRA;
 }
 
+/* `denoise` with nothing beside it means what it did before orbray had a denoiser of its own. */
+static void choose_finish(RenderSettings *render) {
+    static const double noise_of[] = {
+        [QUALITY_DRAFT] = 0.018, [QUALITY_NORMAL] = 0.009, [QUALITY_FINE] = 0.004};
+    bool is_alone = render->denoise == true && render->denoiser == UNSET && render->quality == UNSET;
+    if (render->denoise == UNSET) {
+        render->denoise = render->spp == UNSET || render->denoiser != UNSET;
+    }
+    if (render->denoise && render->denoiser == UNSET) {
+        render->denoiser = is_alone && oidn_is_installed() ? DENOISER_OIDN : DENOISER_BUILTIN;
+    }
+    if (render->spp == UNSET && !is_set(render->noise)) {
+        render->noise = render->quality != UNSET                           ? noise_of[render->quality]
+                        : is_alone || denoises_with(render, DENOISER_OIDN) ? 0.02
+                        : render->denoise                                  ? noise_of[QUALITY_NORMAL]
+                                                                           : 0.007;
+    }
+}
+
 static void choose_rendering(Settings *settings, const Layers *layers) {
     RenderSettings *render = &settings->render;
     OutlineSettings *outline = &settings->outline;
@@ -181,9 +201,7 @@ static void choose_rendering(Settings *settings, const Layers *layers) {
         render->size[0] = is_grid ? side * settings->grid[0] : 1600;
         render->size[1] = is_grid ? side * settings->grid[1] : 1200;
     }
-    if (render->spp == UNSET && !is_set(render->noise)) {
-        render->noise = render->denoise ? 0.02 : 0.007;
-    }
+    choose_finish(render);
     if (outline->show == UNSET) {
         outline->show =
             settings->shading == SHADING_FLAT || group_asks_for(&OUTLINE_TABLE, outline, NEED_OUTLINE);

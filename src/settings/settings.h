@@ -320,6 +320,10 @@ typedef struct PlaneSettings {
 
 typedef enum Pass { PASS_DEPTH = 1, PASS_NORMAL = 2, PASS_ALBEDO = 4, PASS_INDEX = 8 } Pass;
 
+typedef enum Quality { QUALITY_DRAFT, QUALITY_NORMAL, QUALITY_FINE } Quality;
+
+typedef enum Denoiser { DENOISER_BUILTIN, DENOISER_OIDN } Denoiser;
+
 typedef struct RenderSettings {
     Place place;
     int size[2];
@@ -328,10 +332,16 @@ typedef struct RenderSettings {
     int filter;   /* a Filter */
     double exposure;
     double noise, time_limit;
+    int quality; /* a Quality */
     int denoise;
-    int passes; /* a set of Pass bits */
+    int denoiser; /* a Denoiser */
+    int passes;   /* a set of Pass bits */
     double dpi;
 } RenderSettings;
+
+static inline bool denoises_with(const RenderSettings *render, Denoiser denoiser) {
+    return render->denoise == true && render->denoiser == (int)denoiser;
+}
 
 typedef enum BackgroundKind {
     BACKGROUND_TRANSPARENT,

@@ -117,7 +117,8 @@ void scheduler_start_job(Scheduler *scheduler) {
     }
     job.sets_view =
         job.scene || navigation->is_unsent || scheduler->is_interrupted || (scheduler->is_reduced && !moves);
-    job.denoises = !moves && live_scene_has(scheduler->scene, "render.denoise", "true");
+    job.denoises = !moves && live_scene_has(scheduler->scene, "render.denoise", "true") &&
+                   live_scene_has(scheduler->scene, "render.denoiser", "oidn");
     bool is_done = scheduler->stats.finished && (scheduler->is_denoised || !job.denoises);
     if ((scheduler->lacks_scene && !job.scene) || (!job.sets_view && (is_done || scheduler->is_reduced))) {
         return;

@@ -1,0 +1,123 @@
+// The steps of kernel/denoise.h, with a thread to a pixel.
+#include "pixels.cuh"
+
+using Run = float;
+constexpr int RUN_PIXELS = 1;
+
+#define run_mad mad
+#define run_lesser lesser
+#define run_greater greater
+
+KERNEL Run run_splat(float value) {
+    return value;
+}
+
+KERNEL Run run_load(const float *from) {
+    return *from;
+}
+
+KERNEL void run_store(float *to, Run run) {
+    *to = run;
+}
+
+KERNEL float run_at(Run run, int /* pixel */) {
+    return run;
+}
+
+KERNEL bool run_any_positive(Run run) {
+    return run > 0.0f;
+}
+
+#include "kernel/filter.h"
+
+template <uint32_t features>
+static __global__ void __launch_bounds__(BLOCK)
+    gather(const __grid_constant__ TraceWork work, Channels channels) {
+    const World *world = &work.world;
+    Pixel pixel = own_pixel(world->camera.width, world->camera.height);
+    if (!pixel.exists || work.stopped[own_patch()]) {
+        return;
+    }
+    float *place = channels_at(&channels, pixel.x, pixel.y);
+    Auxiliary auxiliary = auxiliary_load(&channels, place);
+    uint32_t end = auxiliary_rays(world, work.first_sample + work.sample_count);
+    for (uint32_t number = auxiliary_rays(world, work.first_sample); number < end; number++) {
+        Random random = random_for(world->frame_key, pixel.index, auxiliary_sample_number(world, number), 0);
+        Ray ray = camera_ray(&world->camera, pixel.x, pixel.y, random);
+        auxiliary_add(&auxiliary, first_hit(features, world, ray, camera_hit(features, work, ray)),
+                      auxiliary_ray_is_own(world, number));
+    }
+    auxiliary_store(&channels, place, &auxiliary);
+}
+
+bool gather_launch(const TraceWork *work, Channels channels, cudaStream_t stream, orbray_error *error) {
+    constexpr uint32_t with_bonds = FEATURES_FIGURE | FEATURE_SOLIDS | FEATURE_TRIANGLES;
+    const World &world = work->world;
+    auto kernel = !(world.features & ~FEATURES_FIGURE) ? gather<FEATURES_FIGURE>
+                  : !(world.features & ~with_bonds)    ? gather<with_bonds>
+                                                       : gather<FEATURES_ALL>;
+    return launch_over(world.camera.width, world.camera.height, 0, stream, error, kernel, *work, channels);
+}
+
+struct Patch {
+    uint32_t samples;
+    bool is_wanted, is_read; // for the result, and by the filter of a patch that is
+};
+
+KERNEL Patch patch_of(const World &world, const DenoiseWork &job) {
+    uint32_t stopped = job.work.stopped[own_patch()];
+    return {stopped ? stopped : job.work.samples, !job.sums || !stopped,
+            !job.sums || patch_is_near_running(&world.camera, job.work.stopped, blockIdx.x, blockIdx.y)};
+}
+
+static __global__ void split(const __grid_constant__ World world, const __grid_constant__ DenoiseWork job) {
+    Pixel pixel = own_pixel(world.camera.width, world.camera.height);
+    Patch patch = patch_of(world, job);
+    if (pixel.exists && patch.is_read) {
+        denoise_split(&world, &job.work, pixel.x, pixel.y, patch.samples, has_loose_alpha(&world));
+    }
+    if (job.sums && patch.is_wanted) {
+        float square = pixel.exists ? denoise_note(&world, &job.work, pixel.x, pixel.y, job.check) : 0.0f;
+        add_to_own_patch(job.sums, {noise_steps(square), 0});
+    }
+}
+
+static __global__ void __launch_bounds__(BLOCK, 2)
+    smooth(const __grid_constant__ World world, const __grid_constant__ DenoiseWork job) {
+    Pixel pixel = own_pixel(world.camera.width, world.camera.height);
+    Patch patch = patch_of(world, job);
+    if (pixel.exists && patch.is_read) {
+        filter_first(&job.work.channels, pixel.x, pixel.y, patch.samples);
+    }
+}
+
+static __global__ void __launch_bounds__(BLOCK, 2)
+    join(const __grid_constant__ World world, const __grid_constant__ DenoiseWork job) {
+    Pixel pixel = own_pixel(world.camera.width, world.camera.height);
+    Patch patch = patch_of(world, job);
+    if (!patch.is_wanted) {
+        return;
+    }
+    Rgba color = {};
+    float error = 0.0f;
+    if (pixel.exists) {
+        Filtered filtered;
+        filter_second(&job.work.channels, pixel.x, pixel.y, patch.samples, has_loose_alpha(&world),
+                      &filtered);
+        color = denoise_join(&world, &job.work, pixel.x, pixel.y, patch.samples, filtered, &error);
+    }
+    if (job.sums) {
+        add_to_own_patch(job.sums, noise_of_filtered(&world, color, error));
+    } else if (pixel.exists && job.pixels) {
+        job.pixels[pixel.index] = color;
+    } else if (pixel.exists) {
+        show_pixel(job.display, pixel, color, job.ink);
+    }
+}
+
+bool denoise_launch(const World *world, const DenoiseWork *job, cudaStream_t stream, orbray_error *error) {
+    auto run = [&](void (*kernel)(World, DenoiseWork)) {
+        return launch_over(world->camera.width, world->camera.height, 0, stream, error, kernel, *world, *job);
+    };
+    return run(split) && ((job->sums && job->check.only_notes) || (run(smooth) && run(join)));
+}
