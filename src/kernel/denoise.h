@@ -19,7 +19,7 @@ enum { FIRST_VARIANCE = 4 /* the samples at which a pixel's variance is first me
 #define LEAST_ALBEDO 0.002f
 /* The squared error of a filtered picture over the variance that is left in it. The rest is blur, and noise
  * that neighbours share. Against converged pictures of molecules, packings and scans it held within 30%. */
-#define ERROR_OVER_VARIANCE 4.3f
+#define ERROR_OVER_VARIANCE 3.9f
 
 /* What the steps work on. Its arrays are the device's. */
 typedef struct Denoising {
@@ -151,12 +151,14 @@ KERNEL Rgba denoise_join(const World *world, const Denoising *work, uint32_t x, 
     const float *pixel = channels_at(channels, x, y);
     float cover = lesser(pixel[CHANNEL_HITS * channels->size] / (float)auxiliary_rays(world, samples), 1.0f);
     Rgba joined = {splat(0.0f), clamped(mad(1.0f - cover, filtered.shadow, cover), 0.0f, 1.0f)};
-    *error = ERROR_OVER_VARIANCE * squared(1.0f - cover) * filtered.shadow_variance;
+    *error = squared(1.0f - cover) * filtered.shadow_variance;
     if (cover > 0.0f) {
         Vec3 albedo = channels_get(channels, pixel, CHANNEL_ALBEDO);
         joined.color = scale(color_under(filtered.light, albedo), cover);
-        float beyond_white = greater(mean_of(joined.color), 1.0f);
-        *error += ERROR_OVER_VARIANCE * filtered.variance * mean_of(albedo) * squared(cover / beyond_white);
+        /* The square of the sRGB curve's slope against that of a square root. Beyond white, errors hardly show. */
+        float level = mean_of(joined.color) / cover + 0.003f;
+        float slope = level < 1.0f ? 0.77f * inverse_sqrt(cbrtf(level)) : 0.77f / squared(level);
+        *error += ERROR_OVER_VARIANCE * filtered.variance * mean_of(albedo) * slope * squared(cover);
     } else if (world->sky_is_background) {
         joined = film_resolve(&work->film[(size_t)y * world->camera.width + x], samples, true);
     }

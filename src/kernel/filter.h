@@ -42,24 +42,16 @@ typedef struct FilterPass {
  * cartoons, packings and scans at 4 to 32 samples. Halving or doubling any one changes it by a few percent.
  */
 KERNEL FilterPass filter_pass(bool is_second) {
-#ifdef TUNING
-    return TUNING[is_second];
-#endif
-    FilterPass first = {1,      CHANNEL_LIGHT, CHANNEL_VARIANCE, 0.083f, 0.44f, 3.1f,  0.17f,
-                        0.078f, 1.2f,          0.002f,           0.004f, 0.19f, 300.0f};
-    FilterPass second = {2,
-                         CHANNEL_SMOOTH_LIGHT,
-                         CHANNEL_SMOOTH_VARIANCE,
-                         0.015f,
-                         0.7f,
-                         2.0f,
-                         0.5f,
-                         0.29f,
-                         1.5f,
-                         0.017f,
-                         0.3f,
-                         0.1f,
-                         900.0f};
+    // clang-format off
+    FilterPass first = {.step = 1, .light = CHANNEL_LIGHT, .variance = CHANNEL_VARIANCE,
+        .by_place = 0.2f, .by_normal = 0.2f, .by_object = 1.2f, .by_depth = 0.17f, .by_light = 0.08f,
+        .ridge_place = 1.2f, .ridge_normal = 0.002f, .ridge_object = 0.004f, .ridge_depth = 0.08f,
+        .ridge_growth = 500};
+    FilterPass second = {.step = 2, .light = CHANNEL_SMOOTH_LIGHT, .variance = CHANNEL_SMOOTH_VARIANCE,
+        .by_place = 0.015f, .by_normal = 0.7f, .by_object = 2.0f, .by_depth = 0.5f, .by_light = 0.3f,
+        .ridge_place = 1.5f, .ridge_normal = 0.01f, .ridge_object = 0.3f, .ridge_depth = 0.02f,
+        .ridge_growth = 2000};
+    // clang-format on
     return is_second ? second : first;
 }
 
@@ -84,7 +76,6 @@ typedef struct FilterCenter {
     Run light[3];
     Run variance;    /* smoothed, since one pixel's is a poor estimate */
     Run by_light;    /* 0 for a pixel that has no light of its own to compare */
-    Run depth_scale; /* brings a step in depth between two objects to about 1 */
 } FilterCenter;
 
 KERNEL FilterCenter filter_center(const Channels *channels, const float *pixel, const FilterPass *pass,
@@ -238,9 +229,10 @@ KERNEL void filter_light(const Channels *channels, const float *pixel, bool is_s
 /* A weighted mean, which narrows as samples are added. A sample of the shadow is either dark or clear, so its
  * variance follows from the mean. Gives the two. */
 KERNEL void filter_shadow(const Channels *channels, const float *pixel, uint32_t samples, Run result[2]) {
-    float by_place = mad((float)samples, 0.002f, 0.04f);
+    float rows = (float)channels->size / (float)channels->stride; /* a small picture has sharper shadows */
+    float by_place = 0.035f * cbrtf((float)samples) * sqrtf(greater(600.0f / rows, 1.0f));
     Run own = channel_run(channels, pixel, CHANNEL_SHADOW);
-    Run by_value = channel_run(channels, pixel, CHANNEL_OWN_MISSES) * (0.5f / (float)samples);
+    Run by_value = channel_run(channels, pixel, CHANNEL_OWN_MISSES) * (1.0f / (float)samples);
     Run sum = run_splat(0.0f);
     Run total = run_splat(1e-9f);
     Run squares = run_splat(0.0f);
