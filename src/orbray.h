@@ -380,7 +380,8 @@ orbray_status orbray_renderer_add_time(orbray_renderer *renderer, double ms, orb
  * is then of no use until the next load or view. */
 void orbray_renderer_interrupt(orbray_renderer *renderer);
 
-/* The picture so far, without annotations or denoising: width x height x 4 bytes of sRGB with straight alpha.
+/* The picture so far, without annotations or Open Image Denoise: width x height x 4 bytes of sRGB with
+ * straight alpha.
  */
 orbray_status orbray_renderer_show(orbray_renderer *renderer, uint8_t *pixels, orbray_error *error);
 

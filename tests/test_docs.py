@@ -245,7 +245,7 @@ def test_examples_are_found_in_each_kind_of_place():
 @pytest.mark.parametrize("page, command", COMMANDS)
 def test_a_command_does_its_work(orbray, page, command):
     arguments = shlex.split(command, comments=True)[1:]
-    if "--denoise" in arguments and "ORBRAY_OIDN" not in os.environ:
+    if "oidn" in arguments and "ORBRAY_OIDN" not in os.environ:
         pytest.skip("needs Open Image Denoise")
     write_data(orbray, command)
     if named := re.match(r"orbray (?:batch )?(?!scenes/)(\S+\.yaml)", command):

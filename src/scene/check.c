@@ -277,6 +277,11 @@ static bool check_cuts(const Settings *settings, orbray_error *error) {
 static bool check_picture(const Settings *settings, orbray_error *error) {
     const RenderSettings *render = &settings->render;
     const AnnotationSettings *notes = &settings->annotations;
+    if (settings->shading == SHADING_PHONG && render->denoise != false &&
+        render->denoiser == DENOISER_BUILTIN) {
+        return fail_at(error, render->place,
+                       "the built-in denoiser does not work with Phong shading; give --no-denoise");
+    }
     if (render->spp != UNSET && has_target(render)) {
         return fail_at(
             error, render->place,

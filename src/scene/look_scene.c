@@ -174,15 +174,15 @@ static bool has_polyhedra(const Layers *layers) {
 }
 
 /* `denoise` with nothing beside it means what it did before orbray had a denoiser of its own. */
-static void choose_finish(RenderSettings *render) {
+static void choose_finish(RenderSettings *render, bool is_phong) {
     static const double noise_of[] = {
         [QUALITY_DRAFT] = 0.018, [QUALITY_NORMAL] = 0.009, [QUALITY_FINE] = 0.004};
     bool is_alone = render->denoise == true && render->denoiser == UNSET && render->quality == UNSET;
     if (render->denoise == UNSET) {
-        render->denoise = render->spp == UNSET || render->denoiser != UNSET;
+        render->denoise = (render->spp == UNSET && !is_phong) || render->denoiser != UNSET;
     }
     if (render->denoise && render->denoiser == UNSET) {
-        render->denoiser = is_alone && oidn_is_installed() ? DENOISER_OIDN : DENOISER_BUILTIN;
+        render->denoiser = is_phong || (is_alone && oidn_is_installed()) ? DENOISER_OIDN : DENOISER_BUILTIN;
     }
     if (render->spp == UNSET && !is_set(render->noise)) {
         render->noise = render->quality != UNSET                           ? noise_of[render->quality]
@@ -201,7 +201,7 @@ static void choose_rendering(Settings *settings, const Layers *layers) {
         render->size[0] = is_grid ? side * settings->grid[0] : 1600;
         render->size[1] = is_grid ? side * settings->grid[1] : 1200;
     }
-    choose_finish(render);
+    choose_finish(render, settings->shading == SHADING_PHONG);
     if (outline->show == UNSET) {
         outline->show =
             settings->shading == SHADING_FLAT || group_asks_for(&OUTLINE_TABLE, outline, NEED_OUTLINE);
