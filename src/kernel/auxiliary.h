@@ -17,7 +17,7 @@ typedef enum AuxiliaryChannel {
     /* Means over the rays that meet something. */
     CHANNEL_ALBEDO,
     CHANNEL_NORMAL = CHANNEL_ALBEDO + 3, /* in the camera's frame */
-    CHANNEL_OBJECT = CHANNEL_NORMAL + 3, /* two numbers that are hashed from the object's id */
+    CHANNEL_OBJECT = CHANNEL_NORMAL + 3, /* see FirstHit */
     CHANNEL_DEPTH = CHANNEL_OBJECT + 2,  /* in widths of a pixel */
     CHANNEL_HITS,                        /* how many such rays there were */
     /* The same over the picture's own samples alone. */
@@ -108,7 +108,9 @@ KERNEL bool auxiliary_ray_is_own(const World *world, uint32_t ray) {
 /* What one camera ray meets. */
 typedef struct FirstHit {
     Vec3 albedo, normal;
-    uint32_t object;
+    /* Two numbers from 0 to 1 that are hashed from the object's id. The first is 2 less for glass and metal,
+     * which show other things than themselves. */
+    Vec2 object;
     float depth;
     float cover; /* below 1 in fog and in a medium */
 } FirstHit;
@@ -134,7 +136,7 @@ KERNEL FirstHit first_hit_before_sky(uint32_t features, const World *world, Ray 
 
 KERNEL FirstHit first_hit(uint32_t features, const World *world, Ray ray, Hit hit) {
     const Camera *camera = &world->camera;
-    FirstHit seen = {splat(0.0f), splat(0.0f), 0, 0.0f, 0.0f};
+    FirstHit seen = {splat(0.0f), splat(0.0f), {0.0f, 0.0f}, 0.0f, 0.0f};
     Interaction met;
     float distance = FAR_AWAY;
     if (find_interaction(features, world, ray, true, hit, &met)) {
@@ -144,9 +146,14 @@ KERNEL FirstHit first_hit(uint32_t features, const World *world, Ray ray, Hit hi
             bool is_lit = !(features & FEATURE_UNLIT) || world->shading == SHADING_LIT;
             seen.albedo = is_lit ? surface_albedo(features, &met.surface) : met.surface.color;
             seen.normal = to_frame(camera->frame, met.surface.normal);
-            seen.object = hash(met.plane                        ? ~(uint32_t)(met.plane - world->planes) / 2
+            uint32_t id = hash(met.plane                        ? ~(uint32_t)(met.plane - world->planes) / 2
                                : hit_is_triangle(features, hit) ? hit.instance ^ GOLDEN_STEP
                                                                 : hit.primitive + 1);
+            bool shows_others =
+                is_lit && (material_is(features, FEATURE_GLASS, met.surface.material, MATERIAL_GLASS) ||
+                           material_is(features, FEATURE_METAL, met.surface.material, MATERIAL_METAL));
+            seen.object.x = unit_float(id) - (shows_others ? 2.0f : 0.0f);
+            seen.object.y = unit_float(id << 16);
             seen.depth = (camera->orthographic ? depth : natural_log(depth)) / camera->pixel_size;
             seen.cover = fog_clearness(features, world, met.contact.point);
         }
@@ -166,10 +173,9 @@ KERNEL void auxiliary_add(Auxiliary *auxiliary, FirstHit seen, bool is_own) {
     if (!(seen.cover > 0.0f)) {
         return;
     }
-    const float values[CHANNEL_HITS] = {
-        seen.albedo.x, seen.albedo.y, seen.albedo.z,           seen.normal.x,
-        seen.normal.y, seen.normal.z, unit_float(seen.object), unit_float(seen.object << 16),
-        seen.depth};
+    const float values[CHANNEL_HITS] = {seen.albedo.x, seen.albedo.y, seen.albedo.z,
+                                        seen.normal.x, seen.normal.y, seen.normal.z,
+                                        seen.object.x, seen.object.y, seen.depth};
     float *of = auxiliary->of;
     float share = seen.cover / (of[CHANNEL_HITS] += seen.cover);
     UNROLLED for (int i = 0; i < CHANNEL_HITS; i++) {

@@ -20,6 +20,9 @@ enum { FIRST_VARIANCE = 4 /* the samples at which a pixel's variance is first me
 /* The squared error of a filtered picture over the variance that is left in it. The rest is blur, and noise
  * that neighbours share. Against converged pictures of molecules, packings and scans it held within 30%. */
 #define ERROR_OVER_VARIANCE 3.9f
+/* Nothing guides the filter in what glass and metal show, so there it blurs detail that is as faint as the
+ * noise. This share of the variance before filtering stands for that. */
+#define BLUR_IN_MIRRORS 0.7f
 
 /* What the steps work on. Its arrays are the device's. */
 typedef struct Denoising {
@@ -155,10 +158,14 @@ KERNEL Rgba denoise_join(const World *world, const Denoising *work, uint32_t x, 
     if (cover > 0.0f) {
         Vec3 albedo = channels_get(channels, pixel, CHANNEL_ALBEDO);
         joined.color = scale(color_under(filtered.light, albedo), cover);
-        /* The square of the sRGB curve's slope against that of a square root. Beyond white, errors hardly show. */
+        float shows_others = clamped(-pixel[CHANNEL_OBJECT * channels->size], 0.0f, 1.0f);
+        float variance = mad(shows_others * BLUR_IN_MIRRORS, pixel[CHANNEL_VARIANCE * channels->size],
+                             ERROR_OVER_VARIANCE * filtered.variance);
+        /* The square of the sRGB curve's slope against that of a square root. Beyond white, errors hardly
+         * show. */
         float level = mean_of(joined.color) / cover + 0.003f;
         float slope = level < 1.0f ? 0.77f * inverse_sqrt(cbrtf(level)) : 0.77f / squared(level);
-        *error += ERROR_OVER_VARIANCE * filtered.variance * mean_of(albedo) * slope * squared(cover);
+        *error += variance * mean_of(albedo) * slope * squared(cover);
     } else if (world->sky_is_background) {
         joined = film_resolve(&work->film[(size_t)y * world->camera.width + x], samples, true);
     }
