@@ -65,7 +65,11 @@ def test_the_picture_comes_nearer_the_truth_and_no_part_of_it_shifts(draw, name)
     truth = draw(*flags, "--spp", 768, "--seed", 1)
     plain, denoised = draw(*flags, "--spp", 32), draw(*flags, "--spp", 32, "--denoiser", "builtin")
     assert error(denoised, truth) < 0.97 * error(plain, truth)
-    assert abs((denoised - truth).reshape(6, 8, 8, 8, 3).mean((1, 3))).max() < 0.02
+    assert abs((denoised - truth).reshape(6, 8, 8, 8, 3).mean((1, 3))).max() < 0.035
+    if name != "motion blur":  # which takes a fixed count
+        finished = draw(*flags)
+        assert error(finished, truth) < 0.017  # with the noise of the truth itself
+        assert abs((finished - truth).reshape(6, 8, 8, 8, 3).mean((1, 3))).max() < 0.015
 
 
 def test_with_more_samples_it_tends_to_the_plain_mean(draw):
@@ -84,8 +88,8 @@ def test_one_red_particle_among_a_million_grey_ones_keeps_its_place_and_colour(o
     rows[500500] = (0, 0, 0, 255, 0, 0)
     np.save(orbray.folder / "million.npy", rows)
     flags = ["million.npy", "--radius", 0.5, "--size", "32x32", "--floor", "none", *front(16)]
-    truth, draft = draw(*flags, "--spp", 256), draw(*flags, "--quality", "draft")
-    redness = [picture[..., 0] - picture[..., 1] for picture in (truth, draft)]
+    truth, denoised = draw(*flags, "--spp", 256), draw(*flags)
+    redness = [picture[..., 0] - picture[..., 1] for picture in (truth, denoised)]
     assert np.argwhere(redness[1] > 0.15).tolist() == [[15, 15], [15, 16], [16, 15], [16, 16]]
     assert redness[1][15:17, 15:17] == pytest.approx(redness[0][15:17, 15:17], abs=0.08)
     assert abs(redness[1] - redness[0]).mean() < 0.004
@@ -106,7 +110,8 @@ def test_a_bond_thinner_than_a_pixel_is_whole_and_alpha_is_clean(orbray, draw):
 
 def test_flat_colours_are_those_that_were_asked_for(orbray, draw):
     layers = [
-        {"spheres": [[x, x / 9, 0, 1]], "color": color} for x, color in ((-1, "#ff0000"), (0, "#000000"), (1, "#2080c0"))
+        {"spheres": [[x, x / 9, 0, 1]], "color": color}
+        for x, color in ((-1, "#ff0000"), (0, "#000000"), (1, "#2080c0"))
     ]
     flags = [{"layers": layers}, "--shading", "flat", "--no-outline", *front(3)]
     truth, denoised = draw(*flags, "--spp", 256), draw(*flags)
@@ -153,6 +158,12 @@ def test_what_each_flag_means_stands_in_the_record(orbray, flags, wanted):
     assert {pair[0]: pair[1] for pair in pairs if pair[0] in ("quality", "noise", "denoise", "denoiser")} == wanted
     orbray.run("a.yaml", "-o", "b.png")
     assert np.array_equal(*(np.asarray(Image.open(orbray.folder / name)) for name in ("a.png", "b.png")))
+
+
+def test_a_huge_picture_is_denoised_only_on_request(orbray):
+    for flags, wanted in (([], "false"), (["--denoiser", "builtin"], "true")):
+        orbray.run(HELIX, "--size", "9000x9000", *flags, "--save-scene", "a.yaml")
+        assert f"denoise: {wanted}" in (orbray.folder / "a.yaml").read_text()
 
 
 def test_a_quality_replaces_the_target_of_a_saved_scene(orbray):

@@ -186,7 +186,9 @@ def test_denoising_comes_nearer_the_truth(orbray):
 
 
 def test_without_the_denoiser_it_says_how_to_get_it(orbray, ball):
-    done = orbray.run(ball, "--denoiser", "oidn", "-o", "a.png", status=1, env={**os.environ, "ORBRAY_OIDN": "/no/such.so"})
+    done = orbray.run(
+        ball, "--denoiser", "oidn", "-o", "a.png", status=1, env={**os.environ, "ORBRAY_OIDN": "/no/such.so"}
+    )
     assert "conda-forge" in done.stderr
 
 

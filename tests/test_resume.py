@@ -179,7 +179,9 @@ def test_a_killed_run_carries_on_to_the_same_bytes(orbray, number, name, first):
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
-@pytest.mark.parametrize("samples", [["--spp", 1500], ["--noise", 0.0012, "--grid", "2x1"]])
+@pytest.mark.parametrize(
+    "samples", [["--spp", 1500], ["--noise", 0.0012, "--grid", "2x1"], ["--noise", 0.0012, "--no-denoise"]]
+)
 def test_a_checkpoint_is_continued_to_the_same_bytes(orbray, run, number, samples):
     inputs = [run] * (2 if "--grid" in samples else 1)
     arguments = [*inputs, "--size", "80x50", "--device", "cpu", "--radius", 1, "--no-legend", *samples]

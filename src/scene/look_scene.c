@@ -173,13 +173,18 @@ static bool has_polyhedra(const Layers *layers) {
     return count > 0 && count <= MOST_OUTLINED_POLYHEDRA;
 }
 
-/* `denoise` with nothing beside it means what it did before orbray had a denoiser of its own. */
+/* Unless it is asked for. The denoiser takes 6.5 GB at this size. */
+#define MOST_DENOISED_PIXELS (8192.0 * 8192)
+
+/* `denoise` with nothing beside it keeps the meaning that release 0.1.0 gave it. */
 static void choose_finish(RenderSettings *render, bool is_phong) {
     static const double noise_of[] = {
         [QUALITY_DRAFT] = 0.018, [QUALITY_NORMAL] = 0.009, [QUALITY_FINE] = 0.004};
     bool is_alone = render->denoise == true && render->denoiser == UNSET && render->quality == UNSET;
     if (render->denoise == UNSET) {
-        render->denoise = (render->spp == UNSET && !is_phong) || render->denoiser != UNSET;
+        render->denoise = (render->spp == UNSET && !is_phong &&
+                           (double)render->size[0] * render->size[1] <= MOST_DENOISED_PIXELS) ||
+                          render->denoiser != UNSET;
     }
     if (render->denoise && render->denoiser == UNSET) {
         render->denoiser = is_phong || (is_alone && oidn_is_installed()) ? DENOISER_OIDN : DENOISER_BUILTIN;
