@@ -399,17 +399,19 @@ template <uint32_t features>
 constexpr Variant VARIANT = {features, trace<features>, trace<features | LARGE_TREE>};
 
 bool trace_plan(TracePlan *plan, const World *world, int device, orbray_error *error) {
-    static const Variant variants[] = {VARIANT<FEATURES_MATTE>,
-                                       VARIANT<FEATURES_MATTE | FEATURE_TRIANGLES>,
-                                       VARIANT<FEATURES_FIGURE>,
-                                       VARIANT<FEATURES_FIGURE | FEATURE_SOLIDS | FEATURE_TRIANGLES>,
-                                       VARIANT<FEATURES_FIGURE | FEATURE_SOLIDS | FEATURE_BODIES>,
-                                       VARIANT<FEATURES_DIAGRAM & FOR_SPHERES>,
-                                       VARIANT<FEATURES_DIAGRAM>,
-                                       VARIANT<FEATURES_OPTICS & FOR_SPHERES>,
-                                       VARIANT<FEATURES_OPTICS>,
-                                       VARIANT<FEATURES_ALL>,
-                                       VARIANT<FEATURES_PHONG>};
+    static const Variant variants[] = {
+        VARIANT<FEATURES_MATTE>,
+        VARIANT<FEATURES_MATTE | FEATURE_TRIANGLES>,
+        VARIANT<FEATURES_FIGURE>,
+        VARIANT<FEATURES_FIGURE | FEATURE_SOLIDS | FEATURE_TRIANGLES>,
+        VARIANT<FEATURES_FIGURE | FEATURE_SOLIDS | FEATURE_BODIES>,
+        VARIANT<FEATURES_DIAGRAM & FOR_SPHERES>,
+        VARIANT<FEATURES_DIAGRAM>,
+        VARIANT<FEATURES_FIGURE | FEATURE_METAL | FEATURE_GLASS | FEATURE_GRADIENT | FEATURE_CLAMP>,
+        VARIANT<FEATURES_OPTICS & FOR_SPHERES>,
+        VARIANT<FEATURES_OPTICS>,
+        VARIANT<FEATURES_ALL>,
+        VARIANT<FEATURES_PHONG>};
     const Variant *choice = variants;
     while (world->features & ~choice->features) {
         choice++;

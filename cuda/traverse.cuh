@@ -163,7 +163,7 @@ KERNEL bool box_around(GpuBox box, Vec3 point) {
     return largest(sub(absolute(sub(point, box.center)), box.half)) <= 0.0f;
 }
 
-KERNEL void tree_search_glass(const Tree *tree, const World *world, GlassSearch *search) {
+KERNEL void tree_search_glass(uint32_t features, const Tree *tree, const World *world, GlassSearch *search) {
     Vec3 point = search->point;
     int32_t stack[STACK_SIZE];
     stack[0] = tree->root;
@@ -179,7 +179,7 @@ KERNEL void tree_search_glass(const Tree *tree, const World *world, GlassSearch 
             continue;
         }
         uint32_t slot = ~link;
-        if (slot >= tree->first_solid) {
+        if (features & FEATURES_BOX_TREE && slot >= tree->first_solid) {
             if (slot < tree->first_quad && glass_search_offer(search, world, solid_at(*tree, *world, slot))) {
                 return;
             }

@@ -23,7 +23,8 @@ static Convex convex_at(const World *world, uint32_t i) {
                : convex_solid(&geometry->solids[solid], primitive_id(PRIMITIVE_SOLID, solid));
 }
 
-static void tree_search_glass(const Tree *tree, const World *world, GlassSearch *search) {
+static void tree_search_glass(uint32_t features, const Tree *tree, const World *world, GlassSearch *search) {
+    (void)features;
     (void)tree;
     for (uint32_t i = 0; i < convex_count(world); i++) {
         if (glass_search_offer(search, world, convex_at(world, i))) {
@@ -154,6 +155,7 @@ static orbray_scene *cloud_with(const char *settings, const char *layer) {
     orbray_scene *scene =
         scene_of("%s\nlayers: [{%s, spheres: [%s]}]", settings, layer, text_chars(&spheres));
     set(scene, "render.size", "29x19");
+    set(scene, "render.denoise", "false");
     text_free(&spheres);
     return scene;
 }

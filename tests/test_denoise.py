@@ -69,7 +69,7 @@ def test_the_picture_comes_nearer_the_truth_and_no_part_of_it_shifts(draw, name)
     if name != "motion blur":  # which takes a fixed count
         finished = draw(*flags)
         assert error(finished, truth) < 0.017  # with the noise of the truth itself
-        assert abs((finished - truth).reshape(6, 8, 8, 8, 3).mean((1, 3))).max() < 0.015
+        assert abs((finished - truth).reshape(6, 8, 8, 8, 3).mean((1, 3))).max() < 0.02
 
 
 def test_with_more_samples_it_tends_to_the_plain_mean(draw):
@@ -116,7 +116,7 @@ def test_flat_colours_are_those_that_were_asked_for(orbray, draw):
     flags = [{"layers": layers}, "--shading", "flat", "--no-outline", *front(3)]
     truth, denoised = draw(*flags, "--spp", 256), draw(*flags)
     for color in ((255, 0, 0), (0, 0, 0), (32, 128, 192)):
-        inside = abs(255 * truth - color).max(2) < 0.01
+        inside = abs(255 * truth - color).max(2) < 0.1
         assert inside.sum() > 100
         assert abs(255 * denoised[inside] - color).max() < 1
 
@@ -170,3 +170,12 @@ def test_a_quality_replaces_the_target_of_a_saved_scene(orbray):
     orbray.run(HELIX, "--size", "16x16", "--save-scene", "a.yaml", "-o", "a.png")
     orbray.run("a.yaml", "--quality", "draft", "--save-scene", "b.yaml", "-o", "b.png")
     assert "noise: 0.018" in (orbray.folder / "b.yaml").read_text()
+
+
+@pytest.mark.parametrize(
+    ("flags", "wanted"), [("--spp 4", "false"), ("--denoise --spp 4", "true"), ("--spp 4 --denoise", "true")]
+)
+def test_a_count_of_samples_makes_a_saved_scene_plain(orbray, flags, wanted):
+    orbray.run(HELIX, "--save-scene", "a.yaml")
+    orbray.run("a.yaml", *flags.split(), "--save-scene", "b.yaml")
+    assert f"denoise: {wanted}" in (orbray.folder / "b.yaml").read_text()

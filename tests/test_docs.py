@@ -193,7 +193,7 @@ WRITERS_BY_NAME = {
     "protein.xtc": write_chain_xtc,
     "protein.gro": write_chain_gro,
     "adk_oplsaa.xtc": write_chain_xtc,
-    "adk_oplsaa.gro": lambda path: write_chain_gro(path.with_suffix(".gro.gz")),
+    "adk_oplsaa.gro.gz": write_chain_gro,
 }
 
 

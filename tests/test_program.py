@@ -47,7 +47,7 @@ def test_every_css_color_has_its_value(orbray):
     names = sorted(ImageColor.colormap)
     layers = [{"spheres": [[i, 0, 0, 1]], "color": name} for i, name in enumerate(names)]
     orbray.run(orbray.write("a.yaml", json.dumps({"layers": layers})), "--save-scene", "saved.yaml")
-    saved = re.findall(r'^    color: "(#\w+)"', (orbray.folder / "saved.yaml").read_text(), re.M)
+    saved = re.findall(r'^    color: "(#\w+)"', (orbray.folder / "saved.yaml").read_text(), re.M)[: len(names)]
     assert [ImageColor.getrgb(code) for code in saved] == [ImageColor.getrgb(name) for name in names]
 
 

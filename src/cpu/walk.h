@@ -263,7 +263,8 @@ KERNEL bool kind_search_glass(const Trees *trees, TreeKind kind, const World *wo
     return false;
 }
 
-static void tree_search_glass(const Tree *trees, const World *world, GlassSearch *search) {
+static void tree_search_glass(uint32_t features, const Tree *trees, const World *world, GlassSearch *search) {
+    (void)features;
     if (!kind_search_glass(trees, TREE_SPHERES, world, search)) {
         kind_search_glass(trees, TREE_SOLIDS, world, search);
     }

@@ -8,7 +8,7 @@
  *
  * Before including this, a back end defines its `Tree` and
  *
- *     void tree_search_glass(const Tree *tree, const World *world, GlassSearch *search);
+ *     void tree_search_glass(uint32_t features, const Tree *tree, const World *world, GlassSearch *search);
  */
 #ifndef ORBRAY_KERNEL_PATH_H
 #define ORBRAY_KERNEL_PATH_H
@@ -25,10 +25,10 @@ enum {
     MAX_CROSSINGS = 1 << 16 /* buried glass surfaces in a row: a guard against rounding, never reached */
 };
 
-/* Roulette lets a path grow this many times dimmer before it may end. The values give the least noise for the
- * time, on molecules and packings and on scenes/cornell.yaml. In a room, late bounces carry more of the
- * light. */
-#define OPEN_PATIENCE 3.0f
+/* Roulette lets a path grow this many times dimmer before it may end. The first gives a denoised picture the
+ * least error for the time, on molecules and packings. The second is for a room with lamps, where late
+ * bounces carry much of the light, and was measured on scenes/cornell.yaml. */
+#define DENOISED_PATIENCE 3.0f
 #define ROOM_PATIENCE 8.0f
 
 /* Chosen by eye. Those that begin with CAUGHT are for the shadow on a shadow floor. */
@@ -144,8 +144,10 @@ KERNEL Shadow path_aim_at_light(uint32_t features, const World *world, Path *pat
 
 /* Ends dim paths at random and brightens the rest to match. */
 KERNEL bool path_survives(uint32_t features, const World *world, Path *path, Random random) {
-    float brightest = largest(path->throughput) *
-                      (features & world->features & FEATURE_EMITTERS ? ROOM_PATIENCE : OPEN_PATIENCE);
+    float brightest =
+        largest(path->throughput) * (features & world->features & FEATURE_EMITTERS ? ROOM_PATIENCE
+                                     : world->is_denoised                          ? DENOISED_PATIENCE
+                                                                                   : 1.0f);
     if (world->roulette && path_bounces(path) > ROULETTE_FROM_BOUNCE && brightest < 1.0f) {
         if (!(unit_float(random_bits(random, DRAW_ROULETTE)) < brightest)) {
             return false;
@@ -265,7 +267,7 @@ KERNEL Boundary path_find_boundary(uint32_t features, const World *world, const 
                                    Hit hit, Interaction *interaction) {
     bool is_nested = features & world->features & FEATURE_NESTED_GLASS;
     GlassSearch around = {contact_leave(interaction->contact, true), NO_GLASS, FAR_AWAY, !is_nested};
-    tree_search_glass(tree, world, &around);
+    tree_search_glass(features, tree, world, &around);
     Boundary boundary = {IN_NO_GLASS, IN_NO_GLASS, around.material != NO_GLASS};
     if (is_nested) {
         Surface *surface = &interaction->surface;

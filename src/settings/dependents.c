@@ -54,6 +54,16 @@ void dependents_release(Settings *settings, LayerSettings *layer, Causes before)
     }
 }
 
+void dependents_release_denoiser(Settings *settings) {
+    const Table *table = row_named(&SCENE_TABLE, "render")->table;
+    RenderSettings *render = &settings->render;
+    if (denoises_with(render, DENOISER_BUILTIN) &&
+        !dependents_is_kept(settings, row_named(table, "denoise")) &&
+        !dependents_is_kept(settings, row_named(table, "denoiser"))) {
+        render->denoise = render->denoiser = UNSET;
+    }
+}
+
 bool dependents_is_kept(const Settings *settings, const Setting *row) {
     for (size_t i = 0; i < settings->kept.count; i++) {
         if (settings->kept.rows[i] == row) {

@@ -18,6 +18,10 @@ Causes causes_of(const LayerSettings *layer);
 /* Clears the dependents of each cause that a key has just changed in the layer. */
 void dependents_release(Settings *settings, LayerSettings *layer, Causes before);
 
+/* The built-in denoiser goes with a noise target, so a count of samples that replaces the target releases it.
+ */
+void dependents_release_denoiser(Settings *settings);
+
 /* Notes that a key has set that row, so that dependents_release leaves it alone. */
 void dependents_keep(Settings *settings, const Setting *row);
 

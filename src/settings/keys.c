@@ -35,6 +35,7 @@ static bool set_row(const Reading *reading, const Table *table, const Setting *r
                     void *group) {
     Causes before = table == &LAYER_TABLE ? causes_of(group) : (Causes){{0}};
     int look = reading->settings->look;
+    bool had_count = reading->settings->render.spp != UNSET;
     if (!set_value(reading, row, false, value, setting_field(row, group))) {
         return false;
     }
@@ -43,6 +44,9 @@ static bool set_row(const Reading *reading, const Table *table, const Setting *r
     }
     clear_replaced(table, row, group);
     dependents_keep(reading->settings, row);
+    if (!had_count && reading->settings->render.spp != UNSET) {
+        dependents_release_denoiser(reading->settings);
+    }
     if (table == &LAYER_TABLE) {
         dependents_release(reading->settings, group, before);
     }

@@ -46,9 +46,11 @@ static const Setting *row_required(const Table *table, const char *key, Place pl
         suggestion_offer(&suggestion, table->rows[i].key);
         text_append_item(&keys, table->rows[i].key);
     }
-    if (suggestion.best) {
+    /* The very key in another group is likelier than a longer one here that only contains it. */
+    bool is_elsewhere = find_elsewhere(key, &elsewhere);
+    if (suggestion.best && !(is_elsewhere && suggestion.distance > 2)) {
         error_set_at(error, place, "unknown key '%s'; did you mean '%s'?", key, suggestion.best);
-    } else if (find_elsewhere(key, &elsewhere)) {
+    } else if (is_elsewhere) {
         error_set_at(error, place, "unknown key '%s' here; did you mean %s%s?", key, elsewhere.key,
                      strchr(elsewhere.key, '.') ? "" : ", at the top of the scene");
     } else {
