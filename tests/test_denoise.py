@@ -141,7 +141,7 @@ def test_frames_of_a_still_movie_do_not_flicker(orbray, draw):
     ("flags", "wanted"),
     [
         ("", {"noise": "0.009", "denoise": "true", "denoiser": "builtin"}),
-        ("--quality draft", {"quality": "draft", "noise": "0.018", "denoise": "true", "denoiser": "builtin"}),
+        ("--quality draft", {"quality": "draft", "noise": "0.017", "denoise": "true", "denoiser": "builtin"}),
         ("--quality fine --no-denoise", {"quality": "fine", "noise": "0.004", "denoise": "false"}),
         ("--noise 0.03", {"noise": "0.03", "denoise": "true", "denoiser": "builtin"}),
         ("--no-denoise", {"noise": "0.007", "denoise": "false"}),
@@ -169,7 +169,7 @@ def test_a_huge_picture_is_denoised_only_on_request(orbray):
 def test_a_quality_replaces_the_target_of_a_saved_scene(orbray):
     orbray.run(HELIX, "--size", "16x16", "--save-scene", "a.yaml", "-o", "a.png")
     orbray.run("a.yaml", "--quality", "draft", "--save-scene", "b.yaml", "-o", "b.png")
-    assert "noise: 0.018" in (orbray.folder / "b.yaml").read_text()
+    assert "noise: 0.017" in (orbray.folder / "b.yaml").read_text()
 
 
 @pytest.mark.parametrize(

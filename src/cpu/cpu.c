@@ -44,6 +44,10 @@ static void clear_pixels(void *film, size_t begin, size_t end) {
     memset((FilmPixel *)film + begin, 0, (end - begin) * sizeof(FilmPixel));
 }
 
+static void clear_floats(void *floats, size_t begin, size_t end) {
+    memset((float *)floats + begin, 0, (end - begin) * sizeof(float));
+}
+
 static bool set_view(Backend *backend, const World *world, bool keeps_film, orbray_error *error) {
     Cpu *cpu = (Cpu *)backend;
     cpu->world = *world;
@@ -57,11 +61,12 @@ static bool set_view(Backend *backend, const World *world, bool keeps_film, orbr
     cpu->shown = array_zeroed(cpu->pixel_count, sizeof *cpu->shown, error);
     cpu->stopped = array_zeroed(cpu->patch_count, sizeof *cpu->stopped, error);
     cpu->channels = world->is_denoised ? channels_for(&world->camera) : (Channels){0};
-    cpu->channels.data = array_zeroed(CHANNEL_COUNT * cpu->channels.size, sizeof(float), error);
+    cpu->channels.data = array_new(CHANNEL_COUNT * cpu->channels.size, sizeof(float), error);
     if (!cpu->film || !cpu->shown || !cpu->stopped || !cpu->channels.data) {
         return false;
     }
     parallel_for(cpu->threads, cpu->pixel_count, 1 << 16, clear_pixels, cpu->film);
+    parallel_for(cpu->threads, CHANNEL_COUNT * cpu->channels.size, 1 << 19, clear_floats, cpu->channels.data);
     __atomic_store_n(&backend->interrupted, 0, __ATOMIC_RELAXED);
     backend->rays = 0;
     backend->shadow_rays = 0;

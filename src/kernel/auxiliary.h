@@ -78,7 +78,7 @@ KERNEL Auxiliary auxiliary_load(const Channels *channels, const float *pixel) {
 
 KERNEL void auxiliary_store(const Channels *channels, float *pixel, const Auxiliary *auxiliary) {
     if (!(auxiliary->of[CHANNEL_HITS] > 0.0f)) {
-        return; /* so that the memory of an empty background is never touched */
+        return;
     }
     UNROLLED for (size_t i = 0; i < CHANNEL_VARIANCE; i++) {
         pixel[i * channels->size] = auxiliary->of[i];

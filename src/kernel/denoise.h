@@ -19,7 +19,7 @@ enum { FIRST_VARIANCE = 4 /* the samples at which a pixel's variance is first me
 #define LEAST_ALBEDO 0.002f
 /* The squared error of a filtered picture over the variance that is left in it. The rest is blur, and noise
  * that neighbours share. Against converged pictures of molecules, packings and scans it held within 30%. */
-#define ERROR_OVER_VARIANCE 3.9f
+#define ERROR_OVER_VARIANCE 3.3f
 /* Nothing guides the filter in what glass and metal show, so there it blurs detail that is as faint as the
  * noise. This share of the variance before filtering stands for that. */
 #define BLUR_IN_MIRRORS 0.7f
@@ -161,6 +161,7 @@ KERNEL Rgba denoise_join(const World *world, const Denoising *work, uint32_t x, 
         float shows_others = clamped(-pixel[CHANNEL_OBJECT * channels->size], 0.0f, 1.0f);
         float variance = mad(shows_others * BLUR_IN_MIRRORS, pixel[CHANNEL_VARIANCE * channels->size],
                              ERROR_OVER_VARIANCE * filtered.variance);
+        variance += variance / (float)samples; /* few samples seem less noisy than they are */
         /* The square of the sRGB curve's slope against that of a square root. Beyond white, errors hardly
          * show. */
         float level = mean_of(joined.color) / cover + 0.003f;

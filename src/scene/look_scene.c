@@ -179,7 +179,7 @@ static bool has_polyhedra(const Layers *layers) {
 /* `denoise` with nothing beside it keeps the meaning that release 0.1.0 gave it. */
 static void choose_finish(RenderSettings *render, bool is_phong) {
     static const double noise_of[] = {
-        [QUALITY_DRAFT] = 0.018, [QUALITY_NORMAL] = 0.009, [QUALITY_FINE] = 0.004};
+        [QUALITY_DRAFT] = 0.017, [QUALITY_NORMAL] = 0.009, [QUALITY_FINE] = 0.004};
     bool is_alone = render->denoise == true && render->denoiser == UNSET && render->quality == UNSET;
     if (render->denoise == UNSET) {
         render->denoise = (render->spp == UNSET && !is_phong &&

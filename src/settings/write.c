@@ -290,8 +290,9 @@ static bool goes_without_saying(const Setting *setting, const void *field) {
     case VALUE_BOOLEAN:
     case VALUE_WORD:
     case VALUE_BACKGROUND:
-        /* Neither colour space is the plain one. */
-        return *(const int *)field == 0 && strcmp(setting->key, "color_space") != 0;
+        /* No colour space or denoiser is the plain one. Naming the denoiser says that there is denoising. */
+        return strcmp(setting->key, "denoise") == 0 ||
+               (*(const int *)field == 0 && !span_among(span_of(setting->key), "color_space denoiser"));
     case VALUE_AMOUNT:
         return ((const Amount *)field)->column && strcmp(((const Amount *)field)->column, "radius") == 0;
     case VALUE_DIRECTION:
