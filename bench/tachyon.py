@@ -19,7 +19,7 @@ import time
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
+from PIL import Image  # type: ignore
 
 OCCLUSION = "-fullshade -auto_skylight 0.7"
 # Further rays a pixel, and skylight rays for each. The first is VMD's command with Tachyon's default, the second is

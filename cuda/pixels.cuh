@@ -27,9 +27,11 @@ KERNEL Pixel own_pixel(uint32_t width, uint32_t height) {
     return {x, y, y * width + x, x < width && y < height};
 }
 
+// In a tree of any size. Asking for lamps gives a sphere its index even where all spheres look alike.
 KERNEL Hit camera_hit(uint32_t features, const TraceWork &work, Ray ray) {
-    return hit_of(features, work.tree, work.world,
-                  tree_walk({features, work.world, work.tree, ray, true}, FAR_AWAY, false).found);
+    return hit_of(
+        features | FEATURE_LAMPS, work.tree, work.world,
+        tree_walk({features | LARGE_TREE, work.world, work.tree, ray, true}, FAR_AWAY, false).found);
 }
 
 KERNEL uint32_t own_patch() {

@@ -93,6 +93,7 @@ def test_one_red_particle_among_a_million_grey_ones_keeps_its_place_and_colour(o
     assert np.argwhere(redness[1] > 0.15).tolist() == [[15, 15], [15, 16], [16, 15], [16, 16]]
     assert redness[1][15:17, 15:17] == pytest.approx(redness[0][15:17, 15:17], abs=0.08)
     assert abs(redness[1] - redness[0]).mean() < 0.004
+    assert error(denoised, truth) < 0.02
 
 
 def test_a_bond_thinner_than_a_pixel_is_whole_and_alpha_is_clean(orbray, draw):

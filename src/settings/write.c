@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/color.h"
+#include "base/lines.h"
 #include "base/memory.h"
 #include "settings/values.h"
 
