@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from conftest import ROOT, front
 from PIL import Image
+from trajectories import dump_frame
 
 HELIX = ROOT / "scenes/helix.pdb"
 BALLS = {"spheres": [[0, 0, 1, 1], [1.6, -0.6, 0.5, 0.5], [-1.3, -0.8, 0.3, 0.3]]}
@@ -132,10 +133,14 @@ def test_passes_are_not_filtered_and_the_bytes_do_not_depend_on_threads(orbray, 
     assert [a == b for a, b in zip(one, plain, strict=True)] == [True, True, True, True, False]
 
 
-def test_frames_of_a_still_movie_do_not_flicker(orbray, draw):
-    first, second = (draw(HELIX, "--style", "spacefill", "--zoom", 5, "--seed", seed) for seed in (0, 1))
-    assert error(first, second) < 0.013
-    assert abs((first - second).reshape(9, 8, 12, 8, 3).mean((1, 3))).max() < 0.015
+def test_what_stands_still_in_a_movie_does_not_flicker(orbray):
+    heap = [(i + 2, 1, 1 + x, 5 + y, 3 + z) for i, (x, y, z) in enumerate(np.ndindex(3, 3, 3))]
+    source = orbray.write("a.dump", "".join(dump_frame(i, [(1, 1, 9, 5, 3 + i), *heap]) for i in range(3)))
+    orbray.run(source, "--radius", 0.6, "--no-cell", "--size", "96x72", *front(7.5, (5, 4)), "-o", "f%d.png")
+    frames = np.array([np.asarray(Image.open(path)) for path in sorted(orbray.folder.glob("f*.png"))], float)
+    changes = abs(np.diff(frames, axis=0))
+    assert changes[:, :, 48:].max() > 100
+    assert changes[:, 24:48, 8:32].mean() < 0.3
 
 
 @pytest.mark.parametrize(

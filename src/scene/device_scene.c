@@ -36,8 +36,12 @@ bool background_is_dark(const Settings *settings) {
     return settings->background.kind != BACKGROUND_TRANSPARENT && luminance(narrow(color)) < 0.18f;
 }
 
+/* Plain noise looks best if it is new in each picture of a movie. What the denoiser leaves is smooth, and
+ * would flicker. */
 static uint32_t frame_key_of(const Styling *styling) {
-    return hash(hash((uint32_t)styling->settings->render.seed + GOLDEN_STEP) + styling->picture);
+    const RenderSettings *render = &styling->settings->render;
+    return hash(hash((uint32_t)render->seed + GOLDEN_STEP) +
+                (denoises_with(render, DENOISER_BUILTIN) ? 0 : styling->picture));
 }
 
 static void set_rendering(World *world, const Styling *styling, const Settings *settings) {
