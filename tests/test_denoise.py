@@ -73,6 +73,21 @@ def test_the_picture_comes_nearer_the_truth_and_no_part_of_it_shifts(draw, name)
         assert abs((finished - truth).reshape(6, 8, 8, 8, 3).mean((1, 3))).max() < 0.02
 
 
+HARD_TO_JUDGE = {
+    "glowing specks": "--radius 0.05 --color white --material emissive --exposure 3 --background black",
+    "white on black": "--style sticks --color white --background black",
+    "a dim sky, exposed": "--background environment --sky-strength 0.001 --set lights=[] --exposure 10",
+    "a dark colour, exposed": "--color 0.005,0.005,0.005 --material diffuse --exposure 6",
+}
+
+
+@pytest.mark.parametrize("name", HARD_TO_JUDGE)
+def test_the_error_is_judged_as_the_picture_will_show(draw, name):
+    flags = [HELIX, "--style", "spacefill", "--select", "resid < 6", "--size", "48x36", *HARD_TO_JUDGE[name].split()]
+    truth = draw(*flags, "--spp", 2048, "--seed", 1)
+    assert error(draw(*flags), truth) < 1.5 * error(draw(*flags, "--no-denoise"), truth) + 0.004
+
+
 def test_with_more_samples_it_tends_to_the_plain_mean(draw):
     flags = [SCENES["contact shadow"], *CLOSE, "--size", "32x24"]
     apart = [
@@ -185,3 +200,12 @@ def test_a_count_of_samples_makes_a_saved_scene_plain(orbray, flags, wanted):
     orbray.run(HELIX, "--save-scene", "a.yaml")
     orbray.run("a.yaml", *flags.split(), "--save-scene", "b.yaml")
     assert f"denoise: {wanted}" in (orbray.folder / "b.yaml").read_text()
+
+
+def test_phong_shading_takes_a_quality_and_is_never_filtered(orbray):
+    scene = ROOT / "tests/data/tachyon_like_vmd.dat"
+    said = orbray.run(scene, "--shading", "phong", "--size", "16x16", "--quality", "draft", "-o", "a.png").stderr
+    assert "--noise 0.017" in said and "--denoiser" not in said
+    panels = [HELIX, "--panel", "--view", "top", "--panel", "--shading", "phong"]
+    plain, denoised = (orbray.picture("--spp", 4, *flags, *panels) for flags in ([], ["--denoiser", "builtin"]))
+    assert (plain[:, :48] != denoised[:, :48]).any() and (plain[:, 48:] == denoised[:, 48:]).all()

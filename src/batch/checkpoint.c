@@ -34,7 +34,7 @@ static Layout layout_of(const PreparedScene *prepared) {
     size_t patches = (size_t)patches_along(camera->width) * patches_along(camera->height);
     size_t bytes =
         sizeof(Progress) + pixels * (sizeof(FilmPixel) + sizeof(float)) + patches * sizeof(uint32_t);
-    bytes += prepared->device_scenes->world.is_denoised
+    bytes += denoises_with(&prepared->settings.render, DENOISER_BUILTIN)
                  ? KEPT_CHANNELS * channels_for(camera).size * sizeof(float)
                  : 0;
     bytes += -bytes % sizeof(FilmPixel);

@@ -105,11 +105,14 @@ KERNEL bool auxiliary_ray_is_own(const World *world, uint32_t ray) {
            auxiliary_sample_number(world, ray) < FIRST_EXTRA_RAY;
 }
 
+#define MIRROR_SHIFT 8.0f
+
 /* What one camera ray meets. */
 typedef struct FirstHit {
-    Vec3 albedo, normal;
-    /* Two numbers from 0 to 1 that are hashed from the object's id. The first is 2 less for glass and metal,
-     * which show other things than themselves. */
+    Vec3 albedo; /* or, of what needs no light, its brightness in the picture */
+    Vec3 normal;
+    /* Two numbers from 0 to 1 that are hashed from the object's id. The first also carries mirror_share(),
+     * for want of a channel: it is lowered by MIRROR_SHIFT times that. */
     Vec2 object;
     float depth;
     float cover; /* below 1 in fog and in a medium */
@@ -124,10 +127,22 @@ KERNEL Vec3 surface_albedo(uint32_t features, const Surface *surface) {
     return blend(surface->color, splat(1.0f), facet_albedo(surface->material, false, cosine));
 }
 
+/* Roughly how much a material shows other things than itself, from 0 to 1. A rough coat shows none sharply.
+ */
+KERNEL float mirror_share(uint32_t features, const Material *material) {
+    if (material_is(features, FEATURE_GLOSSY, material, MATERIAL_GLOSSY)) {
+        return material->alpha < 0.05f ? lesser(4.0f * facet_albedo(material, false, 0.5f), 1.0f) : 0.0f;
+    }
+    return material_is(features, FEATURE_GLASS, material, MATERIAL_GLASS) ||
+                   material_is(features, FEATURE_METAL, material, MATERIAL_METAL)
+               ? 1.0f
+               : 0.0f;
+}
+
 /* A sky that is the background counts as a surface of its own colour. A dark one tells little about the light
  * beside it, so it counts for less. */
 KERNEL FirstHit first_hit_before_sky(uint32_t features, const World *world, Ray ray, FirstHit seen) {
-    Vec3 sky = sky_radiance(features, &world->sky, ray.direction);
+    Vec3 sky = scale(sky_radiance(features, &world->sky, ray.direction), world->exposure);
     Vec3 albedo = blend(sky, seen.albedo, seen.cover);
     seen.cover = mad(lesser(10.0f * largest(sky), 1.0f), 1.0f - seen.cover, seen.cover);
     seen.albedo = scale(albedo, 1.0f / greater(seen.cover, 1e-20f));
@@ -144,15 +159,16 @@ KERNEL FirstHit first_hit(uint32_t features, const World *world, Ray ray, Hit hi
         if (!met.plane || !met.plane->catches_shadow) {
             float depth = greater(distance * dot(ray.direction, camera->frame.z), 1e-9f);
             bool is_lit = !(features & FEATURE_UNLIT) || world->shading == SHADING_LIT;
-            seen.albedo = is_lit ? surface_albedo(features, &met.surface) : met.surface.color;
+            seen.albedo =
+                is_lit && !material_is(features, FEATURE_LAMPS, met.surface.material, MATERIAL_EMISSIVE)
+                    ? surface_albedo(features, &met.surface)
+                    : scale(met.surface.color, world->exposure);
             seen.normal = to_frame(camera->frame, met.surface.normal);
             uint32_t id = hash(met.plane                        ? ~(uint32_t)(met.plane - world->planes) / 2
                                : hit_is_triangle(features, hit) ? hit.instance ^ GOLDEN_STEP
                                                                 : hit.primitive + 1);
-            bool shows_others =
-                is_lit && (material_is(features, FEATURE_GLASS, met.surface.material, MATERIAL_GLASS) ||
-                           material_is(features, FEATURE_METAL, met.surface.material, MATERIAL_METAL));
-            seen.object.x = unit_float(id) - (shows_others ? 2.0f : 0.0f);
+            seen.object.x = unit_float(id) -
+                            (is_lit ? MIRROR_SHIFT * mirror_share(features, met.surface.material) : 0.0f);
             seen.object.y = unit_float(id << 16);
             seen.depth = (camera->orthographic ? depth : natural_log(depth)) / camera->pixel_size;
             seen.cover = fog_clearness(features, world, met.contact.point);

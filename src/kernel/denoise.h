@@ -20,9 +20,10 @@ enum { FIRST_VARIANCE = 4 /* the samples at which a pixel's variance is first me
 /* The squared error of a filtered picture over the variance that is left in it. The rest is blur, and noise
  * that neighbours share. Against converged pictures of molecules, packings and scans it held within 30%. */
 #define ERROR_OVER_VARIANCE 3.3f
-/* Nothing guides the filter in what glass and metal show, so there it blurs detail that is as faint as the
- * noise. This share of the variance before filtering stands for that. */
+/* Nothing guides the filter in what glass, metal and a smooth coat show, so there it blurs detail that is as
+ * faint as the noise. This share of the variance before filtering stands for that. */
 #define BLUR_IN_MIRRORS 0.7f
+#define BLUR_BY_LAMPS 0.25f /* of that, on anything in a scene with lamps, whose highlights can be small */
 
 /* What the steps work on. Its arrays are the device's. */
 typedef struct Denoising {
@@ -108,11 +109,20 @@ KERNEL void denoise_split(const World *world, const Denoising *work, uint32_t x,
 #define NOTED_STEPS 8192.0f
 
 KERNEL uint32_t noted_steps(float value) {
-    return (uint32_t)clamped(mad(value, NOTED_STEPS, 1.5f), 1.0f, 32767.0f);
+    return (uint32_t)clamped(mad(value, NOTED_STEPS, 1.5f), 1.0f, 65535.0f);
+}
+
+/* How light a pixel would look under a usual light. A clear picture will likely lie on white, but even the
+ * palest thing must have a clean edge. */
+KERNEL uint32_t unlit_steps(NoiseCheck check, float albedo, float cover) {
+    float color = 0.7f * albedo;
+    return noted_steps(check.is_clear
+                           ? mad(sqrtf(lesser(color, 0.6f)), cover, 1.0f - cover)
+                           : sqrtf(lesser(mad(color, cover, check.behind * (1.0f - cover)), 1.0f)));
 }
 
 /* After denoise_split(), at a noise check. Updates the variance of the light. Returns that of the albedo and
- * the coverage, which no filter lowers, as it shows on white paper. */
+ * the coverage, which no filter lowers. */
 KERNEL float denoise_note(const World *world, const Denoising *work, uint32_t x, uint32_t y,
                           NoiseCheck check) {
     const Channels *channels = &work->channels;
@@ -125,29 +135,28 @@ KERNEL float denoise_note(const World *world, const Denoising *work, uint32_t x,
     float own_hits = pixel[CHANNEL_OWN_HITS * channels->size];
     float rays = (float)auxiliary_rays(world, check.samples);
     float earlier_rays = (float)auxiliary_rays(world, check.earlier_samples);
-    float cover = hits / rays;
-    float albedo = 0.7f * luminance(channels_get(channels, pixel, CHANNEL_ALBEDO)); /* under a usual light */
     uint32_t unlit =
-        noted_steps(world->sky_is_background ? sqrtf(lesser(albedo * cover, 1.0f))
-                                             : mad(sqrtf(lesser(albedo, 1.0f)), cover, 1.0f - cover));
-    uint32_t light =
-        own_hits > 0.0f ? noted_steps(sqrtf(mean_of(channels_get(channels, pixel, CHANNEL_LIGHT)))) : 0;
+        unlit_steps(check, luminance(channels_get(channels, pixel, CHANNEL_ALBEDO)), hits / rays);
+    /* As a fourth root, so that 16 bits reach from the dimmest light to the brightest. */
+    uint32_t light = own_hits > 0.0f
+                         ? noted_steps(sqrtf(sqrtf(mean_of(channels_get(channels, pixel, CHANNEL_LIGHT)))))
+                         : 0;
     uint32_t before = check.earlier_samples ? float_bits(*shown) : 0;
     *shown = bits_float(unlit << 16 | light);
 
     float *variance = &pixel[CHANNEL_VARIANCE * channels->size];
     float earlier = (float)check.earlier_samples;
-    float found = squared(((float)light - (float)(before & 0xffff)) / NOTED_STEPS) * earlier /
-                  ((float)check.samples - earlier);
+    float change = squared((float)light / NOTED_STEPS) - squared((float)(before & 0xffff) / NOTED_STEPS);
+    float found = squared(change) * earlier / ((float)check.samples - earlier);
     *variance = !(before & 0xffff) ? USUAL_VARIANCE / greater(own_hits, 1.0f)
                 : check.samples == FIRST_VARIANCE
                     ? found
                     : 0.5f * mad(*variance, earlier / (float)check.samples, found);
-    uint32_t unlit_before = before ? before >> 16 : noted_steps(world->sky_is_background ? 0.0f : 1.0f);
+    uint32_t unlit_before = before ? before >> 16 : unlit_steps(check, 0.0f, 0.0f);
     return squared(((float)unlit - (float)unlit_before) / NOTED_STEPS) * earlier_rays / (rays - earlier_rays);
 }
 
-/* The finished pixel. `*error` is the square of what the filter is likely to have left, on white paper. */
+/* The finished pixel. `*error` is the square of what the filter is likely to have left. */
 KERNEL Rgba denoise_join(const World *world, const Denoising *work, uint32_t x, uint32_t y, uint32_t samples,
                          Filtered filtered, float *error) {
     const Channels *channels = &work->channels;
@@ -158,7 +167,8 @@ KERNEL Rgba denoise_join(const World *world, const Denoising *work, uint32_t x, 
     if (cover > 0.0f) {
         Vec3 albedo = channels_get(channels, pixel, CHANNEL_ALBEDO);
         joined.color = scale(color_under(filtered.light, albedo), cover);
-        float shows_others = clamped(-pixel[CHANNEL_OBJECT * channels->size], 0.0f, 1.0f);
+        float shows_others = clamped(pixel[CHANNEL_OBJECT * channels->size] / (1.0f - MIRROR_SHIFT),
+                                     world->lamps.count ? BLUR_BY_LAMPS : 0.0f, 1.0f);
         float variance = mad(shows_others * BLUR_IN_MIRRORS, pixel[CHANNEL_VARIANCE * channels->size],
                              ERROR_OVER_VARIANCE * filtered.variance);
         variance += variance / (float)samples; /* few samples seem less noisy than they are */

@@ -74,8 +74,8 @@ KERNEL const float *tap_at(const Channels *channels, const float *pixel, int x, 
 typedef struct FilterCenter {
     Run terms[TERM_CONSTANT];
     Run light[3];
-    Run variance;    /* smoothed, since one pixel's is a poor estimate */
-    Run by_light;    /* 0 for a pixel that has no light of its own to compare */
+    Run variance; /* smoothed, since one pixel's is a poor estimate */
+    Run by_light; /* 0 for a pixel that has no light of its own to compare */
 } FilterCenter;
 
 KERNEL FilterCenter filter_center(const Channels *channels, const float *pixel, const FilterPass *pass,
@@ -187,7 +187,9 @@ KERNEL void filter_light(const Channels *channels, const float *pixel, bool is_s
             }
         }
     }
-    Run growth = run_mad(center.variance, run_splat(pass.ridge_growth), run_splat(1.0f));
+    Run level =
+        run_greater((center.light[0] + center.light[1] + center.light[2]) * (1.0f / 6), run_splat(1.0f));
+    Run growth = run_mad(center.variance / level, run_splat(pass.ridge_growth), run_splat(1.0f));
     UNROLLED for (int a = 0; a < TERM_CONSTANT; a++) {
         float ridge = a < TERM_NORMAL   ? pass.ridge_place
                       : a < TERM_OBJECT ? pass.ridge_normal

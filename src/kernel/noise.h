@@ -15,6 +15,8 @@ enum { NOISE_PATCH = 16 /* pixels a side */ };
 typedef struct NoiseCheck {
     uint32_t samples, earlier_samples; /* the second is 0 at the first check */
     bool only_notes;                   /* what the pixels show, and its sums are not wanted */
+    bool is_clear;                     /* the picture has no background */
+    float behind;                      /* otherwise, the luminance of the one that is laid behind the film */
 } NoiseCheck;
 
 /* Over a patch. The squares are those of the changes or, in a denoised picture, of the likely errors. */

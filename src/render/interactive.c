@@ -86,7 +86,7 @@ orbray_status orbray_renderer_set_view(orbray_renderer *renderer, const orbray_v
         Panel *panel = &renderer->panels[i];
         renderer->loaded = panel->backend->functions->set_view(
             panel->backend, &prepared->device_scenes[i].world, false, &failure);
-        panel_start(panel, &prepared->settings.render, &prepared->device_scenes[i].world);
+        panel_start(panel, &prepared->settings, &prepared->device_scenes[i].world);
     }
     renderer->trace_ms = 0;
     return error_return(aimed && renderer->loaded, &failure, error);

@@ -20,17 +20,22 @@ bool panel_build(Panel *panel, const DeviceScene *device_scene, orbray_error *er
                                                     panel->backend, &device_scene->world.geometry, error);
 }
 
-void panel_start(Panel *panel, const RenderSettings *render, const World *world) {
+void panel_start(Panel *panel, const Settings *settings, const World *world) {
+    const RenderSettings *render = &settings->render;
+    const Background *background = &settings->background;
     bool is_fixed = render->spp != UNSET;
     size_t patches = (size_t)patches_along(world->camera.width) * patches_along(world->camera.height);
-    *panel = (Panel){.backend = panel->backend,
-                     .has_tree = panel->has_tree,
-                     .shape_digest = panel->shape_digest,
-                     .target = is_fixed ? (NoiseTarget){0.0f, (uint32_t)render->spp, world->is_denoised}
-                                        : noise_target(render->noise, world->is_denoised),
-                     .opaque = world->sky_is_background,
-                     .patch_count = patches,
-                     .progress.patches = (double)patches};
+    *panel =
+        (Panel){.backend = panel->backend,
+                .has_tree = panel->has_tree,
+                .shape_digest = panel->shape_digest,
+                .target = is_fixed ? (NoiseTarget){0.0f, (uint32_t)render->spp, world->is_denoised}
+                                   : noise_target(render->noise, world->is_denoised),
+                .opaque = world->sky_is_background,
+                .is_clear = background->kind == BACKGROUND_TRANSPARENT,
+                .behind = background->kind == BACKGROUND_COLOR ? luminance(narrow(background->color)) : 0.0f,
+                .patch_count = patches,
+                .progress.patches = (double)patches};
     panel->progress.work_left = (double)patches * (is_fixed ? render->spp : world->is_denoised ? 16 : 64);
 }
 
@@ -57,7 +62,7 @@ static bool check_noise(Panel *panel, orbray_error *error) {
     PanelProgress *progress = &panel->progress;
     Backend *backend = panel->backend;
     NoiseCheck check = {progress->samples, progress->checked,
-                        check_only_notes(&panel->target, progress->samples)};
+                        check_only_notes(&panel->target, progress->samples), panel->is_clear, panel->behind};
     NoiseSum *sums = array_new(panel->patch_count, sizeof *sums, error);
     uint32_t *stopped = array_new(panel->patch_count, sizeof *stopped, error);
     bool ok = sums && stopped && backend->functions->measure_noise(backend, check, sums, stopped, error);

@@ -22,6 +22,8 @@ typedef struct Panel {
     uint64_t shape_digest; /* of the geometry that the tree was built for */
     NoiseTarget target;
     bool opaque;
+    bool is_clear; /* these two are for each NoiseCheck */
+    float behind;
     size_t patch_count;
     PanelProgress progress;
 } Panel;
@@ -36,7 +38,7 @@ bool panel_send(Panel *panel, const DeviceScene *device_scene, orbray_error *err
 bool panel_build(Panel *panel, const DeviceScene *device_scene, orbray_error *error);
 
 /* Resets the panel for a new picture. Only the back end and its tree are kept. */
-void panel_start(Panel *panel, const RenderSettings *render, const World *world);
+void panel_start(Panel *panel, const Settings *settings, const World *world);
 
 static inline bool panel_is_finished(const Panel *panel) {
     return panel->progress.samples >= panel->target.most_samples || panel->progress.patches == 0;

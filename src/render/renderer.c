@@ -93,7 +93,7 @@ bool renderer_start(orbray_renderer *renderer, bool keeps_film, orbray_error *er
         ok = ok &&
              panel->backend->functions->set_view(panel->backend, &device_scene->world, keeps_film, error);
         if (!keeps_film) {
-            panel_start(panel, &prepared->settings.render, &device_scene->world);
+            panel_start(panel, &prepared->settings, &device_scene->world);
         }
         renderer->build_ms += built - started;
         renderer->upload_ms += clock_ms() - built;

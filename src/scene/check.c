@@ -223,10 +223,6 @@ static bool check_moving_clips(const KeyframeSettings *key, const KeyframeSettin
     return true;
 }
 
-static bool has_target(const RenderSettings *render) {
-    return render->quality != UNSET || is_set(render->noise) || is_set(render->time_limit);
-}
-
 static bool check_movie(const Settings *settings, orbray_error *error) {
     const MovieSettings *movie = &settings->movie;
     const KeyframeSettings *clipping = NULL;
@@ -244,7 +240,7 @@ static bool check_movie(const Settings *settings, orbray_error *error) {
     if (settings->frames && is_set(settings->frame)) {
         return fail_at(error, settings->place, "give a frame or frames, not both");
     }
-    if (settings_shutter(settings) > 0 && has_target(&settings->render)) {
+    if (settings_shutter(settings) > 0 && render_has_target(&settings->render)) {
         return fail_at(error, movie->place,
                        "motion blur shares out a fixed spp, so quality, noise and time_limit cannot apply");
     }
@@ -282,7 +278,7 @@ static bool check_picture(const Settings *settings, orbray_error *error) {
         return fail_at(error, render->place,
                        "the built-in denoiser does not work with Phong shading; give --no-denoise");
     }
-    if (render->spp != UNSET && has_target(render)) {
+    if (render->spp != UNSET && render_has_target(render)) {
         return fail_at(
             error, render->place,
             "spp is taken exactly, so quality, noise and time_limit cannot apply; 'auto' clears it");

@@ -49,7 +49,7 @@ static void set_rendering(World *world, const Styling *styling, const Settings *
     world->frame_key = frame_key_of(styling);
     world->max_bounces = (uint32_t)render->max_bounces;
     world->roulette = render->roulette;
-    world->is_denoised = denoises_with(render, DENOISER_BUILTIN);
+    world->is_denoised = denoises_with(render, DENOISER_BUILTIN) && settings->shading != SHADING_PHONG;
     /* Extra rays go with the first samples, which see only one instant of a blurred picture. */
     world->has_extra_rays = world->is_denoised && !(settings_shutter(settings) > 0);
     world->exposure = (float)exp2(render->exposure);

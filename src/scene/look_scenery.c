@@ -202,7 +202,7 @@ bool look_choose_for_scenery(Settings *settings, const LayerSettings *layer, con
     if (is_phong) {
         choose_phong(&settings->phong, &scenery->shading);
         choose_switch(&settings->phong.lighting, !scenery->shading.is_flat);
-        if (!is_set(render->noise) && !is_set(render->time_limit)) {
+        if (!render_has_target(render)) {
             choose_switch(&render->spp, samples_for(&settings->phong, scenery, layer->material.opacity < 1));
         }
     }

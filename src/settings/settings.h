@@ -339,6 +339,10 @@ typedef struct RenderSettings {
     double dpi;
 } RenderSettings;
 
+static inline bool render_has_target(const RenderSettings *render) {
+    return render->quality != UNSET || !isnan(render->noise) || !isnan(render->time_limit);
+}
+
 static inline bool denoises_with(const RenderSettings *render, Denoiser denoiser) {
     return render->denoise == true && render->denoiser == (int)denoiser;
 }
