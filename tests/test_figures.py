@@ -158,7 +158,7 @@ def lightness(picture):
 
 
 def test_sampling_meets_its_noise_target_and_spares_the_background(orbray):
-    flags = [HELIX, "--size", "160x160", "--json", "-o", "a.npy"]
+    flags = [HELIX, "--size", "160x160", "--no-denoise", "--json", "-o", "a.npy"]
     exact = orbray.picture(HELIX, "--size", "160x160", "--spp", 2048, "--seed", 9)
     report = json.loads(orbray.run(*flags, "--threads", 1).stdout)
     picture = np.load(orbray.folder / "a.npy")
