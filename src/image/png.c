@@ -8,7 +8,7 @@
 #include "base/paths.h"
 #include "base/threads.h"
 #include "image/image.h"
-#include "image/stb_encoders.h"
+#include "image/png_encoder.h"
 
 enum {
     CODE_STEPS = 1 << 16, /* entries in the sRGB table; at worst a twentieth of a level apart */

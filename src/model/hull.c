@@ -92,7 +92,7 @@ bool hull_find(const Triple *points, size_t count, Face **faces, size_t *face_co
     Hull hull = {points, array_new(2 * count, sizeof(Facet), error),
                  array_new(2 * count, sizeof(Face), error), 0, 2 * count};
     bool ok = hull.facets && hull.seen;
-    uint32_t corners[4];
+    uint32_t corners[4] = {0};
     if (ok && find_tetrahedron(points, count, corners)) {
         add_facet(&hull, corners[0], corners[1], corners[2]);
         for (int k = 0; k < 3; k++) {

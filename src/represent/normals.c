@@ -98,6 +98,7 @@ static bool step_around(const Smoothing *smoothing, Corner *corner, bool is_forw
     const Triangles *triangles = smoothing->triangles;
     int edge = is_forward ? corner->place : previous_corner(corner->place);
     uint32_t other = triangles->neighbors[corner->face].across[edge];
+    // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): a fan's faces all hold its point.
     if (!(smoothing->flags[corner->face] & SMOOTH_EDGE << edge) || other == stop) {
         return false;
     }

@@ -90,6 +90,7 @@ static size_t last_station(const Sweep *sweep) {
 
 /* The knot before a station, which is never the last knot, and the share of the way from it to the next. */
 static size_t knot_before(const Sweep *sweep, size_t station, double *share) {
+    // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): every row of DETAILS has steps.
     size_t knot = (station - (station == last_station(sweep))) / (size_t)sweep->steps;
     *share = (double)(station - knot * (size_t)sweep->steps) / sweep->steps;
     return knot;

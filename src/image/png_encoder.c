@@ -1,4 +1,4 @@
-#include "image/stb_encoders.h"
+#include "image/png_encoder.h"
 
 #include <libdeflate.h>
 #include <stdlib.h>
@@ -36,12 +36,4 @@ uint8_t *png_encode(const uint8_t *pixels, uint32_t width, uint32_t height, size
     uint8_t *file = stbi_write_png_to_mem(pixels, 0, (int)width, (int)height, 4, &length);
     *size = (size_t)length;
     return file;
-}
-
-/* Above 90, stb keeps the colours at full resolution, which thin lines and text need. */
-enum { JPEG_QUALITY = 95 };
-
-void jpeg_encode(const uint8_t *pixels, uint32_t width, uint32_t height,
-                 void (*take)(void *context, void *bytes, int size), void *context) {
-    stbi_write_jpg_to_func(take, context, (int)width, (int)height, 4, pixels, JPEG_QUALITY);
 }
