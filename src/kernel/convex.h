@@ -73,9 +73,9 @@ KERNEL Sphere convex_ball(Convex convex, Ray ray, float side) {
 
 /* The sphere of it that is nearest to a point, or else the one that holds it. */
 KERNEL Sphere convex_ball_near(uint32_t features, Convex convex, Vec3 point) {
-    return convex_is_body(features, convex) ? body_bound(convex.solid->body)
-           : convex.solid                   ? capsule_ball_near(convex.solid->capsule, point)
-                                            : convex.sphere;
+    return !convex.solid                      ? convex.sphere
+           : convex_is_body(features, convex) ? body_bound(convex.solid->body)
+                                              : capsule_ball_near(convex.solid->capsule, point);
 }
 
 /* Whether all of the sphere lies on the kept side of every cut. */

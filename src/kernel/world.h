@@ -33,11 +33,9 @@ enum {
     FEATURE_TEXTURES = 1 << 20,
     FEATURES_SHAPED = FEATURE_CUTS | FEATURE_OPACITY, /* a ray may pass where a primitive is */
     FEATURES_BOX_TREE = FEATURE_SOLIDS | FEATURE_TRIANGLES | FEATURE_INSTANCES, /* more than spheres */
-    FEATURES_SAMPLED_LIGHT = FEATURE_SUNS | FEATURE_LAMPS | FEATURE_SKY_MAP
-};
+    FEATURES_SAMPLED_LIGHT = FEATURE_SUNS | FEATURE_LAMPS | FEATURE_SKY_MAP,
 
-/* The sets that each back end compiles. A scene runs on the first that covers it. */
-enum {
+    /* The sets that each back end compiles. A scene runs on the first that covers it. */
     FEATURES_MATTE = 0,
     FEATURES_FIGURE = FEATURE_GLOSSY | FEATURE_SUNS | FEATURE_PLANES,
     FEATURES_DIAGRAM = FEATURES_FIGURE | FEATURE_SOLIDS | FEATURE_BODIES | FEATURE_TRIANGLES |

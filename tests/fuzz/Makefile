@@ -13,6 +13,8 @@ include Makefile
 $(call objects,src/base/stream.c): private C_FLAGS += -DORBRAY_FUZZING
 # This check needs the C++ run-time library, which orbray does not link.
 CXX_FLAGS += -fno-sanitize=function
+# clang counts the end of an empty array, NULL + 0, as an overflow. The parsers keep that check; gcc's build has the rest of it.
+$(call objects,$(filter-out src/base/% src/formats/%,$(SOURCES))): private C_FLAGS += -fno-sanitize=pointer-overflow
 # No target traces, and the tracer is slow to instrument.
 $(call objects,$(wildcard src/cpu/*.c)): private C_FLAGS += -fno-sanitize=all
 
