@@ -70,6 +70,33 @@ DEVICE_TEST(threads_and_batches_give_the_same_bytes) {
     orbray_renderer_destroy(first);
 }
 
+DEVICE_TEST(a_window_shows_the_denoised_picture_and_does_not_change_it) {
+    enum { BYTES = 37 * 29 * 4 };
+    orbray_error error;
+    orbray_scene *scene = cloud_scene((Cloud){1, 200, 0.7, 1, 0, false});
+    set(scene, "render.noise", "0.03");
+    set(scene, "background", "white");
+    orbray_renderer *renderer = renderer_on(device, 2, ORBRAY_SPHERE_CACHE_AUTO);
+    orbray_image *unwatched = render_with(renderer, scene, 0);
+    uint8_t shown[BYTES] = {0};
+    assert_ok(!orbray_renderer_load(renderer, scene, &error), &error);
+    for (orbray_stats stats = {0}; !stats.finished; orbray_renderer_stats(renderer, &stats, sizeof stats)) {
+        assert_ok(!orbray_renderer_add_samples(renderer, 1, &error) &&
+                      !orbray_renderer_show(renderer, shown, &error),
+                  &error);
+    }
+    orbray_image *watched;
+    assert_ok(!orbray_renderer_image(renderer, &watched, &error), &error);
+    uint8_t written[BYTES];
+    orbray_image_bytes(watched, written);
+    for (size_t i = 0; i < BYTES; i++) {
+        assert_near(shown[i], written[i], 1.5);
+    }
+    assert_same_bytes(unwatched, watched);
+    orbray_renderer_destroy(renderer);
+    orbray_scene_destroy(scene);
+}
+
 DEVICE_TEST(the_seed_changes_the_noise) {
     Cloud cloud = {1, 200, 0.7, 1, 0, false};
     orbray_scene *reseeded = cloud_scene(cloud);
@@ -157,6 +184,7 @@ DEVICE_TEST(the_gpu_agrees_with_the_cpu) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         ON_BOTH(threads_and_batches_give_the_same_bytes),
+        ON_BOTH(a_window_shows_the_denoised_picture_and_does_not_change_it),
         ON_BOTH(the_seed_changes_the_noise),
         ON_BOTH(unit_origin_and_outliers_do_not_matter),
         ON_BOTH(the_sphere_cache_gives_the_same_bytes),
