@@ -38,17 +38,10 @@ DEVICE_TEST(each_triangle_has_its_color) {
 
 DEVICE_TEST(picking_gives_the_point_and_the_nearest_vertex) {
     orbray_error error;
-    orbray_renderer_options options;
-    orbray_renderer_options_init(&options, sizeof options);
-    options.device = device;
-    options.keeps_data = true;
-    orbray_renderer *renderer = NULL;
     orbray_scene *scene = square_scene();
+    orbray_renderer *renderer = picker_on(device, scene);
     orbray_pick pick = {0};
-    assert_ok(!orbray_renderer_create(&options, &renderer, &error) &&
-                  !orbray_renderer_load(renderer, scene, &error) &&
-                  !orbray_renderer_pick(renderer, 27, 14, &pick, sizeof pick, &error),
-              &error);
+    assert_ok(!orbray_renderer_pick(renderer, 27, 14, &pick, sizeof pick, &error), &error);
     assert_true(pick.found);
     assert_near(pick.center[0], 0.7, 1e-4);
     assert_near(pick.center[2], 0.6, 1e-4);

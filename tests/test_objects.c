@@ -9,11 +9,6 @@ DEVICE_TEST(picking_names_the_object_in_any_copy) {
                  {25, 0.5, 4.5, "row 1 of layer 0\nx  0\ny  0\nz  0\nobject  box"},
                  {35, 1.5, 5, "row 0 of layer 0\nx  1\ny  0\nz  0\nobject  quad"}};
     orbray_error error;
-    orbray_renderer_options options;
-    orbray_renderer_options_init(&options, sizeof options);
-    options.device = device;
-    options.keeps_data = true;
-    orbray_renderer *renderer = NULL;
     orbray_scene *scene =
         scene_of("camera: {position: [0, -5, 0], look_at: [0, 0, 0], orthographic: true, height: 4}\n"
                  "render: {size: 40x40}\nlayers:\n"
@@ -21,9 +16,7 @@ DEVICE_TEST(picking_names_the_object_in_any_copy) {
                  "    boxes: [[-0.5, -0.5, -1, 0.5, 0.5, 1]]\n"
                  "    quads: [[0.75, 0, -1, 0.5, 0, 0, 0, 0, 2]]\n"
                  "  - copies: [{of: a, translate: [-1.5, 0, 0]}, {of: a, translate: [0.5, 0, 0]}]\n");
-    assert_ok(!orbray_renderer_create(&options, &renderer, &error) &&
-                  !orbray_renderer_load(renderer, scene, &error),
-              &error);
+    orbray_renderer *renderer = picker_on(device, scene);
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         orbray_pick pick;
         assert_ok(!orbray_renderer_pick(renderer, cases[i].x, 18, &pick, sizeof pick, &error), &error);

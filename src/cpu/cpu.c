@@ -40,12 +40,8 @@ static bool set_world(Backend *backend, const World *world, orbray_error *error)
     return true;
 }
 
-static void clear_pixels(void *film, size_t begin, size_t end) {
-    memset((FilmPixel *)film + begin, 0, (end - begin) * sizeof(FilmPixel));
-}
-
-static void clear_floats(void *floats, size_t begin, size_t end) {
-    memset((float *)floats + begin, 0, (end - begin) * sizeof(float));
+static void clear_bytes(void *bytes, size_t begin, size_t end) {
+    memset((char *)bytes + begin, 0, end - begin);
 }
 
 static bool set_view(Backend *backend, const World *world, bool keeps_film, orbray_error *error) {
@@ -65,14 +61,15 @@ static bool set_view(Backend *backend, const World *world, bool keeps_film, orbr
     if (!cpu->film || !cpu->shown || !cpu->stopped || !cpu->channels.data) {
         return false;
     }
-    parallel_for(cpu->threads, cpu->pixel_count, 1 << 16, clear_pixels, cpu->film);
-    parallel_for(cpu->threads, CHANNEL_COUNT * cpu->channels.size, 1 << 19, clear_floats, cpu->channels.data);
+    size_t film_bytes = cpu->pixel_count * sizeof *cpu->film;
+    size_t channel_bytes = CHANNEL_COUNT * cpu->channels.size * sizeof(float);
+    parallel_for(cpu->threads, film_bytes, 1 << 21, clear_bytes, cpu->film);
+    parallel_for(cpu->threads, channel_bytes, 1 << 21, clear_bytes, cpu->channels.data);
     __atomic_store_n(&backend->interrupted, 0, __ATOMIC_RELAXED);
     backend->rays = 0;
     backend->shadow_rays = 0;
-    backend->bytes = trees_bytes(&cpu->trees) + cpu->pixel_count * sizeof *cpu->film +
-                     CHANNEL_COUNT * cpu->channels.size * sizeof(float) +
-                     geometry_bytes(&world->geometry, ROLE_LOOK);
+    backend->bytes =
+        trees_bytes(&cpu->trees) + film_bytes + channel_bytes + geometry_bytes(&world->geometry, ROLE_LOOK);
     return true;
 }
 

@@ -28,8 +28,8 @@ typedef struct TraceJob {
     const World *world;
     const Trees *trees;
     FilmPixel *film;
-    const Channels
-        *channels; /* if set, the job is for the denoiser's rays, and counts those and not samples */
+    /* If it is set, then the job is for the denoiser's rays, and counts those in place of samples. */
+    const Channels *channels;
     const uint32_t *stopped; /* by patch */
     const int *interrupted;
     uint32_t first_sample, sample_count;

@@ -49,12 +49,16 @@ bool mesh_add_image(Mesh *mesh, const char *name, const char *bytes, size_t size
     return (image->name && (!bytes || image->bytes)) || fail_memory(error);
 }
 
-void mesh_free(Mesh *mesh) {
-    for (size_t i = 0; i < mesh->image_count; i++) {
-        free(mesh->images[i].name);
-        free(mesh->images[i].bytes);
+void image_sources_free(ImageSource *images, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        free(images[i].name);
+        free(images[i].bytes);
     }
-    free(mesh->images);
+    free(images);
+}
+
+void mesh_free(Mesh *mesh) {
+    image_sources_free(mesh->images, mesh->image_count);
     free(mesh->face_uvs);
     free(mesh->faces);
     free(mesh->face_colors);

@@ -33,6 +33,9 @@ typedef struct ImageSource {
     uint64_t digest; /* of the bytes */
 } ImageSource;
 
+/* Frees the array too. */
+void image_sources_free(ImageSource *images, size_t count);
+
 typedef enum ImageWrap { IMAGE_REPEATS, IMAGE_CLAMPS, IMAGE_MIRRORS } ImageWrap;
 
 typedef struct FaceTexture {

@@ -10,11 +10,7 @@ void scenery_free(Scenery *scenery) {
         free(scenery->faces);
         free(scenery->planes);
         free(scenery->lights);
-        for (size_t i = 0; i < scenery->image_count; i++) {
-            free(scenery->images[i].name);
-            free(scenery->images[i].bytes);
-        }
-        free(scenery->images);
+        image_sources_free(scenery->images, scenery->image_count);
         free(scenery);
     }
 }

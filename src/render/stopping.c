@@ -106,7 +106,11 @@ static void share_out_samples(const NoiseTarget *target, uint32_t samples, const
                 all.pixels += levels[level].pixels;
             }
         }
-        *(all.squares <= all.pixels * (double)squared(target->noise) ? &low : &high) = middle;
+        if (all.squares <= all.pixels * (double)squared(target->noise)) {
+            low = middle;
+        } else {
+            high = middle;
+        }
     }
     for (uint32_t level = 0; level < LEVELS; level++) {
         double error = error_at_level(level);

@@ -340,7 +340,7 @@ typedef struct RenderSettings {
 } RenderSettings;
 
 static inline bool render_has_target(const RenderSettings *render) {
-    return render->quality != UNSET || !isnan(render->noise) || !isnan(render->time_limit);
+    return render->quality != UNSET || is_set(render->noise) || is_set(render->time_limit);
 }
 
 static inline bool denoises_with(const RenderSettings *render, Denoiser denoiser) {

@@ -40,6 +40,19 @@ orbray_renderer *renderer_on(const char *device, int threads, orbray_sphere_cach
     return renderer;
 }
 
+orbray_renderer *picker_on(const char *device, const orbray_scene *scene) {
+    orbray_renderer_options options;
+    orbray_renderer_options_init(&options, sizeof options);
+    options.device = device;
+    options.keeps_data = true;
+    orbray_error error;
+    orbray_renderer *renderer = NULL;
+    assert_ok(!orbray_renderer_create(&options, &renderer, &error) &&
+                  !orbray_renderer_load(renderer, scene, &error),
+              &error);
+    return renderer;
+}
+
 orbray_image *render_with(orbray_renderer *renderer, const orbray_scene *scene, uint32_t step) {
     orbray_error error;
     orbray_stats stats;

@@ -27,6 +27,9 @@ void set(orbray_scene *scene, const char *key, const char *value);
 
 orbray_renderer *renderer_on(const char *device, int threads, orbray_sphere_cache cache);
 
+/* With the scene loaded and its data kept, so that it can be picked. */
+orbray_renderer *picker_on(const char *device, const orbray_scene *scene);
+
 /* The scene's samples, `step` at a time, or as the renderer likes for 0. */
 orbray_image *render_with(orbray_renderer *renderer, const orbray_scene *scene, uint32_t step);
 

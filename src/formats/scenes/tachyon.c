@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 
+#include "base/color.h"
 #include "base/memory.h"
 #include "formats/meshes/named_files.h"
 
@@ -96,7 +97,7 @@ static void read_box(Tachyon *file) {
 
 static SceneryPaint recolored(SceneryPaint paint, Triple color) {
     for (int i = 0; i < 3; i++) {
-        paint.color[i] = (float)fmin(fmax(color.at[i], 0), 1);
+        paint.color[i] = (float)unit_clamp(color.at[i]);
     }
     return paint;
 }
