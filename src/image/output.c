@@ -176,11 +176,11 @@ bool output_text(const char *path, const Text *text, orbray_error *error) {
     return ok;
 }
 
-static bool has_prefix(const void *prefix, const char *name) {
+static bool has_prefix(const char *prefix, const char *name) {
     return strncmp(name, prefix, strlen(prefix)) == 0;
 }
 
-/* Notes the prefix of each temporary file that lies beside `path`, unless that folder has been listed. */
+/* Notes each temporary file that lies beside `path`, unless that folder has been listed. */
 static void list_leftovers(Leftovers *leftovers, const char *path) {
     orbray_error unused;
     uint32_t index;
@@ -196,6 +196,7 @@ static void list_leftovers(Leftovers *leftovers, const char *path) {
             const char *dash = name.failed ? NULL : strrchr(name.chars, '-');
             if (dash) {
                 labels_intern(&leftovers->prefixes, (Span){name.chars, dash + 1}, &index, &unused);
+                labels_intern(&leftovers->files, span_of(name.chars), &index, &unused);
             }
         }
     }
@@ -209,8 +210,11 @@ void output_sweep(Leftovers *leftovers, const char *path) {
     uint32_t index;
     Text prefix = temporary_prefix(path);
     list_leftovers(leftovers, path);
-    if (!prefix.failed && labels_find(&leftovers->prefixes, prefix.chars, &index)) {
-        remove_beside(path, has_prefix, path_name(prefix.chars));
+    bool has_any = !prefix.failed && labels_find(&leftovers->prefixes, prefix.chars, &index);
+    for (size_t i = 0; has_any && i < leftovers->files.count; i++) {
+        if (has_prefix(prefix.chars, leftovers->files.names[i])) {
+            unlink(leftovers->files.names[i]);
+        }
     }
     text_free(&prefix);
 }
@@ -218,4 +222,5 @@ void output_sweep(Leftovers *leftovers, const char *path) {
 void leftovers_free(Leftovers *leftovers) {
     labels_free(&leftovers->folders);
     labels_free(&leftovers->prefixes);
+    labels_free(&leftovers->files);
 }

@@ -35,7 +35,7 @@ bool output_text(const char *path, const Text *text, orbray_error *error);
 /* The temporary files that have been seen, so that a folder is listed once however many outputs it has. It
  * starts zeroed. */
 typedef struct Leftovers {
-    Labels folders, prefixes;
+    Labels folders, prefixes, files;
 } Leftovers;
 
 /* Removes the temporary files that a killed process left while it wrote `path`, as far as it can. */
