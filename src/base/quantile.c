@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
+enum { PIVOT_SAMPLE = 15 };
+
 size_t sample_index(size_t i, size_t size, size_t count) {
     if (size == count) {
         return i;
@@ -33,17 +35,28 @@ static inline size_t partition(double *values, size_t count, double pivot, bool 
     return front;
 }
 
-/* Hoare's quickselect. */
+/* A value that lies a little nearer to the middle than the one of that rank, as a few of them suggest. */
+static double pivot_for(const double *values, size_t count, size_t rank) {
+    if (count < 8 * (size_t)PIVOT_SAMPLE) {
+        return values[(count * 2654435761U >> 7) % count];
+    }
+    double sample[PIVOT_SAMPLE];
+    for (size_t i = 0; i < PIVOT_SAMPLE; i++) {
+        sample[i] = values[sample_index(i, PIVOT_SAMPLE, count)];
+    }
+    return value_of_rank(sample, PIVOT_SAMPLE, 1 + rank * (PIVOT_SAMPLE - 2) / count);
+}
+
+/* Hoare's quickselect. Values equal to the pivot are set apart only where none lies below it. */
 double value_of_rank(double *values, size_t count, size_t rank) {
     for (;;) {
-        double pivot = values[(count * 2654435761U >> 7) % count];
-        size_t below = partition(values, count, pivot, false);
-        if (rank < below) {
-            count = below;
+        double pivot = pivot_for(values, count, rank);
+        size_t passed = partition(values, count, pivot, false);
+        if (rank < passed) {
+            count = passed;
             continue;
         }
-        size_t passed = below + partition(values + below, count - below, pivot, true);
-        if (rank < passed) {
+        if (passed == 0 && rank < (passed = partition(values, count, pivot, true))) {
             return pivot;
         }
         values += passed;
