@@ -55,7 +55,7 @@ static bool survey_frames(Movie *movie, SceneData *data, const int *frames, size
     if (moves_only_camera(movie)) {
         prepared_digest(survey);
     } else {
-        device_scenes_free(survey->device_scenes);
+        device_scenes_free(survey->device_scenes, &survey->styling);
     }
     return ok;
 }

@@ -96,7 +96,7 @@ void orbray_image_bytes(const orbray_image *image, uint8_t *pixels) {
         return;
     }
     pthread_once(&codes_filled, fill_codes);
-    parallel_for(image->threads, (size_t)image->width * image->height, 1 << 16, encode_pixels,
+    parallel_for(image->threads, (size_t)image->width * image->height, 1 << 13, encode_pixels,
                  &(Encoding){(image->shown ? image->shown : image)->pixels, (uint8_t(*)[4])pixels});
 }
 

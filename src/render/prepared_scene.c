@@ -224,7 +224,7 @@ bool prepared_borrow(PreparedScene *prepared, const PreparedScene *survey, uint3
 }
 
 void prepared_free(PreparedScene *prepared) {
-    device_scenes_free(prepared->device_scenes);
+    device_scenes_free(prepared->device_scenes, &prepared->styling);
     for (size_t i = 0; i < MAX_PANELS; i++) {
         text_free(&prepared->labels[i]);
     }

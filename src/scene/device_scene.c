@@ -329,8 +329,8 @@ static void device_scene_free(DeviceScene *device_scene) {
     *device_scene = (DeviceScene){0};
 }
 
-void device_scenes_free(DeviceScene *device_scenes) {
-    for (size_t i = 0; i < MAX_DEVICE_SCENES; i++) {
+void device_scenes_free(DeviceScene *device_scenes, const Styling *styling) {
+    for (size_t i = 0; i < styling->panel_count; i++) {
         device_scene_free(&device_scenes[i]);
     }
 }

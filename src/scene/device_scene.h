@@ -34,8 +34,8 @@ bool device_scenes_borrow(DeviceScene *device_scenes, const DeviceScene *from, S
 bool device_scenes_aim(DeviceScene *device_scenes, Styling *styling, CameraSettings camera, bool refit,
                        const Viewport *viewport, orbray_error *error);
 
-/* Frees all MAX_DEVICE_SCENES scenes of the array. */
-void device_scenes_free(DeviceScene *device_scenes);
+/* Frees the scene of each of the styling's panels. */
+void device_scenes_free(DeviceScene *device_scenes, const Styling *styling);
 
 /* Whether lines and text must be light to show. */
 bool background_is_dark(const Settings *settings);

@@ -9,13 +9,7 @@
 #include "base/quantile.h"
 #include "base/threads.h"
 
-enum {
-    PROBES = SPACING_PROBES,
-    BOUNDING_SAMPLE = 4096,
-    BUCKET_BITS = 15,
-    CELLS_AROUND = 8,
-    SPARSE_STEP = 37
-};
+enum { PROBES = SPACING_PROBES, BOUNDING_SAMPLE = 4096, BUCKET_BITS = 15, CELLS_AROUND = 8 };
 
 typedef struct Entry {
     uint16_t probe;
@@ -138,7 +132,9 @@ bool layer_spacing(const Layer *layer, double *spacing, orbray_error *error) {
         *spacing = search_sample(search, size);
     }
     if (size < layer->count && isfinite(*spacing)) {
-        *spacing = tighten(search, 1, tighten(search, SPARSE_STEP, *spacing));
+        /* Each search then has the same number of times as many rows as the one before. */
+        size_t step = (size_t)sqrt((double)layer->count / (double)size) | 1;
+        *spacing = tighten(search, 1, tighten(search, step, *spacing));
     }
     *spacing = isfinite(*spacing) ? *spacing : 0;
     free(search);
