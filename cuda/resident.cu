@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "launch.cuh"
+#include "warp.cuh"
 
 constexpr uint32_t THREADS = 256;
 constexpr uint32_t MOST_BLOCKS = 1024;
@@ -69,12 +70,12 @@ static __global__ void measure_rows(ResidentColumn column, size_t count, Extreme
         own.minus_low = max(own.minus_low, key_of(-value));
         own.not_fault = max(own.not_fault, (Key)(isfinite(value) ? 0 : ~(uint32_t)row));
     }
-    for (int apart = 16; apart > 0; apart /= 2) {
-        own.high = max(own.high, __shfl_xor_sync(~0U, own.high, apart));
-        own.minus_low = max(own.minus_low, __shfl_xor_sync(~0U, own.minus_low, apart));
-        own.not_fault = max(own.not_fault, __shfl_xor_sync(~0U, own.not_fault, apart));
+    for (int apart = WARP / 2; apart > 0; apart /= 2) {
+        own.high = max(own.high, __shfl_xor_sync(ALL_LANES, own.high, apart));
+        own.minus_low = max(own.minus_low, __shfl_xor_sync(ALL_LANES, own.minus_low, apart));
+        own.not_fault = max(own.not_fault, __shfl_xor_sync(ALL_LANES, own.not_fault, apart));
     }
-    if (threadIdx.x % 32 == 0) {
+    if (lane_index() == 0) {
         atomicMax(&all->high, own.high);
         atomicMax(&all->minus_low, own.minus_low);
         atomicMax(&all->not_fault, own.not_fault);
@@ -123,8 +124,7 @@ static __global__ void __launch_bounds__(MOST_RESIDENT_QUERIES)
         }
         __syncthreads();
     }
-    uint32_t bits = float_bits(best);
-    atomicMax(&winners[threadIdx.x], (Key)(bits >> 31 ? ~bits : bits | 1U << 31) << 32 | ~winner);
+    atomicMax(&winners[threadIdx.x], (Key)((int64_t)ordered(best) - INT32_MIN) << 32 | ~winner);
 }
 
 static bool search(Backend *backend, const ResidentShape *shape, size_t count, const ResidentQuery *queries,

@@ -4,6 +4,7 @@
 #define ORBRAY_KERNEL_RESIDENT_H
 
 #include "kernel/paint.h"
+#include "kernel/tone.h"
 #include "orbray.h"
 
 typedef struct ResidentColumn {
@@ -80,10 +81,7 @@ KERNEL PackedPaint resident_paint(const ResidentLook *look, size_t row) {
         if (look->channels[i].values && look->size[i] != 0) {
             double value = resident_value(look->channels[i], row);
             float share = (float)(((look->log ? log(value) : value) - look->low[i]) / look->size[i]);
-            share = lesser(greater(share, 0.0f), 1.0f);
-            shares[i] = !look->is_srgb      ? share
-                        : share <= 0.04045f ? share / 12.92f
-                                            : powf((share + 0.055f) / 1.055f, 2.4f);
+            shares[i] = look->is_srgb ? signal_light(share) : clamped(share, 0.0f, 1.0f);
         }
     }
     Vec3 tint = vec3(shares[0], shares[1], shares[2]);
