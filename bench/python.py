@@ -13,7 +13,7 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -72,23 +72,26 @@ def time_outside_library(work: Callable[[], object]) -> float:
         _library.function = function
 
 
-def in_turn(draw: Callable[[Any], orbray.Stats], clouds: list[Any]) -> Callable[[], orbray.Stats]:
-    """A function that draws the next of the clouds each time. It has drawn one already."""
-    turns = itertools.cycle(clouds)
-    draw(next(turns))
-    return lambda: draw(next(turns))
+def in_turn(calls: Sequence[Callable[[], orbray.Stats]]) -> Callable[[], orbray.Stats]:
+    """A function that makes the next of the calls each time. It has made one already."""
+    turns = itertools.cycle(calls)
+    next(turns)()
+    return lambda: next(turns)()
 
 
 def measure_large(count: int, device: str, repeats: int) -> None:
     clouds = [torus(count, 0), torus(count, 1)]
-    cases: dict[str, dict[str, Any]] = {
-        "defaults": {},
-        "draft": {"quality": "draft"},
-        "radius and color_by given": {"radius": 0.002, "color_by": clouds[0][:, 2].copy()},
+    draw = partial(picture, size=(1920, 1080), device=device)
+    cases = {
+        "defaults": [partial(draw, cloud) for cloud in clouds],
+        "draft": [partial(draw, cloud, quality="draft") for cloud in clouds],
+        "radius and color_by given": [
+            partial(draw, cloud, radius=0.002, color_by=cloud[:, 2].copy()) for cloud in clouds
+        ],
     }
-    for name, settings in cases.items():
-        for kind, taken in ("new", clouds), ("unchanged", clouds[:1]):
-            work = in_turn(partial(picture, size=(1920, 1080), device=device, **settings), taken)
+    for name, calls in cases.items():
+        for kind, taken in ("new", calls), ("unchanged", calls[:1]):
+            work = in_turn(taken)
             median = statistics.median(milliseconds(work) for _ in range(repeats))
             print(f"{count:,} {kind} points at 1920x1080, {name}: {median:.0f} ms ({steps(work())})")
         print(f"  of each, outside the library: {time_outside_library(work):.2f} ms")
@@ -116,7 +119,7 @@ def measure_tensors(count: int, pictures: int, repeats: int) -> None:
     ):
         pixels = torch.empty((*size, 4), dtype=torch.uint8, device="cuda")
         clouds = [torch.as_tensor(torus(points, seed), device="cuda") for seed in range(2)]
-        work = in_turn(partial(orbray.render_into, pixels, progress=False, **settings), clouds)
+        work = in_turn([partial(orbray.render_into, pixels, cloud, progress=False, **settings) for cloud in clouds])
         median = statistics.median(milliseconds(work) for _ in range(times))
         print(f"{points:,} points from a tensor to one of {size[1]}x{size[0]}: {median:.1f} ms ({steps(work())})")
 
