@@ -33,49 +33,86 @@ KERNEL bool run_any_positive(Run run) {
 
 #include "kernel/filter.h"
 
-// A warp has 8 by 4 pixels, so that they mostly lie in one tile, whose list it then caches.
+KERNEL FirstHit from_lane(uint32_t lane, FirstHit seen) {
+    auto take = [&](float value) { return __shfl_sync(ALL_LANES, value, (int)lane); };
+    return {vec3(take(seen.albedo.x), take(seen.albedo.y), take(seen.albedo.z)),
+            vec3(take(seen.normal.x), take(seen.normal.y), take(seen.normal.z)),
+            {take(seen.object.x), take(seen.object.y)},
+            take(seen.depth),
+            take(seen.cover)};
+}
+
+// A warp has a few pixels of that shape, and caches the list of the tile that they lie in. The lanes of one
+// pixel trace its rays side by side, and then each adds them all in their order.
 template <uint32_t features>
 static __global__ void __launch_bounds__(BLOCK)
-    gather(const __grid_constant__ TraceWork work, Channels channels) {
+    gather(const __grid_constant__ TraceWork work, Channels channels, TileShape shape) {
     __shared__ SphereCache caches[BLOCK / WARP];
     const World *world = &work.world;
-    uint32_t warp = threadIdx.x / WARP;
-    uint32_t left = blockIdx.x * SIDE + warp % (SIDE / 8) * 8,
-             top = blockIdx.y * SIDE + warp / (SIDE / 8) * 4;
+    uint32_t warp = (blockIdx.z * BLOCK + threadIdx.x) / WARP, across = warp << shape.column_shift;
+    uint32_t left = blockIdx.x * SIDE + across % SIDE,
+             top = blockIdx.y * SIDE + (across / SIDE << shape.row_shift);
     if (left >= world->camera.width || top >= world->camera.height || work.stopped[own_patch()]) {
         return;
     }
-    SphereCache &cache = caches[warp];
-    uint32_t seen =
-        count_of(cache_load(features, cache, work.tree, world->camera,
-                            work.tile.column_shift == 3 ? list_of_tile(work, left, top) : nullptr),
-                 FOR_CAMERA);
-    Pixel pixel =
-        pixel_at(left + lane_index() % 8, top + lane_index() / 8, world->camera.width, world->camera.height);
-    if (!pixel.exists) {
-        return;
-    }
+    SphereCache &cache = caches[threadIdx.x / WARP];
+    bool is_in_tile = shape.column_shift <= work.tile.column_shift && shape.row_shift <= work.tile.row_shift;
+    uint32_t listed = count_of(cache_load(features, cache, work.tree, world->camera,
+                                          is_in_tile ? list_of_tile(work, left, top) : nullptr),
+                               FOR_CAMERA);
+    uint32_t lanes = WARP >> (shape.column_shift + shape.row_shift); // of a pixel
+    uint32_t rank = lane_index() & (lanes - 1), own = lane_index() / lanes;
+    Pixel pixel = pixel_at(left + (own & ((1U << shape.column_shift) - 1)), top + (own >> shape.column_shift),
+                           world->camera.width, world->camera.height);
     float *place = channels_at(&channels, pixel.x, pixel.y);
-    Auxiliary auxiliary = auxiliary_load(&channels, place);
+    Auxiliary auxiliary = pixel.exists ? auxiliary_load(&channels, place) : Auxiliary{};
     uint32_t end = auxiliary_rays(world, work.first_sample + work.sample_count);
-    for (uint32_t number = auxiliary_rays(world, work.first_sample); number < end; number++) {
-        Random random = random_for(world->frame_key, pixel.index, auxiliary_sample_number(world, number), 0);
-        Ray ray = camera_ray(&world->camera, pixel.x, pixel.y, random);
-        Query query = {features | LARGE_TREE, work.world, work.tree, ray, true};
-        Nearest nearest = cache_nearest(cache, 0, seen == NOT_CACHED ? 0 : seen, query, FAR_AWAY);
-        if (seen == NOT_CACHED || !cache_reaches(cache, query, nearest)) {
-            nearest = tree_nearest(query);
+    for (uint32_t first = auxiliary_rays(world, work.first_sample); first < end; first += lanes) {
+        FirstHit seen = {};
+        if (pixel.exists && first + rank < end) {
+            Random random =
+                random_for(world->frame_key, pixel.index, auxiliary_sample_number(world, first + rank), 0);
+            Ray ray = camera_ray(&world->camera, pixel.x, pixel.y, random);
+            Query query = {features | LARGE_TREE, work.world, work.tree, ray, true};
+            Nearest nearest = cache_nearest(cache, 0, listed == NOT_CACHED ? 0 : listed, query, FAR_AWAY);
+            if (listed == NOT_CACHED || !cache_reaches(cache, query, nearest)) {
+                nearest = tree_nearest(query);
+            }
+            seen = first_hit(features, world, ray, indexed_hit(features, work, nearest.found));
         }
-        auxiliary_add(&auxiliary, first_hit(features, world, ray, indexed_hit(features, work, nearest.found)),
-                      auxiliary_ray_is_own(world, number));
+        if (lanes_where(seen.cover > 0.0f)) {
+            ROLLED for (uint32_t i = 0; i < lanes; i++) {
+                auxiliary_add(&auxiliary, from_lane(lane_index() - rank + i, seen),
+                              auxiliary_ray_is_own(world, first + i));
+            }
+        }
     }
-    auxiliary_store(&channels, place, &auxiliary);
+    if (pixel.exists && rank == 0) {
+        auxiliary_store(&channels, place, &auxiliary);
+    }
+}
+
+// More lanes to a pixel mean more warps, which a small picture lacks, and rays that keep closer together,
+// which counts in a large tree. Elsewhere the repeated adding costs more than that gains.
+static uint32_t most_lanes_a_pixel(const World &world) {
+    constexpr size_t SMALL_PICTURE = 1 << 18; // pixels
+    bool is_small = (size_t)world.camera.width * world.camera.height <= SMALL_PICTURE;
+    return is_small || has_large_tree(&world.geometry) ? 8 : 2;
 }
 
 bool gather_launch(const TraceWork *work, Channels channels, cudaStream_t stream, orbray_error *error) {
     const World &world = work->world;
+    uint32_t rays = auxiliary_rays(&world, work->first_sample + work->sample_count) -
+                    auxiliary_rays(&world, work->first_sample);
+    uint32_t lanes = 1;
+    TileShape shape = {3, 2};
+    for (; 2 * lanes <= min(rays, most_lanes_a_pixel(world)); lanes *= 2) {
+        (shape.column_shift > shape.row_shift ? shape.column_shift : shape.row_shift)--;
+    }
     auto kernel = for_camera_rays(&world, [](auto set) { return gather<decltype(set)::FEATURES>; });
-    return launch_over(world.camera.width, world.camera.height, 0, stream, error, kernel, *work, channels);
+    return launch(
+        {dim3(patches_along(world.camera.width), patches_along(world.camera.height), lanes), BLOCK, 0},
+        stream, error, kernel, *work, channels, shape);
 }
 
 KERNEL PatchWork patch_of(const World &world, const DenoiseWork &job) {

@@ -22,6 +22,9 @@ enum { BYTES_A_SHAPE_BYTE = 5 };
  */
 enum { MOST_SMALL_TILES = 1 << 18 };
 
+/* Most tiles of a picture are empty or stop early, so it takes several to keep a warp busy. */
+enum { FEWEST_TILES_A_WARP = 6 };
+
 typedef enum BufferName {
     BUFFER_FILM,
     BUFFER_PIXELS,
@@ -104,11 +107,15 @@ static size_t tile_count(const Camera *camera, TileShape tile) {
     return (size_t)tiles_across(camera, tile) * tiles_down(camera, tile);
 }
 
-/* About 512 samples a tile pay for making its list, while its beam stays narrow. */
-static TileShape tile_for(const Camera *camera, uint32_t samples) {
+/* About 512 samples a tile pay for making its list, while its beam stays narrow. A small picture gets smaller
+ * tiles than that, so that all the warps have some. */
+static TileShape tile_for(const Gpu *gpu, uint32_t samples) {
     static const TileShape shapes[] = {{3, 3}, {3, 2}, {2, 2}, {2, 1}};
+    const Camera *camera = &gpu->work.world.camera;
+    size_t fewest = (size_t)FEWEST_TILES_A_WARP * gpu->plan.blocks * gpu->plan.warps;
     size_t choice = 0;
-    while (choice + 1 < COUNT_OF(shapes) && samples >= 12U << choice &&
+    while (choice + 1 < COUNT_OF(shapes) &&
+           (samples >= 12U << choice || tile_count(camera, shapes[choice]) < fewest) &&
            tile_count(camera, shapes[choice + 1]) <= MOST_SMALL_TILES) {
         choice++;
     }
@@ -124,7 +131,7 @@ static bool set_view(Backend *backend, const World *world, bool keeps_film, orbr
     gpu->channels = world->is_denoised ? channels_for(&world->camera) : (Channels){0};
     size_t list_count = gpu->work.cache == ORBRAY_SPHERE_CACHE_OFF
                             ? 0
-                            : tile_count(&world->camera, tile_for(&world->camera, LAUNCH_SAMPLES));
+                            : tile_count(&world->camera, tile_for(gpu, LAUNCH_SAMPLES));
     /* The resolved pixels are reserved now, so that a finished render cannot fail for want of memory. */
     bool ok = select_device(gpu, error) && send_world_arrays(gpu, world, true, error) &&
               (keeps_film ||
@@ -174,7 +181,7 @@ static bool set_world(Backend *backend, const World *world, orbray_error *error)
 
 static bool list_tiles(Gpu *gpu, orbray_error *error) {
     TraceWork *work = &gpu->work;
-    TileShape tile = tile_for(&work->world.camera, work->sample_count);
+    TileShape tile = tile_for(gpu, work->sample_count);
     bool are_listed = gpu->has_lists && memcmp(&tile, &work->tile, sizeof tile) == 0;
     work->tile = tile;
     return gpu->has_lists = are_listed || !work->lists || lists_launch(work, gpu->channel.stream, error);

@@ -18,13 +18,17 @@
 #include "variants.cuh"
 
 constexpr uint32_t WARPS = 4;          // to a block
-constexpr uint32_t SQUARE_SIDE = 4;    // a warp lists a square of so many tiles each way
 constexpr uint32_t MOST_BLOCKS = 4096; // which keeps a launch short
 constexpr uint32_t FRONTIER_SIZE = 64;
 constexpr uint32_t FEWEST_SCOUTS = 20;      // that hit, for a bound to be worth it
 constexpr uint32_t FEWEST_DENSE = 6;        // spheres before the bound
 constexpr float WHOLE_REACH = 2 * FAR_AWAY; // which even a miss lies within
 constexpr float WIDEST_SUN = 0.1f; // the opening of one whose beam is still narrow enough to be of use
+
+// A warp lists a square of tiles, and learns from each for the next. The squares have this many tiles each
+// way, or fewer where a small picture would otherwise occupy too few warps.
+constexpr uint32_t WIDEST_SQUARE = 4;
+constexpr uint32_t FEWEST_SQUARES = 1024;
 
 // The cones for bounces, as the tangents of their half angles. They hold 94%, 75% and 50% of a matte
 // surface's.
@@ -369,18 +373,18 @@ KERNEL void list_tile(uint32_t features, const TraceWork &work, Workshop &shop, 
 
 template <uint32_t features>
 static __global__ void __launch_bounds__(WARPS *WARP, 8)
-    list_tiles(const __grid_constant__ TraceWork work, uint32_t first_block) {
+    list_tiles(const __grid_constant__ TraceWork work, uint32_t side, uint32_t first_block) {
     __shared__ Workshop shops[WARPS];
     Workshop &shop = shops[threadIdx.x / WARP];
     const Camera &camera = work.world.camera;
     TileShape shape = work.tile;
     uint32_t square = (first_block + blockIdx.x) * WARPS + from_first_of(1, threadIdx.x / WARP);
-    uint32_t squares_across = (tiles_across(&camera, shape) - 1) / SQUARE_SIDE + 1;
+    uint32_t squares_across = (tiles_across(&camera, shape) - 1) / side + 1;
     Habits habits = {};
-    ROLLED for (uint32_t i = 0; i < SQUARE_SIDE * SQUARE_SIDE; i++) {
-        Tile tile = {(square % squares_across * SQUARE_SIDE + i % SQUARE_SIDE) << shape.column_shift,
-                     (square / squares_across * SQUARE_SIDE + i / SQUARE_SIDE) << shape.row_shift,
-                     1U << shape.column_shift, 1U << shape.row_shift};
+    ROLLED for (uint32_t i = 0; i < side * side; i++) {
+        Tile tile = {(square % squares_across * side + i % side) << shape.column_shift,
+                     (square / squares_across * side + i / side) << shape.row_shift, 1U << shape.column_shift,
+                     1U << shape.row_shift};
         if (tile.x >= camera.width || tile.y >= camera.height) {
             continue;
         }
@@ -400,15 +404,22 @@ bool lists_load_kernel(const World *world, orbray_error *error) {
     return kernel_load(kernel_for(world), error);
 }
 
-bool lists_launch(const TraceWork *work, cudaStream_t stream, orbray_error *error) {
+static uint32_t square_count(const TraceWork *work, uint32_t side) {
     const Camera *camera = &work->world.camera;
-    uint32_t squares = ((tiles_across(camera, work->tile) - 1) / SQUARE_SIDE + 1) *
-                       ((tiles_down(camera, work->tile) - 1) / SQUARE_SIDE + 1);
-    uint32_t blocks = (squares - 1) / WARPS + 1;
+    return ((tiles_across(camera, work->tile) - 1) / side + 1) *
+           ((tiles_down(camera, work->tile) - 1) / side + 1);
+}
+
+bool lists_launch(const TraceWork *work, cudaStream_t stream, orbray_error *error) {
+    uint32_t side = WIDEST_SQUARE;
+    while (side > 1 && square_count(work, side) < FEWEST_SQUARES) {
+        side /= 2;
+    }
+    uint32_t blocks = (square_count(work, side) - 1) / WARPS + 1;
     bool ok = true;
     for (uint32_t first = 0; ok && first < blocks; first += MOST_BLOCKS) {
         ok = launch({min(blocks - first, MOST_BLOCKS), WARPS * WARP, 0}, stream, error,
-                    kernel_for(&work->world), *work, first);
+                    kernel_for(&work->world), *work, side, first);
     }
     return ok;
 }

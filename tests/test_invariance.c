@@ -168,6 +168,25 @@ DEVICE_TEST(the_sphere_cache_gives_the_same_bytes) {
     }
 }
 
+/* A picture's size chooses the tiles, the squares in which they are listed, and how many lanes share the
+ * denoiser's rays of a pixel. So does the number of samples that are traced at a time. */
+DEVICE_TEST(a_large_picture_is_the_same_with_any_cache_and_batch) {
+    static const char *const sizes[] = {"[401, 303]", "[1003, 701]", "[1301, 803]", "[1999, 1203]"};
+    static const Cloud clouds[] = {
+        {0, 2000, 0.05, 1, 0, false}, {2, 60, 1, 1, 0, true}, {1, 70000, 0.12, 1, 0, false}};
+    orbray_renderer *cached = renderer_on(device, 0, ORBRAY_SPHERE_CACHE_AUTO);
+    orbray_renderer *plain = renderer_on(device, 0, ORBRAY_SPHERE_CACHE_OFF);
+    for (size_t i = 0; i < COUNT_OF(sizes) * COUNT_OF(clouds); i++) {
+        orbray_scene *scene = cloud_scene(clouds[i % COUNT_OF(clouds)]);
+        set(scene, "render", "{spp: 45, max_bounces: 3, denoiser: builtin}");
+        set(scene, "render.size", sizes[i / COUNT_OF(clouds)]);
+        assert_same_bytes(render_with(cached, scene, 0), render_with(plain, scene, i % 2 ? 1 : 5));
+        orbray_scene_destroy(scene);
+    }
+    orbray_renderer_destroy(cached);
+    orbray_renderer_destroy(plain);
+}
+
 /* They draw the same random numbers, so they differ by far less than two seeds do. */
 DEVICE_TEST(the_gpu_agrees_with_the_cpu) {
     for (size_t look = 0; look < COUNT_OF(LOOKS); look++) {
@@ -189,6 +208,7 @@ int main(void) {
         ON_BOTH(unit_origin_and_outliers_do_not_matter),
         ON_BOTH(the_sphere_cache_gives_the_same_bytes),
         ON_BOTH(a_large_scene_is_the_same_with_any_cache_and_on_the_cpu),
+        ON_DEVICE(a_large_picture_is_the_same_with_any_cache_and_batch, "cuda"),
         ON_DEVICE(the_gpu_agrees_with_the_cpu, "cuda"),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
