@@ -42,10 +42,15 @@ KERNEL FirstHit from_lane(uint32_t lane, FirstHit seen) {
             take(seen.cover)};
 }
 
+// On a multiprocessor at once. With all features, a fourth leaves too few registers.
+__host__ __device__ constexpr int gathering_blocks(uint32_t features) {
+    return features == FEATURES_ALL ? 3 : 4;
+}
+
 // A warp has a few pixels of that shape, and caches the list of the tile that they lie in. The lanes of one
 // pixel trace its rays side by side, and then each adds them all in their order.
 template <uint32_t features>
-static __global__ void __launch_bounds__(BLOCK)
+static __global__ void __launch_bounds__(BLOCK, gathering_blocks(features))
     gather(const __grid_constant__ TraceWork work, Channels channels, TileShape shape) {
     __shared__ SphereCache caches[BLOCK / WARP];
     const World *world = &work.world;

@@ -137,7 +137,7 @@ def refuse_first(array: Array, name: str, wrong: Array, reason: str) -> None:
 def check_finite(array: Array, name: str) -> None:
     if array.dtype.kind == "f":
         with np.errstate(all="ignore"):
-            is_sound = np.isfinite(array.sum())  # one pass, and no temporary array
+            is_sound = np.isfinite(np.einsum(array, range(array.ndim), []))  # the quickest way to sum it
         if not is_sound:
             refuse_first(array, name, ~np.isfinite(array), "must be finite")
 

@@ -220,7 +220,8 @@ def is_exiting() -> bool:
 def release() -> None:
     """Frees the memory that orbray keeps on each device between pictures. The next picture takes it again."""
     for renderer in list(_renderers.values()):
-        renderer.release()
+        # Freeing selects the renderer's GPU. On the caller's thread that would change PyTorch's current device too.
+        Job(lambda job: job.renderer.release(), renderer).run(lambda _: None)
 
 
 def _forget_renderers() -> None:
