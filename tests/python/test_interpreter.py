@@ -61,6 +61,28 @@ def test_threads_share_a_scene_that_changes(run):
     """)
 
 
+def test_a_thread_takes_the_next_picture_or_ends(run):
+    run("""
+        def working():
+            return {thread for thread in threading.enumerate() if thread.name == "orbray"}
+
+        orbray._threads.IDLE_SECONDS = 0.001  # so that pictures come just as a thread is about to end
+        for step in range(200):
+            time.sleep(step % 20 * 0.0001)
+            assert scene.render().tobytes() == expected
+        for thread in working():
+            thread.join()
+
+        orbray._threads.IDLE_SECONDS = 1000
+        scene.render()
+        while not orbray._threads._idle:
+            time.sleep(0.001)
+        before = working()
+        scene.render()
+        assert working() == before and len(before) == 1
+    """)
+
+
 def test_ctrl_c_stops_a_render_or_a_movie_and_the_scene_still_works(run):
     run("""
         def press(share):

@@ -18,7 +18,7 @@ import warnings
 from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
-from . import _library, _settings
+from . import _library, _settings, _threads
 from .errors import DeviceError, Error, Notice, SettingError
 
 T = TypeVar("T")
@@ -114,7 +114,7 @@ class Job(Generic[T]):
         running.acquire()
         try:
             try:
-                threading.Thread(target=self._execute, args=[running.release], name="orbray", daemon=True).start()
+                _threads.start(lambda: self._execute(running.release))
             except RuntimeError:  # Python starts no thread once it has begun to shut down.
                 self._execute(running.release)
             while not running.acquire(timeout=POLL_SECONDS):

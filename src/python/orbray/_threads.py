@@ -1,0 +1,41 @@
+"""Runs tasks on threads that wait a moment for the next one, since starting a thread slows a small picture."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import queue
+import threading
+from collections.abc import Callable
+
+# A thread ends after this long without work, as those of the library do.
+IDLE_SECONDS = 1.0
+
+Task = Callable[[], None]
+
+# The inboxes of the threads that have no task. Whoever takes one from the list decides what becomes of its thread.
+_idle: list[queue.SimpleQueue[Task]] = []
+
+
+def _serve(inbox: queue.SimpleQueue[Task]) -> None:
+    while True:
+        try:
+            inbox.get(timeout=IDLE_SECONDS)()
+            _idle.append(inbox)
+        except queue.Empty:
+            with contextlib.suppress(ValueError):  # A caller has just taken it, so a task is on its way.
+                _idle.remove(inbox)
+                return
+
+
+def start(task: Task) -> None:
+    """Runs a task that raises nothing. Raises RuntimeError if no thread is idle and none can be started."""
+    try:
+        _idle.pop().put(task)
+    except IndexError:
+        inbox: queue.SimpleQueue[Task] = queue.SimpleQueue()
+        inbox.put(task)
+        threading.Thread(target=_serve, args=[inbox], name="orbray", daemon=True).start()
+
+
+os.register_at_fork(after_in_child=_idle.clear)
