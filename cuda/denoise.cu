@@ -42,7 +42,7 @@ KERNEL FirstHit from_lane(uint32_t lane, FirstHit seen) {
             take(seen.cover)};
 }
 
-// On a multiprocessor at once. With all features, a fourth leaves too few registers.
+// How many blocks share a multiprocessor. With all features, a fourth would leave too few registers.
 __host__ __device__ constexpr int gathering_blocks(uint32_t features) {
     return features == FEATURES_ALL ? 3 : 4;
 }
