@@ -56,7 +56,8 @@ double value_of_rank(double *values, size_t count, size_t rank) {
             count = passed;
             continue;
         }
-        if (passed == 0 && rank < (passed = partition(values, count, pivot, true))) {
+        passed = passed ? passed : partition(values, count, pivot, true);
+        if (rank < passed) {
             return pivot;
         }
         values += passed;

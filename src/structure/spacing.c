@@ -132,7 +132,7 @@ bool layer_spacing(const Layer *layer, double *spacing, orbray_error *error) {
         *spacing = search_sample(search, size);
     }
     if (size < layer->count && isfinite(*spacing)) {
-        /* Each search then has the same number of times as many rows as the one before. */
+        /* The middle search takes the geometric mean of the sample's rows and the layer's. */
         size_t step = (size_t)sqrt((double)layer->count / (double)size) | 1;
         *spacing = tighten(search, 1, tighten(search, step, *spacing));
     }
