@@ -83,6 +83,18 @@ def test_a_thread_takes_the_next_picture_or_ends(run):
     """)
 
 
+def test_a_kept_thread_runs_on_the_cores_of_each_caller(run):
+    run("""
+        orbray._threads.IDLE_SECONDS = 1000
+        scene.render()
+        everywhere = os.sched_getaffinity(0)
+        job = lambda: orbray._renderer.Job(lambda _: os.sched_getaffinity(0), scene._plan.renderer)
+        for cores in {min(everywhere)}, {max(everywhere)}, everywhere:
+            os.sched_setaffinity(0, cores)
+            assert job().run(lambda _: None) == cores
+    """)
+
+
 def test_ctrl_c_stops_a_render_or_a_movie_and_the_scene_still_works(run):
     run("""
         def press(share):

@@ -12,15 +12,23 @@ from collections.abc import Callable
 IDLE_SECONDS = 1.0
 
 Task = Callable[[], None]
+Inbox = queue.SimpleQueue[tuple[Task, set[int]]]  # a task, and the cores that its caller may use
 
 # The inboxes of the threads that have no task. Whoever takes one from the list decides what becomes of its thread.
-_idle: list[queue.SimpleQueue[Task]] = []
+_idle: list[Inbox] = []
 
 
-def _serve(inbox: queue.SimpleQueue[Task]) -> None:
+def _run(task: Task, cores: set[int]) -> None:
+    """Runs the task where a new thread of its caller would."""
+    with contextlib.suppress(OSError):  # A sandbox may forbid it, and the task must run all the same.
+        os.sched_setaffinity(0, cores)
+    task()
+
+
+def _serve(inbox: Inbox) -> None:
     while True:
         try:
-            inbox.get(timeout=IDLE_SECONDS)()
+            _run(*inbox.get(timeout=IDLE_SECONDS))
             _idle.append(inbox)
         except queue.Empty:
             with contextlib.suppress(ValueError):  # A caller has just taken it, so a task is on its way.
@@ -30,11 +38,12 @@ def _serve(inbox: queue.SimpleQueue[Task]) -> None:
 
 def start(task: Task) -> None:
     """Runs a task that raises nothing. Raises RuntimeError if no thread is idle and none can be started."""
+    order = task, os.sched_getaffinity(0)
     try:
-        _idle.pop().put(task)
+        _idle.pop().put(order)
     except IndexError:
-        inbox: queue.SimpleQueue[Task] = queue.SimpleQueue()
-        inbox.put(task)
+        inbox: Inbox = queue.SimpleQueue()
+        inbox.put(order)
         threading.Thread(target=_serve, args=[inbox], name="orbray", daemon=True).start()
 
 
